@@ -1,0 +1,1 @@
+//! Pebble's rewrite patterns, dialect conversion driver and pass manager.

@@ -1,0 +1,1 @@
+//! The pebble, arith, func, cf, scf, ub and llvm dialects.

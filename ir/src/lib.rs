@@ -1,0 +1,1 @@
+//! Pebble's generic IR, with MLIR's text format.

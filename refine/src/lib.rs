@@ -1,0 +1,1 @@
+//! Pebble's interpreter and refinement checkers.

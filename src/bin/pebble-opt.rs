@@ -1,0 +1,3 @@
+//! Reads MLIR text, runs passes and prints the result.
+
+fn main() {}

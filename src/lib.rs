@@ -1,0 +1,1 @@
+//! An MLIR-compatible IR and dialect conversion framework whose lowerings are checked.
