@@ -1,1 +1,39 @@
 //! Pebble's generic IR, with MLIR's text format.
+//!
+//! A [`Context`] holds the registered [`Dialect`]s and interns [`Type`]s and [`Attr`]s. A
+//! [`Module`] holds operations, blocks, regions and values behind `Copy` handles, and records
+//! every edit made under a [`Snapshot`] so that it can be undone. [`define_op!`] states an
+//! operation's shape, syntax, checks and meaning in one place.
+
+mod attributes;
+mod builder;
+pub mod builtin;
+mod context;
+pub mod definition;
+mod diagnostic;
+mod dominance;
+mod int;
+mod intern;
+mod location;
+pub mod meaning;
+mod module;
+mod symbols;
+pub mod text;
+mod types;
+mod verify;
+
+pub use attributes::*;
+pub use builder::{AttrValue, Builder, OpState};
+pub use context::{Context, Name, OpName};
+pub use definition::{Dialect, OpDef, OpKind, Traits};
+pub use diagnostic::*;
+pub use dominance::Dominators;
+pub use int::Int;
+pub use location::{FilePosition, Location, LocationKind, Source};
+pub use module::{
+    Block, BlockPoint, Change, InsertPoint, Module, Op, OpParts, Region, Results, Snapshot, Use,
+    Value, ValueDef, ValueMap,
+};
+pub use symbols::{SymbolTable, SymbolTables};
+pub use types::*;
+pub use verify::verify;

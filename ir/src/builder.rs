@@ -1,0 +1,336 @@
+//! Making operations from their definitions: result types are inferred, and operand segments and
+//! regions filled in.
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use crate::definition::{Arity, AttrForm, EnumDef, TypeOrigin, TypeSource};
+use crate::{
+    Attr, AttrKind, Block, Context, InsertPoint, Location, Module, Name, Op, OpDef, OpName,
+    OpParts, Region, Type, Value,
+};
+
+/// A property's value as a caller has it, before it is interned.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum AttrValue {
+    /// Not set.
+    Absent,
+    /// An attribute.
+    Attr(Attr),
+    /// A case or flags of an enumeration.
+    Enum(&'static EnumDef, u32),
+    /// A type.
+    Type(Type),
+    /// A string or a symbol reference, whichever the property takes.
+    Name(Name),
+    /// An integer of the type the property takes; a one-element array if it takes an array.
+    Int(i64),
+    /// `true` or `false`; for a `unit` property, whether it is there.
+    Bool(bool),
+}
+
+macro_rules! attr_value_from {
+    ($($variant:ident($ty:ty))*) => {$(
+        impl From<$ty> for AttrValue {
+            #[inline]
+            fn from(value: $ty) -> AttrValue {
+                AttrValue::$variant(value)
+            }
+        }
+    )*};
+}
+attr_value_from!(Attr(Attr) Type(Type) Name(Name) Int(i64) Bool(bool));
+
+impl<T: Into<AttrValue>> From<Option<T>> for AttrValue {
+    fn from(value: Option<T>) -> AttrValue {
+        value.map_or(AttrValue::Absent, Into::into)
+    }
+}
+
+impl AttrValue {
+    #[inline]
+    fn intern(self, context: &Context, form: AttrForm) -> Option<Attr> {
+        Some(match (self, form) {
+            (AttrValue::Absent, _) | (AttrValue::Bool(false), AttrForm::Unit) => return None,
+            (AttrValue::Attr(attr), _) => attr,
+            (AttrValue::Enum(definition, value), _) => context.enum_attr(definition, value),
+            (AttrValue::Type(ty), _) => context.type_attr(ty),
+            (AttrValue::Name(name), AttrForm::Symbol) => context.symbol_attr(name),
+            (AttrValue::Name(name), _) => context.intern_attr(AttrKind::String(name, None)),
+            (AttrValue::Int(value), AttrForm::Integer(ty)) => context.int_attr(ty, value),
+            (AttrValue::Int(value), AttrForm::DenseArray(ty)) => {
+                context.dense_array_attr(ty, &[value])
+            }
+            (AttrValue::Int(value), _) => context.int_attr(Type::I64, value),
+            (AttrValue::Bool(true), AttrForm::Unit) => Attr::UNIT,
+            (AttrValue::Bool(value), _) => value.into(),
+        })
+    }
+}
+
+/// An operation that is yet to be made. The `new` of each kind of operation gives one.
+#[derive(Clone, Debug)]
+#[must_use = "give it to `Builder::create` or `Builder::value`"]
+pub struct OpState {
+    definition: &'static OpDef,
+    operands: SmallVec<[Value; 4]>,
+    group_sizes: SmallVec<[u32; 4]>,
+    result_types: SmallVec<[Type; 2]>,
+    properties: SmallVec<[(usize, AttrValue); 2]>,
+    attributes: Attr,
+    successors: SmallVec<[Block; 2]>,
+    regions: Vec<Region>,
+}
+
+impl OpState {
+    /// An operation of this kind with nothing in it.
+    #[inline]
+    pub fn new(definition: &'static OpDef) -> OpState {
+        OpState {
+            definition,
+            operands: SmallVec::new(),
+            group_sizes: SmallVec::new(),
+            result_types: SmallVec::new(),
+            properties: SmallVec::new(),
+            attributes: Attr::EMPTY_DICTIONARY,
+            successors: SmallVec::new(),
+            regions: Vec::new(),
+        }
+    }
+
+    /// Adds the next group of operands.
+    #[inline]
+    pub fn add_operand_group(&mut self, operands: &[Value]) {
+        self.operands.extend(operands.iter().copied());
+        self.group_sizes.push(operands.len() as u32);
+    }
+
+    /// Adds successors.
+    #[inline]
+    pub fn add_successors(&mut self, successors: &[Block]) {
+        self.successors.extend_from_slice(successors);
+    }
+
+    /// Sets the property in `slot`.
+    #[inline]
+    pub fn set_slot(&mut self, slot: usize, value: AttrValue) {
+        self.properties.push((slot, value));
+    }
+
+    /// Adds each of `operands` as a group of its own.
+    #[inline]
+    pub fn operands(mut self, operands: &[Value]) -> OpState {
+        operands.chunks(1).for_each(|group| self.add_operand_group(group));
+        self
+    }
+
+    /// Adds a result. With none added, the results are those that the definition implies.
+    #[inline]
+    pub fn result(mut self, ty: Type) -> OpState {
+        self.result_types.push(ty);
+        self
+    }
+
+    /// Adds results.
+    #[inline]
+    pub fn results(mut self, types: &[Type]) -> OpState {
+        self.result_types.extend_from_slice(types);
+        self
+    }
+
+    /// Sets the property called `name`.
+    ///
+    /// # Panics
+    /// If the operation has no such property.
+    #[inline]
+    pub fn with(mut self, name: &str, value: impl Into<AttrValue>) -> OpState {
+        let slot = self.definition.property_slot(name).unwrap_or_else(|| {
+            let known: Vec<_> = self.definition.properties.iter().map(|known| known.name).collect();
+            panic!("'{}' has no property `{name}`; it has {known:?}", self.definition.name)
+        });
+        self.set_slot(slot, value.into());
+        self
+    }
+
+    /// Sets the dictionary of attributes that are not properties.
+    #[inline]
+    pub fn attributes(mut self, dictionary: Attr) -> OpState {
+        self.attributes = dictionary;
+        self
+    }
+
+    /// Adds a region that nothing owns yet. Regions that are not added start empty.
+    pub fn region(mut self, region: Region) -> OpState {
+        self.regions.push(region);
+        self
+    }
+}
+
+/// Makes operations at one place, with one location. It dereferences to its [`Module`].
+#[derive(Debug)]
+pub struct Builder<'a> {
+    module: &'a mut Module,
+    point: InsertPoint,
+    location: Location,
+}
+
+impl<'a> Builder<'a> {
+    /// Builds at `point`, giving each operation `location`.
+    #[inline]
+    pub fn new(module: &'a mut Module, point: InsertPoint, location: Location) -> Builder<'a> {
+        Builder { module, point, location }
+    }
+
+    /// Builds at the end of `block`, at an unknown location.
+    pub fn at_end(module: &'a mut Module, block: Block) -> Builder<'a> {
+        Builder::new(module, InsertPoint::End(block), Location::UNKNOWN)
+    }
+
+    /// Builds just before `op`, at its location.
+    #[inline]
+    pub fn before(module: &'a mut Module, op: impl Into<Op>) -> Builder<'a> {
+        let op = op.into();
+        let location = module.location(op);
+        Builder::new(module, InsertPoint::Before(op), location)
+    }
+
+    /// Where the next operation goes.
+    #[inline]
+    pub fn point(&self) -> InsertPoint {
+        self.point
+    }
+
+    /// Builds at `point` from now on.
+    #[inline]
+    pub fn go_to(&mut self, point: InsertPoint) {
+        self.point = point;
+    }
+
+    /// Builds at the end of `block` from now on.
+    #[inline]
+    pub fn go_to_end(&mut self, block: Block) {
+        self.point = InsertPoint::End(block);
+    }
+
+    /// The location that the next operation gets.
+    #[inline]
+    pub fn current_location(&self) -> Location {
+        self.location
+    }
+
+    /// Gives operations `location` from now on.
+    #[inline]
+    pub fn use_location(&mut self, location: Location) {
+        self.location = location;
+    }
+
+    /// Makes an operation with one result, and gives that.
+    #[inline]
+    pub fn value(&mut self, state: OpState) -> Value {
+        let op = self.create(state);
+        let results = self.module.results(op);
+        assert!(
+            results.len() == 1,
+            "'{}' has {} results: use `create`",
+            self.name_of(op),
+            results.len()
+        );
+        results.get(0)
+    }
+
+    /// Makes an operation.
+    ///
+    /// # Panics
+    /// If a result's type is neither given nor implied by the definition.
+    pub fn create(&mut self, mut state: OpState) -> Op {
+        let definition = state.definition;
+        let name = self.op_name_of(definition);
+        let properties = self.intern_properties(name, &state);
+        if state.result_types.is_empty() {
+            self.infer_results(name, &mut state, &properties);
+        }
+        for group in definition.regions.iter().skip(state.regions.len()) {
+            state.regions.extend((group.arity == Arity::One).then(|| self.module.create_region()));
+        }
+        let parts = OpParts {
+            name,
+            location: self.location,
+            operands: &state.operands,
+            result_types: &state.result_types,
+            properties: &properties,
+            attributes: state.attributes,
+            successors: &state.successors,
+            regions: &state.regions,
+        };
+        self.module.create_op(&parts, Some(self.point))
+    }
+
+    #[inline]
+    fn intern_properties(&self, name: OpName, state: &OpState) -> SmallVec<[Option<Attr>; 8]> {
+        let mut properties = SmallVec::new();
+        let mut set = |slot: usize, value: Option<Attr>| {
+            while properties.len() <= slot {
+                properties.push(None);
+            }
+            properties[slot] = value;
+        };
+        if let Some(slot) = self.op_layout(name).and_then(|layout| layout.segments) {
+            let sizes: SmallVec<[i64; 4]> =
+                state.group_sizes.iter().map(|&size| size.into()).collect();
+            set(slot, Some(self.dense_array_attr(Type::I32, &sizes)));
+        }
+        for &(slot, value) in &state.properties {
+            set(slot, value.intern(self, state.definition.properties[slot].rule.form));
+        }
+        properties
+    }
+
+    fn infer_results(&self, name: OpName, state: &mut OpState, properties: &[Option<Attr>]) {
+        let origins = self.op_layout(name).map_or(&[][..], |layout| &layout.result_origins);
+        let definition = state.definition;
+        for (group, &origin) in definition.results.iter().zip(origins) {
+            if group.arity != Arity::One {
+                continue;
+            }
+            let from = origin.and_then(|origin| match origin {
+                TypeOrigin::Operand(group) => {
+                    let start: u32 = state.group_sizes.get(..group)?.iter().sum();
+                    Some(self.type_of(*state.operands.get(start as usize)?))
+                }
+                TypeOrigin::Result(group) => state.result_types.get(group).copied(),
+                TypeOrigin::Property(slot) => self.attr_type((*properties.get(slot)?)?),
+            });
+            let ty = match group.rule.source {
+                TypeSource::Given => None,
+                TypeSource::Fixed(make) => Some(make(self)),
+                TypeSource::SameAs(_) => from,
+                TypeSource::Derived(_, derive) => from.and_then(|ty| derive(self, ty)),
+            };
+            state.result_types.push(ty.unwrap_or_else(|| {
+                panic!(
+                    "the type of the result `{}` of '{}' does not follow from what it was given: \
+                     check the operands' types, or add `.result(ty)`",
+                    group.name, definition.name
+                )
+            }));
+        }
+    }
+}
+
+impl Deref for Builder<'_> {
+    type Target = Module;
+
+    #[inline]
+    fn deref(&self) -> &Module {
+        self.module
+    }
+}
+
+impl DerefMut for Builder<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Module {
+        self.module
+    }
+}

@@ -1,0 +1,180 @@
+//! What modules share: the registered dialects, and interned names, types and attributes.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::definition::{Dialect, OpDef, OpLayout, UNREGISTERED};
+use crate::intern::Interner;
+use crate::{Attr, AttrKind, Source, Type, TypeKind, builtin};
+
+/// An interned string of bytes: a symbol, an attribute's key, a file name, a string constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Name(u32);
+
+/// The interned name of an operation, registered or not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OpName(u32);
+
+impl OpName {
+    /// A small dense number, for tables by name. Registered names come first.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The registered dialects, and everything interned so far.
+///
+/// Interning takes `&self`, so one context serves many modules and threads. A [`Type`],
+/// [`Attr`], [`Name`] or [`Location`](crate::Location) means nothing in another context.
+pub struct Context {
+    dialects: Vec<&'static Dialect>,
+    definitions: Vec<&'static OpDef>,
+    layouts: Vec<OpLayout>,
+    registered_by_text: FxHashMap<&'static str, OpName>,
+    registered_by_address: FxHashMap<usize, OpName>,
+    unregistered: Interner<Box<str>>,
+    names: Interner<Box<[u8]>>,
+    pub(crate) types: Interner<TypeKind>,
+    pub(crate) attrs: Interner<AttrKind>,
+    pub(crate) sources: boxcar::Vec<Source>,
+    /// The first source offset that no source has taken.
+    pub(crate) sources_end: std::sync::Mutex<u32>,
+}
+
+impl Context {
+    /// A context that knows `builtin` and `dialects`.
+    ///
+    /// # Panics
+    /// If two operations share a name, or a definition contradicts itself.
+    pub fn new(dialects: impl IntoIterator<Item = &'static Dialect>) -> Arc<Context> {
+        let mut context = Context {
+            dialects: Vec::new(),
+            definitions: Vec::new(),
+            layouts: Vec::new(),
+            registered_by_text: FxHashMap::default(),
+            registered_by_address: FxHashMap::default(),
+            unregistered: Interner::new(),
+            names: Interner::new(),
+            types: Interner::new(),
+            attrs: Interner::new(),
+            sources: boxcar::Vec::new(),
+            sources_end: std::sync::Mutex::new(0),
+        };
+        Type::intern_constants(&context);
+        Attr::intern_constants(&context);
+        for dialect in std::iter::once(&builtin::DIALECT).chain(dialects) {
+            context.register(dialect);
+        }
+        Arc::new(context)
+    }
+
+    fn register(&mut self, dialect: &'static Dialect) {
+        if self.dialects.iter().any(|&known| std::ptr::eq(known, dialect)) {
+            return;
+        }
+        self.dialects.push(dialect);
+        for &definition in dialect.ops {
+            let name = OpName(self.definitions.len() as u32);
+            let earlier = self.registered_by_text.insert(definition.name, name);
+            assert!(earlier.is_none(), "two operations are named '{}'", definition.name);
+            self.registered_by_address.insert(std::ptr::from_ref(definition).addr(), name);
+            self.definitions.push(definition);
+            self.layouts.push(OpLayout::new(self, definition));
+        }
+    }
+
+    /// The registered dialects, in order of registration.
+    pub fn dialects(&self) -> &[&'static Dialect] {
+        &self.dialects
+    }
+
+    /// The registered dialect called `name`.
+    pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
+        self.dialects.iter().copied().find(|dialect| dialect.name == name)
+    }
+
+    /// Every registered operation, in the order of [`OpName::index`].
+    pub fn op_definitions(&self) -> &[&'static OpDef] {
+        &self.definitions
+    }
+
+    /// The name spelled `text`, if such an operation is registered.
+    #[inline]
+    pub fn find_op_name(&self, text: &str) -> Option<OpName> {
+        self.registered_by_text.get(text).copied()
+    }
+
+    /// The name spelled `text`, registered or not.
+    pub fn intern_op_name(&self, text: &str) -> OpName {
+        self.find_op_name(text).unwrap_or_else(|| {
+            let index = self.unregistered.intern_as::<str, _>(text, Box::from);
+            OpName(self.definitions.len() as u32 + index)
+        })
+    }
+
+    /// The name that `definition` is registered under.
+    ///
+    /// # Panics
+    /// If its dialect is not registered.
+    #[inline]
+    pub fn op_name_of(&self, definition: &'static OpDef) -> OpName {
+        match self.registered_by_address.get(&std::ptr::from_ref(definition).addr()) {
+            Some(&name) => name,
+            None => panic!(
+                "'{}' is not registered: list it in its `Dialect` and pass that to `Context::new`",
+                definition.name
+            ),
+        }
+    }
+
+    /// How `name` is spelled, such as `arith.addi`.
+    #[inline]
+    pub fn op_name_text(&self, name: OpName) -> &str {
+        match self.definitions.get(name.index()) {
+            Some(definition) => definition.name,
+            None => self.unregistered.get(name.0 - self.definitions.len() as u32),
+        }
+    }
+
+    /// The part of `name` before its first dot.
+    pub fn op_dialect_text(&self, name: OpName) -> &str {
+        let text = self.op_name_text(name);
+        text.split_once('.').map_or(text, |(dialect, _)| dialect)
+    }
+
+    /// The definition behind `name`. All unregistered names share one that promises nothing.
+    #[inline]
+    pub fn op_definition(&self, name: OpName) -> &'static OpDef {
+        self.definitions.get(name.index()).copied().unwrap_or(&UNREGISTERED)
+    }
+
+    #[inline]
+    pub(crate) fn op_layout(&self, name: OpName) -> Option<&OpLayout> {
+        self.layouts.get(name.index())
+    }
+
+    /// Interns a string of bytes.
+    pub fn name(&self, bytes: impl AsRef<[u8]>) -> Name {
+        Name(self.names.intern_as::<[u8], _>(bytes.as_ref(), Box::from))
+    }
+
+    /// The bytes of `name`.
+    #[inline]
+    pub fn bytes(&self, name: Name) -> &[u8] {
+        self.names.get(name.0)
+    }
+
+    /// `name` as text for a message.
+    pub fn text(&self, name: Name) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.bytes(name))
+    }
+}
+
+impl std::fmt::Debug for Context {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_set().entries(self.dialects.iter().map(|dialect| dialect.name)).finish()
+    }
+}

@@ -1,0 +1,161 @@
+//! Which blocks of a region dominate which.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Block, Module, Region};
+
+const NONE: u32 = u32::MAX;
+
+/// The dominator tree of one region, as it was when this was made.
+///
+/// It is built by the Lengauer-Tarjan method with path compression, which stays near linear on
+/// every shape. The iterative method is quadratic on a long chain of checks that share an exit.
+#[derive(Clone, Debug, Default)]
+pub struct Dominators {
+    /// Each reachable block's number in depth-first preorder. The other tables go by it.
+    numbers: FxHashMap<Block, u32>,
+    blocks: Vec<Block>,
+    immediate: Vec<u32>,
+    /// Each block's place in a preorder of the tree, and the size of its subtree.
+    spans: Vec<(u32, u32)>,
+}
+
+impl Dominators {
+    /// The tree of the blocks that can be reached from the entry of `region`.
+    pub fn new(module: &Module, region: Region) -> Dominators {
+        let mut tree = Dominators::default();
+        let mut parents = Vec::new();
+        let mut edges = Vec::new();
+        let mut pending: Vec<_> =
+            module.first_block(region).map(|entry| (entry, NONE)).into_iter().collect();
+        while let Some((block, from)) = pending.pop() {
+            let next = tree.blocks.len() as u32;
+            let number = *tree.numbers.entry(block).or_insert(next);
+            if number == next {
+                tree.blocks.push(block);
+                parents.push(from);
+                pending.extend(module.block_successors(block).iter().rev().map(|&to| (to, number)));
+            } else {
+                edges.push((number, from));
+            }
+        }
+        tree.immediate = immediate_dominators(&parents, edges);
+        tree.number_subtrees();
+        tree
+    }
+
+    /// A block's number is above its dominator's, so no traversal is needed.
+    fn number_subtrees(&mut self) {
+        self.spans = vec![(0, 1); self.blocks.len()];
+        for block in (1..self.blocks.len()).rev() {
+            self.spans[self.immediate[block] as usize].1 += self.spans[block].1;
+        }
+        let mut next_place = vec![1; self.blocks.len()];
+        for block in 1..self.blocks.len() {
+            let place = &mut next_place[self.immediate[block] as usize];
+            self.spans[block].0 = *place;
+            *place += self.spans[block].1;
+            next_place[block] = self.spans[block].0 + 1;
+        }
+    }
+
+    /// Whether a path leads from the entry to `block`.
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.numbers.contains_key(&block)
+    }
+
+    /// Whether every path from the entry to `block` goes through `dominator`. So a block
+    /// dominates itself, and every block dominates an unreachable one.
+    #[inline]
+    pub fn dominates(&self, dominator: Block, block: Block) -> bool {
+        let Some(&block) = self.numbers.get(&block) else { return true };
+        self.numbers.get(&dominator).is_some_and(|&dominator| {
+            let (start, size) = self.spans[dominator as usize];
+            (start..start + size).contains(&self.spans[block as usize].0)
+        })
+    }
+
+    /// The parent of `block` in the tree.
+    pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
+        let number = *self.numbers.get(&block)?;
+        self.blocks.get(self.immediate[number as usize] as usize).copied()
+    }
+
+    /// The reachable blocks in a preorder of the tree: each subtree is one run.
+    pub fn preorder(&self) -> Vec<Block> {
+        let mut order = self.blocks.clone();
+        for (&block, &(place, _)) in self.blocks.iter().zip(&self.spans) {
+            order[place as usize] = block;
+        }
+        order
+    }
+}
+
+/// `parents` is the depth-first tree; `edges` are the other edges, as (to, from).
+fn immediate_dominators(parents: &[u32], mut edges: Vec<(u32, u32)>) -> Vec<u32> {
+    edges.sort_unstable();
+    let count = parents.len();
+    let mut forest = Forest {
+        ancestors: vec![NONE; count],
+        least: (0..count as u32).collect(),
+        semi: (0..count as u32).collect(),
+        path: Vec::new(),
+    };
+    let mut immediate = vec![NONE; count];
+    // Blocks that wait on their semidominator, as linked lists.
+    let (mut first_waiting, mut next_waiting) = (vec![NONE; count], vec![NONE; count]);
+    for block in (1..count).rev() {
+        let parent = parents[block];
+        let mut semi = parent;
+        while let Some((_, from)) = edges.pop_if(|edge| edge.0 as usize == block) {
+            let least = forest.least_on_path(from);
+            semi = semi.min(forest.semi[least as usize]);
+        }
+        forest.semi[block] = semi;
+        forest.ancestors[block] = parent;
+        next_waiting[block] = std::mem::replace(&mut first_waiting[semi as usize], block as u32);
+        let mut waiting = std::mem::replace(&mut first_waiting[parent as usize], NONE);
+        while waiting != NONE {
+            let least = forest.least_on_path(waiting);
+            let is_settled = forest.semi[least as usize] == forest.semi[waiting as usize];
+            immediate[waiting as usize] = if is_settled { parent } else { least };
+            waiting = next_waiting[waiting as usize];
+        }
+    }
+    for block in 1..count {
+        if immediate[block] != forest.semi[block] {
+            immediate[block] = immediate[immediate[block] as usize];
+        }
+    }
+    immediate
+}
+
+struct Forest {
+    ancestors: Vec<u32>,
+    least: Vec<u32>,
+    semi: Vec<u32>,
+    path: Vec<usize>,
+}
+
+impl Forest {
+    /// The block with the least semidominator between `block` and the root of its tree.
+    fn least_on_path(&mut self, block: u32) -> u32 {
+        let mut current = block as usize;
+        while self
+            .ancestors
+            .get(self.ancestors[current] as usize)
+            .is_some_and(|&above| above != NONE)
+        {
+            self.path.push(current);
+            current = self.ancestors[current] as usize;
+        }
+        while let Some(below) = self.path.pop() {
+            let above = self.ancestors[below] as usize;
+            if self.semi[self.least[above] as usize] < self.semi[self.least[below] as usize] {
+                self.least[below] = self.least[above];
+            }
+            self.ancestors[below] = self.ancestors[above];
+        }
+        self.least[block as usize]
+    }
+}

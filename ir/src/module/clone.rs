@@ -1,0 +1,75 @@
+//! Copying operations within a module.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Block, InsertPoint, Module, Op, OpParts, Region, Value};
+
+/// What the values in a copy stand for, by the original values.
+pub type ValueMap = FxHashMap<Value, Value>;
+
+impl Module {
+    /// Copies `op` and all that is nested in it to `point`. Operands are looked up in `values`,
+    /// which gains every value that `op` defines.
+    pub fn clone_op(&mut self, op: impl Into<Op>, point: InsertPoint, values: &mut ValueMap) -> Op {
+        let copy = self.clone_nest(op.into(), point, values, &mut FxHashMap::default());
+        // A use may come before its definition in the text, so operands are mapped last.
+        for nested in self.walk(copy).collect::<Vec<_>>() {
+            let operands = self.operands(nested).iter();
+            let mapped: SmallVec<[Value; 4]> =
+                operands.map(|value| *values.get(value).unwrap_or(value)).collect();
+            self.set_operands(nested, &mapped);
+        }
+        copy
+    }
+
+    fn clone_nest(
+        &mut self,
+        op: Op,
+        point: InsertPoint,
+        values: &mut ValueMap,
+        blocks: &mut FxHashMap<Block, Block>,
+    ) -> Op {
+        let originals = self.regions(op).to_vec();
+        let regions: Vec<Region> =
+            originals.into_iter().map(|region| self.clone_region(region, values, blocks)).collect();
+        let successors =
+            self.successors(op).iter().map(|block| *blocks.get(block).unwrap_or(block));
+        let parts = OpParts {
+            operands: &SmallVec::<[_; 4]>::from_slice(self.operands(op)),
+            result_types: &self.result_types(op).collect::<SmallVec<[_; 4]>>(),
+            properties: &SmallVec::<[_; 4]>::from_slice(self.stored_properties(op)),
+            attributes: self.attributes(op),
+            successors: &successors.collect::<SmallVec<[_; 2]>>(),
+            regions: &regions,
+            ..OpParts::new(self.op_name(op), self.location(op))
+        };
+        let copy = self.create_op(&parts, Some(point));
+        values.extend(self.results(op).iter().zip(self.results(copy).iter()));
+        copy
+    }
+
+    fn clone_region(
+        &mut self,
+        region: Region,
+        values: &mut ValueMap,
+        blocks: &mut FxHashMap<Block, Block>,
+    ) -> Region {
+        let copy = self.create_region();
+        let originals: Vec<Block> = self.blocks(region).collect();
+        for &block in &originals {
+            let new = self.append_block(copy, &[]);
+            blocks.insert(block, new);
+            for argument in self.arguments(block).to_vec() {
+                let (ty, location) = (self.type_of(argument), self.value_location(argument));
+                values.insert(argument, self.add_argument(new, ty, location));
+            }
+        }
+        for block in originals {
+            for op in self.ops(block).collect::<Vec<_>>() {
+                self.clone_nest(op, InsertPoint::End(blocks[&block]), values, blocks);
+            }
+        }
+        copy
+    }
+}

@@ -1,0 +1,219 @@
+//! Making and erasing operations, blocks and regions.
+
+use smallvec::SmallVec;
+
+use super::journal::Entry;
+use super::uses::NO_USE;
+use super::{
+    Block, BlockData, BlockPoint, DETACHED, InsertPoint, Module, Op, OpData, OpList, Owner, Region,
+    RegionData, Span, Structure, Value, ValueData,
+};
+use crate::{Attr, Location, OpName, Type};
+
+/// Everything an operation is made of, with nothing inferred or checked.
+/// [`Builder::create`](crate::Builder::create) is the usual way to make one.
+#[derive(Clone, Copy, Debug)]
+pub struct OpParts<'a> {
+    /// Its name.
+    pub name: OpName,
+    /// Where it came from.
+    pub location: Location,
+    /// Its operands.
+    pub operands: &'a [Value],
+    /// The types of its results.
+    pub result_types: &'a [Type],
+    /// Its properties by slot. An unregistered operation has its whole `<{...}>` in slot 0.
+    pub properties: &'a [Option<Attr>],
+    /// The dictionary of its other attributes.
+    pub attributes: Attr,
+    /// The blocks it may branch to.
+    pub successors: &'a [Block],
+    /// Its regions, which nothing owns yet.
+    pub regions: &'a [Region],
+}
+
+impl OpParts<'_> {
+    /// An operation with nothing in it.
+    #[inline]
+    pub fn new(name: OpName, location: Location) -> Self {
+        OpParts {
+            name,
+            location,
+            operands: &[],
+            result_types: &[],
+            properties: &[],
+            attributes: Attr::EMPTY_DICTIONARY,
+            successors: &[],
+            regions: &[],
+        }
+    }
+}
+
+impl Module {
+    /// Makes an operation at `point`, or in no block.
+    pub fn create_op(&mut self, parts: &OpParts<'_>, point: Option<InsertPoint>) -> Op {
+        let (properties_start, properties_len) = self.push_properties(parts.name, parts.properties);
+        let has_structure = !parts.successors.is_empty() || !parts.regions.is_empty();
+        let (list, previous, next) = point.map_or((DETACHED, None, None), |at| self.neighbors(at));
+        let op = self.ops.insert(OpData {
+            name: parts.name,
+            list,
+            previous,
+            next,
+            operands: Span::new(self.operands.links.len(), parts.operands.len()),
+            results: Span::new(self.values.len(), parts.result_types.len()),
+            location: parts.location,
+            attributes: parts.attributes,
+            properties_start,
+            properties_len,
+            erased: false,
+            structure: if has_structure { self.structures.len() as u32 } else { 0 },
+        });
+        if point.is_some() {
+            self.join(list, previous, Some(op));
+            self.join(list, Some(op), next);
+        }
+        self.push_operands(op, parts.operands);
+        for &ty in parts.result_types {
+            self.values.push(ValueData { ty, first_use: NO_USE, owner: Owner::Op(op) });
+        }
+        if has_structure {
+            self.push_structure(op, parts);
+        }
+        self.journal.record(Entry::CreatedOp(op));
+        op
+    }
+
+    fn push_structure(&mut self, op: Op, parts: &OpParts<'_>) {
+        let successors = self.push_successors(op, parts.successors);
+        let regions = Span::new(self.owned_regions.len(), parts.regions.len());
+        for &region in parts.regions {
+            assert!(
+                self.region_owner(region).is_none(),
+                "a region has one owner: use `move_blocks`"
+            );
+            self.regions[region].owner = Some(op);
+            self.owned_regions.push(region);
+        }
+        self.structures.push(Structure { successors, regions });
+    }
+
+    /// Stores `properties` in normal form, so that equal operations store equal slices.
+    #[inline]
+    pub(super) fn push_properties(
+        &mut self,
+        name: OpName,
+        properties: &[Option<Attr>],
+    ) -> (u32, u16) {
+        let start = self.properties.len();
+        if !properties.is_empty() {
+            let defaults = self.context.op_layout(name).map_or(&[][..], |layout| &layout.defaults);
+            let stored = |slot: usize| {
+                properties[slot].filter(|_| Some(&properties[slot]) != defaults.get(slot))
+            };
+            let len = (0..properties.len())
+                .rposition(|slot| stored(slot).is_some())
+                .map_or(0, |last| last + 1);
+            self.properties.extend((0..len).map(stored));
+        }
+        let span = Span::new(start, self.properties.len() - start);
+        (span.start, span.len as u16)
+    }
+
+    /// Makes a region that nothing owns yet.
+    pub fn create_region(&mut self) -> Region {
+        let region = self.regions.insert(RegionData::default());
+        self.journal.record(Entry::CreatedRegion(region));
+        region
+    }
+
+    /// Makes a block in no region, with arguments of these types at an unknown location.
+    pub fn create_block(&mut self, argument_types: &[Type]) -> Block {
+        let block = self.blocks.insert(BlockData {
+            list: Span::new(self.lists.len(), 1).start,
+            first_use: NO_USE,
+            region: None,
+            previous: None,
+            next: None,
+            arguments: SmallVec::new(),
+        });
+        self.lists.push(OpList { block, first: None, last: None });
+        self.journal.record(Entry::CreatedBlock(block));
+        for &ty in argument_types {
+            self.add_argument(block, ty, Location::UNKNOWN);
+        }
+        block
+    }
+
+    /// Makes a block at `point`.
+    pub fn insert_block(&mut self, point: BlockPoint, argument_types: &[Type]) -> Block {
+        let block = self.create_block(argument_types);
+        // Undoing its creation takes it out again, so this needs no entry.
+        self.link_block(block, point);
+        block
+    }
+
+    /// Makes a block at the end of `region`.
+    pub fn append_block(&mut self, region: Region, argument_types: &[Type]) -> Block {
+        self.insert_block(BlockPoint::End(region), argument_types)
+    }
+
+    /// Erases `op` and all that is nested in it. A use of its results that is left behind makes
+    /// the module invalid.
+    pub fn erase_op(&mut self, op: impl Into<Op>) {
+        let op = op.into();
+        self.detach_op(op);
+        if self.regions(op).is_empty() {
+            return self.retire(op);
+        }
+        for nested in self.walk(op).collect::<Vec<_>>() {
+            self.retire(nested);
+        }
+    }
+
+    /// Erases `block` and its operations. A branch to it that is left behind makes the module
+    /// invalid.
+    pub fn erase_block(&mut self, block: Block) {
+        while let Some(op) = self.last_op(block) {
+            self.erase_op(op);
+        }
+        self.detach_block(block);
+        if self.journal.is_recording() {
+            self.journal.record_erasure(Entry::ErasedBlock(block));
+        } else {
+            self.blocks.remove(block);
+        }
+    }
+
+    #[inline]
+    fn retire(&mut self, op: Op) {
+        let data = self.op_data_mut(op);
+        assert!(!data.erased, "this operation is erased already");
+        data.erased = true;
+        self.drop_uses(op);
+        if self.journal.is_recording() {
+            self.journal.record_erasure(Entry::ErasedOp(op));
+        } else {
+            self.free_op(op);
+        }
+    }
+
+    #[inline]
+    pub(super) fn drop_uses(&mut self, op: Op) {
+        self.unlink_operands(self.op_data(op).operands);
+        self.unlink_successors(self.structure(op).successors);
+    }
+
+    /// Frees the keys of `op` and of its regions and their blocks, but not of their operations.
+    #[inline]
+    pub(super) fn free_op(&mut self, op: Op) {
+        for slot in self.structure(op).regions.range() {
+            let mut next =
+                self.regions.remove(self.owned_regions[slot]).and_then(|data| data.first);
+            while let Some(block) = next {
+                next = self.blocks.remove(block).and_then(|data| data.next);
+            }
+        }
+        self.ops.remove(op);
+    }
+}

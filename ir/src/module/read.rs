@@ -1,0 +1,294 @@
+//! Reading an operation, block or value.
+
+use std::ops::Range;
+
+use super::{Block, Module, Op, Owner, Region, Results, Span, Value, ValueDef};
+use crate::definition::{Arity, Property, ValueGroup};
+use crate::{Attr, Diagnostic, Location, Name, OpDef, OpKind, OpName, Traits, Type};
+
+impl Module {
+    /// Whether `op` exists and has not been erased.
+    #[inline]
+    pub fn is_live(&self, op: impl Into<Op>) -> bool {
+        self.ops.get(op.into()).is_some_and(|data| !data.erased)
+    }
+
+    /// Whether `block` exists and is in a region.
+    #[inline]
+    pub fn is_block_attached(&self, block: Block) -> bool {
+        self.blocks.get(block).is_some_and(|data| data.region.is_some())
+    }
+
+    /// The interned name of `op`.
+    #[inline]
+    pub fn op_name(&self, op: impl Into<Op>) -> OpName {
+        self.op_data(op.into()).name
+    }
+
+    /// The name of `op` as it is written, such as `arith.addi`.
+    #[inline]
+    pub fn name_of(&self, op: impl Into<Op>) -> &str {
+        self.op_name_text(self.op_name(op))
+    }
+
+    /// The definition of `op`.
+    #[inline]
+    pub fn definition(&self, op: impl Into<Op>) -> &'static OpDef {
+        self.op_definition(self.op_name(op))
+    }
+
+    /// Whether the definition of `op` has all of `traits`.
+    #[inline]
+    pub fn has_traits(&self, op: impl Into<Op>, traits: Traits) -> bool {
+        self.definition(op).traits.contains(traits)
+    }
+
+    /// Whether `op` is a `K`.
+    #[inline]
+    pub fn is<K: OpKind>(&self, op: Op) -> bool {
+        self.definition(op) == K::DEFINITION
+    }
+
+    /// `op` as a `K`, if it is one.
+    #[inline]
+    pub fn cast<K: OpKind>(&self, op: Op) -> Option<K> {
+        self.is::<K>(op).then(|| K::assume(op))
+    }
+
+    /// Where `op` came from.
+    #[inline]
+    pub fn location(&self, op: impl Into<Op>) -> Location {
+        self.op_data(op.into()).location
+    }
+
+    /// An error at `op` that starts with its name: `'arith.addi' op message`.
+    pub fn op_error(&self, op: impl Into<Op>, message: impl std::fmt::Display) -> Diagnostic {
+        let op = op.into();
+        Diagnostic::error(self.location(op), format!("'{}' op {message}", self.name_of(op)))
+    }
+
+    /// The operands of `op`.
+    #[inline]
+    pub fn operands(&self, op: impl Into<Op>) -> &[Value] {
+        &self.operands.targets[self.op_data(op.into()).operands.range()]
+    }
+
+    /// The operand of `op` at `index`.
+    #[inline]
+    pub fn operand(&self, op: impl Into<Op>, index: usize) -> Value {
+        self.operands(op)[index]
+    }
+
+    /// The type of each operand of `op`.
+    pub fn operand_types(&self, op: impl Into<Op>) -> impl ExactSizeIterator<Item = Type> + Clone {
+        self.operands(op).iter().map(|&value| self.type_of(value))
+    }
+
+    /// Which operands make up the group at index `group` of the definition of a valid `op`.
+    #[inline]
+    pub fn operand_range(&self, op: impl Into<Op>, group: usize) -> Range<usize> {
+        let op = op.into();
+        let data = self.op_data(op);
+        let groups = self.op_definition(data.name).operands;
+        if groups[..=group].iter().all(|group| group.arity == Arity::One) {
+            return group..group + 1;
+        }
+        match self.operand_segments(op) {
+            Some(sizes) => {
+                let start = sizes[..group].iter().sum::<i64>() as usize;
+                start..start + sizes[group] as usize
+            }
+            None => group_range(groups, data.operands.len as usize, group),
+        }
+    }
+
+    pub(crate) fn operand_segments(&self, op: Op) -> Option<&[i64]> {
+        let slot = self.op_layout(self.op_name(op))?.segments?;
+        self.as_dense_array(self.property(op, slot)?, Type::I32)
+    }
+
+    /// The operands in the group at index `group` of the definition of a valid `op`.
+    #[inline]
+    pub fn operand_group(&self, op: impl Into<Op>, group: usize) -> &[Value] {
+        let op = op.into();
+        &self.operands(op)[self.operand_range(op, group)]
+    }
+
+    /// The results of `op`.
+    #[inline]
+    pub fn results(&self, op: impl Into<Op>) -> Results {
+        Results(self.op_data(op.into()).results)
+    }
+
+    /// The result of `op` at `index`.
+    #[inline]
+    pub fn result(&self, op: impl Into<Op>, index: usize) -> Value {
+        self.results(op).get(index)
+    }
+
+    /// The type of each result of `op`.
+    #[inline]
+    pub fn result_types(&self, op: impl Into<Op>) -> impl ExactSizeIterator<Item = Type> + Clone {
+        self.values[self.op_data(op.into()).results.range()].iter().map(|data| data.ty)
+    }
+
+    /// The results in the group at index `group` of the definition of a valid `op`.
+    #[inline]
+    pub fn result_group(&self, op: impl Into<Op>, group: usize) -> Results {
+        let data = self.op_data(op.into());
+        let groups = self.op_definition(data.name).results;
+        let range = group_range(groups, data.results.len as usize, group);
+        Results(Span::new(data.results.start as usize + range.start, range.len()))
+    }
+
+    /// The blocks that `op` may branch to.
+    #[inline]
+    pub fn successors(&self, op: impl Into<Op>) -> &[Block] {
+        &self.successors.targets[self.structure(op.into()).successors.range()]
+    }
+
+    /// The operands that a valid `op` passes to its successor at `index`, if its definition says.
+    pub fn successor_operands(&self, op: impl Into<Op>, index: usize) -> Option<&[Value]> {
+        let op = op.into();
+        self.operands(op).get(self.definition(op).successor_operands?(self, op, index))
+    }
+
+    /// The regions of `op`.
+    #[inline]
+    pub fn regions(&self, op: impl Into<Op>) -> &[Region] {
+        &self.owned_regions[self.structure(op.into()).regions.range()]
+    }
+
+    /// The region of `op` at `index`.
+    #[inline]
+    pub fn region(&self, op: impl Into<Op>, index: usize) -> Region {
+        self.regions(op)[index]
+    }
+
+    /// The properties of `op` by slot, as stored: one that has its default value is absent, and
+    /// absent ones at the end are left off.
+    #[inline]
+    pub fn stored_properties(&self, op: impl Into<Op>) -> &[Option<Attr>] {
+        let data = self.op_data(op.into());
+        &self.properties[data.properties_start as usize..][..data.properties_len as usize]
+    }
+
+    /// The property of `op` in `slot`, or its default.
+    #[inline]
+    pub fn property(&self, op: impl Into<Op>, slot: usize) -> Option<Attr> {
+        let op = op.into();
+        let stored = self.stored_properties(op).get(slot).copied().flatten();
+        stored.or_else(|| *self.op_layout(self.op_name(op))?.defaults.get(slot)?)
+    }
+
+    /// The property of a valid `op` in `slot`, as the Rust value that `P` reads.
+    #[inline]
+    pub fn read_property<P: Property>(&self, op: Op, slot: usize) -> P::Value<'_> {
+        P::read(self, self.property(op, slot)).unwrap_or_else(|| {
+            let property = self.definition(op).properties[slot];
+            let (op, name, summary) = (self.name_of(op), property.name, property.rule.summary);
+            panic!("the property `{name}` of '{op}' must be {summary}; `verify` reports this")
+        })
+    }
+
+    /// The dictionary of the attributes of `op` that are not properties.
+    #[inline]
+    pub fn attributes(&self, op: impl Into<Op>) -> Attr {
+        self.op_data(op.into()).attributes
+    }
+
+    /// The property or other attribute of `op` called `name`.
+    pub fn attr(&self, op: impl Into<Op>, name: &str) -> Option<Attr> {
+        let op = op.into();
+        match self.definition(op).property_slot(name) {
+            Some(slot) => self.property(op, slot),
+            None => self.dictionary_entry(self.attributes(op), name),
+        }
+    }
+
+    /// The symbol that `op` defines.
+    pub fn symbol_name(&self, op: impl Into<Op>) -> Option<Name> {
+        self.as_string(self.attr(op, "sym_name")?)
+    }
+
+    /// The arguments of `block`.
+    #[inline]
+    pub fn arguments(&self, block: Block) -> &[Value] {
+        &self.block_data(block).arguments
+    }
+
+    /// The type of each argument of `block`.
+    pub fn argument_types(&self, block: Block) -> impl ExactSizeIterator<Item = Type> + Clone {
+        self.arguments(block).iter().map(|&value| self.type_of(value))
+    }
+
+    /// The type of `value`.
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Type {
+        self.value_data(value).ty
+    }
+
+    /// What defines `value`. An argument that was removed keeps its last place.
+    #[inline]
+    pub fn value_def(&self, value: Value) -> ValueDef {
+        match self.value_data(value).owner {
+            Owner::Op(op) => {
+                ValueDef::Result(op, value.index() - self.op_data(op).results.start as usize)
+            }
+            Owner::Argument(argument) => {
+                let data = self.arguments[argument as usize];
+                ValueDef::Argument(data.block, data.index as usize)
+            }
+        }
+    }
+
+    /// The operation that `value` is a result of.
+    #[inline]
+    pub fn defining_op(&self, value: Value) -> Option<Op> {
+        match self.value_data(value).owner {
+            Owner::Op(op) => Some(op),
+            Owner::Argument(_) => None,
+        }
+    }
+
+    /// The `K` that `value` is a result of.
+    #[inline]
+    pub fn defined_by<K: OpKind>(&self, value: Value) -> Option<K> {
+        self.cast(self.defining_op(value)?)
+    }
+
+    /// The block that `value` is defined in.
+    #[inline]
+    pub fn defining_block(&self, value: Value) -> Option<Block> {
+        match self.value_data(value).owner {
+            Owner::Op(op) => self.parent_block(op),
+            Owner::Argument(argument) => Some(self.arguments[argument as usize].block),
+        }
+    }
+
+    /// The constant that `value` is.
+    #[inline]
+    pub fn constant_value(&self, value: Value) -> Option<Attr> {
+        let op = self.defining_op(value)?;
+        Some(self.definition(op).constant?(self, op))
+    }
+
+    /// Where `value` came from.
+    pub fn value_location(&self, value: Value) -> Location {
+        match self.value_data(value).owner {
+            Owner::Op(op) => self.location(op),
+            Owner::Argument(argument) => self.arguments[argument as usize].location,
+        }
+    }
+}
+
+/// The members of `group`, where at most one of `groups` varies in length.
+#[inline]
+fn group_range(groups: &[ValueGroup], members: usize, group: usize) -> Range<usize> {
+    let varying_len = (members + 1).saturating_sub(groups.len());
+    match groups[..=group].iter().position(|group| group.arity != Arity::One) {
+        None => group..group + 1,
+        Some(varying) if varying == group => group..group + varying_len,
+        Some(_) => group + varying_len - 1..group + varying_len,
+    }
+}

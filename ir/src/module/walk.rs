@@ -1,0 +1,137 @@
+//! Moving about the nest of operations, regions and blocks.
+
+use std::iter::successors;
+
+use super::{Block, Module, Op, Region};
+use crate::Traits;
+
+impl Module {
+    /// The block that `op` is in.
+    #[inline]
+    pub fn parent_block(&self, op: impl Into<Op>) -> Option<Block> {
+        self.lists.get(self.op_data(op.into()).list as usize).map(|list| list.block)
+    }
+
+    /// The region that `block` is in.
+    #[inline]
+    pub fn parent_region(&self, block: Block) -> Option<Region> {
+        self.block_data(block).region
+    }
+
+    /// The operation that owns `region`.
+    #[inline]
+    pub fn region_owner(&self, region: Region) -> Option<Op> {
+        self.region_data(region).owner
+    }
+
+    /// The operation whose region `block` is in.
+    #[inline]
+    pub fn block_owner(&self, block: Block) -> Option<Op> {
+        self.region_owner(self.parent_region(block)?)
+    }
+
+    /// The operation whose region `op` is in.
+    #[inline]
+    pub fn parent_op(&self, op: impl Into<Op>) -> Option<Op> {
+        self.block_owner(self.parent_block(op)?)
+    }
+
+    /// The operations around `op`, the innermost first.
+    pub fn ancestors(&self, op: impl Into<Op>) -> impl Iterator<Item = Op> {
+        successors(self.parent_op(op), |&op| self.parent_op(op))
+    }
+
+    /// The innermost operation around `op` that has all of `traits`.
+    pub fn enclosing(&self, op: impl Into<Op>, traits: Traits) -> Option<Op> {
+        self.ancestors(op).find(|&ancestor| self.has_traits(ancestor, traits))
+    }
+
+    /// The operation after `op` in its block.
+    #[inline]
+    pub fn next_op(&self, op: impl Into<Op>) -> Option<Op> {
+        self.op_data(op.into()).next
+    }
+
+    /// The operation before `op` in its block.
+    #[inline]
+    pub fn previous_op(&self, op: impl Into<Op>) -> Option<Op> {
+        self.op_data(op.into()).previous
+    }
+
+    /// The first operation of `block`.
+    #[inline]
+    pub fn first_op(&self, block: Block) -> Option<Op> {
+        self.lists[self.block_data(block).list as usize].first
+    }
+
+    /// The last operation of `block`: its terminator, if it has one.
+    #[inline]
+    pub fn last_op(&self, block: Block) -> Option<Op> {
+        self.lists[self.block_data(block).list as usize].last
+    }
+
+    /// The operations of `block`.
+    #[inline]
+    pub fn ops(&self, block: Block) -> impl Iterator<Item = Op> + Clone {
+        successors(self.first_op(block), |&op| self.next_op(op))
+    }
+
+    /// The blocks that the last operation of `block` may branch to.
+    #[inline]
+    pub fn block_successors(&self, block: Block) -> &[Block] {
+        self.last_op(block).map_or(&[], |op| self.successors(op))
+    }
+
+    /// The block after `block` in its region.
+    #[inline]
+    pub fn next_block(&self, block: Block) -> Option<Block> {
+        self.block_data(block).next
+    }
+
+    /// The block before `block` in its region.
+    #[inline]
+    pub fn previous_block(&self, block: Block) -> Option<Block> {
+        self.block_data(block).previous
+    }
+
+    /// The entry block of `region`.
+    #[inline]
+    pub fn first_block(&self, region: Region) -> Option<Block> {
+        self.region_data(region).first
+    }
+
+    /// The last block of `region`.
+    #[inline]
+    pub fn last_block(&self, region: Region) -> Option<Block> {
+        self.region_data(region).last
+    }
+
+    /// The blocks of `region`.
+    #[inline]
+    pub fn blocks(&self, region: Region) -> impl Iterator<Item = Block> + Clone {
+        successors(self.first_block(region), |&block| self.next_block(block))
+    }
+
+    /// The blocks of every region of `op`.
+    pub fn child_blocks(&self, op: impl Into<Op>) -> impl Iterator<Item = Block> + Clone {
+        self.regions(op).iter().flat_map(|&region| self.blocks(region))
+    }
+
+    /// `root` and all that is nested in it, in the order of the text.
+    pub fn walk(&self, root: impl Into<Op>) -> impl Iterator<Item = Op> {
+        let root = root.into();
+        // The next operation of each block that is yet to be finished, the innermost last.
+        let mut pending = smallvec::SmallVec::<[Op; 8]>::from_slice(&[root]);
+        std::iter::from_fn(move || {
+            let op = pending.pop()?;
+            let data = self.op_data(op);
+            pending.extend(data.next.filter(|_| op != root));
+            if data.structure != 0 {
+                let start = pending.len();
+                pending.extend(self.child_blocks(op).filter_map(|block| self.first_op(block)));
+                pending[start..].reverse();
+            }
+            Some(op)
+        })
+    }
+}
