@@ -1,10 +1,55 @@
-//! The `ub` dialect.
+//! The `ub` dialect: poison as a constant.
 
 use pebble_conversion::Pattern;
-use pebble_ir::Dialect;
+use pebble_ir::definition::{ANY_TYPE, Absence, AttrDef, AttrRule, Effects};
+use pebble_ir::{
+    Attr, AttrKind, Builder, Context, Dialect, OpKind, Type, Value, define_op, define_property,
+};
 
 /// The `ub` dialect.
-pub static DIALECT: Dialect = Dialect::new("ub");
+pub static DIALECT: Dialect = Dialect::new("ub")
+    .doc("Poison: the result of an operation that went wrong, harmless until it is relied on.")
+    .ops(&[Poison::DEFINITION])
+    .attributes(&[&POISON])
+    .constant(|builder, value, ty| is_poison(builder, value).then(|| poison(builder, ty)));
+
+static POISON: AttrDef = AttrDef::new("ub.poison").doc("Poison of any type, in every element.");
+
+define_property! {
+    /// `#ub.poison`, which is also the default.
+    pub struct PoisonAttr = AttrRule::new("#ub.poison", is_poison).absence(Absence::Default(poison_attr));
+}
+
+define_op! {
+    /// A value that is poison in every element.
+    ///
+    /// ```mlir
+    /// %0 = ub.poison : i32
+    /// ```
+    pub struct Poison = "ub.poison" {
+        results { result: one(ANY_TYPE) }
+        options { value("value"): PoisonAttr }
+        .effects(Effects::None)
+        .format("attr-dict (`<` $value^ `>`)? `:` type($result)")
+        .constant(|module, op| Poison::assume(op).value(module))
+    }
+}
+
+/// Builds poison of type `ty`.
+pub fn poison(builder: &mut Builder<'_>, ty: Type) -> Value {
+    builder.value(Poison::new().result(ty))
+}
+
+/// `#ub.poison`.
+pub fn poison_attr(context: &Context) -> Attr {
+    context.dialect_attr(&POISON, &[])
+}
+
+/// Whether `attr` is `#ub.poison`.
+#[inline]
+pub fn is_poison(context: &Context, attr: Attr) -> bool {
+    matches!(context.attr_kind(attr), AttrKind::Dialect(definition, _) if **definition == POISON)
+}
 
 /// The patterns that `--canonicalize` applies to this dialect.
 pub fn canonicalizations() -> Vec<Pattern> {

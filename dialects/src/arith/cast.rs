@@ -1,0 +1,154 @@
+//! Casts. Each keeps the shape of its operand; give the result's type with `.result(ty)`.
+
+use pebble_ir::definition::{Defaulted, Effects, Optional};
+use pebble_ir::{Context, Diagnostic, Module, Op, Type, TypeKind, define_op};
+
+use super::types::{
+    BITCASTABLE, FIXED_WIDTH_LIKE, FLOAT_LIKE, INDEX_CASTABLE, element_width, scalar_type,
+    shapes_agree,
+};
+use super::{FastMathFlags, OverflowFlags, RoundingMode};
+
+/// Defines a cast between the pairs of scalar types for which `$compatible` holds.
+macro_rules! cast {
+    (
+        $(#[doc = $doc:expr])*
+        $op:ident = $name:literal, $from:ident to $to:ident, $compatible:ident
+        $(options $options:tt)?
+        $(.$method:ident $arguments:tt)*
+    ) => {
+        define_op! {
+            $(#[doc = $doc])*
+            pub struct $op = $name {
+                operands { input: one($from) }
+                results { result: one($to) }
+                $(options $options)?
+                .effects(Effects::None)
+                .format("$input attr-dict `:` type($input) `to` type($result)")
+                .verify(|module, op| verify(module, op, $compatible))
+                $(.$method $arguments)*
+            }
+        }
+    };
+}
+
+cast! {
+    /// Widens an integer, filling with its sign.
+    ///
+    /// ```mlir
+    /// %wide = arith.extsi %narrow : i8 to i32
+    /// ```
+    ExtSI = "arith.extsi", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, wider
+}
+
+cast! {
+    /// Widens an integer, filling with zeros.
+    ExtUI = "arith.extui", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, wider
+}
+
+cast! {
+    /// Keeps the low bits of an integer. A flag makes it poison if that changes the number.
+    TruncI = "arith.trunci", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, narrower
+    options { overflow_flags("overflowFlags"): Defaulted<OverflowFlags> }
+    .format("$input (`overflow` `` $overflowFlags^)? attr-dict `:` type($input) `to` type($result)")
+}
+
+cast! {
+    /// Casts to or from `index`, truncating or filling with the sign.
+    IndexCast = "arith.index_cast", INDEX_CASTABLE to INDEX_CASTABLE, one_is_index
+}
+
+cast! {
+    /// Casts to or from `index`, truncating or filling with zeros.
+    IndexCastUI = "arith.index_castui", INDEX_CASTABLE to INDEX_CASTABLE, one_is_index
+}
+
+cast! {
+    /// Reads the bits of an integer or float as another type of the same width.
+    Bitcast = "arith.bitcast", BITCASTABLE to BITCASTABLE, as_wide
+}
+
+cast! {
+    /// Widens a float.
+    ExtF = "arith.extf", FLOAT_LIKE to FLOAT_LIKE, wider
+    options { fastmath("fastmath"): Optional<FastMathFlags> }
+    .format("$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)")
+}
+
+cast! {
+    /// Narrows a float, rounding to nearest, ties to even, unless another mode is given.
+    ///
+    /// ```mlir
+    /// %half = arith.truncf %single toward_zero : f32 to f16
+    /// ```
+    TruncF = "arith.truncf", FLOAT_LIKE to FLOAT_LIKE, narrower
+    options {
+        rounding_mode("roundingmode"): Optional<RoundingMode>,
+        fastmath("fastmath"): Optional<FastMathFlags>,
+    }
+    .format(
+        "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)"
+    )
+}
+
+cast! {
+    /// The float nearest to a signed integer.
+    SIToFP = "arith.sitofp", FIXED_WIDTH_LIKE to FLOAT_LIKE, any_pair
+}
+
+cast! {
+    /// The float nearest to an unsigned integer.
+    UIToFP = "arith.uitofp", FIXED_WIDTH_LIKE to FLOAT_LIKE, any_pair
+}
+
+cast! {
+    /// Rounds a float toward zero, to a signed integer. Poison if that does not fit.
+    FPToSI = "arith.fptosi", FLOAT_LIKE to FIXED_WIDTH_LIKE, any_pair
+}
+
+cast! {
+    /// Rounds a float toward zero, to an unsigned integer. Poison if that does not fit.
+    FPToUI = "arith.fptoui", FLOAT_LIKE to FIXED_WIDTH_LIKE, any_pair
+}
+
+fn wider(context: &Context, from: Type, to: Type) -> bool {
+    element_width(context, to) > element_width(context, from)
+}
+
+fn narrower(context: &Context, from: Type, to: Type) -> bool {
+    wider(context, to, from)
+}
+
+fn as_wide(context: &Context, from: Type, to: Type) -> bool {
+    element_width(context, to) == element_width(context, from)
+}
+
+fn one_is_index(_: &Context, from: Type, to: Type) -> bool {
+    (from == Type::INDEX) != (to == Type::INDEX)
+}
+
+fn any_pair(_: &Context, _: Type, _: Type) -> bool {
+    true
+}
+
+fn verify(
+    module: &Module,
+    op: Op,
+    compatible: fn(&Context, Type, Type) -> bool,
+) -> Result<(), Diagnostic> {
+    let (from, to) = (module.type_of(module.operand(op, 0)), module.type_of(module.result(op, 0)));
+    if !shapes_agree(module, from, to) {
+        return Err(module.op_error(op, "requires the same shape for all operands and results"));
+    }
+    let is_tensor = matches!(module.type_kind(from), TypeKind::Tensor { .. });
+    if is_tensor && module.shape(from) != module.shape(to) {
+        let why = "failed to verify that input and output have the same tensor dimensions";
+        return Err(module.op_error(op, why));
+    }
+    if !compatible(module, scalar_type(module, from), scalar_type(module, to)) {
+        let (from, to) = (module.show_type(from), module.show_type(to));
+        let why = format!("operand type '{from}' and result type '{to}' are cast incompatible");
+        return Err(module.op_error(op, why));
+    }
+    Ok(())
+}

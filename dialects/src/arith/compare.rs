@@ -1,0 +1,125 @@
+//! Comparing and choosing.
+
+use std::cmp::Ordering;
+
+use pebble_ir::definition::{ANY_TYPE, Defaulted, Effects, EnumStorage, bool_like, same_as};
+use pebble_ir::{Diagnostic, Int, Module, Op, OpKind, Type, define_enum, define_op};
+
+use super::FastMathFlags;
+use super::types::{BOOL_LIKE, FLOAT_LIKE, INTEGER_LIKE};
+
+define_enum! {
+    /// How to compare two integers: `s` reads them as signed, `u` as unsigned.
+    pub enum CmpIPredicate: EnumStorage::Integer(Type::I64) => {
+        Eq = 0 "eq", Ne = 1 "ne", Slt = 2 "slt", Sle = 3 "sle", Sgt = 4 "sgt", Sge = 5 "sge",
+        Ult = 6 "ult", Ule = 7 "ule", Ugt = 8 "ugt", Uge = 9 "uge",
+    }
+}
+
+impl CmpIPredicate {
+    /// The predicate that holds exactly when this one does not.
+    #[must_use]
+    pub fn inverse(self) -> CmpIPredicate {
+        use CmpIPredicate::*;
+        [Ne, Eq, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult][self as usize]
+    }
+
+    /// The predicate that says the same of swapped operands.
+    #[must_use]
+    pub fn swapped(self) -> CmpIPredicate {
+        use CmpIPredicate::*;
+        [Eq, Ne, Sgt, Sge, Slt, Sle, Ugt, Uge, Ult, Ule][self as usize]
+    }
+
+    /// Whether it holds of two integers of one width.
+    pub fn holds(self, lhs: &Int, rhs: &Int) -> bool {
+        use CmpIPredicate::*;
+        self.accepts(match self {
+            Slt | Sle | Sgt | Sge => lhs.cmp_signed(rhs),
+            Eq | Ne | Ult | Ule | Ugt | Uge => lhs.cmp_unsigned(rhs),
+        })
+    }
+
+    pub(super) fn accepts(self, order: Ordering) -> bool {
+        use CmpIPredicate::*;
+        match self {
+            Eq => order.is_eq(),
+            Ne => order.is_ne(),
+            Slt | Ult => order.is_lt(),
+            Sle | Ule => order.is_le(),
+            Sgt | Ugt => order.is_gt(),
+            Sge | Uge => order.is_ge(),
+        }
+    }
+}
+
+define_enum! {
+    /// How to compare two floats. If either is NaN, an `o` predicate fails and a `u` one holds.
+    pub enum CmpFPredicate: EnumStorage::Integer(Type::I64) => {
+        False = 0 "false", Oeq = 1 "oeq", Ogt = 2 "ogt", Oge = 3 "oge", Olt = 4 "olt",
+        Ole = 5 "ole", One = 6 "one", Ord = 7 "ord", Ueq = 8 "ueq", Ugt = 9 "ugt", Uge = 10 "uge",
+        Ult = 11 "ult", Ule = 12 "ule", Une = 13 "une", Uno = 14 "uno", True = 15 "true",
+    }
+}
+
+define_op! {
+    /// Whether the predicate holds of two integers.
+    ///
+    /// ```mlir
+    /// %less = arith.cmpi slt, %a, %b : i32
+    /// ```
+    pub struct CmpI = "arith.cmpi" {
+        operands { lhs: one(INTEGER_LIKE), rhs: one(INTEGER_LIKE.same_as("lhs")) }
+        results { result: one(bool_like("lhs")) }
+        attributes { predicate("predicate"): CmpIPredicate }
+        .effects(Effects::None)
+        .format("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")
+    }
+}
+
+define_op! {
+    /// Whether the predicate holds of two floats.
+    ///
+    /// ```mlir
+    /// %less = arith.cmpf olt, %a, %b : f32
+    /// ```
+    pub struct CmpF = "arith.cmpf" {
+        operands { lhs: one(FLOAT_LIKE), rhs: one(FLOAT_LIKE.same_as("lhs")) }
+        results { result: one(bool_like("lhs")) }
+        attributes { predicate("predicate"): CmpFPredicate }
+        options { fastmath("fastmath"): Defaulted<FastMathFlags> }
+        .effects(Effects::None)
+        .format("$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")
+    }
+}
+
+define_op! {
+    /// One of two values: as a whole for an `i1` condition, else element by element.
+    ///
+    /// Poison in the value that is not chosen has no effect.
+    ///
+    /// ```mlir
+    /// %0 = arith.select %flag, %a, %b : vector<4xi32>
+    /// %1 = arith.select %mask, %a, %b : vector<4xi1>, vector<4xi32>
+    /// ```
+    pub struct Select = "arith.select" {
+        operands {
+            condition: one(BOOL_LIKE),
+            true_value: one(ANY_TYPE),
+            false_value: one(same_as("true_value")),
+        }
+        results { result: one(same_as("true_value")) }
+        .effects(Effects::None)
+        .verify(verify_select)
+    }
+}
+
+fn verify_select(module: &Module, op: Op) -> Result<(), Diagnostic> {
+    let op = Select::assume(op);
+    let condition = module.type_of(op.condition(module));
+    let result = module.type_of(op.result(module));
+    if condition == Type::I1 || condition == module.with_element_type(result, Type::I1) {
+        return Ok(());
+    }
+    Err(module.op_error(op, "failed to verify that condition is signless i1 or has matching shape"))
+}

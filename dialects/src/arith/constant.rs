@@ -1,0 +1,110 @@
+//! Constants: building them and recognizing them.
+
+use std::fmt::Write;
+
+use pebble_ir::definition::{Effects, TypedAttr, same_as};
+use pebble_ir::{
+    Attr, AttrKind, Builder, Diagnostic, Dimension, Int, Module, Op, OpKind, Signedness, Type,
+    TypeKind, Value, define_op,
+};
+
+use crate::ub;
+
+define_op! {
+    /// An integer, a float, or a vector or tensor of them.
+    ///
+    /// ```mlir
+    /// %0 = arith.constant 42 : i32
+    /// %1 = arith.constant dense<[1.0, 2.5]> : vector<2xf32>
+    /// ```
+    pub struct Constant = "arith.constant" {
+        results { result: one(same_as("value")) }
+        attributes { value("value"): TypedAttr }
+        .effects(Effects::None)
+        .format("attr-dict $value")
+        .result_name(suggest_name)
+        .verify(verify)
+        .constant(|module, op| Constant::assume(op).value(module))
+    }
+}
+
+/// Builds the constant `value`.
+#[inline]
+pub fn constant(builder: &mut Builder<'_>, value: Attr) -> Value {
+    builder.value(Constant::new(value))
+}
+
+/// Builds `value : ty`, sign-extended or truncated; a splat if `ty` is a vector or tensor.
+///
+/// # Panics
+/// If the elements of `ty` are not integers or `index`.
+#[inline]
+pub fn int_constant(builder: &mut Builder<'_>, ty: Type, value: i64) -> Value {
+    let value = builder.int_attr(ty, value);
+    constant(builder, value)
+}
+
+/// Builds `value : ty`; a splat if `ty` is a vector or tensor.
+pub fn wide_int_constant(builder: &mut Builder<'_>, ty: Type, value: Int) -> Value {
+    let value = builder.wide_int_attr(ty, value);
+    constant(builder, value)
+}
+
+/// Builds `true` or `false`.
+pub fn bool_constant(builder: &mut Builder<'_>, value: bool) -> Value {
+    constant(builder, value.into())
+}
+
+/// The integer that `value` is, or that all its elements are, if it is a constant of any dialect.
+#[inline]
+pub fn int_value(module: &Module, value: Value) -> Option<&Int> {
+    module.as_int(module.splat_element(module.constant_value(value)?))
+}
+
+/// Builds what a fold gave: an `arith.constant` or `ub.poison`, unless neither can hold `value`.
+///
+/// A dialect without constants of its own can pass this to [`Dialect::constant`].
+///
+/// [`Dialect::constant`]: pebble_ir::Dialect::constant
+pub fn materialize(builder: &mut Builder<'_>, value: Attr, ty: Type) -> Option<Value> {
+    if ub::is_poison(builder, value) {
+        return builder.dialect(ub::DIALECT.name).map(|_| ub::poison(builder, ty));
+    }
+    let fits = builder.attr_type(value) == Some(ty) && check(builder, value, ty).is_ok();
+    fits.then(|| constant(builder, value))
+}
+
+fn verify(module: &Module, op: Op) -> Result<(), Diagnostic> {
+    let op = Constant::assume(op);
+    check(module, op.value(module), module.type_of(op.result(module)))
+        .map_err(|why| module.op_error(op, why))
+}
+
+fn check(module: &Module, value: Attr, ty: Type) -> Result<(), &'static str> {
+    if let TypeKind::Integer(_, Signedness::Signed | Signedness::Unsigned) = module.type_kind(ty) {
+        return Err("integer return type must be signless");
+    }
+    let is_splat = match module.attr_kind(value) {
+        AttrKind::Integer(..) | AttrKind::Float(..) => return Ok(()),
+        AttrKind::Dense(_, elements) => elements.len() == 1,
+        // Such as `sparse` and `dense_resource`, which pass through unread.
+        AttrKind::Opaque(..) if module.shape(ty).is_some() => false,
+        _ => return Err("value must be an integer, float, or elements attribute"),
+    };
+    let shape = module.shape(ty).unwrap_or_default();
+    if !is_splat && shape.iter().any(|size| matches!(size, Dimension::Scalable(_))) {
+        return Err("must give a scalable vector the same value in every element");
+    }
+    Ok(())
+}
+
+fn suggest_name(module: &Module, op: Op, _: usize, name: &mut String) {
+    let value = module.property(op, 0).map(|value| module.attr_kind(value));
+    // Writing to a string cannot fail.
+    let _ = match value {
+        Some(AttrKind::Integer(Type::I1, value)) => write!(name, "{}", !value.is_zero()),
+        Some(AttrKind::Integer(Type::INDEX, value)) => write!(name, "c{value}"),
+        Some(AttrKind::Integer(_, value)) => write!(name, "c{value}_i{}", value.width()),
+        _ => name.write_str("cst"),
+    };
+}

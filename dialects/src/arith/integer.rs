@@ -1,0 +1,214 @@
+//! Arithmetic on integers.
+
+use pebble_ir::definition::{Defaulted, Effects, UnitAttr, bool_like};
+use pebble_ir::{Traits, define_op};
+
+use super::OverflowFlags;
+use super::types::INTEGER_LIKE;
+
+/// Defines an operation on two integers, which may have `wrapping` or `exact` flags.
+macro_rules! binary {
+    ($(#[doc = $doc:expr])* wrapping $op:ident = $name:literal $($calls:tt)*) => {
+        binary! {
+            @define $(#[doc = $doc])* $op = $name
+            options { overflow_flags("overflowFlags"): Defaulted<OverflowFlags> }
+            .format("$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($result)")
+            $($calls)*
+        }
+    };
+    ($(#[doc = $doc:expr])* exact $op:ident = $name:literal $($calls:tt)*) => {
+        binary! {
+            @define $(#[doc = $doc])* $op = $name
+            options { is_exact("isExact"): UnitAttr }
+            .format("$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` type($result)")
+            $($calls)*
+        }
+    };
+    ($(#[doc = $doc:expr])* $op:ident = $name:literal $($calls:tt)*) => {
+        binary! {
+            @define $(#[doc = $doc])* $op = $name
+            .format("$lhs `,` $rhs attr-dict `:` type($result)")
+            $($calls)*
+        }
+    };
+    (@define $(#[doc = $doc:expr])* $op:ident = $name:literal $($rest:tt)*) => {
+        define_op! {
+            $(#[doc = $doc])*
+            pub struct $op = $name {
+                operands { lhs: one(INTEGER_LIKE), rhs: one(INTEGER_LIKE.same_as("lhs")) }
+                results { result: one(INTEGER_LIKE.same_as("lhs")) }
+                $($rest)*
+                .effects(Effects::None)
+            }
+        }
+    };
+}
+
+binary! {
+    /// The sum, which wraps unless a flag makes that poison.
+    ///
+    /// ```mlir
+    /// %sum = arith.addi %a, %b overflow<nsw, nuw> : i32
+    /// ```
+    wrapping AddI = "arith.addi"
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+binary! {
+    /// The difference, which wraps unless a flag makes that poison.
+    wrapping SubI = "arith.subi"
+}
+
+binary! {
+    /// The product, which wraps unless a flag makes that poison.
+    wrapping MulI = "arith.muli"
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+binary! {
+    /// The signed quotient, rounded toward zero. With `exact`, poison if it had to be rounded.
+    ///
+    /// Dividing by zero, or the minimum by -1, is undefined behavior.
+    exact DivSI = "arith.divsi"
+}
+
+binary! {
+    /// The unsigned quotient, rounded down. With `exact`, poison if it had to be rounded.
+    ///
+    /// Dividing by zero is undefined behavior.
+    exact DivUI = "arith.divui"
+}
+
+binary! {
+    /// The signed remainder, which has the sign of `lhs`.
+    ///
+    /// Dividing by zero, or the minimum by -1, is undefined behavior.
+    RemSI = "arith.remsi"
+}
+
+binary! {
+    /// The unsigned remainder. Dividing by zero is undefined behavior.
+    RemUI = "arith.remui"
+}
+
+binary! {
+    /// The signed quotient, rounded up.
+    ///
+    /// Dividing by zero, or the minimum by -1, is undefined behavior.
+    CeilDivSI = "arith.ceildivsi"
+}
+
+binary! {
+    /// The unsigned quotient, rounded up. Dividing by zero is undefined behavior.
+    CeilDivUI = "arith.ceildivui"
+}
+
+binary! {
+    /// The signed quotient, rounded down.
+    ///
+    /// Dividing by zero, or the minimum by -1, is undefined behavior.
+    FloorDivSI = "arith.floordivsi"
+}
+
+binary! {
+    /// The bits that are set in both operands.
+    AndI = "arith.andi"
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+binary! {
+    /// The bits that are set in either operand.
+    OrI = "arith.ori"
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+binary! {
+    /// The bits that are set in exactly one operand.
+    XOrI = "arith.xori"
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+binary! {
+    /// Shifts left. Poison if `rhs` is the width or more, or if a flag forbids the bits that are lost.
+    wrapping ShLI = "arith.shli"
+}
+
+binary! {
+    /// Shifts right, filling with the sign. Poison if `rhs` is the width or more, or with `exact`
+    /// if a set bit is lost.
+    exact ShRSI = "arith.shrsi"
+}
+
+binary! {
+    /// Shifts right, filling with zeros. Poison if `rhs` is the width or more, or with `exact` if
+    /// a set bit is lost.
+    exact ShRUI = "arith.shrui"
+}
+
+binary! {
+    /// The greater of two signed integers.
+    MaxSI = "arith.maxsi"
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+binary! {
+    /// The greater of two unsigned integers.
+    MaxUI = "arith.maxui"
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+binary! {
+    /// The lesser of two signed integers.
+    MinSI = "arith.minsi"
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+binary! {
+    /// The lesser of two unsigned integers.
+    MinUI = "arith.minui"
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+define_op! {
+    /// The wrapped sum, and whether the unsigned sum was too large to fit.
+    ///
+    /// ```mlir
+    /// %sum, %overflow = arith.addui_extended %a, %b : i32, i1
+    /// ```
+    pub struct AddUIExtended = "arith.addui_extended" {
+        operands { lhs: one(INTEGER_LIKE), rhs: one(INTEGER_LIKE.same_as("lhs")) }
+        results { sum: one(INTEGER_LIKE.same_as("lhs")), overflow: one(bool_like("lhs")) }
+        .traits(&[Traits::COMMUTATIVE])
+        .effects(Effects::None)
+        .format("$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)")
+        .result_name(|_, _, index, name| name.push_str(["sum", "overflow"][index]))
+    }
+}
+
+/// Defines a multiplication that gives both halves of its product.
+macro_rules! extended_product {
+    ($(#[doc = $doc:expr])* $op:ident = $name:literal $($calls:tt)*) => {
+        define_op! {
+            $(#[doc = $doc])*
+            pub struct $op = $name {
+                operands { lhs: one(INTEGER_LIKE), rhs: one(INTEGER_LIKE.same_as("lhs")) }
+                results { low: one(INTEGER_LIKE.same_as("lhs")), high: one(INTEGER_LIKE.same_as("lhs")) }
+                .traits(&[Traits::COMMUTATIVE])
+                .effects(Effects::None)
+                .format("$lhs `,` $rhs attr-dict `:` type($lhs)")
+                .result_name(|_, _, index, name| name.push_str(["low", "high"][index]))
+                $($calls)*
+            }
+        }
+    };
+}
+
+extended_product! {
+    /// The two halves of the full signed product.
+    MulSIExtended = "arith.mulsi_extended"
+}
+
+extended_product! {
+    /// The two halves of the full unsigned product.
+    MulUIExtended = "arith.mului_extended"
+}
