@@ -1,10 +1,26 @@
-//! The `func` dialect.
+//! The `func` dialect: functions, calls and returns.
 
+mod ops;
+
+pub use ops::{Call, CallIndirect, Constant, Func, Return};
 use pebble_conversion::Pattern;
-use pebble_ir::Dialect;
+use pebble_ir::{Dialect, OpKind};
 
 /// The `func` dialect.
-pub static DIALECT: Dialect = Dialect::new("func");
+pub static DIALECT: Dialect = Dialect::new("func")
+    .doc("Functions, calls and returns.")
+    .ops(&[
+        Func::DEFINITION,
+        Return::DEFINITION,
+        Call::DEFINITION,
+        CallIndirect::DEFINITION,
+        Constant::DEFINITION,
+    ])
+    .constant(|builder, constant, ty| {
+        let function = builder.as_symbol(constant)?;
+        builder.function_signature(ty)?;
+        Some(builder.value(Constant::new(function).result(ty)))
+    });
 
 /// The patterns that `--canonicalize` applies to this dialect.
 pub fn canonicalizations() -> Vec<Pattern> {

@@ -1,10 +1,45 @@
-//! The `scf` dialect.
+//! The `scf` dialect: loops and conditionals whose bodies are regions.
+//!
+//! Each operation with regions has a `build` that makes it with empty blocks, for the caller to
+//! fill and end with a [`Yield`] or [`Condition`].
+//!
+//! ```
+//! use pebble_dialects::{ALL, func, scf};
+//! use pebble_ir::{Builder, Context, Module, Type};
+//!
+//! let mut module = Module::new(Context::new(ALL));
+//! let body = module.body();
+//! let b = &mut Builder::at_end(&mut module, body);
+//! let (_, entry) = func::Func::define(b, "pick", &[Type::I1, Type::I8, Type::I8], &[Type::I8]);
+//! let &[condition, x, y] = b.arguments(entry) else { unreachable!() };
+//! b.go_to_end(entry);
+//! let (choice, [then, otherwise]) = scf::If::build(b, condition, &[Type::I8]);
+//! b.create(func::Return::new(&[b.result(choice, 0)]));
+//! for (block, value) in [(then, x), (otherwise, y)] {
+//!     b.go_to_end(block);
+//!     b.create(scf::Yield::new(&[value]));
+//! }
+//! assert!(pebble_ir::verify(&module).is_ok());
+//! ```
 
+mod ops;
+mod verify;
+
+pub use ops::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield};
 use pebble_conversion::Pattern;
-use pebble_ir::Dialect;
+use pebble_ir::{Dialect, OpKind};
 
 /// The `scf` dialect.
-pub static DIALECT: Dialect = Dialect::new("scf");
+pub static DIALECT: Dialect =
+    Dialect::new("scf").doc("Loops and conditionals whose bodies are regions.").ops(&[
+        If::DEFINITION,
+        For::DEFINITION,
+        While::DEFINITION,
+        IndexSwitch::DEFINITION,
+        ExecuteRegion::DEFINITION,
+        Yield::DEFINITION,
+        Condition::DEFINITION,
+    ]);
 
 /// The patterns that `--canonicalize` applies to this dialect.
 pub fn canonicalizations() -> Vec<Pattern> {

@@ -1,0 +1,296 @@
+//! The operations of `scf`.
+
+use pebble_ir::definition::{
+    ANY_TYPE, Effects, I1, I64ArrayAttr, INDEX, RegionShape, TypeRule, UnitAttr,
+};
+use pebble_ir::{Block, Builder, Module, OpKind, Region, Traits, Type, Value, define_op};
+
+use super::verify;
+
+define_op! {
+    /// Runs the first region if the condition is true, and the second if not. The results are
+    /// what that region yields; without results, the second may be left out. A poison condition
+    /// is undefined behavior.
+    ///
+    /// ```mlir
+    /// %r = scf.if %c -> (i32) {
+    ///   scf.yield %a : i32
+    /// } else {
+    ///   scf.yield %b : i32
+    /// }
+    /// ```
+    pub struct If = "scf.if" {
+        operands { condition: one(I1) }
+        results { results: many(ANY_TYPE) }
+        regions { then_region: one(RegionShape::OneBlock), else_region: one(RegionShape::AtMostOneBlock) }
+        .effects(Effects::OfRegions)
+        .verify(verify::if_shape)
+        .verify_regions(verify::yields_results)
+    }
+}
+
+impl If {
+    /// Builds one, and gives it with its empty `then` and `else` blocks.
+    pub fn build(
+        builder: &mut Builder<'_>,
+        condition: Value,
+        results: &[Type],
+    ) -> (If, [Block; 2]) {
+        let op = If::assume(builder.create(If::new(condition).results(results)));
+        let regions = [op.then_region(builder), op.else_region(builder)];
+        (op, regions.map(|region| add_block(builder, region, &[])))
+    }
+
+    /// The block that runs if the condition is true.
+    pub fn then_block(self, module: &Module) -> Block {
+        only_block(module, self.then_region(module))
+    }
+
+    /// The block that runs if the condition is false.
+    pub fn else_block(self, module: &Module) -> Option<Block> {
+        module.first_block(self.else_region(module))
+    }
+}
+
+const COUNTER: TypeRule = TypeRule::new("signless integer or index", |cx, ty| {
+    ty == Type::INDEX || cx.int_width(ty).is_some()
+});
+
+define_op! {
+    /// Runs its body for each counter from the lower bound, by the step, while it is less than
+    /// the upper bound. The comparison is signed unless the loop says `unsigned`. The body takes
+    /// the counter and the carried values, and yields the next carried values; the last are the
+    /// results.
+    ///
+    /// It is undefined behavior if a bound or the step is poison, if the step is not positive,
+    /// or if the counter would wrap. So the loop ends if its body does.
+    ///
+    /// ```mlir
+    /// %total = scf.for %i = %from to %to step %one iter_args(%sum = %zero) -> (i32) : i32 {
+    ///   %next = arith.addi %sum, %i : i32
+    ///   scf.yield %next : i32
+    /// }
+    /// ```
+    pub struct For = "scf.for" {
+        operands {
+            lower_bound: one(COUNTER),
+            upper_bound: one(COUNTER.same_as("lower_bound")),
+            step: one(COUNTER.same_as("lower_bound")),
+            inits: many(ANY_TYPE),
+        }
+        results { results: many(ANY_TYPE) }
+        options { is_unsigned("unsignedCmp"): UnitAttr }
+        regions { region: one(RegionShape::OneBlock) }
+        .effects(Effects::OfRegions)
+        .verify(verify::for_shape)
+        .verify_regions(verify::for_body)
+    }
+}
+
+impl For {
+    /// Builds a signed loop, and gives it with its empty body. The arguments of that are the
+    /// counter and then the carried values, which start as `inits`.
+    pub fn build(
+        builder: &mut Builder<'_>,
+        lower_bound: Value,
+        upper_bound: Value,
+        step: Value,
+        inits: &[Value],
+    ) -> (For, Block) {
+        let types = types_of(builder, [lower_bound].iter().chain(inits));
+        let state = For::new(lower_bound, upper_bound, step, inits).results(&types[1..]);
+        let op = For::assume(builder.create(state));
+        (op, add_block(builder, op.region(builder), &types))
+    }
+
+    /// The block that runs on each iteration.
+    pub fn body(self, module: &Module) -> Block {
+        only_block(module, self.region(module))
+    }
+
+    /// The counter, as the body sees it.
+    pub fn counter(self, module: &Module) -> Value {
+        module.arguments(self.body(module))[0]
+    }
+
+    /// The carried values, as the body sees them.
+    pub fn carried(self, module: &Module) -> &[Value] {
+        &module.arguments(self.body(module))[1..]
+    }
+}
+
+define_op! {
+    /// Runs its two regions in turn. The first takes the initial values and ends with
+    /// `scf.condition`, which passes its values to the second or makes them the results. The
+    /// second yields the next arguments of the first.
+    ///
+    /// It may never end, so it stays even if its results are unused.
+    ///
+    /// ```mlir
+    /// %r = scf.while (%n = %start) : (i32) -> i32 {
+    ///   %more = arith.cmpi slt, %n, %limit : i32
+    ///   scf.condition(%more) %n : i32
+    /// } do {
+    /// ^bb0(%m: i32):
+    ///   %twice = arith.addi %m, %m : i32
+    ///   scf.yield %twice : i32
+    /// }
+    /// ```
+    pub struct While = "scf.while" {
+        operands { inits: many(ANY_TYPE) }
+        results { results: many(ANY_TYPE) }
+        regions { before: one(RegionShape::OneBlock), after: one(RegionShape::OneBlock) }
+        .verify(verify::while_terminators)
+        .verify_regions(verify::while_edges)
+    }
+}
+
+impl While {
+    /// Builds one, and gives it with its two empty blocks. The arguments of the first have the
+    /// types of `inits`, and those of the second the types `results`.
+    pub fn build(
+        builder: &mut Builder<'_>,
+        inits: &[Value],
+        results: &[Type],
+    ) -> (While, [Block; 2]) {
+        let op = While::assume(builder.create(While::new(inits).results(results)));
+        let before = add_block(builder, op.before(builder), &types_of(builder, inits));
+        (op, [before, add_block(builder, op.after(builder), results)])
+    }
+
+    /// The block that ends with the condition.
+    pub fn before_block(self, module: &Module) -> Block {
+        only_block(module, self.before(module))
+    }
+
+    /// The block that runs when the condition holds.
+    pub fn after_block(self, module: &Module) -> Block {
+        only_block(module, self.after(module))
+    }
+
+    /// The operation that ends its first block.
+    pub fn condition(self, module: &Module) -> Condition {
+        let last = module.last_op(self.before_block(module)).and_then(|op| module.cast(op));
+        last.expect("the first region of a valid 'scf.while' ends with 'scf.condition'")
+    }
+}
+
+define_op! {
+    /// Runs the region of the case that equals its operand, or else the default. The results are
+    /// what that region yields. A poison operand is undefined behavior.
+    ///
+    /// ```mlir
+    /// %r = scf.index_switch %i -> i32
+    /// case 2 {
+    ///   scf.yield %a : i32
+    /// }
+    /// default {
+    ///   scf.yield %b : i32
+    /// }
+    /// ```
+    pub struct IndexSwitch = "scf.index_switch" {
+        operands { flag: one(INDEX) }
+        results { results: many(ANY_TYPE) }
+        attributes { cases("cases"): I64ArrayAttr }
+        regions { default_region: one(RegionShape::OneBlock), case_regions: many(RegionShape::OneBlock) }
+        .effects(Effects::OfRegions)
+        .verify(verify::switch_cases)
+    }
+}
+
+impl IndexSwitch {
+    /// Builds one, and gives it with its empty blocks: the default, and then one for each case.
+    pub fn build(
+        builder: &mut Builder<'_>,
+        flag: Value,
+        cases: &[i64],
+        results: &[Type],
+    ) -> (IndexSwitch, Vec<Block>) {
+        let mut state = IndexSwitch::new(flag, builder.dense_array_attr(Type::I64, cases));
+        let mut blocks = Vec::new();
+        for _ in 0..=cases.len() {
+            let region = builder.create_region();
+            blocks.push(add_block(builder, region, &[]));
+            state = state.region(region);
+        }
+        (IndexSwitch::assume(builder.create(state.results(results))), blocks)
+    }
+}
+
+define_op! {
+    /// Runs its region once, and gives what that yields. The region may have many blocks, so it
+    /// can hold branches where only one block is allowed. `no_inline` keeps `--canonicalize`
+    /// from dissolving it.
+    ///
+    /// ```mlir
+    /// %r = scf.execute_region -> i32 {
+    ///   scf.yield %a : i32
+    /// }
+    /// ```
+    pub struct ExecuteRegion = "scf.execute_region" {
+        results { results: many(ANY_TYPE) }
+        options { no_inline("no_inline"): UnitAttr }
+        regions { region: one(RegionShape::Any) }
+        .effects(Effects::OfRegions)
+        .verify(verify::region_shape)
+        .verify_regions(verify::exits_with_results)
+    }
+}
+
+impl ExecuteRegion {
+    /// Builds one, and gives it with its empty entry block.
+    pub fn build(builder: &mut Builder<'_>, results: &[Type]) -> (ExecuteRegion, Block) {
+        let op = ExecuteRegion::assume(builder.create(ExecuteRegion::new().results(results)));
+        (op, add_block(builder, op.region(builder), &[]))
+    }
+}
+
+define_op! {
+    /// Ends a region, handing values to the operation around it. One without operands may be left
+    /// out at the end of an `scf.if`, `scf.for` or `scf.index_switch`.
+    ///
+    /// ```mlir
+    /// scf.yield %a, %b : i32, i1
+    /// ```
+    pub struct Yield = "scf.yield" {
+        operands { values: many(ANY_TYPE) }
+        .traits(&[Traits::TERMINATOR, Traits::RETURN_LIKE])
+        .effects(Effects::None)
+        .parents(&["scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while"])
+        .format("attr-dict ($values^ `:` type($values))?")
+    }
+}
+
+define_op! {
+    /// Ends the first region of an `scf.while`. If the condition is true, its values go to the
+    /// second region; if not, they are the loop's results. A poison condition is undefined
+    /// behavior.
+    ///
+    /// ```mlir
+    /// scf.condition(%more) %n : i32
+    /// ```
+    pub struct Condition = "scf.condition" {
+        operands { condition: one(I1), values: many(ANY_TYPE) }
+        .traits(&[Traits::TERMINATOR])
+        .effects(Effects::None)
+        .parents(&["scf.while"])
+        .format("`(` $condition `)` attr-dict ($values^ `:` type($values))?")
+    }
+}
+
+fn types_of<'a>(module: &Module, values: impl IntoIterator<Item = &'a Value>) -> Vec<Type> {
+    values.into_iter().map(|&value| module.type_of(value)).collect()
+}
+
+/// Adds a block whose arguments have the builder's location.
+fn add_block(builder: &mut Builder<'_>, region: Region, arguments: &[Type]) -> Block {
+    let (block, location) = (builder.append_block(region, &[]), builder.current_location());
+    for &ty in arguments {
+        builder.add_argument(block, ty, location);
+    }
+    block
+}
+
+pub(super) fn only_block(module: &Module, region: Region) -> Block {
+    module.first_block(region).expect("this region of a valid operation has a block")
+}
