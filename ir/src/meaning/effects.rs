@@ -1,0 +1,159 @@
+//! Memory, output and the ends of a program.
+
+use super::code::{Inst, Stream, Terminator, Text, Trap};
+use super::emitter::PROLOGUE;
+use super::{Core, Precision, Scalar, Shape, Sort, Term, Val};
+
+/// Bytes for [`Core::write`].
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum Output<'a, 'm> {
+    /// These bytes.
+    Bytes(&'a [u8]),
+    /// The low byte of an integer.
+    Byte(Term<'m>),
+    /// An integer of at most 64 bits in signed decimal.
+    Decimal(Term<'m>),
+    /// An `f64` with six decimals, or `nan`, `inf` or `-inf`.
+    Float(Term<'m>),
+    /// The bytes at a pointer, by their number.
+    Memory(Term<'m>, Term<'m>),
+    /// The bytes at a pointer before the first zero.
+    CString(Term<'m>),
+}
+
+impl<'m> Core<'m> {
+    fn push(&self, inst: Inst) {
+        self.code.borrow_mut().push(inst);
+    }
+
+    /// A new uninitialized block of `size` bytes each time this runs. It lives until the function returns.
+    pub fn allocate(&self, size: Term<'m>, align: u64) -> Term<'m> {
+        let (inst, pointer) = self.allocation(size, align);
+        self.push(inst);
+        pointer
+    }
+
+    /// A block for one value of `shape`, the same each time this runs within one call.
+    pub fn local(&self, shape: &Shape) -> Term<'m> {
+        let (inst, pointer) = self.allocation(self.int(64, shape.size() as i64), shape.align());
+        self.code.borrow_mut().push_to(PROLOGUE, inst);
+        pointer
+    }
+
+    fn allocation(&self, size: Term<'m>, align: u64) -> (Inst, Term<'m>) {
+        let (size, block) = (size.reg_of(Sort::WORD), self.code.borrow_mut().reg(Sort::WORD));
+        (
+            Inst::Allocate { block, size, align: align.max(1) },
+            Term::pointer(Term::new(self.code, block), self.int(64, 0)),
+        )
+    }
+
+    /// Reads a value. Touching bytes outside a live block is undefined behavior.
+    ///
+    /// An integer that is not whole bytes is `undef` unless it was stored at that width.
+    pub fn load(&self, pointer: Term<'m>, shape: &Shape) -> Val<'m> {
+        let shape = self.small(shape.clone());
+        let mut scalars = smallvec::SmallVec::new();
+        shape.for_each_part(0, &mut |part, offset| {
+            let stored = Val::packed(part);
+            let mut at = offset;
+            let read = Val::build(self.code, stored.as_ref().unwrap_or(part), |sort| {
+                let raw = Scalar::fresh(
+                    self.code,
+                    if sort == Sort::Pointer { sort } else { Sort::Bits(sort.width()) },
+                );
+                self.push(Inst::Load(raw.slot(), pointer.offset_by(at as i64).address()));
+                at += sort.bytes();
+                raw.value.bits_as(sort).poison_if(raw.poison)
+            });
+            scalars.extend(read.bitcast(part).scalars);
+        });
+        Val { code: self.code, shape, scalars }
+    }
+
+    /// Writes a value, poison and all. Padding stays as it is.
+    pub fn store(&self, pointer: Term<'m>, value: impl Into<Val<'m>>) {
+        let value = value.into();
+        let mut rest = value.scalars.iter().copied();
+        value.shape.for_each_part(0, &mut |shape, mut at| {
+            let scalars = rest.by_ref().take(shape.scalar_count() as usize).collect();
+            let part = Val { code: self.code, shape: shape.clone(), scalars };
+            for scalar in part.bitcast(Val::packed(shape).as_ref().unwrap_or(shape)).scalars {
+                let raw = scalar.value.to_bits().poison_if(scalar.poison);
+                self.push(Inst::Store(raw.slot(), pointer.offset_by(at as i64).address()));
+                at += scalar.value.sort().bytes();
+            }
+        });
+    }
+
+    /// Sets `len` bytes to `byte`.
+    pub fn fill(&self, to: Term<'m>, byte: impl Into<Scalar<'m>>, len: Term<'m>) {
+        let byte = byte.into();
+        byte.value.reg_of(Sort::Bits(8));
+        self.push(Inst::Fill { to: to.address(), byte: byte.slot(), len: len.zext(64).plain() });
+    }
+
+    /// Copies `len` bytes as they are. The ranges may overlap.
+    pub fn copy(&self, to: Term<'m>, from: Term<'m>, len: Term<'m>) {
+        self.push(Inst::Copy { to: to.address(), from: from.address(), len: len.zext(64).plain() });
+    }
+
+    /// Writes bytes to a stream. Adjacent writes are observed as one.
+    pub fn write(&self, stream: Stream, output: Output<'_, 'm>) {
+        let text = match output {
+            Output::Bytes(bytes) => Text::Literal(bytes.into()),
+            Output::Byte(byte) => Text::Byte(byte.zext(8).plain()),
+            Output::Decimal(value) => {
+                self.require(value.width() <= 64, "it prints an integer of over 64 bits");
+                Text::Decimal(value.sext(64).plain())
+            }
+            Output::Float(value) => Text::Float(value.reg_of(Sort::Float(Precision::F64))),
+            Output::Memory(at, len) => Text::Memory(at.address(), len.zext(64).plain()),
+            Output::CString(at) => Text::CString(at.address()),
+        };
+        self.push(Inst::Write(stream, text));
+    }
+
+    /// Writes bytes to standard output.
+    pub fn print(&self, output: Output<'_, 'm>) {
+        self.write(Stream::Stdout, output);
+    }
+
+    /// Where `condition` holds, ends the program with a trap of this kind at the op's position.
+    pub fn trap_if(&self, condition: Term<'m>, kind: &str) {
+        self.when(condition, || {
+            let location = self.location(self.op());
+            let hidden = self.translator.environment.written_positions_only
+                && self.source_offset(location).is_some();
+            let (file, line, column) = match self.file_position(location) {
+                _ if hidden => (&b""[..], 0, 0),
+                Some(position) => (self.bytes(position.file), position.line, position.column),
+                None => (&b"<unknown>"[..], 0, 0),
+            };
+            let (line, column) = (self.int(32, line.into()), self.int(32, column.into()));
+            self.trap(self.c_string(kind.as_bytes()), self.c_string(file), line, column);
+        });
+    }
+
+    /// Ends the program with a trap. `kind` and `file` point to C strings; `line` and `column` are `i32`.
+    pub fn trap(&self, kind: Term<'m>, file: Term<'m>, line: Term<'m>, column: Term<'m>) {
+        let (line, column) = (line.reg_of(Sort::Bits(32)), column.reg_of(Sort::Bits(32)));
+        self.end(Terminator::Trap(Trap {
+            kind: kind.address(),
+            file: file.address(),
+            line,
+            column,
+        }));
+    }
+
+    /// Ends the program abnormally.
+    pub fn abort(&self) {
+        self.end(Terminator::Abort);
+    }
+
+    /// Ends the program with the low 8 bits of `status`.
+    pub fn exit(&self, status: Term<'m>) {
+        self.end(Terminator::Exit(status.zext(8).plain()));
+    }
+}

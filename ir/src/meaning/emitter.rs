@@ -1,0 +1,294 @@
+//! A function body under construction: sort checks, constant folding and the final clean-up.
+
+use rustc_hash::FxHashMap;
+
+use super::Sort;
+use super::code::{
+    BasicBlock, BinaryOp, BlockId, Body, Edge, Expr, Inst, Reg, Regs, Terminator, UnaryOp,
+};
+use super::code::{word_mask, word_signed};
+use crate::{Int, Op};
+
+pub(super) struct Emitter {
+    body: Body,
+    /// The value of each register that is a constant of at most 64 bits.
+    known: Vec<Option<u64>>,
+    words: FxHashMap<(Sort, u64), Reg>,
+    /// `None` after a terminator, when instructions are dropped.
+    current: Option<BlockId>,
+    /// The op whose meaning is running.
+    op: Op,
+    /// Where that op's code starts.
+    start: Option<(BlockId, usize)>,
+    /// The first misuse of the core language by that meaning.
+    fault: Option<String>,
+}
+
+/// Runs once per call, before the function's own entry block.
+pub(super) const PROLOGUE: BlockId = BlockId(0);
+
+impl Emitter {
+    pub fn new(op: Op) -> Emitter {
+        let mut emitter = Emitter {
+            body: Body { sorts: Vec::with_capacity(32), ..Body::default() },
+            known: Vec::with_capacity(32),
+            words: FxHashMap::default(),
+            current: Some(PROLOGUE),
+            op,
+            start: None,
+            fault: None,
+        };
+        emitter.block();
+        emitter
+    }
+
+    pub fn sort(&self, reg: Reg) -> Sort {
+        self.body.sort(reg)
+    }
+
+    pub fn known(&self, reg: Reg) -> Option<u64> {
+        self.known[reg.0 as usize]
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.current.is_some()
+    }
+
+    pub fn has_fault(&self) -> bool {
+        self.fault.is_some()
+    }
+
+    pub fn reg(&mut self, sort: Sort) -> Reg {
+        self.body.sorts.push(sort);
+        self.known.push(None);
+        Reg(self.known.len() as u32 - 1)
+    }
+
+    /// A constant of at most 64 bits.
+    pub fn word(&mut self, sort: Sort, bits: u64) -> Reg {
+        let bits = match sort {
+            Sort::Float(format) => format.canonical(bits & word_mask(sort.width())),
+            _ => bits & word_mask(sort.width()),
+        };
+        if let Some(&reg) = self.words.get(&(sort, bits)) {
+            return reg;
+        }
+        let reg = self.reg(sort);
+        self.known[reg.0 as usize] = Some(bits);
+        self.words.insert((sort, bits), reg);
+        self.body.constants.push((reg, Int::from_u64(sort.width(), bits)));
+        reg
+    }
+
+    pub fn constant(&mut self, sort: Sort, value: &Int) -> Reg {
+        self.check(value.width() == sort.width(), "a constant has the wrong width");
+        if sort.width() <= 64 {
+            return self.word(sort, value.to_u64().unwrap_or(0));
+        }
+        let reg = self.reg(sort);
+        self.body.constants.push((reg, value.clone()));
+        reg
+    }
+
+    /// Records a misuse unless `holds`. The op then has no meaning, rather than a wrong one.
+    pub fn check(&mut self, holds: bool, misuse: &str) {
+        if !holds && self.fault.is_none() {
+            self.fault = Some(misuse.to_owned());
+        }
+    }
+
+    pub fn expect(&mut self, reg: Reg, sort: Sort) {
+        let found = self.sort(reg);
+        if found != sort {
+            self.check(false, &format!("expected {sort}, found {found}"));
+        }
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, a: Reg, to: Sort) -> Reg {
+        use {Sort::*, UnaryOp::*};
+        let from = self.sort(a);
+        let fits = match (op, from, to) {
+            (ZeroExtend | SignExtend, Bits(from), Bits(to)) => from < to,
+            (Truncate, Bits(from), Bits(to)) => from > to && to > 0,
+            (FloatNeg | FloatAbs | FloatIsNegative | FloatRoundToZero, Float(_), _) => true,
+            (FloatConvert, Float(_), Float(_))
+            | (SignedToFloat | UnsignedToFloat, Bits(_), Float(_)) => true,
+            (FloatToSigned | FloatToUnsigned, Float(_), Bits(1..)) => true,
+            (FloatFromBits, Bits(_), Float(_)) | (FloatToBits, Float(_), Bits(_)) => {
+                from.width() == to.width()
+            }
+            _ => false,
+        };
+        if !fits {
+            self.check(false, &format!("{op:?} cannot turn {from} into {to}"));
+            return a;
+        }
+        match (op, self.known(a)) {
+            (ZeroExtend | Truncate | FloatFromBits | FloatToBits, Some(a)) if to.width() <= 64 => {
+                self.word(to, a)
+            }
+            (SignExtend, Some(a)) if to.width() <= 64 => {
+                self.word(to, word_signed(from.width(), a) as u64)
+            }
+            _ => self.compute(to, Expr::Unary(op, a)),
+        }
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, a: Reg, b: Reg) -> Reg {
+        use BinaryOp::*;
+        let sort = self.sort(a);
+        self.expect(b, sort);
+        self.check(
+            op == Eq || op.is_float() == matches!(sort, Sort::Float(_)),
+            "integers and floats are mixed up",
+        );
+        let result = if op.is_comparison() { Sort::BOOL } else { sort };
+        let (a, b) = if op.is_commutative() && self.known(a).is_some() { (b, a) } else { (a, b) };
+        if let (Some(x), Some(y)) = (self.known(a), self.known(b))
+            && let Some(folded) = op.on_words(sort.width(), x, y)
+        {
+            return self.word(result, folded);
+        }
+        let all_ones = self.known(b).is_some_and(|b| b == word_mask(sort.width().min(64)));
+        match (op, self.known(b)) {
+            (Add | Sub | Or | Xor | Shl | LShr | AShr, Some(0)) | (Mul, Some(1)) => a,
+            (And | Mul, Some(0)) => b,
+            (And, _) if all_ones => a,
+            (Or, _) if all_ones => b,
+            (And | Or, _) if a == b => a,
+            _ => self.compute(result, Expr::Binary(op, a, b)),
+        }
+    }
+
+    pub fn select(&mut self, condition: Reg, then: Reg, otherwise: Reg) -> Reg {
+        let sort = self.sort(then);
+        self.expect(condition, Sort::BOOL);
+        self.expect(otherwise, sort);
+        match self.known(condition) {
+            Some(0) => otherwise,
+            Some(_) => then,
+            None if then == otherwise => then,
+            None => self.compute(sort, Expr::Select(condition, then, otherwise)),
+        }
+    }
+
+    fn compute(&mut self, sort: Sort, expr: Expr<Reg>) -> Reg {
+        let result = self.reg(sort);
+        self.push(Inst::Compute(result, expr));
+        result
+    }
+
+    pub fn push(&mut self, inst: Inst) {
+        if let Some(block) = self.current {
+            self.push_to(block, inst);
+        }
+    }
+
+    pub fn push_to(&mut self, block: BlockId, inst: Inst) {
+        self.body.blocks[block.0 as usize].insts.push((inst, self.op));
+    }
+
+    pub fn block(&mut self) -> BlockId {
+        let end = (Terminator::Unsupported(String::new()), self.op);
+        self.body.blocks.push(BasicBlock { params: Regs::new(), insts: Vec::new(), end });
+        BlockId(self.body.blocks.len() as u32 - 1)
+    }
+
+    pub fn add_param(&mut self, block: BlockId, reg: Reg) {
+        self.body.blocks[block.0 as usize].params.push(reg);
+    }
+
+    pub fn switch_to(&mut self, block: BlockId) {
+        self.current = Some(block);
+    }
+
+    pub fn terminate(&mut self, terminator: Terminator) {
+        let Some(block) = self.current.take() else { return };
+        let fits = |edge: &Edge| {
+            let params = &self.body.blocks[edge.target.0 as usize].params;
+            params.iter().map(|&reg| self.sort(reg)).eq(edge.args.iter().map(|&reg| self.sort(reg)))
+        };
+        let all_fit = terminator.edges().all(fits);
+        self.check(all_fit, "the values of a jump do not fit its target");
+        self.body.blocks[block.0 as usize].end = (terminator, self.op);
+    }
+
+    pub fn begin_op(&mut self, op: Op) {
+        self.op = op;
+        self.start =
+            self.current.map(|block| (block, self.body.blocks[block.0 as usize].insts.len()));
+    }
+
+    /// If the op's meaning misused the core language, discards its code and tells how.
+    pub fn take_fault(&mut self) -> Option<String> {
+        let fault = self.fault.take()?;
+        self.current = self.start.map(|(block, len)| {
+            self.body.blocks[block.0 as usize].insts.truncate(len);
+            block
+        });
+        Some(fault)
+    }
+
+    /// The body, with its reachable blocks in reverse postorder and without unused computations.
+    pub fn finish(self) -> Body {
+        let mut body = self.body;
+        reorder(&mut body.blocks);
+        let mut used = vec![false; body.sorts.len()];
+        // Definitions dominate uses, so one backward sweep sees every use first.
+        for block in body.blocks.iter_mut().rev() {
+            if let Terminator::Unsupported(why) = &mut block.end.0
+                && why.is_empty()
+            {
+                why.push_str("a meaning jumps to a label that it never resumes at");
+            }
+            block.end.0.for_each_use(|reg| used[reg.0 as usize] = true);
+            block.insts.reverse();
+            block.insts.retain(|(inst, _)| {
+                let live = inst
+                    .pure_results()
+                    .is_none_or(|results| results.iter().any(|reg| used[reg.0 as usize]));
+                if live {
+                    inst.for_each_use(|reg| used[reg.0 as usize] = true);
+                }
+                live
+            });
+            block.insts.reverse();
+        }
+        body.constants.retain(|(reg, _)| used[reg.0 as usize]);
+        body
+    }
+}
+
+/// Keeps the reachable blocks, in reverse postorder.
+fn reorder(blocks: &mut Vec<BasicBlock>) {
+    let mut postorder = Vec::with_capacity(blocks.len());
+    let mut entered = vec![false; blocks.len()];
+    let mut stack = vec![(0, false)];
+    while let Some((index, finished)) = stack.pop() {
+        if finished {
+            postorder.push(index);
+        } else if !std::mem::replace(&mut entered[index], true) {
+            stack.push((index, true));
+            stack.extend(blocks[index].end.0.edges().map(|edge| (edge.target.0 as usize, false)));
+        }
+    }
+    let mut position = vec![u32::MAX; blocks.len()];
+    postorder.iter().rev().zip(0..).for_each(|(&index, new)| position[index] = new);
+    let mut kept: Vec<_> =
+        blocks.drain(..).zip(&position).filter(|&(_, &new)| new != u32::MAX).collect();
+    kept.sort_by_key(|&(_, &new)| new);
+    blocks.extend(kept.into_iter().map(|(block, _)| block));
+    let retarget = |edge: &mut Edge| edge.target = BlockId(position[edge.target.0 as usize]);
+    for block in blocks {
+        match &mut block.end.0 {
+            Terminator::Jump(edge) => retarget(edge),
+            Terminator::Branch(_, then, otherwise) => {
+                [then, otherwise].into_iter().for_each(retarget)
+            }
+            Terminator::Switch(_, cases, default) => {
+                cases.iter_mut().map(|(_, edge)| edge).chain([default]).for_each(retarget)
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Finds the [`Shape`] of a type.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Deref;
+
+use rustc_hash::FxHashMap;
+
+use super::{Precision, Shape, Sort};
+use crate::{Context, Dimension, FloatFormat, Type, TypeKind};
+
+/// Wider integers have no meaning, so that no single step of a run takes long.
+const WIDEST_INTEGER: u32 = 1 << 16;
+const DEEPEST_NESTING: u32 = 200;
+
+/// The shapes of a context's types. It dereferences to that context.
+pub struct Shapes<'a> {
+    context: &'a Context,
+    index_width: u32,
+    known: RefCell<FxHashMap<Type, Option<Shape>>>,
+    depth: Cell<u32>,
+}
+
+impl<'a> Shapes<'a> {
+    /// The shapes of types where `index` has `index_width` bits.
+    pub fn new(context: &'a Context, index_width: u32) -> Shapes<'a> {
+        Shapes { context, index_width, known: RefCell::default(), depth: Cell::new(0) }
+    }
+
+    /// The shape of `ty`, if it has a meaning.
+    pub fn of(&self, ty: Type) -> Option<Shape> {
+        let bits = |width| (1..=WIDEST_INTEGER).contains(&width).then(|| Sort::Bits(width).into());
+        match self.context.type_kind(ty) {
+            TypeKind::Integer(width, _) => bits(*width),
+            TypeKind::Index => bits(self.index_width),
+            TypeKind::Float(format) => Some(Sort::Float(precision(*format)?).into()),
+            TypeKind::Function(..) => Some(Sort::Pointer.into()),
+            TypeKind::Vector(dimensions, element) => match **dimensions {
+                [Dimension::Fixed(len)] => {
+                    Some(Shape::vector(self.of(*element)?.element_sort()?, len.try_into().ok()?))
+                }
+                _ => None,
+            },
+            TypeKind::Dialect(definition, params) if self.depth.get() < DEEPEST_NESTING => {
+                if let Some(known) = self.known.borrow().get(&ty) {
+                    return known.clone();
+                }
+                self.depth.update(|depth| depth + 1);
+                let shape = definition.meaning.and_then(|meaning| meaning(self, params));
+                self.depth.update(|depth| depth - 1);
+                self.known.borrow_mut().insert(ty, shape.clone());
+                shape
+            }
+            _ => None,
+        }
+    }
+}
+
+fn precision(format: FloatFormat) -> Option<Precision> {
+    match format {
+        FloatFormat::F16 => Some(Precision::F16),
+        FloatFormat::BF16 => Some(Precision::BF16),
+        FloatFormat::F32 => Some(Precision::F32),
+        FloatFormat::F64 => Some(Precision::F64),
+        _ => None,
+    }
+}
+
+impl Deref for Shapes<'_> {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        self.context
+    }
+}
