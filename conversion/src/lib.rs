@@ -1,4 +1,38 @@
 //! Pebble's rewrite patterns, dialect conversion driver and pass manager.
+//!
+//! A [`Conversion`] applies [`Pattern`]s until every operation suits a [`ConversionTarget`]. A
+//! pattern edits the IR through a [`Rewriter`], which records each edit, so an attempt that leads
+//! nowhere is rolled back and a conversion that fails leaves the module as it was. Nothing here
+//! knows any dialect but `builtin`.
 
-/// A rewrite of one kind of operation.
-pub struct Pattern;
+mod casts;
+pub mod convert_pass;
+mod cse;
+mod events;
+mod failure;
+mod graph;
+mod greedy;
+mod legalizer;
+mod pass;
+mod pattern;
+mod rewriter;
+pub mod rules;
+mod target;
+pub mod trace;
+mod type_converter;
+
+pub use casts::reconcile_casts;
+pub use cse::*;
+pub use events::{Event, Listener};
+pub use failure::{Attempt, ConversionError, Failure, LiveCast, Refusal};
+pub use graph::{GraphNode, LegalizationGraph};
+pub use greedy::*;
+pub use legalizer::{Conversion, Mode, Report, Verdict, apply_pattern};
+pub use pass::{
+    Pass, PassDef, PassOptions, PassRun, PassSetup, PatternKind, PatternSet, Pipeline, Registry,
+    Step,
+};
+pub use pattern::{MatchResult, Mismatch, Pattern};
+pub use rewriter::{Adaptor, Rewriter, ValueList};
+pub use target::{ConversionTarget, Legality, Marking};
+pub use type_converter::{Converted, TypeConverter, TypeList};

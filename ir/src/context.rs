@@ -1,7 +1,7 @@
 //! What modules share: the registered dialects, and interned names, types and attributes.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -39,9 +39,10 @@ pub struct Context {
     names: Interner<Box<[u8]>>,
     pub(crate) types: Interner<TypeKind>,
     pub(crate) attrs: Interner<AttrKind>,
+    running_totals: Mutex<FxHashMap<Attr, Attr>>,
     pub(crate) sources: boxcar::Vec<Source>,
     /// The first source offset that no source has taken.
-    pub(crate) sources_end: std::sync::Mutex<u32>,
+    pub(crate) sources_end: Mutex<u32>,
 }
 
 impl Context {
@@ -60,8 +61,9 @@ impl Context {
             names: Interner::new(),
             types: Interner::new(),
             attrs: Interner::new(),
+            running_totals: Mutex::default(),
             sources: boxcar::Vec::new(),
-            sources_end: std::sync::Mutex::new(0),
+            sources_end: Mutex::new(0),
         };
         Type::intern_constants(&context);
         Attr::intern_constants(&context);
@@ -154,6 +156,20 @@ impl Context {
     #[inline]
     pub(crate) fn op_layout(&self, name: OpName) -> Option<&OpLayout> {
         self.layouts.get(name.index())
+    }
+
+    /// Zero, and then the sum of each prefix of the `array<i32: ...>` `sizes`. It is worked out
+    /// once, so that finding one case's operands in a huge switch takes constant time.
+    pub fn running_totals(&self, sizes: Attr) -> &[i64] {
+        let mut known = self.running_totals.lock().unwrap_or_else(PoisonError::into_inner);
+        let totals = *known.entry(sizes).or_insert_with(|| {
+            let mut totals = vec![0];
+            for size in self.as_dense_array(sizes, Type::I32).unwrap_or_default() {
+                totals.push(totals[totals.len() - 1] + size);
+            }
+            self.dense_array_attr(Type::I64, &totals)
+        });
+        self.as_dense_array(totals, Type::I64).unwrap_or_default()
     }
 
     /// Interns a string of bytes.

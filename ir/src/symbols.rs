@@ -6,28 +6,37 @@ use crate::{Module, Name, Op, Traits};
 
 /// The symbols defined directly in one operation, as they were when this was made.
 #[derive(Clone, Debug, Default)]
-pub struct SymbolTable(FxHashMap<Name, Op>);
+pub struct SymbolTable {
+    symbols: FxHashMap<Name, Op>,
+    first_clash: Option<(Op, Op)>,
+}
 
 impl SymbolTable {
     /// The symbols in `table`. Of two with one name, the first counts.
     pub fn new(module: &Module, table: Op) -> SymbolTable {
-        let mut symbols = FxHashMap::default();
+        let mut this = SymbolTable::default();
         for op in module.child_blocks(table).flat_map(|block| module.ops(block)) {
             if let Some(name) = module.symbol_name(op) {
-                symbols.entry(name).or_insert(op);
+                let first = *this.symbols.entry(name).or_insert(op);
+                this.first_clash = this.first_clash.or((first != op).then_some((first, op)));
             }
         }
-        SymbolTable(symbols)
+        this
+    }
+
+    /// The first two operations that define one symbol.
+    pub(crate) fn first_clash(&self) -> Option<(Op, Op)> {
+        self.first_clash
     }
 
     /// The operation that defines `symbol`.
     pub fn get(&self, symbol: Name) -> Option<Op> {
-        self.0.get(&symbol).copied()
+        self.symbols.get(&symbol).copied()
     }
 
     /// Notes that `op` now defines `symbol`.
     pub fn insert(&mut self, symbol: Name, op: Op) {
-        self.0.insert(symbol, op);
+        self.symbols.insert(symbol, op);
     }
 }
 

@@ -16,6 +16,8 @@ pub(crate) struct OpLayout {
     pub(crate) defaults: Box<[Option<Attr>]>,
     /// The slot of `operandSegmentSizes`.
     pub(crate) segments: Option<usize>,
+    /// Whether each group of operands has exactly one.
+    pub(crate) has_single_operands: bool,
     /// By group.
     pub(crate) operand_origins: Box<[Option<TypeOrigin>]>,
     pub(crate) result_origins: Box<[Option<TypeOrigin>]>,
@@ -46,6 +48,7 @@ impl OpLayout {
         OpLayout {
             defaults: defaults.collect(),
             segments,
+            has_single_operands: varying(definition.operands) == 0,
             operand_origins: origins(definition.operands),
             result_origins: origins(definition.results),
         }

@@ -48,6 +48,8 @@ pub struct OpDef {
     pub constant: Option<fn(&Module, Op) -> Attr>,
     /// Simplifies it without making operations.
     pub fold: Option<FoldFn>,
+    /// Functions in which it folds or is rewritten, for the pattern checker.
+    pub examples: &'static [&'static str],
     /// What it does.
     pub meaning: Option<Meaning>,
 }
@@ -87,6 +89,7 @@ impl OpDef {
             successor_operands: None,
             constant: None,
             fold: None,
+            examples: &[],
             meaning: None,
         }
     }
@@ -127,6 +130,9 @@ impl OpDef {
         constant(value: fn(&Module, Op) -> Attr) = Some(value);
         /// Says how it folds.
         fold(fold: FoldFn) = Some(fold);
+        /// Lists functions in which it folds or is rewritten. The pattern checker needs them where
+        /// it cannot make its own from this table.
+        examples(texts: &'static [&'static str]) = texts;
         /// Says what it does.
         meaning(meaning: Meaning) = Some(meaning);
     }

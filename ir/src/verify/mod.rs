@@ -1,10 +1,144 @@
-//! The verifier.
+//! The verifier: one walk that checks each operation against its definition, each block's ending
+//! and each use against dominance, and then a look at symbols.
+//!
+//! Large modules are walked on several threads. The error reported is always the first in the text.
 
-use crate::{Diagnostic, Module};
+mod scope;
+mod shape;
+mod symbols;
 
-/// Checks that `module` is valid.
+use rayon::prelude::*;
+use scope::Scope;
+
+use crate::{Block, Diagnostic, Module, Op, Region, Traits};
+
+/// How deep regions may nest, since passes and the printer recurse into them.
+const DEEPEST: usize = 2048;
+/// Below these sizes, starting threads costs more than it gains.
+const LEAST_OPS_FOR_THREADS: usize = 20_000;
+const LEAST_BLOCKS_FOR_THREADS: usize = 4096;
+
+type Verdict = Result<(), Diagnostic>;
+
+/// Checks that `module` is valid, and reports its first fault.
 pub fn verify(module: &Module) -> Result<(), Diagnostic> {
-    module
-        .walk(module.root())
-        .try_for_each(|op| module.definition(op).verify.map_or(Ok(()), |check| check(module, op)))
+    let mut verifier = Verifier::new(module, Vec::new());
+    verifier.check_op(module.root())?;
+    symbols::check(module, &verifier.symbol_tables, &verifier.symbol_users)
+}
+
+struct Verifier<'a> {
+    module: &'a Module,
+    /// The regions around the current operation, the innermost last.
+    scopes: Vec<Scope>,
+    /// A bit for each operation that this walk has finished.
+    finished: Vec<u64>,
+    symbol_tables: Vec<Op>,
+    symbol_users: Vec<Op>,
+}
+
+impl<'a> Verifier<'a> {
+    fn new(module: &'a Module, scopes: Vec<Scope>) -> Verifier<'a> {
+        let finished = vec![0; module.op_bound().div_ceil(64)];
+        Verifier { module, scopes, finished, symbol_tables: Vec::new(), symbol_users: Vec::new() }
+    }
+
+    fn check_op(&mut self, op: Op) -> Verdict {
+        let module = self.module;
+        let definition = module.definition(op);
+        for (index, &operand) in module.operands(op).iter().enumerate() {
+            self.check_use(op, index, operand)?;
+        }
+        shape::check(module, op, definition)?;
+        if definition.verify_symbols.is_some() {
+            self.symbol_users.push(op);
+        }
+        if !module.regions(op).is_empty() {
+            if definition.traits.contains(Traits::SYMBOL_TABLE) {
+                self.symbol_tables.push(op);
+            }
+            module.regions(op).iter().try_for_each(|&region| self.check_region(op, region))?;
+        }
+        definition.verify_regions.map_or(Ok(()), |check| check(module, op))?;
+        self.finished[op.index() / 64] |= 1 << (op.index() % 64);
+        Ok(())
+    }
+
+    fn check_region(&mut self, owner: Op, region: Region) -> Verdict {
+        let module = self.module;
+        let Some(entry) = module.first_block(region) else { return Ok(()) };
+        if self.scopes.len() >= DEEPEST {
+            return Err(module.op_error(owner, format!("is nested more than {DEEPEST} deep")));
+        }
+        if module.block_uses(entry).next().is_some() {
+            return Err(module.op_error(owner, "has an entry block with predecessors"));
+        }
+        let scope = Scope::new(module, owner, region, entry);
+        if scope.is_graph && module.next_block(entry).is_some() {
+            return Err(module.op_error(owner, "has a graph region with more than one block"));
+        }
+        let is_large = module.op_count() >= LEAST_OPS_FOR_THREADS;
+        let splits_by_op = is_large && scope.is_graph && owner == module.root();
+        let splits_by_block = is_large
+            && scope.is_isolated
+            && module.blocks(region).nth(LEAST_BLOCKS_FOR_THREADS).is_some();
+        self.scopes.push(scope);
+        if splits_by_op {
+            self.fork(&module.ops(entry).collect::<Vec<_>>(), Verifier::check_op)?;
+        } else if splits_by_block {
+            self.fork(&module.blocks(region).collect::<Vec<_>>(), |part, block| {
+                part.check_block(owner, block)
+            })?;
+        } else {
+            module.blocks(region).try_for_each(|block| self.check_block(owner, block))?;
+        }
+        self.scopes.pop();
+        Ok(())
+    }
+
+    /// Checks `items` on several threads. None may need to know that another is finished.
+    fn fork<T: Copy + Sync>(
+        &mut self,
+        items: &[T],
+        check: impl Fn(&mut Verifier<'a>, T) -> Verdict + Sync,
+    ) -> Verdict {
+        let check_part = |items: &[T]| {
+            let mut part = Verifier::new(self.module, self.scopes.clone());
+            items.iter().try_for_each(|&item| check(&mut part, item))?;
+            Ok((part.symbol_tables, part.symbol_users))
+        };
+        let part_len = items.len().div_ceil(8 * rayon::current_num_threads()).max(1);
+        let parts: Vec<Result<_, Diagnostic>> =
+            items.par_chunks(part_len).map(check_part).collect();
+        for part in parts {
+            let (tables, users) = part?;
+            self.symbol_tables.extend(tables);
+            self.symbol_users.extend(users);
+        }
+        Ok(())
+    }
+
+    fn check_block(&mut self, owner: Op, block: Block) -> Verdict {
+        let module = self.module;
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.enter(block);
+        }
+        module.ops(block).try_for_each(|op| self.check_op(op))?;
+        let may_have =
+            |op, traits| module.has_traits(op, traits) || !module.definition(op).is_registered();
+        let is_only_block =
+            module.previous_block(block).is_none() && module.next_block(block).is_none();
+        match module.last_op(block) {
+            Some(last) if may_have(last, Traits::TERMINATOR) => Ok(()),
+            _ if is_only_block && may_have(owner, Traits::NO_TERMINATOR) => Ok(()),
+            Some(last) => Err(Diagnostic::error(
+                module.location(last),
+                format!("block with no terminator: it ends with '{}'", module.name_of(last)),
+            )),
+            None => Err(Diagnostic::error(
+                module.location(owner),
+                "empty block: expect at least a terminator",
+            )),
+        }
+    }
 }

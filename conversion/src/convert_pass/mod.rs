@@ -1,0 +1,1 @@
+//! A conversion described by options.

@@ -1,0 +1,271 @@
+//! Legalizing one operation: its fold, then each pattern, then all that these make in turn.
+
+use pebble_ir::definition::Folded;
+use pebble_ir::{Change, Module, Op, Snapshot};
+
+use crate::pattern::PatternIndex;
+use crate::rewriter::{Logged, Pending, Role};
+use crate::target::TargetTable;
+use crate::{
+    Attempt, Conversion, Event, Failure, Legality, LegalizationGraph, Listener, Mode, Pattern,
+    Refusal, Verdict,
+};
+
+/// How deep attempts may nest.
+const DEEPEST: usize = 128;
+/// How many attempts may be refused for the sake of one given operation. Patterns that form
+/// cycles would otherwise be tried in every order.
+const MOST_REFUSALS: usize = 10_000;
+
+pub(super) struct Legalizer<'a> {
+    pub(super) target: TargetTable<'a>,
+    pub(super) pending: Pending,
+    pub(super) may_roll_back: bool,
+    /// Set once an attempt had to be undone though that is not allowed.
+    pub(super) needed_rollback: bool,
+    patterns: &'a PatternIndex<'a>,
+    pruning: Option<LegalizationGraph<'a>>,
+    /// The width of `index` for folds; nothing if there is no folding.
+    folding: Option<u32>,
+    listener: Option<&'a mut dyn Listener>,
+    /// The attempts under way, the innermost last. A fold has no pattern.
+    active: Vec<Option<&'a Pattern>>,
+    /// The operations that the attempts under way have made or changed.
+    touched: Vec<Op>,
+    refusals: usize,
+}
+
+/// Where an attempt began, in both records.
+struct Mark {
+    snapshot: Snapshot,
+    log_len: usize,
+}
+
+impl<'a> Legalizer<'a> {
+    pub(super) fn new(
+        conversion: &'a Conversion,
+        patterns: &'a PatternIndex<'a>,
+        listener: Option<&'a mut dyn Listener>,
+    ) -> Legalizer<'a> {
+        let mut widths =
+            conversion.patterns.iter().filter_map(|pattern| Some(pattern.types()?.index_width()));
+        Legalizer {
+            target: TargetTable::new(&conversion.target),
+            pending: Pending::deferred(),
+            may_roll_back: conversion.rollback || conversion.mode == Mode::Analysis,
+            needed_rollback: false,
+            patterns,
+            pruning: conversion.pruning.then(|| conversion.graph()),
+            folding: conversion.folding.then(|| widths.find(|&width| width != 64).unwrap_or(64)),
+            listener,
+            active: Vec::new(),
+            touched: Vec::new(),
+            refusals: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn emit(&mut self, module: &Module, event: Event<'_>) {
+        if let Some(listener) = &mut self.listener {
+            listener.event(module, event);
+        }
+    }
+
+    /// Legalizes an operation from the worklist.
+    #[inline]
+    pub(super) fn legalize_given(&mut self, module: &mut Module, op: Op) -> Verdict {
+        self.refusals = 0;
+        self.legalize(module, op)
+    }
+
+    #[inline]
+    fn legalize(&mut self, module: &mut Module, op: Op) -> Verdict {
+        if !module.is_live(op) || self.pending.role(op) != Role::Ordinary {
+            return Verdict::Absorbed;
+        }
+        let legality = self.target.legality(module, op);
+        self.emit(module, Event::Entered { op, legality });
+        let verdict =
+            if legality.is_legal() { Verdict::Legal } else { self.convert(module, op, legality) };
+        self.emit(module, Event::Left { legalized: !matches!(verdict, Verdict::Failed(_)) });
+        verdict
+    }
+
+    fn convert(&mut self, module: &mut Module, op: Op, legality: Legality) -> Verdict {
+        let mut attempts = Vec::new();
+        match self.try_fold(module, op) {
+            Some(Ok(())) => return Verdict::Converted,
+            Some(Err(refusal)) => attempts.push(Attempt { pattern: None, refusal }),
+            None => {}
+        }
+        let patterns = self.patterns;
+        for &pattern in patterns.of(module.op_name(op)) {
+            if self.needed_rollback {
+                break;
+            }
+            let Err(refusal) = self.try_pattern(module, op, pattern) else {
+                return Verdict::Converted;
+            };
+            attempts.push(Attempt {
+                pattern: Some((pattern.name().to_owned(), pattern.priority())),
+                refusal,
+            });
+        }
+        let (name, location) = (module.op_name(op), module.location(op));
+        Verdict::Failed(Box::new(Failure { name, location, legality, attempts }))
+    }
+
+    /// Gives nothing if `op` does not fold. A constant does not: it would fold to itself.
+    #[inline]
+    fn try_fold(&mut self, module: &mut Module, op: Op) -> Option<Result<(), Refusal>> {
+        let index_width = self.folding.filter(|_| module.definition(op).constant.is_none())?;
+        let mark = self.mark(module);
+        let Some(folded) = module.fold(op, index_width) else {
+            module.rollback(mark.snapshot);
+            return None;
+        };
+        self.emit(module, Event::Trying { pattern: None });
+        let result =
+            self.check_limits().and_then(|()| self.pending.apply_fold(module, op, &folded));
+        let root = (folded == Folded::InPlace).then_some(op);
+        let result = result.and_then(|()| self.legalize_changes(module, root, None, &mark));
+        Some(self.settle(module, mark, result))
+    }
+
+    #[inline]
+    fn try_pattern(
+        &mut self,
+        module: &mut Module,
+        op: Op,
+        pattern: &'a Pattern,
+    ) -> Result<(), Refusal> {
+        let mark = self.mark(module);
+        self.emit(module, Event::Trying { pattern: Some(pattern) });
+        let result = self
+            .admit(pattern)
+            .and_then(|()| self.pending.apply(module, pattern, op))
+            .and_then(|()| {
+                let stays = module.is_live(op) && !self.pending.is_dead(op);
+                if stays && !self.has_edits(module, &mark) {
+                    return Err(Refusal::Unchanged);
+                }
+                self.legalize_changes(module, stays.then_some(op), Some(pattern), &mark)
+            });
+        self.settle(module, mark, result)
+    }
+
+    #[inline]
+    fn admit(&self, pattern: &Pattern) -> Result<(), Refusal> {
+        let is_same =
+            |active: &Option<&Pattern>| active.is_some_and(|active| std::ptr::eq(active, pattern));
+        if self.active.iter().any(is_same) && !pattern.is_recursive() {
+            return Err(Refusal::Cycle);
+        }
+        if self.pruning.as_ref().is_some_and(|graph| graph.pattern_depth(pattern).is_none()) {
+            return Err(Refusal::Pruned);
+        }
+        self.check_limits()
+    }
+
+    #[inline]
+    fn check_limits(&self) -> Result<(), Refusal> {
+        let is_within = self.active.len() < DEEPEST && self.refusals < MOST_REFUSALS;
+        if is_within { Ok(()) } else { Err(Refusal::OverLimit) }
+    }
+
+    /// Legalizes what an attempt changed, `root` among it if that stays, and then what it made.
+    fn legalize_changes(
+        &mut self,
+        module: &mut Module,
+        root: Option<Op>,
+        pattern: Option<&'a Pattern>,
+        mark: &Mark,
+    ) -> Result<(), Refusal> {
+        let start = self.touched.len();
+        let mut modified: Vec<Op> = root.into_iter().collect();
+        for change in module.changes_since(&mark.snapshot) {
+            match change {
+                Change::Created(op) => self.touched.push(op),
+                Change::Modified(op) | Change::OperandReplaced(op, _) if Some(op) != root => {
+                    modified.push(op)
+                }
+                _ => {}
+            }
+        }
+        if self.listener.is_some() {
+            self.announce_rewrite(module, mark, start, &modified);
+        }
+        if !modified.is_empty() {
+            modified.dedup();
+            self.touched.splice(start..start, modified);
+        }
+        self.active.push(pattern);
+        let result = (start..self.touched.len()).try_for_each(|index| {
+            match self.legalize(module, self.touched[index]) {
+                Verdict::Failed(failure) => Err(Refusal::Illegal(failure)),
+                _ => Ok(()),
+            }
+        });
+        self.active.pop();
+        self.touched.truncate(start);
+        result
+    }
+
+    #[cold]
+    fn announce_rewrite(&mut self, module: &Module, mark: &Mark, start: usize, modified: &[Op]) {
+        let created = self.touched[start..].to_vec();
+        let modified: indexmap::IndexSet<Op> =
+            modified.iter().copied().filter(|op| !created.contains(op)).collect();
+        let replaced = self.pending.log[mark.log_len..].iter().filter_map(|entry| match *entry {
+            Logged::ReplacedOp(op, _) | Logged::Buried(op) => Some(op),
+            _ => None,
+        });
+        let (modified, replaced): (Vec<Op>, Vec<Op>) =
+            (modified.into_iter().collect(), replaced.collect());
+        self.emit(
+            module,
+            Event::Rewrote { created: &created, modified: &modified, replaced: &replaced },
+        );
+    }
+
+    #[inline]
+    fn mark(&self, module: &mut Module) -> Mark {
+        Mark { snapshot: module.snapshot(), log_len: self.pending.log.len() }
+    }
+
+    /// Whether the attempt did more than have its operands cast, which is the driver's doing.
+    fn has_edits(&self, module: &Module, mark: &Mark) -> bool {
+        let is_cast =
+            |change| matches!(change, Change::Created(op) if self.pending.role(op) == Role::Cast);
+        let logged = &self.pending.log[mark.log_len..];
+        logged.iter().any(|entry| !matches!(entry, Logged::Cast(..)))
+            || !module.changes_since(&mark.snapshot).all(is_cast)
+            || (logged.is_empty() && module.changed_since(&mark.snapshot))
+    }
+
+    #[inline]
+    fn settle(
+        &mut self,
+        module: &mut Module,
+        mark: Mark,
+        result: Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        match &result {
+            Ok(()) => {
+                module.commit(mark.snapshot);
+                self.emit(module, Event::Committed);
+            }
+            Err(refusal) => self.refuse(module, mark, refusal),
+        }
+        result
+    }
+
+    fn refuse(&mut self, module: &mut Module, mark: Mark, refusal: &Refusal) {
+        let rolled_back = self.has_edits(module, &mark);
+        self.needed_rollback |= rolled_back && !self.may_roll_back;
+        self.refusals += 1;
+        self.pending.undo_to(module, mark.log_len);
+        module.rollback(mark.snapshot);
+        self.emit(module, Event::Refused { refusal, rolled_back });
+    }
+}

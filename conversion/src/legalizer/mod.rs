@@ -1,0 +1,217 @@
+//! Dialect conversion: making every operation suit a target, or changing nothing.
+
+mod attempts;
+mod worklist;
+
+use attempts::Legalizer;
+use pebble_ir::{Module, Op, Snapshot};
+
+use crate::failure::MOST_EXPLAINED;
+use crate::pattern::PatternIndex;
+use crate::rewriter::Pending;
+use crate::{
+    ConversionError, ConversionTarget, Event, Failure, LegalizationGraph, Listener, LiveCast,
+    Pattern, Refusal,
+};
+
+/// What a conversion demands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Illegal operations must go. Unmarked ones, and casts that they need, may stay.
+    Partial,
+    /// Only legal operations may stay, and no cast.
+    Full,
+    /// Nothing changes. The [`Report`] says what would.
+    Analysis,
+}
+
+/// What became of an operation that a conversion was given.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It was legal already.
+    Legal,
+    /// A fold or a pattern legalized it.
+    Converted,
+    /// A pattern for another operation replaced it before its turn.
+    Absorbed,
+    /// It could not be legalized.
+    Failed(Box<Failure>),
+}
+
+/// What a conversion that succeeded has to say.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// In analysis mode, each operation in the order it was visited. What is nested in a
+    /// recursively legal operation is not visited.
+    pub verdicts: Vec<(Op, Verdict)>,
+    /// In partial mode, the casts that the conversion left.
+    pub casts: Vec<Op>,
+}
+
+/// A target, the patterns that lead to it, and how to apply them.
+///
+/// ```
+/// use pebble_conversion::{Conversion, ConversionTarget, Mode};
+/// use pebble_ir::builtin::UnrealizedCast;
+/// use pebble_ir::{Builder, Context, Module, Type};
+///
+/// let mut module = Module::new(Context::new([]));
+/// let body = module.body();
+/// Builder::at_end(&mut module, body).create(UnrealizedCast::new(&[]).result(Type::I8));
+///
+/// let conversion = |mode| Conversion::new(mode, ConversionTarget::new(), Vec::new());
+/// assert!(conversion(Mode::Partial).run(&mut module).is_ok());
+/// assert_eq!(conversion(Mode::Full).run(&mut module).unwrap_err().failures.len(), 1);
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Conversion {
+    /// What it demands.
+    pub mode: Mode,
+    /// Which operations may stay.
+    pub target: ConversionTarget,
+    /// The patterns. Of one root's, a higher benefit comes first, then a shorter way to legal
+    /// operations in the [`LegalizationGraph`], then the order here.
+    pub patterns: Vec<Pattern>,
+    /// Whether an operation's fold is tried before its patterns. It starts on.
+    pub folding: bool,
+    /// Whether an attempt that leads nowhere is undone. It starts on. When it is off, the
+    /// conversion fails at that point instead, and a failure keeps what was converted so far.
+    pub rollback: bool,
+    /// Whether patterns that the [`LegalizationGraph`] calls dead ends are skipped. It starts
+    /// off, since a pattern that may generate an illegal operation often does not.
+    pub pruning: bool,
+}
+
+impl Conversion {
+    /// A conversion that folds, rolls back and does not prune.
+    pub fn new(mode: Mode, target: ConversionTarget, patterns: Vec<Pattern>) -> Conversion {
+        Conversion { mode, target, patterns, folding: true, rollback: true, pruning: false }
+    }
+
+    /// The graph of its patterns under its target.
+    pub fn graph(&self) -> LegalizationGraph<'_> {
+        LegalizationGraph::new(&self.target, &self.patterns)
+    }
+
+    /// Converts the whole module. If that fails, the module is as it was.
+    pub fn run(&self, module: &mut Module) -> Result<Report, ConversionError> {
+        self.run_on(module, &[module.root()], None)
+    }
+
+    /// Converts `roots` and all that is nested in them as one conversion, and tells `listener`
+    /// each step.
+    pub fn run_on(
+        &self,
+        module: &mut Module,
+        roots: &[Op],
+        listener: Option<&mut dyn Listener>,
+    ) -> Result<Report, ConversionError> {
+        let patterns = self.ordered_patterns(module);
+        let listener = listener.map(|listener| listener as &mut dyn Listener);
+        let mut legalizer = Legalizer::new(self, &patterns, listener);
+        let worklist = worklist::collect(module, roots, &mut legalizer.target);
+        legalizer.emit(module, Event::Started { conversion: self, worklist: &worklist });
+        let whole = legalizer.may_roll_back.then(|| module.snapshot());
+        let mut report = Report::default();
+        let mut error = ConversionError::default();
+        for op in worklist {
+            let verdict = legalizer.legalize_given(module, op);
+            match verdict {
+                _ if self.mode == Mode::Analysis => report.verdicts.push((op, verdict)),
+                Verdict::Failed(failure) if legalizer.needed_rollback => {
+                    error.needed_rollback = true;
+                    error.failures.push(*failure);
+                    break;
+                }
+                Verdict::Failed(failure)
+                    if self.mode == Mode::Full || failure.legality.is_illegal() =>
+                {
+                    if error.failures.len() < MOST_EXPLAINED {
+                        error.failures.push(*failure);
+                    } else {
+                        error.omitted += 1;
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.finish(module, legalizer, whole, &mut report, &mut error);
+        if error.is_empty() { Ok(report) } else { Err(error) }
+    }
+
+    fn ordered_patterns(&self, module: &Module) -> PatternIndex<'_> {
+        let by_benefit = PatternIndex::new(module, &self.patterns);
+        if !by_benefit.has_ties() {
+            return by_benefit;
+        }
+        let graph = self.graph();
+        let mut by_depth: Vec<&Pattern> = self.patterns.iter().collect();
+        by_depth.sort_by_cached_key(|pattern| graph.pattern_depth(pattern).unwrap_or(u32::MAX));
+        PatternIndex::new(module, by_depth)
+    }
+
+    fn finish(
+        &self,
+        module: &mut Module,
+        mut legalizer: Legalizer<'_>,
+        whole: Option<Snapshot>,
+        report: &mut Report,
+        error: &mut ConversionError,
+    ) {
+        let mut pending = std::mem::take(&mut legalizer.pending);
+        let is_kept = |error: &ConversionError| {
+            whole.is_none() || (self.mode != Mode::Analysis && error.is_empty())
+        };
+        if is_kept(error) {
+            let casts_fail = self.mode == Mode::Full && error.is_empty();
+            let casts = pending.connect(module).map_err(|fault| error.faults.push(fault));
+            for (op, user) in casts.unwrap_or_default() {
+                let cast = LiveCast::new(module, op, user);
+                legalizer.emit(module, Event::CastRemains { op, cast: &cast });
+                if !casts_fail {
+                    report.casts.push(op);
+                } else if error.live_casts.len() < MOST_EXPLAINED {
+                    error.live_casts.push(cast);
+                } else {
+                    error.omitted += 1;
+                }
+            }
+        }
+        let restored = !is_kept(error);
+        match whole {
+            Some(snapshot) if restored => module.rollback(snapshot),
+            Some(snapshot) => module.commit(snapshot),
+            None => {}
+        }
+        if !restored {
+            pending.erase_dead(module);
+        }
+        legalizer.emit(module, Event::Finished { succeeded: error.is_empty(), restored });
+    }
+}
+
+/// Applies `pattern` to `op` once, as a conversion would, and leaves what it makes as it is.
+/// Casts stand in where types change. If the pattern is refused, the module is as it was.
+pub fn apply_pattern(module: &mut Module, pattern: &Pattern, op: Op) -> Result<(), Refusal> {
+    if module.name_of(op) != pattern.root() {
+        return Err(Refusal::Mismatch(format!("its root is '{}'", pattern.root()).into()));
+    }
+    let mut pending = Pending::deferred();
+    let snapshot = module.snapshot();
+    let applied = pending.apply(module, pattern, op).and_then(|()| {
+        if !pending.is_dead(op) && !module.changed_since(&snapshot) {
+            return Err(Refusal::Unchanged);
+        }
+        pending.connect(module).map_err(|fault| Refusal::Mismatch(fault.message.into()))
+    });
+    if let Err(refusal) = applied {
+        module.rollback(snapshot);
+        return Err(refusal);
+    }
+    module.commit(snapshot);
+    pending.erase_dead(module);
+    Ok(())
+}

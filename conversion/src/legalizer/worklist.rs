@@ -1,0 +1,55 @@
+//! The order in which a conversion visits operations.
+//!
+//! An operation comes before what is nested in it. A region's blocks come depth first from its
+//! entry, as in MLIR, so that a definition comes before its uses; unreachable blocks come last.
+
+use pebble_ir::{Block, Module, Op, Region};
+
+use crate::Legality;
+use crate::target::TargetTable;
+
+pub(super) fn collect(module: &Module, roots: &[Op], target: &mut TargetTable<'_>) -> Vec<Op> {
+    let mut worklist = Vec::with_capacity(module.op_count());
+    let mut blocks = BlockOrder {
+        seen: vec![false; module.block_bound()],
+        pending: Vec::new(),
+        order: Vec::new(),
+    };
+    // The next operation of each block that is yet to be finished, the innermost last.
+    let mut pending = Vec::new();
+    for &root in roots {
+        pending.push(root);
+        while let Some(op) = pending.pop() {
+            worklist.push(op);
+            pending.extend(module.next_op(op).filter(|_| op != root));
+            let regions = module.regions(op);
+            if !regions.is_empty() && target.legality(module, op) != Legality::RecursivelyLegal {
+                regions.iter().for_each(|&region| blocks.add(module, region));
+                pending.extend(
+                    blocks.order.drain(..).rev().filter_map(|block| module.first_op(block)),
+                );
+            }
+        }
+    }
+    worklist
+}
+
+struct BlockOrder {
+    seen: Vec<bool>,
+    pending: Vec<Block>,
+    order: Vec<Block>,
+}
+
+impl BlockOrder {
+    fn add(&mut self, module: &Module, region: Region) {
+        for start in module.blocks(region) {
+            self.pending.push(start);
+            while let Some(block) = self.pending.pop() {
+                if !std::mem::replace(&mut self.seen[block.index()], true) {
+                    self.order.push(block);
+                    self.pending.extend(module.block_successors(block).iter().rev());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Passes in order, each with the operations it runs on.
+
+use pebble_ir::builtin::ModuleOp;
+use pebble_ir::{Diagnostic, Module, Op, OpKind, Traits};
+
+use super::options::{error, split_outside_brackets};
+use super::registry::unknown;
+use super::{Pass, PassOptions, PassRun, PassSetup};
+
+/// The anchor that stands for every operation that passes can run on.
+const ANY: &str = "any";
+const DEEPEST: usize = 256;
+
+/// One pass of a [`Pipeline`].
+pub struct Step {
+    name: String,
+    /// The names of the operations on the way from the module to those it runs on.
+    anchors: Vec<String>,
+    pass: Box<dyn Pass>,
+}
+
+impl Step {
+    /// The name of the pass.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The pass.
+    pub fn pass(&self) -> &dyn Pass {
+        &*self.pass
+    }
+
+    /// The operations that it runs on.
+    pub fn roots(&self, module: &Module) -> Vec<Op> {
+        self.anchors.iter().fold(vec![module.root()], |outer, anchor| {
+            let blocks = outer.iter().flat_map(|&op| module.child_blocks(op));
+            let is_anchor = |&op: &Op| {
+                module.name_of(op) == anchor
+                    || (anchor == ANY && module.has_traits(op, Traits::ISOLATED))
+            };
+            blocks.flat_map(|block| module.ops(block)).filter(is_anchor).collect()
+        })
+    }
+
+    /// Runs the pass, and does not verify what it leaves.
+    pub fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> {
+        run.roots = self.roots(module);
+        self.pass.run(module, run)
+    }
+}
+
+/// Passes to run in order.
+#[derive(Default)]
+pub struct Pipeline {
+    steps: Vec<Step>,
+}
+
+impl Pipeline {
+    /// Reads a pipeline as `mlir-opt --pass-pipeline` does:
+    /// `builtin.module(func.func(cse),convert-to-llvm{index-bitwidth=32})`.
+    pub fn parse(text: &str, setup: &PassSetup<'_>) -> Result<Pipeline, Diagnostic> {
+        split_outside_brackets(text, |_| false)?;
+        let Some((ModuleOp::NAME | ANY, inside)) = as_nest(text.trim()) else {
+            return Err(error(format!(
+                "a pipeline is wrapped in the op it runs on: 'builtin.module({text})'"
+            )));
+        };
+        let mut pipeline = Pipeline::default();
+        pipeline.add_list(inside, &mut Vec::new(), setup)?;
+        Ok(pipeline)
+    }
+
+    fn add_list(
+        &mut self,
+        list: &str,
+        anchors: &mut Vec<String>,
+        setup: &PassSetup<'_>,
+    ) -> Result<(), Diagnostic> {
+        if anchors.len() > DEEPEST {
+            return Err(error(format!("a pipeline nests at most {DEEPEST} deep")));
+        }
+        for item in split_outside_brackets(list, |next| next == ',')? {
+            if let Some((anchor, inside)) = as_nest(item) {
+                check_anchor(anchor, setup)?;
+                anchors.push(anchor.to_owned());
+                self.add_list(inside, anchors, setup)?;
+                anchors.pop();
+            } else {
+                let with_options = item.strip_suffix('}').and_then(|item| item.split_once('{'));
+                let (name, options) = with_options.unwrap_or((item, ""));
+                let pass = build(name.trim(), options, setup)?;
+                self.steps.push(Step {
+                    name: name.trim().to_owned(),
+                    anchors: anchors.clone(),
+                    pass,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the registered pass `name` with `options`, to run on the whole module.
+    pub fn add_named(
+        &mut self,
+        name: &str,
+        options: &str,
+        setup: &PassSetup<'_>,
+    ) -> Result<(), Diagnostic> {
+        let pass = build(name, options, setup)?;
+        self.steps.push(Step { name: name.to_owned(), anchors: Vec::new(), pass });
+        Ok(())
+    }
+
+    /// Adds a pass of your own, to run on the whole module.
+    pub fn add(&mut self, name: &str, pass: impl Pass + 'static) {
+        self.steps.push(Step { name: name.to_owned(), anchors: Vec::new(), pass: Box::new(pass) });
+    }
+
+    /// Its steps, for a caller that does something between them.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// Runs each pass in turn, and verifies the module after each.
+    pub fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> {
+        self.steps.iter().try_for_each(|step| {
+            step.run(module, run)?;
+            pebble_ir::verify(module)
+                .map_err(|fault| vec![fault.note(format!("after the pass --{}", step.name))])
+        })
+    }
+}
+
+impl std::fmt::Debug for Pipeline {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_list().entries(self.steps.iter().map(Step::name)).finish()
+    }
+}
+
+fn build(name: &str, options: &str, setup: &PassSetup<'_>) -> Result<Box<dyn Pass>, Diagnostic> {
+    let definition = setup.registry.find_pass(name)?;
+    (definition.build)(&PassOptions::parse(definition, options)?, setup)
+}
+
+/// The two parts of `anchor(list)`.
+fn as_nest(item: &str) -> Option<(&str, &str)> {
+    let (anchor, inside) = item.strip_suffix(')')?.split_once('(')?;
+    Some((anchor.trim(), inside))
+}
+
+fn check_anchor(anchor: &str, setup: &PassSetup<'_>) -> Result<(), Diagnostic> {
+    let definitions = setup.context.op_definitions().iter();
+    let isolated = definitions
+        .filter(|op| op.traits.contains(Traits::ISOLATED))
+        .map(|op| op.name)
+        .chain([ANY]);
+    if isolated.clone().any(|name| name == anchor) {
+        Ok(())
+    } else {
+        Err(unknown("op to run passes on", anchor, isolated))
+    }
+}

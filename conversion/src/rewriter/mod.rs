@@ -1,0 +1,285 @@
+//! The one way in which a pattern edits the IR.
+
+mod adaptor;
+mod finalize;
+mod pending;
+mod signatures;
+mod symbols;
+mod type_cache;
+
+use std::ops::{Deref, DerefMut};
+
+pub use adaptor::{Adaptor, ValueList};
+use pebble_ir::definition::Folded;
+use pebble_ir::{Block, Builder, InsertPoint, Module, Op, OpState, Type, Value};
+pub(crate) use pending::{Logged, Pending, Role};
+use type_cache::ConverterId;
+
+use crate::type_converter::Direction;
+use crate::{Mismatch, Pattern, Refusal, TypeList};
+
+/// What a pattern edits the IR through. It dereferences to a [`Builder`], which starts just
+/// before the pattern's root and at its location, and so to the [`Module`].
+///
+/// In a conversion, replacing and erasing wait for the end: old operations stay in their blocks
+/// and keep their operands, and [`Rewriter::converted`] gives what a value has become. Under the
+/// greedy driver they happen at once. Every edit is recorded either way.
+pub struct Rewriter<'a> {
+    builder: Builder<'a>,
+    pending: &'a mut Pending,
+    converter: ConverterId,
+    /// A misuse that fails the attempt, whatever the pattern returns.
+    fault: Option<Mismatch>,
+}
+
+impl Pending {
+    /// Runs `pattern` on `op`. If it is refused, the caller rolls back whatever it did.
+    #[inline]
+    pub(crate) fn apply(
+        &mut self,
+        module: &mut Module,
+        pattern: &Pattern,
+        op: Op,
+    ) -> Result<(), Refusal> {
+        let converter = self.types.id(pattern.types());
+        let mut rewriter = Rewriter {
+            builder: Builder::before(module, op),
+            pending: self,
+            converter,
+            fault: None,
+        };
+        let mut operands = Adaptor::default();
+        rewriter.convert_operands(op, &mut operands)?;
+        let result = (pattern.body)(op, &operands, &mut rewriter);
+        if let Some(index) = operands.misread() {
+            let count = operands.get(index).len();
+            let reason =
+                format!("operand {index} became {count} values, and the pattern takes one");
+            return Err(Refusal::Mismatch(reason.into()));
+        }
+        result.and(rewriter.fault.map_or(Ok(()), Err)).map_err(Refusal::Mismatch)
+    }
+
+    /// Replaces `op` with what it folded to. If that is refused, the caller rolls back.
+    pub(crate) fn apply_fold(
+        &mut self,
+        module: &mut Module,
+        op: Op,
+        folded: &Folded,
+    ) -> Result<(), Refusal> {
+        let Folded::Results(results) = folded else { return Ok(()) };
+        let builder = Builder::before(module, op);
+        let mut rewriter =
+            Rewriter { builder, pending: self, converter: ConverterId::NONE, fault: None };
+        let values = results
+            .iter()
+            .enumerate()
+            .map(|(index, &result)| rewriter.builder.materialize(op, index, result));
+        let values: Option<ValueList> = values.collect();
+        let values = values
+            .ok_or_else(|| Refusal::Mismatch("its dialect cannot build the constant".into()))?;
+        rewriter.replace_op(op, &values);
+        rewriter.fault.map_or(Ok(()), |fault| Err(Refusal::Mismatch(fault)))
+    }
+}
+
+impl Rewriter<'_> {
+    /// Makes an operation.
+    #[inline]
+    pub fn create(&mut self, state: OpState) -> Op {
+        self.builder.create(state)
+    }
+
+    /// Makes an operation with one result, and gives that.
+    #[inline]
+    pub fn value(&mut self, state: OpState) -> Value {
+        self.builder.value(state)
+    }
+
+    /// Builds at `point` from now on.
+    #[inline]
+    pub fn go_to(&mut self, point: InsertPoint) {
+        self.builder.go_to(point);
+    }
+
+    /// Replaces each result of `op` with one of `values`, and erases it.
+    #[inline]
+    pub fn replace_op(&mut self, op: impl Into<Op>, values: &[Value]) {
+        self.replace_op_n(op, values.iter().map(std::slice::from_ref));
+    }
+
+    /// Makes an operation, and replaces `op` with its results.
+    #[inline]
+    pub fn replace_op_with(&mut self, op: impl Into<Op>, state: OpState) -> Op {
+        let new = self.create(state);
+        self.replace_op_n(op, self.results(new).iter().map(|result| [result]));
+        new
+    }
+
+    /// Replaces each result of `op` with a group of none, one or several values, and erases it.
+    pub fn replace_op_n<G: AsRef<[Value]>>(
+        &mut self,
+        op: impl Into<Op>,
+        groups: impl IntoIterator<Item = G>,
+    ) {
+        let op = op.into();
+        let results = self.results(op);
+        let mut given = 0;
+        for group in groups {
+            if given < results.len() {
+                self.substitute(results.get(given), group.as_ref());
+            }
+            given += 1;
+        }
+        if given != results.len() {
+            let (name, count) = (self.name_of(op), results.len());
+            self.fault =
+                Some(format!("it replaces the {count} results of '{name}' with {given}").into());
+        }
+        if self.pending.is_deferred {
+            self.pending.kill(&self.builder, op, self.converter);
+        } else {
+            if self.point() == InsertPoint::Before(op) {
+                self.builder.go_to(self.builder.after_op(op));
+            }
+            self.builder.erase_op(op);
+        }
+    }
+
+    /// Erases `op` and all that is nested in it. Its results must have no user that stays.
+    #[inline]
+    pub fn erase_op(&mut self, op: impl Into<Op>) {
+        let op = op.into();
+        self.replace_op_n(op, self.results(op).iter().map(|_| []));
+    }
+
+    /// Makes `new` stand for `old` wherever that is used.
+    pub fn replace_value(&mut self, old: Value, new: Value) {
+        if old != new {
+            self.replace_value_n(old, &[new]);
+        }
+    }
+
+    /// Makes none, one or several values stand for `old` wherever that is used.
+    pub fn replace_value_n(&mut self, old: Value, new: &[Value]) {
+        self.substitute(old, new);
+        if self.pending.is_deferred {
+            self.pending.log.push(Logged::ReplacedValue(old, self.converter));
+        }
+    }
+
+    #[inline]
+    fn substitute(&mut self, old: Value, new: &[Value]) {
+        if self.pending.is_deferred {
+            if !self.pending.map(old, new) {
+                self.fault =
+                    Some("it replaces a value with one that stands for that same value".into());
+            }
+        } else if let [new] = *new {
+            self.builder.replace_all_uses(old, new);
+        } else if !new.is_empty() {
+            self.fault = Some("only a conversion can replace one value with several".into());
+        }
+    }
+
+    /// Moves the operations of `block` to `point`, with `arguments` for its own, and erases it.
+    pub fn inline_block(&mut self, block: Block, point: InsertPoint, arguments: &[Value]) {
+        let old = ValueList::from_slice(self.arguments(block));
+        if old.len() != arguments.len() {
+            let (count, given) = (old.len(), arguments.len());
+            self.fault =
+                Some(format!("it inlines a block of {count} arguments with {given}").into());
+        }
+        for (old, &new) in old.into_iter().zip(arguments) {
+            self.replace_value(old, new);
+        }
+        match point {
+            InsertPoint::End(head) => self.builder.merge_blocks(head, block),
+            InsertPoint::Before(_) => self.builder.move_ops(block, point),
+        }
+        self.builder.erase_block(block);
+    }
+
+    /// Whether `op` was replaced or erased, though it may still be in its block.
+    #[inline]
+    pub fn is_replaced(&self, op: impl Into<Op>) -> bool {
+        let op = op.into();
+        !self.is_live(op) || self.pending.is_dead(op)
+    }
+
+    /// What `ty` becomes under the pattern's type converter, if that is one type.
+    #[inline]
+    pub fn convert_type(&mut self, ty: Type) -> Result<Type, Mismatch> {
+        match self.pending.types.one(&self.builder, self.converter, ty) {
+            Some(converted) => Ok(converted),
+            None => {
+                let count = self.convert_type_n(ty)?.len();
+                Err(format!(
+                    "{} becomes {count} types, and the pattern takes one",
+                    self.show_type(ty)
+                )
+                .into())
+            }
+        }
+    }
+
+    /// What `ty` becomes under the pattern's type converter.
+    pub fn convert_type_n(&mut self, ty: Type) -> Result<TypeList, Mismatch> {
+        let converted = self.pending.types.all(&self.builder, self.converter, ty);
+        converted.ok_or_else(|| format!("the type {} has no conversion", self.show_type(ty)).into())
+    }
+
+    /// The type of the one result of `op`, converted.
+    #[inline]
+    pub fn converted_result_type(&mut self, op: impl Into<Op>) -> Result<Type, Mismatch> {
+        self.convert_type(self.type_of(self.result(op, 0)))
+    }
+
+    /// What `value` has become, in the types that the pattern's converter gives it. Casts stand
+    /// in where its producer is not converted yet.
+    pub fn converted(&mut self, value: Value) -> Result<ValueList, Mismatch> {
+        if self.converter == ConverterId::NONE {
+            return Ok(self.pending.resolve(value));
+        }
+        let types = self.convert_type_n(self.type_of(value))?;
+        let made_for = (Direction::Target, self.converter, self.current_location());
+        Ok(self.pending.materialize(&mut self.builder, value, &types, made_for))
+    }
+
+    #[inline]
+    fn convert_operands(&mut self, op: Op, operands: &mut Adaptor) -> Result<(), Refusal> {
+        for index in 0..self.operands(op).len() {
+            let value = self.operand(op, index);
+            let ty = self.type_of(value);
+            let wanted = self.pending.types.one(&self.builder, self.converter, ty);
+            match self.pending.resolve_one(value) {
+                Some(latest) if wanted == Some(self.type_of(latest)) => {
+                    operands.push(self.builder.operands(op), index, &[latest]);
+                }
+                _ => {
+                    let values = self
+                        .converted(value)
+                        .map_err(|_| Refusal::UnconvertibleOperand(index, ty))?;
+                    operands.push(self.builder.operands(op), index, &values);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Deref for Rewriter<'a> {
+    type Target = Builder<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Builder<'a> {
+        &self.builder
+    }
+}
+
+impl DerefMut for Rewriter<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.builder
+    }
+}

@@ -1,0 +1,60 @@
+//! Finding and declaring symbols from a pattern, in constant time.
+
+use pebble_ir::{Name, Op, Traits};
+use rustc_hash::FxHashMap;
+
+use super::{Logged, Rewriter};
+
+impl Rewriter<'_> {
+    /// The operation that defines `name` in the symbol table around `user`. In a conversion that
+    /// is the first one to define it, even if it has been replaced since.
+    pub fn symbol(&mut self, user: impl Into<Op>, name: Name) -> Option<Op> {
+        let table = self.symbol_table_around(user.into());
+        let found = self.symbols_in(table).get(&name).copied();
+        found.filter(|&op| self.is_live(op))
+    }
+
+    /// The operation that defines `name` in the symbol table around `user`. If there is none,
+    /// `declare` makes it, with the rewriter at the start of that table.
+    pub fn declare_symbol(
+        &mut self,
+        user: impl Into<Op>,
+        name: Name,
+        declare: impl FnOnce(&mut Self) -> Op,
+    ) -> Op {
+        let user = user.into();
+        if let Some(found) = self.symbol(user, name) {
+            return found;
+        }
+        let table = self.symbol_table_around(user);
+        let body = self.child_blocks(table).next().expect("a symbol table has a block");
+        let point = self.point();
+        self.go_to(self.block_start(body));
+        let declared = declare(self);
+        self.go_to(point);
+        self.symbols_in(table).insert(name, declared);
+        self.pending.log.push(Logged::Declared(table, name));
+        declared
+    }
+
+    fn symbol_table_around(&self, user: Op) -> Op {
+        self.enclosing(user, Traits::SYMBOL_TABLE).unwrap_or(self.root())
+    }
+
+    fn symbols_in(&mut self, table: Op) -> &mut FxHashMap<Name, Op> {
+        if !self.pending.symbols.contains_key(&table) {
+            let mut symbols = FxHashMap::default();
+            for op in self.child_blocks(table).flat_map(|block| self.ops(block)) {
+                // A replaced definition outlives a rollback of the one that replaces it.
+                match self.symbol_name(op) {
+                    Some(name) if self.pending.is_dead(op) || !symbols.contains_key(&name) => {
+                        symbols.insert(name, op);
+                    }
+                    _ => {}
+                }
+            }
+            self.pending.symbols.insert(table, symbols);
+        }
+        self.pending.symbols.entry(table).or_default()
+    }
+}

@@ -1,0 +1,1 @@
+//! Patterns written as text.

@@ -1,0 +1,211 @@
+//! Which operations a conversion may leave.
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use pebble_ir::builtin::ModuleOp;
+use pebble_ir::{Module, Op, OpKind};
+
+/// What a target says of one operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Legality {
+    /// It may stay.
+    Legal,
+    /// It may stay, and so may all that is nested in it.
+    RecursivelyLegal,
+    /// It must go.
+    Illegal,
+    /// It must go, since it fails the target's condition for its kind.
+    DynamicallyIllegal,
+    /// The target does not say. A partial conversion may leave it; a full one may not.
+    Unmarked,
+}
+
+impl Legality {
+    /// Whether the operation may stay in every mode.
+    pub fn is_legal(self) -> bool {
+        matches!(self, Legality::Legal | Legality::RecursivelyLegal)
+    }
+
+    /// Whether the operation must go in every mode.
+    pub fn is_illegal(self) -> bool {
+        matches!(self, Legality::Illegal | Legality::DynamicallyIllegal)
+    }
+}
+
+/// What a target says of a kind of operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marking {
+    /// All may stay.
+    Legal,
+    /// All must go.
+    Illegal,
+    /// A condition decides for each.
+    Dynamic,
+    /// It does not say.
+    Unmarked,
+}
+
+type Condition = dyn Fn(&Module, Op) -> bool + Send + Sync;
+
+#[derive(Clone)]
+enum Entry {
+    Legal,
+    Illegal,
+    Dynamic(Arc<Condition>),
+}
+
+/// Says which operations may stay.
+///
+/// A name with a dot is an operation's, and one without is a dialect's. An operation's entry
+/// beats its dialect's, and a later entry for one name beats an earlier. `builtin.module` starts
+/// out legal.
+///
+/// ```
+/// use pebble_conversion::{ConversionTarget, Marking};
+/// use pebble_ir::Type;
+///
+/// let target = ConversionTarget::new()
+///     .legal("llvm")
+///     .illegal("arith")
+///     .dynamic("arith.addi", |module, op| module.result_types(op).eq([Type::I32]));
+/// assert_eq!(target.marking("arith.muli"), Marking::Illegal);
+/// assert_eq!(target.marking("arith.addi"), Marking::Dynamic);
+/// ```
+#[derive(Clone)]
+pub struct ConversionTarget {
+    entries: IndexMap<String, Entry>,
+    recursive: IndexSet<String>,
+    otherwise: Option<Entry>,
+}
+
+impl Default for ConversionTarget {
+    fn default() -> ConversionTarget {
+        ConversionTarget::new()
+    }
+}
+
+impl ConversionTarget {
+    /// A target that marks only `builtin.module`.
+    pub fn new() -> ConversionTarget {
+        let entries = IndexMap::new();
+        ConversionTarget { entries, recursive: IndexSet::new(), otherwise: None }
+            .legal(ModuleOp::NAME)
+    }
+
+    fn mark(mut self, name: &str, entry: Entry) -> ConversionTarget {
+        self.entries.insert(name.to_owned(), entry);
+        self
+    }
+
+    /// Lets an operation or dialect stay.
+    #[must_use]
+    pub fn legal(self, name: &str) -> ConversionTarget {
+        self.mark(name, Entry::Legal)
+    }
+
+    /// Makes an operation or dialect go.
+    #[must_use]
+    pub fn illegal(self, name: &str) -> ConversionTarget {
+        self.mark(name, Entry::Illegal)
+    }
+
+    /// Lets an operation or dialect stay where `is_legal` holds, and makes it go elsewhere.
+    #[must_use]
+    pub fn dynamic(
+        self,
+        name: &str,
+        is_legal: impl Fn(&Module, Op) -> bool + Send + Sync + 'static,
+    ) -> ConversionTarget {
+        self.mark(name, Entry::Dynamic(Arc::new(is_legal)))
+    }
+
+    /// Where an operation of this name or dialect is legal, lets all that is nested in it stay.
+    #[must_use]
+    pub fn recursive(mut self, name: &str) -> ConversionTarget {
+        self.recursive.insert(name.to_owned());
+        self
+    }
+
+    /// Lets `is_legal` decide for every operation that has no entry.
+    #[must_use]
+    pub fn otherwise(
+        mut self,
+        is_legal: impl Fn(&Module, Op) -> bool + Send + Sync + 'static,
+    ) -> ConversionTarget {
+        self.otherwise = Some(Entry::Dynamic(Arc::new(is_legal)));
+        self
+    }
+
+    /// What it says of operations called `name`.
+    pub fn marking(&self, name: &str) -> Marking {
+        match self.resolve(name).entry {
+            Some(Entry::Legal) => Marking::Legal,
+            Some(Entry::Illegal) => Marking::Illegal,
+            Some(Entry::Dynamic(_)) => Marking::Dynamic,
+            None => Marking::Unmarked,
+        }
+    }
+
+    /// What it says of `op`.
+    pub fn legality(&self, module: &Module, op: Op) -> Legality {
+        self.resolve(module.name_of(op)).legality(module, op)
+    }
+
+    fn resolve(&self, name: &str) -> Resolved<'_> {
+        let dialect = name.split_once('.').map_or(name, |(dialect, _)| dialect);
+        let entry = self.entries.get(name).or_else(|| self.entries.get(dialect));
+        Resolved {
+            entry: entry.or(self.otherwise.as_ref()),
+            is_recursive: self.recursive.contains(name) || self.recursive.contains(dialect),
+        }
+    }
+}
+
+impl std::fmt::Debug for ConversionTarget {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_map().entries(self.entries.keys().map(|name| (name, self.marking(name)))).finish()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Resolved<'a> {
+    entry: Option<&'a Entry>,
+    is_recursive: bool,
+}
+
+impl Resolved<'_> {
+    #[inline]
+    fn legality(self, module: &Module, op: Op) -> Legality {
+        match self.entry {
+            None => Legality::Unmarked,
+            Some(Entry::Illegal) => Legality::Illegal,
+            Some(Entry::Dynamic(is_legal)) if !is_legal(module, op) => Legality::DynamicallyIllegal,
+            Some(_) if self.is_recursive => Legality::RecursivelyLegal,
+            Some(_) => Legality::Legal,
+        }
+    }
+}
+
+/// A target with each name looked up once.
+pub(crate) struct TargetTable<'a> {
+    target: &'a ConversionTarget,
+    by_name: Vec<Option<Resolved<'a>>>,
+}
+
+impl<'a> TargetTable<'a> {
+    pub(crate) fn new(target: &'a ConversionTarget) -> TargetTable<'a> {
+        TargetTable { target, by_name: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn legality(&mut self, module: &Module, op: Op) -> Legality {
+        let name = module.op_name(op).index();
+        if self.by_name.len() <= name {
+            self.by_name.resize(name + 1, None);
+        }
+        let resolve = || self.target.resolve(module.name_of(op));
+        self.by_name[name].get_or_insert_with(resolve).legality(module, op)
+    }
+}

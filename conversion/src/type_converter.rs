@@ -1,0 +1,186 @@
+//! Rules that say what each type becomes, and how to bridge old values and new.
+
+use std::sync::Arc;
+
+use pebble_ir::{Builder, Context, Type, Value};
+use smallvec::{SmallVec, smallvec};
+
+use crate::ValueList;
+
+/// What one type becomes: none, one or several.
+pub type TypeList = SmallVec<[Type; 4]>;
+
+/// A rule's answer for a type that it knows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Converted {
+    /// A value of the type becomes one value of each of these.
+    To(TypeList),
+    /// The type has no conversion.
+    Fails,
+}
+
+impl From<Type> for Converted {
+    fn from(ty: Type) -> Converted {
+        Converted::To(smallvec![ty])
+    }
+}
+
+impl<const N: usize> From<[Type; N]> for Converted {
+    fn from(types: [Type; N]) -> Converted {
+        Converted::To(TypeList::from_slice(&types))
+    }
+}
+
+impl From<Option<Type>> for Converted {
+    fn from(ty: Option<Type>) -> Converted {
+        ty.map_or(Converted::Fails, Converted::from)
+    }
+}
+
+type Rule = dyn Fn(&TypeConverter, &Context, Type) -> Option<Converted> + Send + Sync;
+type Materializer = dyn Fn(&mut Builder<'_>, &[Value], &[Type]) -> Option<ValueList> + Send + Sync;
+
+/// Which way a value crosses between converted and unconverted code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Direction {
+    /// Back to its old type, for a user that was not converted.
+    Source,
+    /// To its new types, since its producer was not converted.
+    Target,
+}
+
+#[derive(Clone)]
+struct Rules {
+    types: Vec<Arc<Rule>>,
+    materializers: Vec<(Direction, Arc<Materializer>)>,
+    index_width: u32,
+}
+
+/// Says what each type becomes. The latest rule that knows a type decides; a type that no rule
+/// knows stays as it is. Clones are cheap.
+///
+/// ```
+/// use pebble_conversion::TypeConverter;
+/// use pebble_ir::{Context, Type};
+///
+/// let halves = TypeConverter::new()
+///     .rule(|_, _, ty| (ty == Type::I64).then(|| [Type::I32, Type::I32].into()));
+/// let context = Context::new([]);
+/// assert_eq!(halves.convert(&context, Type::I64).unwrap()[..], [Type::I32, Type::I32]);
+/// assert!(halves.is_legal(&context, Type::I8));
+/// ```
+#[derive(Clone)]
+pub struct TypeConverter(Arc<Rules>);
+
+impl Default for TypeConverter {
+    fn default() -> TypeConverter {
+        TypeConverter::new()
+    }
+}
+
+impl TypeConverter {
+    /// A converter that keeps every type.
+    pub fn new() -> TypeConverter {
+        TypeConverter(Arc::new(Rules {
+            types: Vec::new(),
+            materializers: Vec::new(),
+            index_width: 64,
+        }))
+    }
+
+    /// Adds a rule, which gives nothing for a type it does not know. It gets the whole converter,
+    /// for the types inside its own.
+    #[must_use]
+    pub fn rule(
+        mut self,
+        rule: impl Fn(&TypeConverter, &Context, Type) -> Option<Converted> + Send + Sync + 'static,
+    ) -> TypeConverter {
+        Arc::make_mut(&mut self.0).types.push(Arc::new(rule));
+        self
+    }
+
+    /// Makes `index` an integer of `width` bits.
+    #[must_use]
+    pub fn index_as_int(mut self, width: u32) -> TypeConverter {
+        Arc::make_mut(&mut self.0).index_width = width;
+        self.rule(move |_, context, ty| (ty == Type::INDEX).then(|| context.int_type(width).into()))
+    }
+
+    /// Adds a way to rebuild a value of the old type from converted values, for a user that
+    /// stays. Where none applies, a `builtin.unrealized_conversion_cast` stands in.
+    #[must_use]
+    pub fn source_materialization(
+        mut self,
+        build: impl Fn(&mut Builder<'_>, &[Value], Type) -> Option<Value> + Send + Sync + 'static,
+    ) -> TypeConverter {
+        let build = move |builder: &mut Builder<'_>, inputs: &[Value], types: &[Type]| {
+            Some(smallvec![build(builder, inputs, *types.first()?)?])
+        };
+        Arc::make_mut(&mut self.0).materializers.push((Direction::Source, Arc::new(build)));
+        self
+    }
+
+    /// Adds a way to build values of the new types from a value whose producer stays. Where none
+    /// applies, a `builtin.unrealized_conversion_cast` stands in.
+    #[must_use]
+    pub fn target_materialization(
+        mut self,
+        build: impl Fn(&mut Builder<'_>, &[Value], &[Type]) -> Option<ValueList> + Send + Sync + 'static,
+    ) -> TypeConverter {
+        Arc::make_mut(&mut self.0).materializers.push((Direction::Target, Arc::new(build)));
+        self
+    }
+
+    /// The bits in an `index`: 64 unless [`TypeConverter::index_as_int`] says otherwise.
+    pub fn index_width(&self) -> u32 {
+        self.0.index_width
+    }
+
+    /// What `ty` becomes, unless it has no conversion.
+    pub fn convert(&self, context: &Context, ty: Type) -> Option<TypeList> {
+        match self.0.types.iter().rev().find_map(|rule| rule(self, context, ty)) {
+            Some(Converted::To(types)) => Some(types),
+            Some(Converted::Fails) => None,
+            None => Some(smallvec![ty]),
+        }
+    }
+
+    /// What `ty` becomes, if that is one type.
+    pub fn convert_one(&self, context: &Context, ty: Type) -> Option<Type> {
+        self.convert(context, ty).filter(|types| types.len() == 1).map(|types| types[0])
+    }
+
+    /// What `types` become, one after another.
+    pub fn convert_all(&self, context: &Context, types: &[Type]) -> Option<TypeList> {
+        types.iter().try_fold(TypeList::new(), |mut all, &ty| {
+            all.extend(self.convert(context, ty)?);
+            Some(all)
+        })
+    }
+
+    /// Whether `ty` stays as it is.
+    pub fn is_legal(&self, context: &Context, ty: Type) -> bool {
+        self.convert_one(context, ty) == Some(ty)
+    }
+
+    /// The materializers for `direction`, the latest first.
+    pub(crate) fn materializers(
+        &self,
+        direction: Direction,
+    ) -> impl Iterator<Item = &Materializer> {
+        let all = self.0.materializers.iter().rev();
+        all.filter(move |(own, _)| *own == direction).map(|(_, build)| &**build)
+    }
+
+    pub(crate) fn is_same(&self, other: &TypeConverter) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl std::fmt::Debug for TypeConverter {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("TypeConverter")
+            .field("rules", &self.0.types.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,98 @@
+//! Checking that an operand's definition is visible, and dominates its use.
+
+use std::sync::Arc;
+
+use super::{Verdict, Verifier};
+use crate::{Block, Diagnostic, Dominators, Module, Op, Region, Traits, Value, ValueDef};
+
+/// A region that the walk is in.
+#[derive(Clone)]
+pub(super) struct Scope {
+    region: Region,
+    /// The block that the walk is in.
+    block: Block,
+    is_reachable: bool,
+    /// Nothing for a region of one block.
+    dominators: Option<Arc<Dominators>>,
+    pub(super) is_graph: bool,
+    pub(super) is_isolated: bool,
+}
+
+impl Scope {
+    pub(super) fn new(module: &Module, owner: Op, region: Region, entry: Block) -> Scope {
+        let definition = module.definition(owner);
+        let has_one_block = module.next_block(entry).is_none();
+        Scope {
+            region,
+            block: entry,
+            is_reachable: true,
+            dominators: (!has_one_block).then(|| Arc::new(Dominators::new(module, region))),
+            is_graph: definition.traits.contains(Traits::GRAPH_REGIONS)
+                || (has_one_block && !definition.is_registered()),
+            is_isolated: definition.traits.contains(Traits::ISOLATED),
+        }
+    }
+
+    pub(super) fn enter(&mut self, block: Block) {
+        self.block = block;
+        self.is_reachable = self.dominators.as_ref().is_none_or(|tree| tree.is_reachable(block));
+    }
+}
+
+impl Verifier<'_> {
+    #[inline]
+    pub(super) fn check_use(&self, user: Op, index: usize, value: Value) -> Verdict {
+        let module = self.module;
+        let producer = module.defining_op(value);
+        let Some(block) = self.block_that_defines(value, producer) else {
+            let message = format!("uses a value that was erased, as operand {index}");
+            return Err(module
+                .op_error(user, message)
+                .note("replace a value's uses before you erase it"));
+        };
+        let innermost = self.scopes.last();
+        let scope = match innermost.filter(|scope| scope.block == block) {
+            Some(scope) => scope,
+            None => self.scope_of(block, user, value)?,
+        };
+        let dominates = if scope.block == block {
+            scope.is_graph
+                || producer
+                    .is_none_or(|op| self.finished[op.index() / 64] >> (op.index() % 64) & 1 == 1)
+        } else {
+            scope.dominators.as_ref().is_some_and(|tree| tree.dominates(block, scope.block))
+        };
+        if dominates || innermost.is_some_and(|scope| !scope.is_reachable) {
+            return Ok(());
+        }
+        let error = Diagnostic::error(
+            module.location(user),
+            format!("operand #{index} does not dominate this use"),
+        );
+        Err(error.note_at(module.value_location(value), "the operand is defined here"))
+    }
+
+    #[inline]
+    fn block_that_defines(&self, value: Value, producer: Option<Op>) -> Option<Block> {
+        let module = self.module;
+        if let Some(op) = producer {
+            return module.is_live(op).then(|| module.parent_block(op))?;
+        }
+        let ValueDef::Argument(block, index) = module.value_def(value) else { return None };
+        (module.is_block_attached(block) && module.arguments(block).get(index) == Some(&value))
+            .then_some(block)
+    }
+
+    #[inline]
+    fn scope_of(&self, block: Block, user: Op, value: Value) -> Result<&Scope, Diagnostic> {
+        let module = self.module;
+        let region = module.parent_region(block);
+        let mut outward = self.scopes.iter().rev();
+        match outward.find(|scope| Some(scope.region) == region || scope.is_isolated) {
+            Some(scope) if Some(scope.region) == region => Ok(scope),
+            _ => Err(module
+                .op_error(user, "uses a value defined outside the regions that it can see")
+                .note_at(module.value_location(value), "the value is defined here")),
+        }
+    }
+}

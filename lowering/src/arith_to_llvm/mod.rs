@@ -1,0 +1,1 @@
+//! arith_to_llvm.

@@ -1,0 +1,1 @@
+//! pebble_to_llvm.
