@@ -1,13 +1,14 @@
 //! Casts. Each keeps the shape of its operand; give the result's type with `.result(ty)`.
 
 use pebble_ir::definition::{Defaulted, Effects, Optional};
+use pebble_ir::meaning::{Sort, Term};
 use pebble_ir::{Context, Diagnostic, Module, Op, Type, TypeKind, define_op};
 
+use super::flags::{FastMathFlags, OverflowFlags, RoundingMode, unless_wrapped, with_fast_math};
 use super::types::{
     BITCASTABLE, FIXED_WIDTH_LIKE, FLOAT_LIKE, INDEX_CASTABLE, element_width, scalar_type,
     shapes_agree,
 };
-use super::{FastMathFlags, OverflowFlags, RoundingMode};
 
 /// Defines a cast between the pairs of scalar types for which `$compatible` holds.
 macro_rules! cast {
@@ -39,11 +40,13 @@ cast! {
     /// %wide = arith.extsi %narrow : i8 to i32
     /// ```
     ExtSI = "arith.extsi", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, wider
+    .meaning(|m| m.unary(|a| a.sext(m.result_sort().width())))
 }
 
 cast! {
     /// Widens an integer, filling with zeros.
     ExtUI = "arith.extui", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, wider
+    .meaning(|m| m.unary(|a| a.zext(m.result_sort().width())))
 }
 
 cast! {
@@ -51,21 +54,28 @@ cast! {
     TruncI = "arith.trunci", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, narrower
     options { overflow_flags("overflowFlags"): Defaulted<OverflowFlags> }
     .format("$input (`overflow` `` $overflowFlags^)? attr-dict `:` type($input) `to` type($result)")
+    .meaning(|m| m.unary(|a| {
+        let low = a.trunc(m.result_sort().width());
+        unless_wrapped(m, low, low.sext(a.width()).ne(a), low.zext(a.width()).ne(a))
+    }))
 }
 
 cast! {
     /// Casts to or from `index`, truncating or filling with the sign.
     IndexCast = "arith.index_cast", INDEX_CASTABLE to INDEX_CASTABLE, one_is_index
+    .meaning(|m| m.unary(|a| a.sext(m.result_sort().width())))
 }
 
 cast! {
     /// Casts to or from `index`, truncating or filling with zeros.
     IndexCastUI = "arith.index_castui", INDEX_CASTABLE to INDEX_CASTABLE, one_is_index
+    .meaning(|m| m.unary(|a| a.zext(m.result_sort().width())))
 }
 
 cast! {
     /// Reads the bits of an integer or float as another type of the same width.
     Bitcast = "arith.bitcast", BITCASTABLE to BITCASTABLE, as_wide
+    .meaning(|m| m.unary(|a| a.to_bits().bits_as(m.result_sort())))
 }
 
 cast! {
@@ -73,6 +83,7 @@ cast! {
     ExtF = "arith.extf", FLOAT_LIKE to FLOAT_LIKE, wider
     options { fastmath("fastmath"): Optional<FastMathFlags> }
     .format("$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)")
+    .meaning(|m| with_fast_math(m).unary(|a| a.convert_float(m.result_sort())))
 }
 
 cast! {
@@ -89,26 +100,54 @@ cast! {
     .format(
         "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)"
     )
+    .meaning(|m| with_fast_math(m).unary(|a| round(a, m.result_sort(), m.op_as::<TruncF>().rounding_mode(m))))
 }
 
 cast! {
     /// The float nearest to a signed integer.
     SIToFP = "arith.sitofp", FIXED_WIDTH_LIKE to FLOAT_LIKE, any_pair
+    .meaning(|m| m.unary(|a| a.signed_to_float(m.result_sort())))
 }
 
 cast! {
     /// The float nearest to an unsigned integer.
     UIToFP = "arith.uitofp", FIXED_WIDTH_LIKE to FLOAT_LIKE, any_pair
+    .meaning(|m| m.unary(|a| a.unsigned_to_float(m.result_sort())))
 }
 
 cast! {
     /// Rounds a float toward zero, to a signed integer. Poison if that does not fit.
     FPToSI = "arith.fptosi", FLOAT_LIKE to FIXED_WIDTH_LIKE, any_pair
+    .meaning(|m| m.unary(|a| a.to_signed(m.result_sort().width())))
 }
 
 cast! {
     /// Rounds a float toward zero, to an unsigned integer. Poison if that does not fit.
     FPToUI = "arith.fptoui", FLOAT_LIKE to FIXED_WIDTH_LIKE, any_pair
+    .meaning(|m| m.unary(|a| a.to_unsigned(m.result_sort().width())))
+}
+
+/// `exact` in the narrower format `to`. The neighbors of a float are one away from it in its bits.
+fn round(exact: Term<'_>, to: Sort, mode: Option<RoundingMode>) -> Term<'_> {
+    let nearest = exact.convert_float(to);
+    let Some(mode) = mode.filter(|&mode| mode != RoundingMode::ToNearestEven) else {
+        return nearest;
+    };
+    let magnitude = |rounded| Term::convert_float(rounded, exact.sort()).fabs();
+    // The bits of a NaN are a choice, and unused here.
+    let zero = exact.is_nan().like(0).unsigned_to_float(to);
+    let bits = exact.is_nan().select(zero, nearest).to_bits();
+    let inward = exact.fabs().flt(magnitude(nearest)).select((bits - 1).bits_as(to), nearest);
+    let outward = magnitude(nearest).flt(exact.fabs()).select((bits + 1).bits_as(to), nearest);
+    match mode {
+        RoundingMode::TowardZero => inward,
+        RoundingMode::Downward => exact.is_negative().select(outward, inward),
+        RoundingMode::Upward => exact.is_negative().select(inward, outward),
+        RoundingMode::ToNearestEven | RoundingMode::ToNearestAway => {
+            let is_tie = (exact.fabs() - magnitude(inward)).feq(magnitude(outward) - exact.fabs());
+            is_tie.select(outward, nearest)
+        }
+    }
 }
 
 fn wider(context: &Context, from: Type, to: Type) -> bool {

@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 
 use pebble_ir::definition::{ANY_TYPE, Defaulted, Effects, EnumStorage, bool_like, same_as};
+use pebble_ir::meaning::Term;
 use pebble_ir::{Diagnostic, Int, Module, Op, OpKind, Type, define_enum, define_op};
 
-use super::FastMathFlags;
+use super::flags::{FastMathFlags, with_fast_math};
 use super::types::{BOOL_LIKE, FLOAT_LIKE, INTEGER_LIKE};
 
 define_enum! {
@@ -40,6 +41,17 @@ impl CmpIPredicate {
         })
     }
 
+    fn term<'m>(self, a: Term<'m>, b: Term<'m>) -> Term<'m> {
+        use CmpIPredicate::*;
+        match self {
+            Eq => a.eq(b),
+            Slt => a.slt(b),
+            Ult => a.ult(b),
+            Sgt | Ugt => self.swapped().term(b, a),
+            Ne | Sle | Sge | Ule | Uge => !self.inverse().term(a, b),
+        }
+    }
+
     pub(super) fn accepts(self, order: Ordering) -> bool {
         use CmpIPredicate::*;
         match self {
@@ -62,6 +74,26 @@ define_enum! {
     }
 }
 
+impl CmpFPredicate {
+    /// Whether it holds of two floats in this order; they have none if either is NaN.
+    pub(super) fn accepts(self, order: Option<Ordering>) -> bool {
+        use CmpFPredicate::*;
+        match order {
+            None => matches!(self, Ueq | Ugt | Uge | Ult | Ule | Une | Uno | True),
+            Some(order) => match self {
+                False | Uno => false,
+                Oeq | Ueq => order.is_eq(),
+                Ogt | Ugt => order.is_gt(),
+                Oge | Uge => order.is_ge(),
+                Olt | Ult => order.is_lt(),
+                Ole | Ule => order.is_le(),
+                One | Une => order.is_ne(),
+                Ord | True => true,
+            },
+        }
+    }
+}
+
 define_op! {
     /// Whether the predicate holds of two integers.
     ///
@@ -74,6 +106,7 @@ define_op! {
         attributes { predicate("predicate"): CmpIPredicate }
         .effects(Effects::None)
         .format("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")
+        .meaning(|m| m.binary(|a, b| m.op_as::<CmpI>().predicate(m).term(a, b)))
     }
 }
 
@@ -90,6 +123,13 @@ define_op! {
         options { fastmath("fastmath"): Defaulted<FastMathFlags> }
         .effects(Effects::None)
         .format("$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")
+        .meaning(|m| with_fast_math(m).binary(|a, b| {
+            let accepts = |order| m.op_as::<CmpF>().predicate(m).accepts(order);
+            (accepts(Some(Ordering::Less)) & a.flt(b))
+                | (accepts(Some(Ordering::Equal)) & a.feq(b))
+                | (accepts(Some(Ordering::Greater)) & b.flt(a))
+                | (accepts(None) & a.unordered(b))
+        }))
     }
 }
 
@@ -111,6 +151,7 @@ define_op! {
         results { result: one(same_as("true_value")) }
         .effects(Effects::None)
         .verify(verify_select)
+        .meaning(|m| m.elementwise(|x| x[0].select(x[1], x[2])))
     }
 }
 

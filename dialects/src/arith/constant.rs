@@ -25,6 +25,7 @@ define_op! {
         .result_name(suggest_name)
         .verify(verify)
         .constant(|module, op| Constant::assume(op).value(module))
+        .meaning(|m| m.set_result(m.constant(m.op_as::<Constant>().value(m), &m.result_shape())))
     }
 }
 

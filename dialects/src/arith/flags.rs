@@ -1,7 +1,8 @@
-//! The flags and rounding modes that operations carry.
+//! The flags and rounding modes that operations carry, and what they mean.
 
-use pebble_ir::definition::EnumStorage;
-use pebble_ir::{Type, define_enum, define_flags};
+use pebble_ir::definition::{EnumDef, EnumStorage};
+use pebble_ir::meaning::{Core, FastMath, Scalar, Term};
+use pebble_ir::{Module, Op, Type, define_enum, define_flags};
 
 define_flags! {
     /// Makes a result poison if it wraps as a signed (`nsw`) or unsigned (`nuw`) number.
@@ -24,4 +25,51 @@ define_enum! {
         ToNearestEven = 0 "to_nearest_even", Downward = 1 "downward", Upward = 2 "upward",
         TowardZero = 3 "toward_zero", ToNearestAway = 4 "to_nearest_away",
     }
+}
+
+impl OverflowFlags {
+    /// The flags of `op`; none if it cannot have any.
+    #[inline]
+    pub fn of(module: &Module, op: impl Into<Op>) -> OverflowFlags {
+        stored_flags(module, op.into(), Self::DEFINITION).map_or(Self::NONE, OverflowFlags)
+    }
+}
+
+impl FastMathFlags {
+    /// The flags of `op`; none if it cannot have any.
+    #[inline]
+    pub fn of(module: &Module, op: impl Into<Op>) -> FastMathFlags {
+        stored_flags(module, op.into(), Self::DEFINITION).map_or(Self::NONE, FastMathFlags)
+    }
+}
+
+#[inline]
+fn stored_flags(module: &Module, op: Op, definition: &'static EnumDef) -> Option<u32> {
+    module.stored_properties(op).iter().find_map(|&attr| module.as_enum(attr?, definition))
+}
+
+/// `result`, which is poison where it wrapped in a way that the operation's flags rule out.
+pub(super) fn unless_wrapped<'m>(
+    m: &Core<'m>,
+    result: Term<'m>,
+    signed: Term<'m>,
+    unsigned: Term<'m>,
+) -> Scalar<'m> {
+    let has = |flag| OverflowFlags::of(m, m.op()).contains(flag);
+    result.poison_if((has(OverflowFlags::NSW) & signed) | (has(OverflowFlags::NUW) & unsigned))
+}
+
+/// `result`, which is poison where something was `lost` if the operation is `exact`.
+pub(super) fn unless_rounded<'m>(m: &Core<'m>, result: Term<'m>, lost: Term<'m>) -> Scalar<'m> {
+    result.poison_if(m.attr(m.op(), "isExact").is_some() & lost.ne(0))
+}
+
+/// `m`, under the operation's fast-math flags.
+pub(super) fn with_fast_math<'a, 'm>(m: &'a Core<'m>) -> &'a Core<'m> {
+    let has = |flag| FastMathFlags::of(m, m.op()).contains(flag);
+    m.fast_math(FastMath {
+        nnan: has(FastMathFlags::NNAN),
+        ninf: has(FastMathFlags::NINF),
+        nsz: has(FastMathFlags::NSZ),
+    })
 }

@@ -3,7 +3,7 @@
 use pebble_ir::definition::{Defaulted, Effects, UnitAttr, bool_like};
 use pebble_ir::{Traits, define_op};
 
-use super::OverflowFlags;
+use super::flags::{OverflowFlags, unless_rounded, unless_wrapped};
 use super::types::INTEGER_LIKE;
 
 /// Defines an operation on two integers, which may have `wrapping` or `exact` flags.
@@ -52,17 +52,20 @@ binary! {
     /// ```
     wrapping AddI = "arith.addi"
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| unless_wrapped(m, a + b, a.sadd_overflows(b), a.uadd_overflows(b))))
 }
 
 binary! {
     /// The difference, which wraps unless a flag makes that poison.
     wrapping SubI = "arith.subi"
+    .meaning(|m| m.binary(|a, b| unless_wrapped(m, a - b, a.ssub_overflows(b), a.usub_overflows(b))))
 }
 
 binary! {
     /// The product, which wraps unless a flag makes that poison.
     wrapping MulI = "arith.muli"
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| unless_wrapped(m, a * b, a.smul_overflows(b), a.umul_overflows(b))))
 }
 
 binary! {
@@ -70,6 +73,7 @@ binary! {
     ///
     /// Dividing by zero, or the minimum by -1, is undefined behavior.
     exact DivSI = "arith.divsi"
+    .meaning(|m| m.divide(true, |a, b| unless_rounded(m, a.sdiv(b), a.srem(b))))
 }
 
 binary! {
@@ -77,6 +81,7 @@ binary! {
     ///
     /// Dividing by zero is undefined behavior.
     exact DivUI = "arith.divui"
+    .meaning(|m| m.divide(false, |a, b| unless_rounded(m, a.udiv(b), a.urem(b))))
 }
 
 binary! {
@@ -84,11 +89,13 @@ binary! {
     ///
     /// Dividing by zero, or the minimum by -1, is undefined behavior.
     RemSI = "arith.remsi"
+    .meaning(|m| m.divide(true, |a, b| a.srem(b)))
 }
 
 binary! {
     /// The unsigned remainder. Dividing by zero is undefined behavior.
     RemUI = "arith.remui"
+    .meaning(|m| m.divide(false, |a, b| a.urem(b)))
 }
 
 binary! {
@@ -96,11 +103,13 @@ binary! {
     ///
     /// Dividing by zero, or the minimum by -1, is undefined behavior.
     CeilDivSI = "arith.ceildivsi"
+    .meaning(|m| m.divide(true, |a, b| a.sdiv(b) + (a.srem(b).ne(0) & (a ^ b).sge(0)).zext(a.width())))
 }
 
 binary! {
     /// The unsigned quotient, rounded up. Dividing by zero is undefined behavior.
     CeilDivUI = "arith.ceildivui"
+    .meaning(|m| m.divide(false, |a, b| a.udiv(b) + a.urem(b).ne(0).zext(a.width())))
 }
 
 binary! {
@@ -108,65 +117,79 @@ binary! {
     ///
     /// Dividing by zero, or the minimum by -1, is undefined behavior.
     FloorDivSI = "arith.floordivsi"
+    .meaning(|m| m.divide(true, |a, b| a.sdiv(b) - (a.srem(b).ne(0) & (a ^ b).slt(0)).zext(a.width())))
 }
 
 binary! {
     /// The bits that are set in both operands.
     AndI = "arith.andi"
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| a & b))
 }
 
 binary! {
     /// The bits that are set in either operand.
     OrI = "arith.ori"
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| a | b))
 }
 
 binary! {
     /// The bits that are set in exactly one operand.
     XOrI = "arith.xori"
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| a ^ b))
 }
 
 binary! {
     /// Shifts left. Poison if `rhs` is the width or more, or if a flag forbids the bits that are lost.
     wrapping ShLI = "arith.shli"
+    .meaning(|m| m.binary(|a, b| {
+        let shifted = a.shl(b);
+        unless_wrapped(m, shifted, shifted.ashr(b).ne(a), shifted.lshr(b).ne(a)).poison_if(b.reaches_width())
+    }))
 }
 
 binary! {
     /// Shifts right, filling with the sign. Poison if `rhs` is the width or more, or with `exact`
     /// if a set bit is lost.
     exact ShRSI = "arith.shrsi"
+    .meaning(|m| m.binary(|a, b| unless_rounded(m, a.ashr(b), a.ashr(b).shl(b) ^ a).poison_if(b.reaches_width())))
 }
 
 binary! {
     /// Shifts right, filling with zeros. Poison if `rhs` is the width or more, or with `exact` if
     /// a set bit is lost.
     exact ShRUI = "arith.shrui"
+    .meaning(|m| m.binary(|a, b| unless_rounded(m, a.lshr(b), a.lshr(b).shl(b) ^ a).poison_if(b.reaches_width())))
 }
 
 binary! {
     /// The greater of two signed integers.
     MaxSI = "arith.maxsi"
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| a.sgt(b).select(a, b)))
 }
 
 binary! {
     /// The greater of two unsigned integers.
     MaxUI = "arith.maxui"
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| a.ugt(b).select(a, b)))
 }
 
 binary! {
     /// The lesser of two signed integers.
     MinSI = "arith.minsi"
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| a.slt(b).select(a, b)))
 }
 
 binary! {
     /// The lesser of two unsigned integers.
     MinUI = "arith.minui"
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| a.ult(b).select(a, b)))
 }
 
 define_op! {
@@ -182,6 +205,7 @@ define_op! {
         .effects(Effects::None)
         .format("$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)")
         .result_name(|_, _, index, name| name.push_str(["sum", "overflow"][index]))
+        .meaning(|m| m.binary(|a, b| (a + b, a.uadd_overflows(b))))
     }
 }
 
@@ -206,9 +230,11 @@ macro_rules! extended_product {
 extended_product! {
     /// The two halves of the full signed product.
     MulSIExtended = "arith.mulsi_extended"
+    .meaning(|m| m.binary(|a, b| (a * b, a.smul_high(b))))
 }
 
 extended_product! {
     /// The two halves of the full unsigned product.
     MulUIExtended = "arith.mului_extended"
+    .meaning(|m| m.binary(|a, b| (a * b, a.umul_high(b))))
 }

@@ -32,6 +32,7 @@ define_op! {
         .effects(Effects::None)
         .format("attr-dict (`<` $value^ `>`)? `:` type($result)")
         .constant(|module, op| Poison::assume(op).value(module))
+        .meaning(|m| m.set_result(m.poison(&m.result_shape())))
     }
 }
 
