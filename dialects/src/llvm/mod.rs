@@ -1,12 +1,79 @@
-//! The `llvm` dialect.
+//! The `llvm` dialect: LLVM IR with block arguments in place of phis, and constants as operations.
+//!
+//! Meanings follow LLVM's Language Reference. Unless an operation says otherwise, it works lane by
+//! lane on vectors, and a poison operand gives a poison result.
 
+mod aggregate;
+mod attributes;
+mod branch;
+mod build;
+mod bundle;
+mod call;
+mod cast;
+mod constant;
+mod enums;
+mod float;
+mod func;
+mod gep;
+mod global;
+mod integer;
+mod intrinsic;
+mod memory;
+mod type_rules;
+mod types;
+mod vector;
+
+pub use aggregate::*;
+pub use attributes::{Filler, opaque_body};
+pub use branch::*;
+pub use build::*;
+pub use bundle::Bundles;
+pub use call::*;
+pub use cast::*;
+pub use constant::*;
+pub use enums::*;
+pub use float::*;
+pub use func::*;
+pub use gep::*;
+pub use global::*;
+pub use integer::*;
+pub use intrinsic::*;
+pub use memory::*;
 use pebble_conversion::Pattern;
-use pebble_ir::Dialect;
+use pebble_ir::{Dialect, OpKind};
+pub use types::*;
+pub use vector::*;
+
+macro_rules! definitions {
+    ($($op:ident)*) => { &[$($op::DEFINITION),*] };
+}
 
 /// The `llvm` dialect.
-pub static DIALECT: Dialect = Dialect::new("llvm");
+pub static DIALECT: Dialect = Dialect::new("llvm")
+    .doc("LLVM IR, with block arguments in place of phis, and constants as operations.")
+    .ops(definitions![
+        Func Global Call Return Br CondBr Switch Unreachable
+        Constant Poison Undef Zero AddressOf
+        Add Sub Mul SDiv UDiv SRem URem And Or XOr Shl LShr AShr ICmp Select Freeze
+        FAdd FSub FMul FDiv FRem FNeg FCmp Maximum Minimum MaxNum MinNum FAbs
+        SExt ZExt Trunc Bitcast PtrToInt IntToPtr FPExt FPTrunc SIToFP UIToFP FPToSI FPToUI
+        Alloca Load Store Gep Memcpy Memmove Memset
+        ExtractValue InsertValue ExtractElement InsertElement ShuffleVector
+        SAddWithOverflow SSubWithOverflow SMulWithOverflow
+        UAddWithOverflow USubWithOverflow UMulWithOverflow
+        SMax SMin UMax UMin Abs CtPop CountLeadingZeros CountTrailingZeros Fshl Fshr Assume Trap
+    ])
+    .types(&types::ALL)
+    .attributes(&[&attributes::ZERO, &attributes::UNDEF, &attributes::POISON])
+    .enums(&[
+        FastMathFlags::DEFINITION,
+        Linkage::DEFINITION,
+        CallingConvention::DEFINITION,
+        TailCallKind::DEFINITION,
+    ])
+    .constant(constant::materialize);
 
-/// The patterns that `--canonicalize` applies to this dialect.
+/// The patterns that `--canonicalize` applies to this dialect. As in MLIR, it has only folds.
 pub fn canonicalizations() -> Vec<Pattern> {
     Vec::new()
 }

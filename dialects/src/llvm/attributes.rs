@@ -1,0 +1,138 @@
+//! The dialect's attributes, and the kinds of property that its operations share.
+//!
+//! Attributes that only describe, such as debug information and alias metadata, have no
+//! definition here: they pass through as text.
+
+use pebble_ir::definition::{
+    Absence, AttrDef, AttrForm, AttrRule, Defaulted, I32ArrayAttr, I32Attr, Property,
+};
+use pebble_ir::{Attr, AttrKind, Context, Type, define_property};
+
+use super::{FastMathFlags, FuncType, OverflowFlags};
+
+pub(super) static ZERO: AttrDef = AttrDef::new("llvm.zero").doc("All zeros, of any type.");
+pub(super) static UNDEF: AttrDef = AttrDef::new("llvm.undef").doc("`undef`, of any type.");
+pub(super) static POISON: AttrDef = AttrDef::new("llvm.poison").doc("Poison, of any type.");
+
+/// An attribute that fills a value of any type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filler {
+    /// `#llvm.zero`.
+    Zero,
+    /// `#llvm.undef`.
+    Undef,
+    /// `#llvm.poison`.
+    Poison,
+}
+
+impl Filler {
+    fn definition(self) -> &'static AttrDef {
+        match self {
+            Filler::Zero => &ZERO,
+            Filler::Undef => &UNDEF,
+            Filler::Poison => &POISON,
+        }
+    }
+
+    /// The filler that `attr` is.
+    pub fn of(cx: &Context, attr: Attr) -> Option<Filler> {
+        let AttrKind::Dialect(definition, _) = *cx.attr_kind(attr) else { return None };
+        let all = [Filler::Zero, Filler::Undef, Filler::Poison];
+        all.into_iter().find(|filler| filler.definition() == definition)
+    }
+
+    /// This filler as an attribute.
+    pub fn intern(self, cx: &Context) -> Attr {
+        cx.dialect_attr(self.definition(), &[])
+    }
+}
+
+pub(super) type FastMath = Defaulted<FastMathFlags>;
+pub(super) type Overflow = Defaulted<OverflowFlags>;
+
+/// The text between the angle brackets of `attr`, if it is an `#llvm.mnemonic<...>` that passes
+/// through unread.
+pub fn opaque_body<'a>(cx: &'a Context, attr: Attr, mnemonic: &str) -> Option<&'a [u8]> {
+    let AttrKind::Opaque(dialect, text, _) = *cx.attr_kind(attr) else { return None };
+    let rest = cx.bytes(text).strip_prefix(b".").unwrap_or(cx.bytes(text));
+    let body = rest.strip_prefix(mnemonic.as_bytes())?.strip_prefix(b"<")?.strip_suffix(b">")?;
+    (cx.bytes(dialect) == b"llvm").then_some(body)
+}
+
+macro_rules! opaque_properties {
+    ($(one $one:ident $one_mnemonic:literal;)* $(many $many:ident $many_mnemonic:literal;)*) => {
+        define_property! {
+            $(
+                #[doc = concat!("An `#llvm.", $one_mnemonic, "`.")]
+                pub struct $one = AttrRule::new(concat!("an #llvm.", $one_mnemonic), |cx, attr| {
+                    opaque_body(cx, attr, $one_mnemonic).is_some()
+                });
+            )*
+            $(
+                #[doc = concat!("An array of `#llvm.", $many_mnemonic, "`.")]
+                pub struct $many = AttrRule::new(concat!("an array of #llvm.", $many_mnemonic), |cx, attr| {
+                    let fits = |&one: &Attr| opaque_body(cx, one, $many_mnemonic).is_some();
+                    cx.as_array(attr).is_some_and(|all| all.iter().all(fits))
+                });
+            )*
+        }
+    };
+}
+
+opaque_properties! {
+    one Dereferenceable "dereferenceable";
+    one FramePointer "framePointerKind";
+    one LoopAnnotation "loop_annotation";
+    one MemoryEffects "memory_effects";
+    one TargetFeatures "target_features";
+    one UnwindTable "uwtableKind";
+    one VecTypeHint "vec_type_hint";
+    one VScaleRange "vscale_range";
+    many AccessGroups "access_group";
+    many AliasScopes "alias_scope";
+    many DebugExpressions "di_global_variable_expression";
+    many TbaaTags "tbaa_tag";
+}
+
+define_property! {
+    /// A symbol reference, which may be nested.
+    pub struct NestedSymbol = AttrRule::new("a symbol reference", |cx, attr| {
+        matches!(cx.attr_kind(attr), AttrKind::SymbolRef(..))
+    });
+}
+
+define_property! {
+    /// An `!llvm.func`.
+    pub struct Signature("an LLVM function type", AttrForm::Type) -> FuncType<'a>
+        = |cx, attr| FuncType::of(cx, cx.as_type(attr)?);
+    /// The number of an address space.
+    pub struct AddressSpace("an i32 that is not negative", AttrForm::Integer(Type::I32)) -> u32
+        = |cx, attr| u32::try_from(I32Attr::read(cx, Some(attr))?).ok();
+    /// The values of a switch's cases. One stands for all if they are equal.
+    pub struct CaseValues("a dense list of integers", AttrForm::Any) -> Attr
+        = |cx, attr| match cx.attr_kind(attr) {
+            AttrKind::Dense(ty, _) if cx.int_width(cx.element_type(*ty)).is_some() => Some(attr),
+            _ => None,
+        };
+}
+
+/// An `array<i32>` of lengths that is empty when absent.
+pub struct Sizes;
+
+impl Property for Sizes {
+    const RULE: AttrRule =
+        I32ArrayAttr::RULE.absence(Absence::Default(|cx| cx.dense_array_attr(Type::I32, &[])));
+    type Value<'a> = &'a [i64];
+
+    #[inline]
+    fn read(cx: &Context, attr: Option<Attr>) -> Option<&[i64]> {
+        I32ArrayAttr::read(cx, attr)
+    }
+}
+
+impl Sizes {
+    /// Whether `sizes` cut exactly `total` operands into groups.
+    pub(super) fn add_up(sizes: &[i64], total: usize) -> bool {
+        sizes.iter().all(|&size| size >= 0) && sizes.iter().sum::<i64>() == total as i64
+    }
+}

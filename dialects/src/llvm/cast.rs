@@ -1,0 +1,155 @@
+//! Casts. Each needs its result type: `ZExt::new(input).result(ty)`.
+
+use pebble_ir::definition::{Effects, Folded, Folder, Optional, UnitAttr};
+use pebble_ir::{Diagnostic, Module, Op, define_op};
+
+use super::attributes::{Dereferenceable, Overflow};
+use super::constant::int_operand;
+use super::type_rules::{FLOATS, INTS, NON_AGGREGATE, PTRS, lane};
+use super::types::{address_space, as_vector, is_ptr};
+
+const PLAIN: &str = "$input attr-dict `:` type($input) `to` type($result)";
+const NON_NEGATIVE: &str =
+    "(`nneg` $nonNeg^)? $input attr-dict `:` type($input) `to` type($result)";
+
+macro_rules! cast {
+    ($(#[doc = $doc:expr])* $op:ident = $name:literal, $from:ident to $to:ident $($rest:tt)*) => {
+        define_op! {
+            $(#[doc = $doc])*
+            pub struct $op = $name {
+                operands { input: one($from) }
+                results { result: one($to) }
+                $($rest)*
+                .effects(Effects::None)
+            }
+        }
+    };
+}
+
+cast! {
+    /// Widens an integer with copies of its sign.
+    SExt = "llvm.sext", INTS to INTS
+    .format(PLAIN)
+    .verify(verify_extension)
+}
+
+cast! {
+    /// Widens an integer with zeros. With `nneg`, poison if it is negative.
+    ZExt = "llvm.zext", INTS to INTS
+    options { non_neg("nonNeg"): UnitAttr }
+    .format(NON_NEGATIVE)
+    .verify(verify_extension)
+    .fold(|f| {
+        let value = int_operand(f, 0)?.resize_unsigned(f.int_width(f.result_type())?);
+        Some(f.wide_int_attr(f.result_type(), value).into())
+    })
+}
+
+fn verify_extension(m: &Module, op: Op) -> Result<(), Diagnostic> {
+    let (from, to) = (m.type_of(m.operand(op, 0)), m.type_of(m.result(op, 0)));
+    let length = |ty| as_vector(m, ty).map(|(length, _)| length);
+    if length(from) != length(to) {
+        return Err(m.op_error(op, "needs an operand and a result of the same shape"));
+    }
+    if m.int_width(lane(m, to)) <= m.int_width(lane(m, from)) {
+        return Err(m.op_error(op, "needs a result that is wider than its operand"));
+    }
+    Ok(())
+}
+
+cast! {
+    /// Drops an integer's high bits. With `nsw` or `nuw`, poison if that changes its signed or
+    /// unsigned value.
+    Trunc = "llvm.trunc", INTS to INTS
+    options { overflow_flags("overflowFlags"): Overflow }
+    .format("$input (`overflow` `` `<` $overflowFlags^ `>`)? attr-dict `:` type($input) `to` type($result)")
+}
+
+cast! {
+    /// Reads the same bits as another type.
+    Bitcast = "llvm.bitcast", NON_AGGREGATE to NON_AGGREGATE
+    .format(PLAIN)
+    .verify(verify_bitcast)
+    .fold(fold_bitcast)
+}
+
+fn verify_bitcast(m: &Module, op: Op) -> Result<(), Diagnostic> {
+    let (from, to) = (m.type_of(m.operand(op, 0)), m.type_of(m.result(op, 0)));
+    let problem = match (address_space(m, lane(m, from)), address_space(m, lane(m, to))) {
+        (None, None) => return Ok(()),
+        (None, _) | (_, None) => "casts a pointer only from and to a pointer",
+        _ if is_ptr(m, from) != is_ptr(m, to) => {
+            "cannot cast between a pointer and a vector of pointers"
+        }
+        (from, to) if from != to => "cannot change a pointer's address space",
+        _ => return Ok(()),
+    };
+    Err(m.op_error(op, problem))
+}
+
+fn fold_bitcast(f: &mut Folder<'_>) -> Option<Folded> {
+    let (op, input) = (f.op(), f.input(0));
+    if f.type_of(input) == f.result_type() {
+        return Some(input.into());
+    }
+    let original = f.defined_by::<Bitcast>(input)?.input(f);
+    if f.type_of(original) == f.result_type() {
+        return Some(original.into());
+    }
+    // In unreachable code a cast can be its own operand.
+    (original != input).then(|| {
+        f.set_operand(op, 0, original);
+        Folded::InPlace
+    })
+}
+
+cast! {
+    /// A pointer's address, truncated or widened with zeros.
+    PtrToInt = "llvm.ptrtoint", PTRS to INTS
+    .format(PLAIN)
+}
+
+cast! {
+    /// The pointer with an address.
+    IntToPtr = "llvm.inttoptr", INTS to PTRS
+    options { dereferenceable("dereferenceable"): Optional<Dereferenceable> }
+    .format(PLAIN)
+    .verify(|m, op| super::memory::verify_dereferenceable(m, op, IntToPtr(op).dereferenceable(m)))
+}
+
+cast! {
+    /// Widens a float, exactly.
+    FPExt = "llvm.fpext", FLOATS to FLOATS
+    .format(PLAIN)
+}
+
+cast! {
+    /// Narrows a float, rounding to nearest.
+    FPTrunc = "llvm.fptrunc", FLOATS to FLOATS
+    .format(PLAIN)
+}
+
+cast! {
+    /// The float nearest to a signed integer.
+    SIToFP = "llvm.sitofp", INTS to FLOATS
+    .format(PLAIN)
+}
+
+cast! {
+    /// The float nearest to an unsigned integer. With `nneg`, poison if its top bit is set.
+    UIToFP = "llvm.uitofp", INTS to FLOATS
+    options { non_neg("nonNeg"): UnitAttr }
+    .format(NON_NEGATIVE)
+}
+
+cast! {
+    /// Rounds a float toward zero to a signed integer; poison if that does not fit.
+    FPToSI = "llvm.fptosi", FLOATS to INTS
+    .format(PLAIN)
+}
+
+cast! {
+    /// Rounds a float toward zero to an unsigned integer; poison if that does not fit.
+    FPToUI = "llvm.fptoui", FLOATS to INTS
+    .format(PLAIN)
+}

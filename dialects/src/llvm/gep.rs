@@ -1,0 +1,122 @@
+//! `llvm.getelementptr`.
+
+use pebble_ir::definition::{Defaulted, Effects, Folded, Folder, I32ArrayAttr, TypeAttr};
+use pebble_ir::{Context, Diagnostic, Module, Op, Type, Value, define_op};
+use smallvec::SmallVec;
+
+use super::type_rules::{INTS, PTRS};
+use super::types::{StructType, as_array, as_vector, member_type};
+use super::{GepFlags, literal_int};
+
+define_op! {
+    /// The address of a part of the values of `elem_type` at `base`. The first index steps over
+    /// whole values, and each further one into an array, vector or struct.
+    ///
+    /// With `inbounds`, poison if the address leaves the object that `base` points into. With
+    /// `nusw` or `nuw`, poison if the signed or unsigned offset wraps.
+    pub struct Gep = "llvm.getelementptr" {
+        operands { base: one(PTRS), dynamic_indices: many(INTS) }
+        results { result: one(PTRS) }
+        attributes { raw_indices("rawConstantIndices"): I32ArrayAttr, elem_type("elem_type"): TypeAttr }
+        options { flags("noWrapFlags"): Defaulted<GepFlags> }
+        .effects(Effects::None)
+        .verify(verify)
+        .fold(fold)
+    }
+}
+
+/// One index of a [`Gep`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GepIndex {
+    /// A constant, other than `i32::MIN`. An index into a struct must be one.
+    Constant(i32),
+    /// An operand.
+    Value(Value),
+}
+
+/// Marks the place of an operand among the raw indices.
+pub(super) const DYNAMIC: i64 = i32::MIN as i64;
+
+impl Gep {
+    /// Its indices in order.
+    pub fn indices(self, m: &Module) -> impl Iterator<Item = GepIndex> {
+        let mut operands = self.dynamic_indices(m).iter();
+        self.raw_indices(m).iter().filter_map(move |&raw| match raw {
+            DYNAMIC => operands.next().copied().map(GepIndex::Value),
+            _ => Some(GepIndex::Constant(raw as i32)),
+        })
+    }
+}
+
+/// The raw indices and the operands that stand for `indices`.
+pub(super) fn split(indices: &[GepIndex]) -> (SmallVec<[i64; 4]>, SmallVec<[Value; 4]>) {
+    let mut operands = SmallVec::new();
+    let raw = indices.iter().map(|&index| match index {
+        GepIndex::Constant(index) => index.into(),
+        GepIndex::Value(value) => {
+            operands.push(value);
+            DYNAMIC
+        }
+    });
+    (raw.collect(), operands)
+}
+
+/// The element of an array or vector.
+pub(super) fn sequence_element(cx: &Context, ty: Type) -> Option<Type> {
+    as_array(cx, ty).map(|array| array.1).or_else(|| as_vector(cx, ty).map(|vector| vector.1))
+}
+
+fn verify(m: &Module, op: Op) -> Result<(), Diagnostic> {
+    let gep = Gep(op);
+    let raw = gep.raw_indices(m);
+    if raw.iter().filter(|&&index| index == DYNAMIC).count() != gep.dynamic_indices(m).len() {
+        return Err(
+            m.op_error(op, "needs one operand for each dynamic index in 'rawConstantIndices'")
+        );
+    }
+    if gep.flags(m) & GepFlags::INBOUNDS == GepFlags::INBOUNDS_FLAG {
+        return Err(m.op_error(op, "cannot have 'inbounds_flag' alone: write 'inbounds'"));
+    }
+    let mut ty = gep.elem_type(m);
+    for (place, &index) in raw.iter().enumerate().skip(1) {
+        ty = sequence_element(m, ty).or_else(|| member_type(m, ty, index)).ok_or_else(|| {
+            let problem = match StructType::of(m, ty) {
+                Some(_) if index == DYNAMIC => "must be a constant to index",
+                Some(_) => "is out of bounds for",
+                None => "cannot index",
+            };
+            m.op_error(op, format!("index {place} {problem} '{}'", m.show_type(ty)))
+        })?;
+    }
+    Ok(())
+}
+
+/// MLIR keeps a constant index in 29 bits.
+pub(super) fn fits_inline(index: i64) -> bool {
+    (-(1 << 28)..1 << 28).contains(&index)
+}
+
+fn fold(f: &mut Folder<'_>) -> Option<Folded> {
+    let (gep, base) = (Gep(f.op()), f.input(0));
+    let constant = |value| {
+        let index = literal_int(f, f.constant_value(value)?, f.int_width(f.type_of(value))?)?;
+        index.to_i64().filter(|&index| fits_inline(index))
+    };
+    let inline = |index| match index {
+        GepIndex::Value(value) => constant(value).map_or(index, |it| GepIndex::Constant(it as i32)),
+        GepIndex::Constant(_) => index,
+    };
+    let indices: SmallVec<[GepIndex; 4]> = gep.indices(f).map(inline).collect();
+    if *indices == [GepIndex::Constant(0)] && f.type_of(base) == f.result_type() {
+        return Some(base.into());
+    }
+    let (raw, mut operands) = split(&indices);
+    if operands.len() == gep.dynamic_indices(f).len() {
+        return None;
+    }
+    let raw = f.dense_array_attr(Type::I32, &raw);
+    operands.insert(0, base);
+    f.set_attr(gep, "rawConstantIndices", Some(raw));
+    f.set_operands(gep, &operands);
+    Some(Folded::InPlace)
+}

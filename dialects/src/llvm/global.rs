@@ -1,0 +1,101 @@
+//! `llvm.mlir.global`.
+
+use pebble_ir::definition::{
+    AnyAttr, ArrayAttr, Defaulted, Effects, I64Attr, Optional, RegionShape, StringAttr, TypeAttr,
+    UnitAttr,
+};
+use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Module, Op, Traits, define_op};
+
+use super::attributes::{AddressSpace, DebugExpressions, NestedSymbol};
+use super::types::{self, LABEL, METADATA, TOKEN, VOID};
+use super::{Linkage, Return, UnnamedAddr, Visibility, constant};
+
+define_op! {
+    /// A variable or constant that lives as long as the program. It starts as `value`, or as what
+    /// its `initializer` returns; with neither, it is only declared.
+    pub struct Global = "llvm.mlir.global" {
+        attributes {
+            sym_name("sym_name"): StringAttr,
+            global_type("global_type"): TypeAttr,
+            linkage("linkage"): Linkage,
+        }
+        options {
+            value("value"): Optional<AnyAttr>,
+            is_constant("constant"): UnitAttr,
+            unnamed_addr("unnamed_addr"): Optional<UnnamedAddr>,
+            alignment("alignment"): Optional<I64Attr>,
+            addr_space("addr_space"): Defaulted<AddressSpace>,
+            visibility("visibility_"): Defaulted<Visibility>,
+            dso_local("dso_local"): UnitAttr,
+            thread_local("thread_local_"): UnitAttr,
+            externally_initialized("externally_initialized"): UnitAttr,
+            section("section"): Optional<StringAttr>,
+            comdat("comdat"): Optional<NestedSymbol>,
+            dbg_exprs("dbg_exprs"): Optional<DebugExpressions>,
+            target_specific_attrs("target_specific_attrs"): Optional<ArrayAttr>,
+        }
+        regions { initializer: one(RegionShape::AtMostOneBlock) }
+        .traits(&[Traits::ISOLATED, Traits::SYMBOL])
+        .verify(|m, op| check(m, Global(op)).map_err(|problem| m.op_error(op, problem)))
+        .verify_regions(verify_initializer)
+    }
+}
+
+fn check(m: &Module, global: Global) -> Result<(), String> {
+    let (ty, value) = (global.global_type(m), global.value(m));
+    if !types::is_outwardly_compatible(m, ty)
+        || types::is_any(m, ty, &[&VOID, &TOKEN, &METADATA, &LABEL])
+        || types::is_restricted_target(m, ty)
+    {
+        return Err(format!("cannot have the type '{}'", m.show_type(ty)));
+    }
+    if let Some(string) = value.and_then(|value| m.as_string(value)) {
+        constant::check_string(m, m.bytes(string), ty)?;
+    }
+    let problem = match global.linkage(m) {
+        _ if value.is_some() && types::is(m, ty, &types::TARGET) => {
+            "of a target extension type can start only as 'llvm.mlir.zero'"
+        }
+        Linkage::Common if value.is_some_and(|value| !is_zero(m, value)) => {
+            "must start as zero to have 'common' linkage"
+        }
+        Linkage::Appending if types::as_array(m, ty).is_none() => {
+            "must be an array to have 'appending' linkage"
+        }
+        _ if global.alignment(m).is_some_and(|bytes| !(bytes as u64).is_power_of_two()) => {
+            "needs an alignment that is a power of 2"
+        }
+        _ => return Ok(()),
+    };
+    Err(problem.into())
+}
+
+fn is_zero(cx: &Context, value: Attr) -> bool {
+    match cx.attr_kind(value) {
+        AttrKind::Integer(_, value) => value.is_zero(),
+        AttrKind::Float(_, bits) => *bits == 0,
+        AttrKind::Dense(_, all) | AttrKind::Array(all) => all.iter().all(|&one| is_zero(cx, one)),
+        _ => false,
+    }
+}
+
+fn verify_initializer(m: &Module, op: Op) -> Result<(), Diagnostic> {
+    let global = Global(op);
+    let Some(block) = m.first_block(global.initializer(m)) else { return Ok(()) };
+    let returned = m.last_op(block).and_then(|last| m.cast::<Return>(last)?.value(m));
+    if returned.map(|value| m.type_of(value)) != Some(global.global_type(m)) {
+        let ty = m.show_type(global.global_type(m));
+        return Err(m.op_error(op, format!("needs an initializer that returns '{ty}'")));
+    }
+    let has_effects = |&inner: &Op| {
+        let definition = m.definition(inner);
+        definition.is_registered() && definition.effects != Effects::None
+    };
+    if let Some(inner) = m.ops(block).find(has_effects) {
+        return Err(m.op_error(inner, "has side effects, which a global's initializer may not"));
+    }
+    if global.value(m).is_some() {
+        return Err(m.op_error(op, "cannot have both a value and an initializer"));
+    }
+    Ok(())
+}

@@ -1,0 +1,176 @@
+//! Integer arithmetic, comparison and selection.
+
+use pebble_ir::definition::{Effects, Folded, Folder, UnitAttr, bool_like, same_as};
+use pebble_ir::{Int, Traits, define_op};
+
+use super::attributes::{FastMath, Overflow};
+use super::constant::int_operand;
+use super::type_rules::{ANY, BOOLS, INTS, INTS_OR_PTRS};
+use super::{Alloca, ICmpPredicate, Zero};
+
+macro_rules! binary {
+    (@ $(#[doc = $doc:expr])* $op:ident $name:literal { $($options:tt)* } $format:literal $($rest:tt)*) => {
+        define_op! {
+            $(#[doc = $doc])*
+            pub struct $op = $name {
+                operands { lhs: one(INTS), rhs: one(same_as("lhs")) }
+                results { result: one(same_as("lhs")) }
+                options { $($options)* }
+                .effects(Effects::None)
+                .format($format)
+                $($rest)*
+            }
+        }
+    };
+    ($(#[doc = $doc:expr])* $op:ident = $name:literal, plain $($rest:tt)*) => {
+        binary!(@ $(#[doc = $doc])* $op $name {} "$lhs `,` $rhs attr-dict `:` type($lhs)" $($rest)*);
+    };
+    ($(#[doc = $doc:expr])* $op:ident = $name:literal, overflow $($rest:tt)*) => {
+        binary!(@ $(#[doc = $doc])* $op $name { overflow_flags("overflowFlags"): Overflow }
+            "$lhs `,` $rhs (`overflow` `` `<` $overflowFlags^ `>`)? attr-dict `:` type($lhs)" $($rest)*);
+    };
+    ($(#[doc = $doc:expr])* $op:ident = $name:literal, exact $($rest:tt)*) => {
+        binary!(@ $(#[doc = $doc])* $op $name { is_exact("isExact"): UnitAttr }
+            "(`exact` $isExact^)? $lhs `,` $rhs attr-dict `:` type($lhs)" $($rest)*);
+    };
+    ($(#[doc = $doc:expr])* $op:ident = $name:literal, disjoint $($rest:tt)*) => {
+        binary!(@ $(#[doc = $doc])* $op $name { is_disjoint("isDisjoint"): UnitAttr }
+            "(`disjoint` $isDisjoint^)? $lhs `,` $rhs attr-dict `:` type($lhs)" $($rest)*);
+    };
+}
+
+binary! {
+    /// The sum. With `nsw` or `nuw`, poison if it wraps as signed or unsigned.
+    Add = "llvm.add", overflow
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+binary! {
+    /// The difference. With `nsw` or `nuw`, poison if it wraps as signed or unsigned.
+    Sub = "llvm.sub", overflow
+}
+
+binary! {
+    /// The product. With `nsw` or `nuw`, poison if it wraps as signed or unsigned.
+    Mul = "llvm.mul", overflow
+    .traits(&[Traits::COMMUTATIVE])
+}
+
+binary! {
+    /// The signed quotient, rounded toward zero. Undefined behavior for a zero divisor and for
+    /// the minimum over -1. With `exact`, poison if there is a remainder.
+    SDiv = "llvm.sdiv", exact
+}
+
+binary! {
+    /// The unsigned quotient. Undefined behavior for a zero divisor. With `exact`, poison if
+    /// there is a remainder.
+    UDiv = "llvm.udiv", exact
+}
+
+binary! {
+    /// The signed remainder, with the sign of `lhs`. Undefined behavior where `llvm.sdiv` has it.
+    SRem = "llvm.srem", plain
+}
+
+binary! {
+    /// The unsigned remainder. Undefined behavior for a zero divisor.
+    URem = "llvm.urem", plain
+}
+
+binary! {
+    /// Bitwise and.
+    And = "llvm.and", plain
+}
+
+binary! {
+    /// Bitwise or. With `disjoint`, poison if a bit is set in both operands.
+    Or = "llvm.or", disjoint
+    .fold(|f| fold_constants(f, |lhs, rhs| Some(lhs.or(rhs))))
+}
+
+binary! {
+    /// Bitwise exclusive or.
+    XOr = "llvm.xor", plain
+}
+
+binary! {
+    /// Shifts left; poison if `rhs` is not below the width. With `nsw` or `nuw`, also poison if
+    /// the signed or unsigned shift back would not give `lhs`.
+    Shl = "llvm.shl", overflow
+    .fold(|f| fold_constants(f, |lhs, rhs| {
+        let amount = rhs.to_u64().filter(|&amount| amount < lhs.width().into())?;
+        Some(lhs.shl(amount as u32))
+    }))
+}
+
+binary! {
+    /// Shifts right, filling with zeros; poison if `rhs` is not below the width. With `exact`,
+    /// also poison if a set bit is shifted out.
+    LShr = "llvm.lshr", exact
+}
+
+binary! {
+    /// Shifts right, filling with the sign; poison if `rhs` is not below the width. With `exact`,
+    /// also poison if a set bit is shifted out.
+    AShr = "llvm.ashr", exact
+}
+
+fn fold_constants(f: &Folder<'_>, compute: fn(&Int, &Int) -> Option<Int>) -> Option<Folded> {
+    let rhs = int_operand(f, 1)?;
+    let value = compute(&int_operand(f, 0)?, &rhs)?;
+    Some(f.wide_int_attr(f.result_type(), value).into())
+}
+
+define_op! {
+    /// Compares integers or pointers.
+    pub struct ICmp = "llvm.icmp" {
+        operands { lhs: one(INTS_OR_PTRS), rhs: one(same_as("lhs")) }
+        results { result: one(bool_like("lhs")) }
+        attributes { predicate("predicate"): ICmpPredicate }
+        .effects(Effects::None)
+        .fold(fold_icmp)
+    }
+}
+
+fn fold_icmp(f: &mut Folder<'_>) -> Option<Folded> {
+    let op = ICmp(f.op());
+    let (lhs, rhs) = (f.input(0), f.input(1));
+    let asks_equal = match op.predicate(f) {
+        ICmpPredicate::Eq => true,
+        ICmpPredicate::Ne => false,
+        _ => return None,
+    };
+    let local_and_null =
+        |a, b| f.defined_by::<Alloca>(a).is_some() && f.defined_by::<Zero>(b).is_some();
+    if lhs == rhs || local_and_null(lhs, rhs) {
+        Some(f.int_attr(f.result_type(), i64::from((lhs == rhs) == asks_equal)).into())
+    } else if local_and_null(rhs, lhs) {
+        f.set_operands(op, &[rhs, lhs]);
+        Some(Folded::InPlace)
+    } else {
+        None
+    }
+}
+
+define_op! {
+    /// `true_value` if `condition` holds, else `false_value`; lane by lane for a vector
+    /// condition. Poison in the value that is not chosen has no effect.
+    pub struct Select = "llvm.select" {
+        operands { condition: one(BOOLS), true_value: one(ANY), false_value: one(same_as("true_value")) }
+        results { result: one(same_as("true_value")) }
+        options { fastmath_flags("fastmathFlags"): FastMath }
+        .effects(Effects::None)
+        .format("$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($true_value)")
+    }
+}
+
+define_op! {
+    /// `input`, with an arbitrary but fixed value in place of poison.
+    pub struct Freeze = "llvm.freeze" {
+        operands { input: one(ANY) }
+        results { result: one(same_as("input")) }
+        .effects(Effects::None)
+        .format("$input attr-dict `:` type($input)")
+    }
+}

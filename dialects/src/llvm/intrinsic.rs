@@ -1,0 +1,167 @@
+//! Integer intrinsics, and those that assume or trap.
+
+use pebble_ir::definition::{ArrayAttr, BoolAttr, Effects, I1, Optional, same_as};
+use pebble_ir::{Context, Module, Type, define_op};
+
+use super::attributes::Sizes;
+use super::type_rules::{ANY, INTS};
+use super::{bundle, struct_type};
+
+const UNARY: &str = "`(` $input `)` attr-dict `:` functional-type(operands, results)";
+
+macro_rules! with_overflow {
+    ($($op:ident = $name:literal, $what:literal;)*) => {$(
+        define_op! {
+            #[doc = concat!("A struct of the wrapped ", $what, " and whether it overflowed.")]
+            ///
+            /// The result type is [`with_overflow_type`] of the operands' type.
+            pub struct $op = $name {
+                operands { lhs: one(INTS), rhs: one(INTS) }
+                results { result: one(ANY) }
+                .effects(Effects::None)
+            }
+        }
+    )*};
+}
+
+with_overflow! {
+    SAddWithOverflow = "llvm.intr.sadd.with.overflow", "signed sum";
+    SSubWithOverflow = "llvm.intr.ssub.with.overflow", "signed difference";
+    SMulWithOverflow = "llvm.intr.smul.with.overflow", "signed product";
+    UAddWithOverflow = "llvm.intr.uadd.with.overflow", "unsigned sum";
+    USubWithOverflow = "llvm.intr.usub.with.overflow", "unsigned difference";
+    UMulWithOverflow = "llvm.intr.umul.with.overflow", "unsigned product";
+}
+
+/// What an `llvm.intr.*.with.overflow` gives for operands of type `ty`: `!llvm.struct<(ty, i1)>`.
+pub fn with_overflow_type(cx: &Context, ty: Type) -> Type {
+    struct_type(cx, &[ty, cx.with_element_type(ty, Type::I1)])
+}
+
+macro_rules! extremum {
+    ($(#[doc = $doc:expr])* $op:ident = $name:literal $($rest:tt)*) => {
+        define_op! {
+            $(#[doc = $doc])*
+            pub struct $op = $name {
+                operands { lhs: one(INTS), rhs: one(INTS.same_as("lhs")) }
+                results { result: one(same_as("lhs")) }
+                .effects(Effects::None)
+                .format("`(` $lhs `,` $rhs `)` attr-dict `:` functional-type(operands, results)")
+                $($rest)*
+            }
+        }
+    };
+}
+
+extremum! {
+    /// The larger of two signed integers.
+    SMax = "llvm.intr.smax"
+}
+
+extremum! {
+    /// The smaller of two signed integers.
+    SMin = "llvm.intr.smin"
+}
+
+extremum! {
+    /// The larger of two unsigned integers.
+    UMax = "llvm.intr.umax"
+}
+
+extremum! {
+    /// The smaller of two unsigned integers.
+    UMin = "llvm.intr.umin"
+}
+
+define_op! {
+    /// The magnitude. The minimum gives itself, or poison if `is_int_min_poison`.
+    pub struct Abs = "llvm.intr.abs" {
+        operands { input: one(INTS) }
+        results { result: one(same_as("input")) }
+        attributes { is_int_min_poison("is_int_min_poison"): BoolAttr }
+        .effects(Effects::None)
+    }
+}
+
+define_op! {
+    /// The number of bits that are set.
+    pub struct CtPop = "llvm.intr.ctpop" {
+        operands { input: one(INTS) }
+        results { result: one(same_as("input")) }
+        .effects(Effects::None)
+        .format(UNARY)
+    }
+}
+
+define_op! {
+    /// The number of zeros above the highest set bit. Zero gives the width, or poison if
+    /// `is_zero_poison`.
+    pub struct CountLeadingZeros = "llvm.intr.ctlz" {
+        operands { input: one(INTS) }
+        results { result: one(same_as("input")) }
+        attributes { is_zero_poison("is_zero_poison"): BoolAttr }
+        .effects(Effects::None)
+    }
+}
+
+define_op! {
+    /// The number of zeros below the lowest set bit. Zero gives the width, or poison if
+    /// `is_zero_poison`.
+    pub struct CountTrailingZeros = "llvm.intr.cttz" {
+        operands { input: one(INTS) }
+        results { result: one(same_as("input")) }
+        attributes { is_zero_poison("is_zero_poison"): BoolAttr }
+        .effects(Effects::None)
+    }
+}
+
+macro_rules! funnel_shift {
+    ($(#[doc = $doc:expr])* $op:ident = $name:literal $($rest:tt)*) => {
+        define_op! {
+            $(#[doc = $doc])*
+            pub struct $op = $name {
+                operands { high: one(INTS), low: one(same_as("high")), amount: one(same_as("high")) }
+                results { result: one(same_as("high")) }
+                .effects(Effects::None)
+                .format("`(` $high `,` $low `,` $amount `)` attr-dict `:` functional-type(operands, results)")
+                $($rest)*
+            }
+        }
+    };
+}
+
+funnel_shift! {
+    /// The high half of `high` and `low` side by side, shifted left by `amount` modulo the width.
+    Fshl = "llvm.intr.fshl"
+}
+
+funnel_shift! {
+    /// The low half of `high` and `low` side by side, shifted right by `amount` modulo the width.
+    Fshr = "llvm.intr.fshr"
+}
+
+define_op! {
+    /// Undefined behavior unless `condition` holds.
+    pub struct Assume = "llvm.intr.assume" {
+        operands { condition: one(I1), bundle_operands: many(ANY) }
+        options {
+            bundle_sizes("op_bundle_sizes"): Sizes,
+            bundle_tags("op_bundle_tags"): Optional<ArrayAttr>,
+        }
+        .verify(|m, op| Assume(op).bundles(m).verify(m, op))
+    }
+}
+
+impl Assume {
+    /// Its operand bundles.
+    pub fn bundles(self, m: &Module) -> bundle::Bundles<'_> {
+        bundle::Bundles::new(self.bundle_operands(m), self.bundle_sizes(m), self.bundle_tags(m))
+    }
+}
+
+define_op! {
+    /// Stops the program abnormally.
+    pub struct Trap = "llvm.intr.trap" {
+        .format("attr-dict")
+    }
+}
