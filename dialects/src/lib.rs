@@ -24,15 +24,16 @@ pub static ALL: [&Dialect; 7] = [
     &ub::DIALECT,
 ];
 
-/// The canonicalization patterns of every dialect of this crate.
-pub fn canonicalizations() -> Vec<Pattern> {
+/// The canonicalization patterns of every dialect of this crate, where `index` has `index_width`
+/// bits.
+pub fn canonicalizations(index_width: u32) -> Vec<Pattern> {
     let sets = [
         arith::canonicalizations(),
         cf::canonicalizations(),
         func::canonicalizations(),
         llvm::canonicalizations(),
         pebble::canonicalizations(),
-        scf::canonicalizations(),
+        scf::canonicalizations(index_width),
         ub::canonicalizations(),
     ];
     sets.into_iter().flatten().collect()

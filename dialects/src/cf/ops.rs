@@ -5,6 +5,7 @@ use std::ops::Range;
 use pebble_ir::definition::{
     ANY_TYPE, AttrForm, Effects, I1, I32ArrayAttr, Optional, StringAttr, TypeRule,
 };
+use pebble_ir::meaning::{Output, Stream};
 use pebble_ir::{
     Attr, AttrKind, Block, Diagnostic, Dimension, Int, Module, Op, OpKind, OpState, Traits, Type,
     TypeKind, Value, define_op, define_property,
@@ -26,6 +27,7 @@ define_op! {
         .effects(Effects::None)
         .format("$dest (`(` $dest_operands^ `:` type($dest_operands) `)`)? attr-dict")
         .successor_operands(|module, op, _| 0..module.operands(op).len())
+        .meaning(|m| m.jump(m.successor(0)))
     }
 }
 
@@ -50,6 +52,7 @@ define_op! {
             $false_dest (`(` $false_operands^ `:` type($false_operands) `)`)? attr-dict")
         .successor_operands(|module, op, successor| module.operand_range(op, successor + 1))
         .verify(verify_weights)
+        .meaning(|m| m.branch(m.operand(0).defined(), m.successor(0), m.successor(1)))
     }
 }
 
@@ -104,6 +107,11 @@ define_op! {
         .effects(Effects::None)
         .successor_operands(switch_operands)
         .verify(verify_switch)
+        .meaning(|m| {
+            let cases = m.op_as::<Switch>().cases(m).zip(1..);
+            let jumps = cases.map(|((value, _), index)| (value.clone(), m.successor(index)));
+            m.switch(m.operand(0).defined(), jumps, m.successor(0));
+        })
     }
 }
 
@@ -135,14 +143,18 @@ impl Switch {
         (self.default_dest(module), self.default_operands(module))
     }
 
-    /// The value and edge of each case.
-    pub fn cases(self, module: &Module) -> impl Iterator<Item = (&Int, Edge<'_>)> {
-        let values = match self.case_values(module).map(|values| module.attr_kind(values)) {
-            Some(AttrKind::Dense(_, values)) => &values[..],
-            _ => &[],
+    /// The value of the case at index `case`.
+    pub(super) fn case_value(self, module: &Module, case: usize) -> Option<&Int> {
+        let AttrKind::Dense(_, values) = module.attr_kind(self.case_values(module)?) else {
+            return None;
         };
         // A splat keeps one element for all.
-        let values = values.iter().filter_map(|&value| module.as_int(value)).cycle();
+        module.as_int(*values.get(case).or(values.first())?)
+    }
+
+    /// The value and edge of each case.
+    pub fn cases(self, module: &Module) -> impl Iterator<Item = (&Int, Edge<'_>)> {
+        let values = (0..).map_while(move |case| self.case_value(module, case));
         let mut rest = self.case_operands(module);
         let operands = (self.case_operand_segments(module).iter())
             .map_while(move |&size| rest.split_off(..size as usize));
@@ -156,9 +168,9 @@ fn switch_operands(module: &Module, op: Op, successor: usize) -> Range<usize> {
     if all.is_empty() {
         return all;
     }
-    let sizes = Switch::assume(op).case_operand_segments(module);
-    let start = all.start + sizes[..case].iter().sum::<i64>() as usize;
-    start..start + sizes[case] as usize
+    let sizes = module.attr(op, "case_operand_segments");
+    let ends = sizes.map_or(&[][..], |sizes| module.running_totals(sizes));
+    all.start + ends[case] as usize..all.start + ends[case + 1] as usize
 }
 
 fn verify_switch(module: &Module, op: Op) -> Result<(), Diagnostic> {
@@ -203,5 +215,12 @@ define_op! {
         operands { condition: one(I1) }
         attributes { message("msg"): StringAttr }
         .format("$condition `,` $msg attr-dict")
+        .meaning(|m| {
+            m.when(m.operand(0).defined().eq(0), || {
+                let message = m.bytes(m.op_as::<Assert>().message(m));
+                m.write(Stream::Stdout, Output::Bytes(&[message, b"\n"].concat()));
+                m.abort();
+            });
+        })
     }
 }

@@ -4,6 +4,7 @@ use pebble_ir::definition::{
     ANY_TYPE, AttrForm, DictionaryArrayAttr, Effects, Optional, RegionShape, StringAttr,
     SymbolAttr, TypeRule, UnitAttr,
 };
+use pebble_ir::meaning::FunctionDefinition;
 use pebble_ir::{
     Attr, Block, Builder, Diagnostic, Module, Name, Op, OpKind, SymbolTables, Traits, Type,
     define_op, define_property,
@@ -42,6 +43,11 @@ define_op! {
         .traits(&[Traits::FUNCTION, Traits::SYMBOL, Traits::ISOLATED])
         .default_dialect("func")
         .verify(verify_func)
+        .meaning(|m| {
+            let function = m.op_as::<Func>();
+            let (inputs, results) = function.signature(m);
+            m.define_function(FunctionDefinition::new(function.body(m), inputs, results));
+        })
     }
 }
 
@@ -149,6 +155,7 @@ define_op! {
         .parents(&["func.func"])
         .format("attr-dict ($operands^ `:` type($operands))?")
         .verify(verify_return)
+        .meaning(|m| m.leave(&m.operands()))
     }
 }
 
@@ -195,6 +202,7 @@ define_op! {
             let callee = find_function(module, op, symbols, Call::assume(op).callee(module))?;
             verify_call(module, op, module.operand_types(op), callee.signature(module))
         })
+        .meaning(|m| m.call(m.op_as::<Call>().callee(m), &m.operands()))
     }
 }
 
@@ -216,6 +224,7 @@ define_op! {
             let signature = module.function_signature(callee).unwrap_or_default();
             verify_call(module, op, module.operand_types(op).skip(1), signature)
         })
+        .meaning(|m| m.call_indirect(m.operand(0).defined(), &m.operands()[1..]))
     }
 }
 
@@ -267,6 +276,7 @@ define_op! {
             }
             Ok(())
         })
+        .meaning(|m| m.set_result(m.address_of(m.op_as::<Constant>().value(m))))
     }
 }
 

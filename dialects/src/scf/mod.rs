@@ -22,6 +22,7 @@
 //! assert!(pebble_ir::verify(&module).is_ok());
 //! ```
 
+mod meaning;
 mod ops;
 mod verify;
 
@@ -41,7 +42,7 @@ pub static DIALECT: Dialect =
         Condition::DEFINITION,
     ]);
 
-/// The patterns that `--canonicalize` applies to this dialect.
-pub fn canonicalizations() -> Vec<Pattern> {
+/// The patterns that `--canonicalize` applies to this dialect, where `index` has `index_width` bits.
+pub fn canonicalizations(_index_width: u32) -> Vec<Pattern> {
     Vec::new()
 }

@@ -5,7 +5,7 @@ use pebble_ir::definition::{
 };
 use pebble_ir::{Block, Builder, Module, OpKind, Region, Traits, Type, Value, define_op};
 
-use super::verify;
+use super::{meaning, verify};
 
 define_op! {
     /// Runs the first region if the condition is true, and the second if not. The results are
@@ -26,6 +26,7 @@ define_op! {
         .effects(Effects::OfRegions)
         .verify(verify::if_shape)
         .verify_regions(verify::yields_results)
+        .meaning(meaning::if_else)
     }
 }
 
@@ -84,6 +85,7 @@ define_op! {
         .effects(Effects::OfRegions)
         .verify(verify::for_shape)
         .verify_regions(verify::for_body)
+        .meaning(meaning::for_loop)
     }
 }
 
@@ -142,6 +144,7 @@ define_op! {
         regions { before: one(RegionShape::OneBlock), after: one(RegionShape::OneBlock) }
         .verify(verify::while_terminators)
         .verify_regions(verify::while_edges)
+        .meaning(meaning::while_loop)
     }
 }
 
@@ -177,7 +180,8 @@ impl While {
 
 define_op! {
     /// Runs the region of the case that equals its operand, or else the default. The results are
-    /// what that region yields. A poison operand is undefined behavior.
+    /// what that region yields. The operand is compared as a signed 64-bit number, and poison
+    /// there is undefined behavior.
     ///
     /// ```mlir
     /// %r = scf.index_switch %i -> i32
@@ -195,6 +199,7 @@ define_op! {
         regions { default_region: one(RegionShape::OneBlock), case_regions: many(RegionShape::OneBlock) }
         .effects(Effects::OfRegions)
         .verify(verify::switch_cases)
+        .meaning(meaning::index_switch)
     }
 }
 
@@ -234,6 +239,7 @@ define_op! {
         .effects(Effects::OfRegions)
         .verify(verify::region_shape)
         .verify_regions(verify::exits_with_results)
+        .meaning(meaning::execute_region)
     }
 }
 
@@ -258,6 +264,7 @@ define_op! {
         .effects(Effects::None)
         .parents(&["scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while"])
         .format("attr-dict ($values^ `:` type($values))?")
+        .meaning(|m| m.leave(&m.operands()))
     }
 }
 
@@ -275,6 +282,7 @@ define_op! {
         .effects(Effects::None)
         .parents(&["scf.while"])
         .format("`(` $condition `)` attr-dict ($values^ `:` type($values))?")
+        .meaning(|m| m.leave(&m.operands()))
     }
 }
 
