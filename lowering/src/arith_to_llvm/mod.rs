@@ -1,1 +1,36 @@
-//! arith_to_llvm.
+//! Lowers `arith` to `llvm`, on scalars and on vectors of one dimension.
+//!
+//! Most operations have a counterpart that takes the same operands. The rounding divisions and
+//! the directed `arith.truncf` have none: they become simpler `arith`, which is lowered in turn.
+
+mod counterpart;
+mod expand;
+mod special;
+
+use pebble_conversion::{Mismatch, Pattern, Rewriter, TypeConverter};
+use pebble_dialects::llvm;
+use pebble_ir::{Type, TypeKind};
+
+/// The patterns that lower every `arith` operation, with types as `types` converts them.
+pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
+    let mut patterns = counterpart::patterns(types);
+    patterns.extend(special::patterns(types));
+    patterns.extend(expand::patterns(types));
+    patterns
+}
+
+/// What `ty` becomes, if LLVM can compute with that as `arith` does with `ty`.
+#[inline]
+fn arithmetic_type(rw: &mut Rewriter<'_>, ty: Type) -> Result<Type, Mismatch> {
+    let converted = rw.convert_type(ty)?;
+    if rw.int_width(ty).is_some() && rw.int_width(converted).is_some() {
+        return Ok(converted);
+    }
+    let lane = llvm::as_vector(rw, converted).map_or(converted, |(_, lane)| lane);
+    let was_float = rw.float_format(rw.element_type(ty)).is_some();
+    match rw.type_kind(lane) {
+        TypeKind::Integer(..) if !was_float => Ok(converted),
+        TypeKind::Float(_) if llvm::is_compatible(rw, lane) => Ok(converted),
+        _ => Err(format!("LLVM has no arithmetic on {}", rw.show_type(ty)).into()),
+    }
+}

@@ -1,0 +1,131 @@
+//! Operations that become one `llvm` operation on the same operands.
+
+use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
+use pebble_dialects::{arith, llvm};
+use pebble_ir::{Attr, AttrValue, Context, Op, OpDef, OpKind, OpState};
+
+use super::arithmetic_type;
+
+macro_rules! counterparts {
+    ($($from:ident => $to:ident),* $(,)?) => {
+        &[$((arith::$from::DEFINITION, llvm::$to::DEFINITION)),*]
+    };
+}
+
+static COUNTERPARTS: &[(&OpDef, &OpDef)] = counterparts! {
+    AddI => Add, SubI => Sub, MulI => Mul,
+    DivSI => SDiv, DivUI => UDiv, RemSI => SRem, RemUI => URem,
+    AndI => And, OrI => Or, XOrI => XOr, ShLI => Shl, ShRSI => AShr, ShRUI => LShr,
+    MaxSI => SMax, MaxUI => UMax, MinSI => SMin, MinUI => UMin,
+    CmpI => ICmp, CmpF => FCmp,
+    AddF => FAdd, SubF => FSub, MulF => FMul, DivF => FDiv, RemF => FRem, NegF => FNeg,
+    MaximumF => Maximum, MinimumF => Minimum, MaxNumF => MaxNum, MinNumF => MinNum,
+    ExtSI => SExt, ExtUI => ZExt, TruncI => Trunc, ExtF => FPExt, TruncF => FPTrunc,
+    SIToFP => SIToFP, UIToFP => UIToFP, FPToSI => FPToSI, FPToUI => FPToUI,
+};
+
+pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
+    let pattern = |&(from, to): &(&'static OpDef, &'static OpDef)| {
+        let name = format!("{}-to-llvm", from.name.trim_start_matches("arith."));
+        let counterpart = Counterpart::new(from, to);
+        let lower =
+            move |op, operands: &_, rw: &mut Rewriter<'_>| counterpart.lower(op, operands, rw);
+        Pattern::untyped(name, from.name, Some(types), lower).generates([to.name])
+    };
+    COUNTERPARTS.iter().map(pattern).collect()
+}
+
+/// An `llvm` operation, and how to fill it in. Names are looked up once, when this is made.
+struct Counterpart {
+    definition: &'static OpDef,
+    /// What becomes of each property of the `arith` operation, by its slot.
+    properties: Vec<Carry>,
+    /// MLIR drops the other attributes of a comparison.
+    keeps_attributes: bool,
+}
+
+/// What becomes of a property. A number is its slot in the counterpart.
+#[derive(Clone, Copy)]
+enum Carry {
+    /// Both dialects store it alike.
+    Unchanged(usize),
+    Overflow(usize),
+    FastMath(usize),
+    /// LLVM's float casts have no flags, and MLIR leaves those of `arith` on them.
+    FastMathAsAttribute,
+    /// LLVM rounds to nearest, ties to even.
+    Rounding,
+}
+
+impl Counterpart {
+    fn new(from: &OpDef, to: &'static OpDef) -> Counterpart {
+        let slot = |name| to.property_slot(name).expect("the counterpart has this property");
+        let properties = from.properties.iter().map(|property| match property.name {
+            "overflowFlags" => Carry::Overflow(slot("overflowFlags")),
+            "fastmath" => to
+                .property_slot("fastmathFlags")
+                .map_or(Carry::FastMathAsAttribute, Carry::FastMath),
+            "roundingmode" => Carry::Rounding,
+            name => Carry::Unchanged(slot(name)),
+        });
+        let keeps_attributes = from.property_slot("predicate").is_none();
+        Counterpart { definition: to, properties: properties.collect(), keeps_attributes }
+    }
+
+    fn lower(&self, op: Op, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+        let (from, to) = (rw.type_of(rw.operand(op, 0)), rw.type_of(rw.result(op, 0)));
+        let result = arithmetic_type(rw, to)?;
+        if from != to {
+            arithmetic_type(rw, from)?;
+        }
+        let mut state = OpState::new(self.definition).operands(operands.all()).result(result);
+        let mut attributes =
+            if self.keeps_attributes { rw.attributes(op) } else { Attr::EMPTY_DICTIONARY };
+        for (&carry, &property) in self.properties.iter().zip(rw.stored_properties(op)) {
+            let Some(property) = property else { continue };
+            match carry {
+                Carry::Unchanged(slot) => state.set_slot(slot, property.into()),
+                Carry::Overflow(slot) => {
+                    state.set_slot(slot, overflow(arith::OverflowFlags::of(rw, op)))
+                }
+                Carry::FastMath(slot) => {
+                    state.set_slot(slot, fast_math(arith::FastMathFlags::of(rw, op)))
+                }
+                Carry::FastMathAsAttribute => {
+                    attributes = with_entry(rw, attributes, "fastmath", property)
+                }
+                Carry::Rounding if super::expand::directed_rounding(rw, op).is_some() => {
+                    return Err("it does not round to nearest, ties to even".into());
+                }
+                Carry::Rounding => {}
+            }
+        }
+        rw.replace_op_with(op, state.attributes(attributes));
+        Ok(())
+    }
+}
+
+fn overflow(flags: arith::OverflowFlags) -> AttrValue {
+    llvm::OverflowFlags::from_bits(flags.bits()).into()
+}
+
+fn fast_math(flags: arith::FastMathFlags) -> AttrValue {
+    use arith::FastMathFlags as From;
+    use llvm::FastMathFlags as To;
+    let pairs = [
+        (From::REASSOC, To::REASSOC),
+        (From::NNAN, To::NNAN),
+        (From::NINF, To::NINF),
+        (From::NSZ, To::NSZ),
+        (From::ARCP, To::ARCP),
+        (From::CONTRACT, To::CONTRACT),
+        (From::AFN, To::AFN),
+    ];
+    let set = pairs.into_iter().filter(|&(from, _)| flags.contains(from));
+    set.fold(To::NONE, |all, (_, to)| all | to).into()
+}
+
+fn with_entry(context: &Context, dictionary: Attr, key: &str, value: Attr) -> Attr {
+    let others = context.as_dictionary(dictionary).unwrap_or_default();
+    context.dictionary_attr([&[(context.name(key), value)], others].concat())
+}
