@@ -2,9 +2,10 @@
 
 use pebble_ir::definition::{Defaulted, Effects, Optional};
 use pebble_ir::meaning::{Sort, Term};
-use pebble_ir::{Context, Diagnostic, Module, Op, Type, TypeKind, define_op};
+use pebble_ir::{Context, Diagnostic, Int, Module, Op, Type, TypeKind, define_op};
 
 use super::flags::{FastMathFlags, OverflowFlags, RoundingMode, unless_wrapped, with_fast_math};
+use super::fold::cast as fold;
 use super::types::{
     BITCASTABLE, FIXED_WIDTH_LIKE, FLOAT_LIKE, INDEX_CASTABLE, element_width, scalar_type,
     shapes_agree,
@@ -40,12 +41,16 @@ cast! {
     /// %wide = arith.extsi %narrow : i8 to i32
     /// ```
     ExtSI = "arith.extsi", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, wider
+    .fold(|f| fold::extend::<ExtSI>(f, Int::resize_signed))
+    .examples(fold::EXTEND_SIGNED)
     .meaning(|m| m.unary(|a| a.sext(m.result_sort().width())))
 }
 
 cast! {
     /// Widens an integer, filling with zeros.
     ExtUI = "arith.extui", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, wider
+    .fold(|f| fold::extend::<ExtUI>(f, Int::resize_unsigned))
+    .examples(fold::EXTEND_UNSIGNED)
     .meaning(|m| m.unary(|a| a.zext(m.result_sort().width())))
 }
 
@@ -54,6 +59,8 @@ cast! {
     TruncI = "arith.trunci", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, narrower
     options { overflow_flags("overflowFlags"): Defaulted<OverflowFlags> }
     .format("$input (`overflow` `` $overflowFlags^)? attr-dict `:` type($input) `to` type($result)")
+    .fold(fold::truncate)
+    .examples(fold::TRUNCATE)
     .meaning(|m| m.unary(|a| {
         let low = a.trunc(m.result_sort().width());
         unless_wrapped(m, low, low.sext(a.width()).ne(a), low.zext(a.width()).ne(a))
@@ -63,18 +70,21 @@ cast! {
 cast! {
     /// Casts to or from `index`, truncating or filling with the sign.
     IndexCast = "arith.index_cast", INDEX_CASTABLE to INDEX_CASTABLE, one_is_index
+    .fold(|f| fold::resize(f, Int::resize_signed))
     .meaning(|m| m.unary(|a| a.sext(m.result_sort().width())))
 }
 
 cast! {
     /// Casts to or from `index`, truncating or filling with zeros.
     IndexCastUI = "arith.index_castui", INDEX_CASTABLE to INDEX_CASTABLE, one_is_index
+    .fold(|f| fold::resize(f, Int::resize_unsigned))
     .meaning(|m| m.unary(|a| a.zext(m.result_sort().width())))
 }
 
 cast! {
     /// Reads the bits of an integer or float as another type of the same width.
     Bitcast = "arith.bitcast", BITCASTABLE to BITCASTABLE, as_wide
+    .fold(fold::bitcast)
     .meaning(|m| m.unary(|a| a.to_bits().bits_as(m.result_sort())))
 }
 
@@ -83,6 +93,7 @@ cast! {
     ExtF = "arith.extf", FLOAT_LIKE to FLOAT_LIKE, wider
     options { fastmath("fastmath"): Optional<FastMathFlags> }
     .format("$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)")
+    .fold(fold::convert_float)
     .meaning(|m| with_fast_math(m).unary(|a| a.convert_float(m.result_sort())))
 }
 
@@ -100,30 +111,36 @@ cast! {
     .format(
         "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)"
     )
+    .fold(fold::truncate_float)
+    .examples(fold::TRUNCATE_FLOAT)
     .meaning(|m| with_fast_math(m).unary(|a| round(a, m.result_sort(), m.op_as::<TruncF>().rounding_mode(m))))
 }
 
 cast! {
     /// The float nearest to a signed integer.
     SIToFP = "arith.sitofp", FIXED_WIDTH_LIKE to FLOAT_LIKE, any_pair
+    .fold(|f| fold::int_to_float(f, true))
     .meaning(|m| m.unary(|a| a.signed_to_float(m.result_sort())))
 }
 
 cast! {
     /// The float nearest to an unsigned integer.
     UIToFP = "arith.uitofp", FIXED_WIDTH_LIKE to FLOAT_LIKE, any_pair
+    .fold(|f| fold::int_to_float(f, false))
     .meaning(|m| m.unary(|a| a.unsigned_to_float(m.result_sort())))
 }
 
 cast! {
     /// Rounds a float toward zero, to a signed integer. Poison if that does not fit.
     FPToSI = "arith.fptosi", FLOAT_LIKE to FIXED_WIDTH_LIKE, any_pair
+    .fold(|f| fold::float_to_int(f, true))
     .meaning(|m| m.unary(|a| a.to_signed(m.result_sort().width())))
 }
 
 cast! {
     /// Rounds a float toward zero, to an unsigned integer. Poison if that does not fit.
     FPToUI = "arith.fptoui", FLOAT_LIKE to FIXED_WIDTH_LIKE, any_pair
+    .fold(|f| fold::float_to_int(f, false))
     .meaning(|m| m.unary(|a| a.to_unsigned(m.result_sort().width())))
 }
 

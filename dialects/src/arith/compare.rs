@@ -7,6 +7,7 @@ use pebble_ir::meaning::Term;
 use pebble_ir::{Diagnostic, Int, Module, Op, OpKind, Type, define_enum, define_op};
 
 use super::flags::{FastMathFlags, with_fast_math};
+use super::fold::compare as fold;
 use super::types::{BOOL_LIKE, FLOAT_LIKE, INTEGER_LIKE};
 
 define_enum! {
@@ -106,6 +107,8 @@ define_op! {
         attributes { predicate("predicate"): CmpIPredicate }
         .effects(Effects::None)
         .format("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")
+        .fold(fold::integers)
+        .examples(fold::INTEGERS)
         .meaning(|m| m.binary(|a, b| m.op_as::<CmpI>().predicate(m).term(a, b)))
     }
 }
@@ -123,6 +126,7 @@ define_op! {
         options { fastmath("fastmath"): Defaulted<FastMathFlags> }
         .effects(Effects::None)
         .format("$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")
+        .fold(fold::floats)
         .meaning(|m| with_fast_math(m).binary(|a, b| {
             let accepts = |order| m.op_as::<CmpF>().predicate(m).accepts(order);
             (accepts(Some(Ordering::Less)) & a.flt(b))
@@ -151,6 +155,8 @@ define_op! {
         results { result: one(same_as("true_value")) }
         .effects(Effects::None)
         .verify(verify_select)
+        .fold(fold::select)
+        .examples(fold::SELECT)
         .meaning(|m| m.elementwise(|x| x[0].select(x[1], x[2])))
     }
 }

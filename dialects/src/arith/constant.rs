@@ -59,7 +59,21 @@ pub fn bool_constant(builder: &mut Builder<'_>, value: bool) -> Value {
 /// The integer that `value` is, or that all its elements are, if it is a constant of any dialect.
 #[inline]
 pub fn int_value(module: &Module, value: Value) -> Option<&Int> {
-    module.as_int(module.splat_element(module.constant_value(value)?))
+    module.as_int(module.splat_element(literal(module, value)?))
+}
+
+/// The constant that `value` is, if that has its type. An `llvm.mlir.constant` may have another.
+#[inline]
+pub(super) fn literal(module: &Module, value: Value) -> Option<Attr> {
+    let constant = module.constant_value(value)?;
+    (module.attr_type(constant) == Some(module.type_of(value))).then_some(constant)
+}
+
+/// The integer `value` in every element of `ty`, unless that is a tensor of unknown size.
+pub(super) fn splat(module: &Module, ty: Type, value: i64) -> Option<Attr> {
+    let is_sized =
+        module.element_type(ty) == ty || !module.shape(ty)?.contains(&Dimension::Dynamic);
+    is_sized.then(|| module.int_attr(ty, value))
 }
 
 /// Builds what a fold gave: an `arith.constant` or `ub.poison`, unless neither can hold `value`.

@@ -5,6 +5,8 @@ use pebble_ir::meaning::{Core, Term};
 use pebble_ir::{Traits, define_op};
 
 use super::flags::{FastMathFlags, with_fast_math};
+use super::fold::float as fold;
+use super::number::Operation;
 use super::types::FLOAT_LIKE;
 
 /// Defines an operation on two floats.
@@ -32,12 +34,14 @@ binary! {
     /// ```
     AddF = "arith.addf"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(|f| fold::binary(f, Operation::Add))
     .meaning(|m| with_fast_math(m).binary(|a, b| a + b))
 }
 
 binary! {
     /// The difference.
     SubF = "arith.subf"
+    .fold(|f| fold::binary(f, Operation::Sub))
     .meaning(|m| with_fast_math(m).binary(|a, b| a - b))
 }
 
@@ -45,18 +49,21 @@ binary! {
     /// The product.
     MulF = "arith.mulf"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(|f| fold::binary(f, Operation::Mul))
     .meaning(|m| with_fast_math(m).binary(|a, b| a * b))
 }
 
 binary! {
     /// The quotient.
     DivF = "arith.divf"
+    .fold(|f| fold::binary(f, Operation::Div))
     .meaning(|m| with_fast_math(m).binary(|a, b| a / b))
 }
 
 binary! {
     /// The remainder with the sign of `lhs`, as C's `fmod`.
     RemF = "arith.remf"
+    .fold(|f| fold::binary(f, Operation::Rem))
     .meaning(|m| with_fast_math(m).binary(|a, b| a % b))
 }
 
@@ -64,6 +71,7 @@ binary! {
     /// The greater operand, where -0 is less than +0. NaN if either operand is.
     MaximumF = "arith.maximumf"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(|f| fold::binary(f, Operation::Maximum))
     .meaning(|m| with_fast_math(m).binary(|a, b| (a.is_nan() | is_below(b, a)).select(a, b)))
 }
 
@@ -71,6 +79,7 @@ binary! {
     /// The lesser operand, where -0 is less than +0. NaN if either operand is.
     MinimumF = "arith.minimumf"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(|f| fold::binary(f, Operation::Minimum))
     .meaning(|m| with_fast_math(m).binary(|a, b| (a.is_nan() | is_below(a, b)).select(a, b)))
 }
 
@@ -78,6 +87,7 @@ binary! {
     /// The greater operand, or the one that is not NaN. Of two zeros it may give either.
     MaxNumF = "arith.maxnumf"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(|f| fold::binary(f, Operation::MaxNum))
     .meaning(|m| with_fast_math(m).binary(|a, b| (b.is_nan() | b.flt(a) | either_zero(m, a, b)).select(a, b)))
 }
 
@@ -85,6 +95,7 @@ binary! {
     /// The lesser operand, or the one that is not NaN. Of two zeros it may give either.
     MinNumF = "arith.minnumf"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(|f| fold::binary(f, Operation::MinNum))
     .meaning(|m| with_fast_math(m).binary(|a, b| (b.is_nan() | a.flt(b) | either_zero(m, a, b)).select(a, b)))
 }
 
@@ -96,6 +107,8 @@ define_op! {
         options { fastmath("fastmath"): Defaulted<FastMathFlags> }
         .effects(Effects::None)
         .format("$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")
+        .fold(fold::negate)
+        .examples(fold::NEGATE)
         .meaning(|m| with_fast_math(m).unary(|a| -a))
     }
 }

@@ -1,9 +1,10 @@
 //! Arithmetic on integers.
 
 use pebble_ir::definition::{Defaulted, Effects, UnitAttr, bool_like};
-use pebble_ir::{Traits, define_op};
+use pebble_ir::{Int, Traits, define_op};
 
 use super::flags::{OverflowFlags, unless_rounded, unless_wrapped};
+use super::fold::integer::{self as fold, Extremum};
 use super::types::INTEGER_LIKE;
 
 /// Defines an operation on two integers, which may have `wrapping` or `exact` flags.
@@ -52,12 +53,16 @@ binary! {
     /// ```
     wrapping AddI = "arith.addi"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(fold::add)
+    .examples(fold::ADD)
     .meaning(|m| m.binary(|a, b| unless_wrapped(m, a + b, a.sadd_overflows(b), a.uadd_overflows(b))))
 }
 
 binary! {
     /// The difference, which wraps unless a flag makes that poison.
     wrapping SubI = "arith.subi"
+    .fold(fold::sub)
+    .examples(fold::SUB)
     .meaning(|m| m.binary(|a, b| unless_wrapped(m, a - b, a.ssub_overflows(b), a.usub_overflows(b))))
 }
 
@@ -65,6 +70,7 @@ binary! {
     /// The product, which wraps unless a flag makes that poison.
     wrapping MulI = "arith.muli"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(fold::mul)
     .meaning(|m| m.binary(|a, b| unless_wrapped(m, a * b, a.smul_overflows(b), a.umul_overflows(b))))
 }
 
@@ -73,6 +79,8 @@ binary! {
     ///
     /// Dividing by zero, or the minimum by -1, is undefined behavior.
     exact DivSI = "arith.divsi"
+    .fold(fold::div_signed)
+    .examples(fold::DIV_SIGNED)
     .meaning(|m| m.divide(true, |a, b| unless_rounded(m, a.sdiv(b), a.srem(b))))
 }
 
@@ -81,6 +89,8 @@ binary! {
     ///
     /// Dividing by zero is undefined behavior.
     exact DivUI = "arith.divui"
+    .fold(fold::div_unsigned)
+    .examples(fold::DIV_UNSIGNED)
     .meaning(|m| m.divide(false, |a, b| unless_rounded(m, a.udiv(b), a.urem(b))))
 }
 
@@ -89,12 +99,14 @@ binary! {
     ///
     /// Dividing by zero, or the minimum by -1, is undefined behavior.
     RemSI = "arith.remsi"
+    .fold(|f| fold::remainder(f, Int::srem))
     .meaning(|m| m.divide(true, |a, b| a.srem(b)))
 }
 
 binary! {
     /// The unsigned remainder. Dividing by zero is undefined behavior.
     RemUI = "arith.remui"
+    .fold(|f| fold::remainder(f, Int::urem))
     .meaning(|m| m.divide(false, |a, b| a.urem(b)))
 }
 
@@ -103,12 +115,14 @@ binary! {
     ///
     /// Dividing by zero, or the minimum by -1, is undefined behavior.
     CeilDivSI = "arith.ceildivsi"
+    .fold(fold::ceil_div_signed)
     .meaning(|m| m.divide(true, |a, b| a.sdiv(b) + (a.srem(b).ne(0) & (a ^ b).sge(0)).zext(a.width())))
 }
 
 binary! {
     /// The unsigned quotient, rounded up. Dividing by zero is undefined behavior.
     CeilDivUI = "arith.ceildivui"
+    .fold(fold::ceil_div_unsigned)
     .meaning(|m| m.divide(false, |a, b| a.udiv(b) + a.urem(b).ne(0).zext(a.width())))
 }
 
@@ -117,6 +131,7 @@ binary! {
     ///
     /// Dividing by zero, or the minimum by -1, is undefined behavior.
     FloorDivSI = "arith.floordivsi"
+    .fold(fold::floor_div_signed)
     .meaning(|m| m.divide(true, |a, b| a.sdiv(b) - (a.srem(b).ne(0) & (a ^ b).slt(0)).zext(a.width())))
 }
 
@@ -124,6 +139,8 @@ binary! {
     /// The bits that are set in both operands.
     AndI = "arith.andi"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(fold::and)
+    .examples(fold::AND)
     .meaning(|m| m.binary(|a, b| a & b))
 }
 
@@ -131,6 +148,8 @@ binary! {
     /// The bits that are set in either operand.
     OrI = "arith.ori"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(fold::or)
+    .examples(fold::OR)
     .meaning(|m| m.binary(|a, b| a | b))
 }
 
@@ -138,12 +157,15 @@ binary! {
     /// The bits that are set in exactly one operand.
     XOrI = "arith.xori"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(fold::xor)
+    .examples(fold::XOR)
     .meaning(|m| m.binary(|a, b| a ^ b))
 }
 
 binary! {
     /// Shifts left. Poison if `rhs` is the width or more, or if a flag forbids the bits that are lost.
     wrapping ShLI = "arith.shli"
+    .fold(|f| fold::shift(f, Int::shl))
     .meaning(|m| m.binary(|a, b| {
         let shifted = a.shl(b);
         unless_wrapped(m, shifted, shifted.ashr(b).ne(a), shifted.lshr(b).ne(a)).poison_if(b.reaches_width())
@@ -154,6 +176,7 @@ binary! {
     /// Shifts right, filling with the sign. Poison if `rhs` is the width or more, or with `exact`
     /// if a set bit is lost.
     exact ShRSI = "arith.shrsi"
+    .fold(|f| fold::shift(f, Int::ashr))
     .meaning(|m| m.binary(|a, b| unless_rounded(m, a.ashr(b), a.ashr(b).shl(b) ^ a).poison_if(b.reaches_width())))
 }
 
@@ -161,6 +184,7 @@ binary! {
     /// Shifts right, filling with zeros. Poison if `rhs` is the width or more, or with `exact` if
     /// a set bit is lost.
     exact ShRUI = "arith.shrui"
+    .fold(|f| fold::shift(f, Int::lshr))
     .meaning(|m| m.binary(|a, b| unless_rounded(m, a.lshr(b), a.lshr(b).shl(b) ^ a).poison_if(b.reaches_width())))
 }
 
@@ -168,6 +192,7 @@ binary! {
     /// The greater of two signed integers.
     MaxSI = "arith.maxsi"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(|f| Extremum::MAX_SIGNED.fold(f))
     .meaning(|m| m.binary(|a, b| a.sgt(b).select(a, b)))
 }
 
@@ -175,6 +200,7 @@ binary! {
     /// The greater of two unsigned integers.
     MaxUI = "arith.maxui"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(|f| Extremum::MAX_UNSIGNED.fold(f))
     .meaning(|m| m.binary(|a, b| a.ugt(b).select(a, b)))
 }
 
@@ -182,6 +208,7 @@ binary! {
     /// The lesser of two signed integers.
     MinSI = "arith.minsi"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(|f| Extremum::MIN_SIGNED.fold(f))
     .meaning(|m| m.binary(|a, b| a.slt(b).select(a, b)))
 }
 
@@ -189,6 +216,7 @@ binary! {
     /// The lesser of two unsigned integers.
     MinUI = "arith.minui"
     .traits(&[Traits::COMMUTATIVE])
+    .fold(|f| Extremum::MIN_UNSIGNED.fold(f))
     .meaning(|m| m.binary(|a, b| a.ult(b).select(a, b)))
 }
 
@@ -205,6 +233,7 @@ define_op! {
         .effects(Effects::None)
         .format("$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)")
         .result_name(|_, _, index, name| name.push_str(["sum", "overflow"][index]))
+        .fold(fold::add_extended)
         .meaning(|m| m.binary(|a, b| (a + b, a.uadd_overflows(b))))
     }
 }
@@ -230,11 +259,13 @@ macro_rules! extended_product {
 extended_product! {
     /// The two halves of the full signed product.
     MulSIExtended = "arith.mulsi_extended"
+    .fold(fold::mul_signed_extended)
     .meaning(|m| m.binary(|a, b| (a * b, a.smul_high(b))))
 }
 
 extended_product! {
     /// The two halves of the full unsigned product.
     MulUIExtended = "arith.mului_extended"
+    .fold(fold::mul_unsigned_extended)
     .meaning(|m| m.binary(|a, b| (a * b, a.umul_high(b))))
 }

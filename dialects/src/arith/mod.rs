@@ -21,7 +21,9 @@ mod compare;
 mod constant;
 mod flags;
 mod float;
+mod fold;
 mod integer;
+mod number;
 mod types;
 
 use pebble_conversion::Pattern;

@@ -1,0 +1,54 @@
+//! Folds of float arithmetic.
+
+use pebble_ir::definition::{Folded, Folder};
+
+use super::{each_element, inputs, number, poison};
+use crate::arith::number::{Number, Operation};
+use crate::arith::{FastMathFlags, NegF};
+
+/// `x + -0`, `x - 0`, `x * 1`, `x / 1`, `x * 0` under `nnan` and `nsz`, and a minimum or maximum
+/// of equal operands or with an operand that never wins.
+pub fn binary(f: &Folder<'_>, operation: Operation) -> Option<Folded> {
+    use Operation::*;
+    let (lhs, rhs) = inputs(f);
+    if lhs == rhs && matches!(operation, Maximum | Minimum | MaxNum | MinNum) {
+        return Some(lhs.into());
+    }
+    if let Some(constant) = number(f, rhs) {
+        let is_neutral = match operation {
+            Add => constant.is_exactly(-0.0),
+            Sub => constant.is_exactly(0.0),
+            Mul | Div => constant.is_exactly(1.0),
+            Rem => false,
+            Maximum => constant.is_exactly(f64::NEG_INFINITY),
+            Minimum => constant.is_exactly(f64::INFINITY),
+            MaxNum | MinNum => constant.is_nan(),
+        };
+        if is_neutral {
+            return Some(lhs.into());
+        }
+        let is_lax =
+            || FastMathFlags::of(f, f.op()).contains(FastMathFlags::NNAN | FastMathFlags::NSZ);
+        if operation == Mul && (constant.is_exactly(0.0) || constant.is_exactly(-0.0)) && is_lax() {
+            return Some(rhs.into());
+        }
+    }
+    let compute =
+        |[a, b]: [_; 2]| Some(Number::of(f, a)?.apply(operation, Number::of(f, b)?)?.intern(f));
+    poison(f).or_else(|| each_element(f, f.result_type(), compute)).map(Folded::from)
+}
+
+/// `-(-x)`.
+pub fn negate(f: &mut Folder<'_>) -> Option<Folded> {
+    if let Some(inner) = f.defined_by::<NegF>(f.input(0)) {
+        return Some(inner.operand(f).into());
+    }
+    let compute = |[a]: [_; 1]| Some(Number::of(f, a)?.negated()?.intern(f));
+    poison(f).or_else(|| each_element(f, f.result_type(), compute)).map(Folded::from)
+}
+
+pub const NEGATE: &[&str] = &["func.func @f(%a: $F) -> $F {
+  %n = arith.negf %a ${|fastmath<nnan,ninf,nsz>} : $F
+  %r = arith.negf %n : $F
+  return %r : $F
+}"];

@@ -1,0 +1,125 @@
+//! The folds of MLIR 22, and no others: a conversion runs them, so equal output depends on them.
+//! That includes whether a fold gives an operand or a new constant of the same value.
+//!
+//! This file reads constant operands and computes with them element by element.
+
+pub(super) mod cast;
+pub(super) mod compare;
+pub(super) mod float;
+pub(super) mod integer;
+
+use pebble_ir::definition::{Folded, Folder};
+use pebble_ir::{Attr, AttrKind, Int, Module, OpKind, Type, Value};
+use smallvec::SmallVec;
+
+use super::constant::{literal, splat};
+use super::number::Number;
+use crate::ub;
+
+/// The operands of a binary operation.
+#[inline]
+fn inputs(f: &Folder<'_>) -> (Value, Value) {
+    (f.input(0), f.input(1))
+}
+
+/// The operands of the `K` that gives `value`.
+#[inline]
+pub(super) fn operands_of<K: OpKind>(module: &Module, value: Value) -> Option<(Value, Value)> {
+    let op = module.defined_by::<K>(value)?;
+    Some((module.operand(op, 0), module.operand(op, 1)))
+}
+
+/// The member of `pair` that is left once `known` is taken out.
+#[inline]
+fn other(pair: (Value, Value), known: Value) -> Option<Value> {
+    (pair.1 == known).then_some(pair.0).or((pair.0 == known).then_some(pair.1))
+}
+
+/// The bits in an element of type `ty` when the program runs.
+fn running_width(f: &Folder<'_>, ty: Type) -> u32 {
+    if ty == Type::INDEX { f.index_width() } else { f.scalar_width(ty).unwrap_or(0) }
+}
+
+/// The integer that `value` is in every element, as wide as when the program runs.
+#[inline]
+fn int(f: &Folder<'_>, value: Value) -> Option<Int> {
+    match f.attr_kind(f.splat_element(literal(f, value)?)) {
+        AttrKind::Integer(Type::INDEX, stored) => Some(stored.resize_signed(f.index_width())),
+        AttrKind::Integer(_, stored) => Some(stored.clone()),
+        _ => None,
+    }
+}
+
+/// The float that `value` is in every element.
+#[inline]
+fn number(f: &Folder<'_>, value: Value) -> Option<Number> {
+    Number::of(f, f.splat_element(literal(f, value)?))
+}
+
+/// The integer `value` in every element of the result.
+fn filled(f: &Folder<'_>, value: i64) -> Option<Folded> {
+    splat(f, f.result_type(), value).map(Folded::from)
+}
+
+#[inline]
+fn as_poison(f: &Folder<'_>, value: Value) -> Option<Attr> {
+    f.constant_value(value).filter(|&constant| ub::is_poison(f, constant))
+}
+
+/// Poison, if an operand is that constant.
+#[inline]
+fn poison(f: &Folder<'_>) -> Option<Attr> {
+    f.operands(f.op()).iter().find_map(|&operand| as_poison(f, operand))
+}
+
+/// The constant of type `ty` that `compute` makes of each element of the `N` constant operands.
+#[inline]
+fn each_element<const N: usize>(
+    f: &Folder<'_>,
+    ty: Type,
+    compute: impl Fn([Attr; N]) -> Option<Attr>,
+) -> Option<Attr> {
+    let mut constants = [Attr::UNIT; N];
+    for (index, constant) in constants.iter_mut().enumerate() {
+        *constant = literal(f, f.input(index))?;
+    }
+    if f.element_type(ty) == ty {
+        return compute(constants);
+    }
+    let mut columns: [&[Attr]; N] = [&[]; N];
+    for (column, constant) in columns.iter_mut().zip(constants) {
+        let AttrKind::Dense(_, elements) = f.attr_kind(constant) else { return None };
+        *column = elements;
+    }
+    // A splat holds one element, however many it stands for.
+    let count = columns.iter().map(|column| column.len()).find(|&count| count != 1).unwrap_or(1);
+    let row = |index: usize| columns.map(|column| column[index % column.len()]);
+    let elements: Option<SmallVec<[Attr; 4]>> =
+        (0..count).map(|index| compute(row(index))).collect();
+    Some(f.dense_attr(ty, &elements?))
+}
+
+/// As [`each_element`], from integers to integers. `compute` also gets the width of its result.
+///
+/// An `index` is stored in 64 bits but may run in another width, which decides the answer. MLIR
+/// computes in 64 regardless; its answer is kept wherever it stands for the same number.
+fn each_int<const N: usize>(
+    f: &Folder<'_>,
+    ty: Type,
+    compute: &dyn Fn([&Int; N], u32) -> Option<Int>,
+) -> Option<Attr> {
+    each_element(f, ty, |elements: [Attr; N]| {
+        let (from, to) = (f.attr_type(elements[0])?, f.element_type(ty));
+        let stored =
+            elements.map(|element| f.as_int(element).expect("a valid operand is an integer"));
+        let stored_width = f.scalar_width(to)?;
+        let mut answer = compute(stored, stored_width);
+        if f.index_width() != 64 && (from == Type::INDEX || to == Type::INDEX) {
+            let running = stored.map(|value| value.resize_signed(running_width(f, from)));
+            let exact = compute(running.each_ref(), running_width(f, to))?;
+            let mut candidates = answer.into_iter().chain([exact.resize_signed(stored_width)]);
+            answer = candidates.find(|candidate| candidate.resize_signed(exact.width()) == exact);
+        }
+        Some(f.wide_int_attr(to, answer?))
+    })
+}

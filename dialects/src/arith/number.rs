@@ -1,0 +1,176 @@
+//! Float constants in a format that is known only at run time.
+
+use std::cmp::Ordering;
+
+use pebble_ir::{Attr, AttrKind, Context, FloatFormat, Int, Type};
+use rustc_apfloat::ieee::{self, IeeeFloat, Quad, Semantics};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
+
+macro_rules! ieee_like {
+    ($($name:ident: $bits:literal bits, $exponent:literal in the exponent;)*) => {$(
+        struct $name;
+
+        impl Semantics for $name {
+            const BITS: usize = $bits;
+            const EXP_BITS: usize = $exponent;
+        }
+    )*};
+}
+
+ieee_like! {
+    Tf32: 19 bits, 8 in the exponent;
+    F8E4M3: 8 bits, 4 in the exponent;
+    F8E3M4: 8 bits, 3 in the exponent;
+}
+
+/// Evaluates `$body` with `$F` as the type of `$format`. Gives nothing for the formats without a
+/// negative zero or a NaN, whose constants do not fold.
+macro_rules! in_format {
+    ($format:expr, $F:ident => $body:expr) => {
+        in_format!(@ $format, $F, $body,
+            F16 ieee::Half, BF16 ieee::BFloat, F32 ieee::Single, F64 ieee::Double,
+            F80 ieee::X87DoubleExtended, F128 Quad, TF32 IeeeFloat<Tf32>,
+            F8E5M2 ieee::Float8E5M2, F8E4M3FN ieee::Float8E4M3FN,
+            F8E4M3 IeeeFloat<F8E4M3>, F8E3M4 IeeeFloat<F8E3M4>)
+    };
+    (@ $format:expr, $F:ident, $body:expr, $($case:ident $ty:ty),*) => {
+        match $format {
+            $(FloatFormat::$case => {
+                type $F = $ty;
+                Some($body)
+            })*
+            _ => None,
+        }
+    };
+}
+
+/// An operation on two floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operation {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Maximum,
+    Minimum,
+    MaxNum,
+    MinNum,
+}
+
+impl Operation {
+    fn apply<F: Float>(self, a: F, b: F) -> F {
+        match self {
+            Operation::Add => (a + b).value,
+            Operation::Sub => (a - b).value,
+            Operation::Mul => (a * b).value,
+            Operation::Div => (a / b).value,
+            Operation::Rem => a.c_fmod(b).value,
+            Operation::MaxNum | Operation::MinNum if a.is_nan() => b,
+            Operation::MaxNum | Operation::MinNum if b.is_nan() => a,
+            Operation::Maximum | Operation::MaxNum => a.maximum(b),
+            Operation::Minimum | Operation::MinNum => a.minimum(b),
+        }
+    }
+}
+
+/// A float constant.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Number {
+    format: FloatFormat,
+    bits: u128,
+    /// The same number in a format that holds all the others.
+    exact: Quad,
+}
+
+impl Number {
+    /// The value of a scalar float attribute.
+    pub(super) fn of(context: &Context, attr: Attr) -> Option<Number> {
+        let AttrKind::Float(ty, bits) = *context.attr_kind(attr) else { return None };
+        Number::new(context.float_format(ty)?, bits)
+    }
+
+    fn new(format: FloatFormat, bits: u128) -> Option<Number> {
+        let exact = in_format!(format, F => F::from_bits(bits).convert(&mut false).value)?;
+        Some(Number { format, bits, exact })
+    }
+
+    /// The float nearest to an integer of at most 128 bits.
+    pub(super) fn from_int(value: &Int, is_signed: bool, format: FloatFormat) -> Option<Number> {
+        let is_negative = is_signed && value.is_negative();
+        let magnitude = if is_negative { value.neg() } else { value.clone() }.to_u128()?;
+        let number =
+            Number::new(format, in_format!(format, F => F::from_u128(magnitude).value.to_bits())?)?;
+        if is_negative { number.negated() } else { Some(number) }
+    }
+
+    pub(super) fn intern(self, context: &Context) -> Attr {
+        context.float_attr(Type::float(self.format), self.bits)
+    }
+
+    pub(super) fn is_nan(self) -> bool {
+        self.exact.is_nan()
+    }
+
+    /// Whether it is `value`, with the same sign if that is zero.
+    pub(super) fn is_exactly(self, value: f64) -> bool {
+        self.exact
+            .bitwise_eq(ieee::Double::from_bits(value.to_bits().into()).convert(&mut false).value)
+    }
+
+    pub(super) fn negated(self) -> Option<Number> {
+        Number::new(self.format, self.bits ^ (1 << (self.format.width() - 1)))
+    }
+
+    pub(super) fn apply(self, operation: Operation, other: Number) -> Option<Number> {
+        let bits = in_format!(self.format, F => operation.apply(F::from_bits(self.bits), F::from_bits(other.bits)).to_bits());
+        Number::new(self.format, bits?)
+    }
+
+    /// The same number in `format`, if that holds it. None holds a signaling NaN.
+    pub(super) fn exactly_in(self, format: FloatFormat) -> Option<Number> {
+        let mut is_inexact = in_format!(self.format, F => F::from_bits(self.bits).is_signaling())?;
+        let mut loses_information = false;
+        let bits = in_format!(format, F => {
+            let converted = FloatConvert::<F>::convert(self.exact, &mut loses_information);
+            is_inexact |= converted.status != Status::OK;
+            converted.value.to_bits()
+        })?;
+        Number::new(format, bits).filter(|_| !is_inexact && !loses_information)
+    }
+
+    /// The integer toward zero from it, if that fits in `width` bits and in 128.
+    pub(super) fn to_int(self, width: u32, is_signed: bool) -> Option<Int> {
+        let magnitude = self.exact.abs().to_u128_r(128, Round::TowardZero, &mut false);
+        let is_negative = self.exact.is_negative() && magnitude.value != 0;
+        let mut value = Int::from_u128(width.max(128) + 1, magnitude.value);
+        if is_negative {
+            value = value.neg();
+        }
+        let resize = if is_signed { Int::resize_signed } else { Int::resize_unsigned };
+        let narrow = resize(&value, width);
+        let fits = !magnitude.status.contains(Status::INVALID_OP)
+            && resize(&narrow, value.width()) == value;
+        fits.then_some(narrow)
+    }
+}
+
+impl PartialEq for Number {
+    fn eq(&self, other: &Number) -> bool {
+        self.exact == other.exact
+    }
+}
+
+impl PartialOrd for Number {
+    fn partial_cmp(&self, other: &Number) -> Option<Ordering> {
+        self.exact.partial_cmp(&other.exact)
+    }
+}
+
+/// Whether `wide` holds every number of `narrow`.
+pub(super) fn fits(narrow: FloatFormat, wide: FloatFormat) -> bool {
+    let reach = |format| in_format!(format, F => (F::PRECISION, F::MIN_EXP, F::MAX_EXP));
+    reach(narrow).zip(reach(wide)).is_some_and(|(narrow, wide)| {
+        narrow.0 <= wide.0 && narrow.1 >= wide.1 && narrow.2 <= wide.2
+    })
+}
