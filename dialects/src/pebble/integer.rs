@@ -1,0 +1,292 @@
+//! Arithmetic on signed integers of 1 to 64 bits.
+
+use std::cmp::Ordering;
+
+use pebble_ir::definition::{AttrRule, Effects, EnumStorage, I1, same_as};
+use pebble_ir::meaning::{Core, Term};
+use pebble_ir::{Attr, Builder, Traits, Type, Value, define_enum, define_op, define_property};
+
+use super::types::{INT, is_int};
+use super::{TrapKind, fold};
+use crate::arith::CmpIPredicate;
+
+define_property! {
+    /// An integer from `i1` to `i64`.
+    pub struct IntAttr = AttrRule::new("an integer from i1 to i64", |cx, attr| {
+        cx.as_int(attr).and(cx.attr_type(attr)).is_some_and(|ty| is_int(cx, ty))
+    });
+}
+
+define_op! {
+    /// An integer. At `i1` it is written `0 : i1` or `1 : i1`.
+    ///
+    /// ```mlir
+    /// %r = pebble.const -5 : i64
+    /// ```
+    pub struct Const = "pebble.const" {
+        results { result: one(same_as("value")) }
+        attributes { value("value"): IntAttr }
+        .effects(Effects::None)
+        .constant(|module, op| Const(op).value(module))
+        .meaning(|m| m.set_result(m.constant(Const(m.op()).value(m), &m.result_shape())))
+    }
+}
+
+/// Builds `value`, truncated to the integer type `ty`.
+pub fn constant(builder: &mut Builder<'_>, ty: Type, value: i64) -> Value {
+    let value = builder.int_attr(ty, value);
+    builder.value(Const::new(value))
+}
+
+pub(super) fn materialize(builder: &mut Builder<'_>, value: Attr, ty: Type) -> Option<Value> {
+    let fits = builder.attr_type(value) == Some(ty) && is_int(builder, ty);
+    fits.then(|| builder.value(Const::new(value)))
+}
+
+macro_rules! binary {
+    ($(#[doc = $doc:expr])* $op:ident = $name:literal $($calls:tt)*) => {
+        define_op! {
+            $(#[doc = $doc])*
+            pub struct $op = $name {
+                operands { lhs: one(INT), rhs: one(same_as("lhs")) }
+                results { result: one(same_as("lhs")) }
+                .format("$lhs `,` $rhs attr-dict `:` type($lhs)")
+                $($calls)*
+            }
+        }
+    };
+}
+
+/// The meaning of an operation that gives `result`, and traps with `kind` where `fails` holds.
+fn checked<'m>(
+    m: &Core<'m>,
+    kind: TrapKind,
+    fails: fn(Term<'m>, Term<'m>) -> Term<'m>,
+    result: fn(Term<'m>, Term<'m>) -> Term<'m>,
+) {
+    let (a, b) = (m.operand(0).defined(), m.operand(1).defined());
+    m.trap_if(fails(a, b), kind.name());
+    m.set_result(result(a, b));
+}
+
+fn division<'m>(m: &Core<'m>, result: fn(Term<'m>, Term<'m>) -> Term<'m>) {
+    let (_, divisor) = (m.operand(0).defined(), m.operand(1).defined());
+    m.trap_if(divisor.eq(0), TrapKind::DivByZero.name());
+    checked(m, TrapKind::Overflow, Term::sdiv_overflows, result);
+}
+
+fn shift<'m>(m: &Core<'m>, result: fn(Term<'m>, Term<'m>) -> Term<'m>) {
+    checked(m, TrapKind::Shift, |_, amount| amount.slt(0) | amount.reaches_width(), result);
+}
+
+binary! {
+    /// The exact sum. Traps `overflow` if it does not fit.
+    ///
+    /// ```mlir
+    /// %r = pebble.add %a, %b : i64
+    /// ```
+    Add = "pebble.add"
+    .traits(&[Traits::COMMUTATIVE])
+    .fold(fold::add::<false>)
+    .meaning(|m| checked(m, TrapKind::Overflow, Term::sadd_overflows, |a, b| a + b))
+}
+
+binary! {
+    /// The exact difference. Traps `overflow` if it does not fit.
+    Sub = "pebble.sub"
+    .fold(fold::sub::<false>)
+    .meaning(|m| checked(m, TrapKind::Overflow, Term::ssub_overflows, |a, b| a - b))
+}
+
+binary! {
+    /// The exact product. Traps `overflow` if it does not fit.
+    Mul = "pebble.mul"
+    .traits(&[Traits::COMMUTATIVE])
+    .fold(fold::mul::<false>)
+    .meaning(|m| checked(m, TrapKind::Overflow, Term::smul_overflows, |a, b| a * b))
+}
+
+binary! {
+    /// The quotient, rounded toward zero. Traps `div_by_zero` if `rhs` is 0, and `overflow` for the
+    /// minimum over -1.
+    Div = "pebble.div"
+    .fold(fold::div)
+    .meaning(|m| division(m, |a, b| a.sdiv(b)))
+}
+
+binary! {
+    /// The remainder, which has the sign of `lhs`. Traps exactly where `pebble.div` does.
+    Rem = "pebble.rem"
+    .fold(fold::rem)
+    .meaning(|m| division(m, |a, b| a.srem(b)))
+}
+
+binary! {
+    /// The sum modulo 2^N.
+    WrappingAdd = "pebble.wrapping_add"
+    .traits(&[Traits::COMMUTATIVE])
+    .effects(Effects::None)
+    .fold(fold::add::<true>)
+    .meaning(|m| m.binary(|a, b| a + b))
+}
+
+binary! {
+    /// The difference modulo 2^N.
+    WrappingSub = "pebble.wrapping_sub"
+    .effects(Effects::None)
+    .fold(fold::sub::<true>)
+    .meaning(|m| m.binary(|a, b| a - b))
+}
+
+binary! {
+    /// The product modulo 2^N.
+    WrappingMul = "pebble.wrapping_mul"
+    .traits(&[Traits::COMMUTATIVE])
+    .effects(Effects::None)
+    .fold(fold::mul::<true>)
+    .meaning(|m| m.binary(|a, b| a * b))
+}
+
+binary! {
+    /// The bits that are set in both.
+    And = "pebble.and"
+    .traits(&[Traits::COMMUTATIVE])
+    .effects(Effects::None)
+    .fold(fold::and)
+    .meaning(|m| m.binary(|a, b| a & b))
+}
+
+binary! {
+    /// The bits that are set in either.
+    Or = "pebble.or"
+    .traits(&[Traits::COMMUTATIVE])
+    .effects(Effects::None)
+    .fold(fold::or)
+    .meaning(|m| m.binary(|a, b| a | b))
+}
+
+binary! {
+    /// The bits that are set in exactly one.
+    Xor = "pebble.xor"
+    .traits(&[Traits::COMMUTATIVE])
+    .effects(Effects::None)
+    .fold(fold::xor)
+    .meaning(|m| m.binary(|a, b| a ^ b))
+}
+
+binary! {
+    /// Shifts left, and drops the bits shifted out. Traps `shift` unless 0 <= `rhs` < N.
+    Shl = "pebble.shl"
+    .fold(fold::shl)
+    .meaning(|m| shift(m, |a, b| a.shl(b)))
+}
+
+binary! {
+    /// Shifts right, and copies the sign. Traps `shift` unless 0 <= `rhs` < N.
+    Shr = "pebble.shr"
+    .fold(fold::shr)
+    .meaning(|m| shift(m, |a, b| a.ashr(b)))
+}
+
+define_op! {
+    /// The negation. Traps `overflow` at the minimum.
+    pub struct Neg = "pebble.neg" {
+        operands { input: one(INT) }
+        results { result: one(same_as("input")) }
+        .format("$input attr-dict `:` type($input)")
+        .fold(fold::neg)
+        .meaning(|m| {
+            let input = m.operand(0).defined();
+            m.trap_if(input.eq(input.signed_min()), TrapKind::Overflow.name());
+            m.set_result(-input);
+        })
+    }
+}
+
+define_op! {
+    /// Flips every bit.
+    pub struct Not = "pebble.not" {
+        operands { input: one(INT) }
+        results { result: one(same_as("input")) }
+        .effects(Effects::None)
+        .format("$input attr-dict `:` type($input)")
+        .fold(fold::not)
+        .examples(&["func.func @twice(%a: $T) -> $T {
+            %b = pebble.not %a : $T
+            %r = pebble.not %b : $T
+            return %r : $T
+        }"])
+        .meaning(|m| m.unary(|a| !a))
+    }
+}
+
+define_enum! {
+    /// How to compare two signed integers.
+    pub enum Predicate: EnumStorage::Integer(Type::I64) => {
+        Eq = 0 "eq", Ne = 1 "ne", Lt = 2 "lt", Le = 3 "le", Gt = 4 "gt", Ge = 5 "ge",
+    }
+}
+
+impl Predicate {
+    pub(super) fn holds(self, order: Ordering) -> bool {
+        match self {
+            Predicate::Eq => order.is_eq(),
+            Predicate::Ne => order.is_ne(),
+            Predicate::Lt => order.is_lt(),
+            Predicate::Le => order.is_le(),
+            Predicate::Gt => order.is_gt(),
+            Predicate::Ge => order.is_ge(),
+        }
+    }
+}
+
+impl From<Predicate> for CmpIPredicate {
+    fn from(predicate: Predicate) -> CmpIPredicate {
+        use CmpIPredicate::*;
+        [Eq, Ne, Slt, Sle, Sgt, Sge][predicate as usize]
+    }
+}
+
+define_op! {
+    /// Compares two signed integers.
+    ///
+    /// ```mlir
+    /// %c = pebble.cmp lt, %a, %b : i64
+    /// ```
+    pub struct Cmp = "pebble.cmp" {
+        operands { lhs: one(INT), rhs: one(same_as("lhs")) }
+        results { result: one(I1) }
+        attributes { predicate("predicate"): Predicate }
+        .effects(Effects::None)
+        .format("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")
+        .fold(fold::cmp)
+        .meaning(|m| m.binary(|a, b| match Cmp(m.op()).predicate(m) {
+            Predicate::Eq => a.eq(b),
+            Predicate::Ne => a.ne(b),
+            Predicate::Lt => a.slt(b),
+            Predicate::Le => a.sle(b),
+            Predicate::Gt => a.sgt(b),
+            Predicate::Ge => a.sge(b),
+        }))
+    }
+}
+
+define_op! {
+    /// The same signed value at another width. Traps `overflow` if it does not fit.
+    ///
+    /// ```mlir
+    /// %r = pebble.cast %a : i64 to i8
+    /// ```
+    pub struct Cast = "pebble.cast" {
+        operands { input: one(INT) }
+        results { result: one(INT) }
+        .format("$input attr-dict `:` type($input) `to` type($result)")
+        .fold(fold::cast)
+        .meaning(|m| {
+            let input = m.operand(0).defined();
+            let result = input.sext(m.result_sort().width());
+            m.trap_if(result.sext(input.width()).ne(input), TrapKind::Overflow.name());
+            m.set_result(result);
+        })
+    }
+}

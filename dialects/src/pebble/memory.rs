@@ -1,0 +1,236 @@
+//! Locals, and the refs and slices that point into them.
+
+use pebble_ir::definition::{Effects, I64, I64Attr, TypeRule, TypeSource, same_as};
+use pebble_ir::meaning::{Core, Shape, Sort, Term};
+use pebble_ir::{Builder, Context, Diagnostic, Module, Op, Type, Value, define_op};
+
+use super::types::{ANY_REF, ANY_SLICE, SCALAR, SEQUENCE};
+use super::{Layout, TrapKind, field_of, pointee, ref_type, sequence, slice_type};
+
+const fn ref_to(other: &'static str) -> TypeRule {
+    TypeRule::derived("a ref to the type of the value", other, |cx, ty| Some(ref_type(cx, ty)))
+}
+
+const LOADED: TypeRule = {
+    let mut rule = SCALAR;
+    rule.source = TypeSource::Derived("address", pointee);
+    rule
+};
+
+const ELEMENT: TypeRule = TypeRule::derived("a ref to an element", "base", |cx, ty| {
+    Some(ref_type(cx, sequence(cx, ty)?.0))
+});
+
+const SUBSLICE: TypeRule = TypeRule::derived("a slice of the elements", "base", |cx, ty| {
+    Some(slice_type(cx, sequence(cx, ty)?.0))
+});
+
+define_op! {
+    /// The slot that this operation has in the current call. Each execution gives the same slot,
+    /// and fills it with zeros.
+    ///
+    /// ```mlir
+    /// %p = pebble.local : !pebble.ref<!pebble.array<4 x i64>>
+    /// ```
+    pub struct Local = "pebble.local" {
+        results { result: one(ANY_REF) }
+        // Its effects stay unknown: in a loop it overwrites what an earlier result points at.
+        .format("attr-dict `:` type($result)")
+        .meaning(|m| {
+            let Layout { size, align } = pointee_layout(m, m.result(m.op(), 0));
+            let unit = Shape::from(Sort::Bits(8 * align as u32));
+            let slot = m.local(&Shape::array(unit, size / align));
+            m.fill(slot, m.int(8, 0), m.int(64, size as i64));
+            m.set_result(slot);
+        })
+    }
+}
+
+/// Builds a local that holds a `ty`.
+pub fn local(builder: &mut Builder<'_>, ty: Type) -> Value {
+    let ty = ref_type(builder, ty);
+    builder.value(Local::new().result(ty))
+}
+
+define_op! {
+    /// The integer or `f64` that a ref points at.
+    ///
+    /// ```mlir
+    /// %v = pebble.load %p : i64
+    /// ```
+    pub struct Load = "pebble.load" {
+        operands { address: one(ref_to("result")) }
+        results { result: one(LOADED) }
+        .effects(Effects::Reads)
+        .format("$address attr-dict `:` type($result)")
+        .meaning(|m| {
+            let (address, sort) = (m.operand(0).defined(), m.result_sort());
+            let Sort::Bits(width) = sort else {
+                return m.set_result(m.load(address, &sort.into()));
+            };
+            let stored = m.load(address, &Sort::Bits(stored_width(m, 0)).into()).scalar();
+            m.set_result(stored.value.trunc(width).poison_if(stored.poison));
+        })
+    }
+}
+
+define_op! {
+    /// Writes an integer or `f64` through a ref.
+    ///
+    /// ```mlir
+    /// pebble.store %v, %p : i64
+    /// ```
+    pub struct Store = "pebble.store" {
+        operands { value: one(SCALAR), address: one(ref_to("value")) }
+        .format("$value `,` $address attr-dict `:` type($value)")
+        .meaning(|m| {
+            let mut stored = m.operand(0).scalar();
+            if let Sort::Bits(_) = stored.value.sort() {
+                stored.value = stored.value.zext(stored_width(m, 1));
+            }
+            m.store(m.operand(1).defined(), stored);
+        })
+    }
+}
+
+define_op! {
+    /// Copies a whole value between two refs, which may be the same.
+    ///
+    /// ```mlir
+    /// pebble.copy %from, %to : !pebble.array<4 x i64>
+    /// ```
+    pub struct CopyValue = "pebble.copy" {
+        operands { from: one(ANY_REF), to: one(same_as("from")) }
+        .meaning(|m| {
+            let size = m.int(64, pointee_layout(m, CopyValue(m.op()).from(m)).size as i64);
+            m.copy(m.operand(1).defined(), m.operand(0).defined(), size);
+        })
+    }
+}
+
+define_op! {
+    /// A ref to one field of a struct.
+    ///
+    /// ```mlir
+    /// %f = pebble.field %s[1] : !pebble.ref<!pebble.struct<i8, f64>>
+    /// ```
+    pub struct Field = "pebble.field" {
+        operands { base: one(ANY_REF) }
+        results { result: one(ANY_REF) }
+        attributes { index("index"): I64Attr }
+        .effects(Effects::None)
+        .verify(verify_field)
+        .meaning(|m| m.unary(|base| base.offset_by(Field(m.op()).offset(m) as i64)))
+    }
+}
+
+impl Field {
+    /// The bytes from the start of the struct to the field.
+    pub fn offset(self, module: &Module) -> u64 {
+        let found = find_field(module, module.type_of(self.base(module)), self.index(module));
+        found.expect("the verifier has found the field").1
+    }
+}
+
+/// Builds a ref to the field at `index` of the struct that `base` points at.
+///
+/// # Panics
+/// If there is no such field.
+pub fn field(builder: &mut Builder<'_>, base: Value, index: usize) -> Value {
+    let found = find_field(builder, builder.type_of(base), index as i64);
+    let (ty, _) = found.unwrap_or_else(|why| panic!("'pebble.field' {why}"));
+    builder.value(Field::new(base, index as i64).result(ty))
+}
+
+/// The type of a ref to a field and the field's offset, given the type of a ref to its struct.
+pub(super) fn find_field(cx: &Context, base: Type, index: i64) -> Result<(Type, u64), String> {
+    let found = pointee(cx, base).and_then(|ty| field_of(cx, ty, index.try_into().ok()?));
+    found.map(|(ty, offset)| (ref_type(cx, ty), offset)).ok_or_else(|| {
+        format!("needs a ref to a struct that has a field {index}, not '{}'", cx.show_type(base))
+    })
+}
+
+fn verify_field(module: &Module, op: Op) -> Result<(), Diagnostic> {
+    let field = Field(op);
+    let found = find_field(module, module.type_of(field.base(module)), field.index(module));
+    let (expected, _) = found.map_err(|why| module.op_error(op, why))?;
+    if module.type_of(field.result(module)) != expected {
+        return Err(module.op_error(op, format!("must give '{}'", module.show_type(expected))));
+    }
+    Ok(())
+}
+
+define_op! {
+    /// A ref to one element of an array or slice. Traps `bounds` unless 0 <= `index` < length.
+    ///
+    /// ```mlir
+    /// %e = pebble.element %a[%i] : !pebble.ref<!pebble.array<4 x i64>>
+    /// %f = pebble.element %s[%i] : !pebble.slice<i64>
+    /// ```
+    pub struct Element = "pebble.element" {
+        operands { base: one(SEQUENCE), index: one(I64) }
+        results { result: one(ELEMENT) }
+        .format("$base `[` $index `]` attr-dict `:` type($base)")
+        .meaning(|m| {
+            let ((start, length, stride), index) = (elements(m), m.operand(1).defined());
+            m.trap_if(index.uge(length), TrapKind::Bounds.name());
+            m.set_result(start.offset_by(index * stride));
+        })
+    }
+}
+
+define_op! {
+    /// The elements from `low` up to `high` of an array or slice, over the same memory. Traps
+    /// `bounds` unless 0 <= `low` <= `high` <= length.
+    ///
+    /// ```mlir
+    /// %s = pebble.slice %a[%lo, %hi] : !pebble.ref<!pebble.array<4 x i64>>
+    /// ```
+    pub struct Slice = "pebble.slice" {
+        operands { base: one(SEQUENCE), low: one(I64), high: one(I64) }
+        results { result: one(SUBSLICE) }
+        .format("$base `[` $low `,` $high `]` attr-dict `:` type($base)")
+        .meaning(|m| {
+            let (start, length, stride) = elements(m);
+            let (low, high) = (m.operand(1).defined(), m.operand(2).defined());
+            m.trap_if(low.ugt(high) | high.ugt(length), TrapKind::Bounds.name());
+            m.set_results([start.offset_by(low * stride), high - low]);
+        })
+    }
+}
+
+define_op! {
+    /// The number of elements in a slice.
+    ///
+    /// ```mlir
+    /// %n = pebble.len %s : !pebble.slice<i64>
+    /// ```
+    pub struct Len = "pebble.len" {
+        operands { input: one(ANY_SLICE) }
+        results { result: one(I64) }
+        .effects(Effects::None)
+        .format("$input attr-dict `:` type($input)")
+        .meaning(|m| m.set_result(m.operand(0).at(1)))
+    }
+}
+
+/// The start, length and stride of the first operand. No length is negative, so one unsigned
+/// comparison with it also rules out a negative index.
+fn elements<'m>(m: &Core<'m>) -> (Term<'m>, Term<'m>, i64) {
+    let ty = m.type_of(Module::operand(m, m.op(), 0));
+    let (element, length) = sequence(m, ty).expect("the verifier has found a sequence");
+    let base = m.operand(0);
+    let length = length.map_or_else(|| base.at(1).defined(), |length| m.int(64, length as i64));
+    let stride = Layout::of(m, element).expect("an element is storable").size;
+    (base.at(0).defined(), length, stride as i64)
+}
+
+fn pointee_layout(module: &Module, reference: Value) -> Layout {
+    let layout = pointee(module, module.type_of(reference)).and_then(|ty| Layout::of(module, ty));
+    layout.expect("the verifier has found a ref to a storable type")
+}
+
+/// The bits in memory of the integer that the operand at `index` points at.
+fn stored_width(m: &Core<'_>, index: usize) -> u32 {
+    8 * pointee_layout(m, Module::operand(m, m.op(), index)).size as u32
+}
