@@ -34,6 +34,18 @@ impl Legality {
     }
 }
 
+impl std::fmt::Display for Legality {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Legality::Legal => "legal",
+            Legality::RecursivelyLegal => "recursively legal",
+            Legality::Illegal => "illegal",
+            Legality::DynamicallyIllegal => "dynamically illegal",
+            Legality::Unmarked => "unmarked",
+        })
+    }
+}
+
 /// What a target says of a kind of operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marking {

@@ -1,1 +1,130 @@
-//! A conversion described by options.
+//! The pass `--convert`, which takes a whole conversion from its options.
+//!
+//! A pass with a conversion of its own takes the same options over that, through [`configure`]:
+//!
+//! ```
+//! use pebble_conversion::{Conversion, ConversionTarget, Mode, PassDef, convert_pass};
+//!
+//! const LOWER: PassDef = PassDef::new("lower", "Leave only builtin ops", |options, setup| {
+//!     let target = ConversionTarget::new().legal("builtin");
+//!     convert_pass::configure(Conversion::new(Mode::Full, target, Vec::new()), options, setup)
+//! })
+//! .options(convert_pass::OPTIONS);
+//! ```
+
+mod outcomes;
+mod patterns;
+mod table;
+mod target;
+
+use pebble_ir::{Diagnostic, Location, Module};
+
+pub use self::patterns::list_patterns;
+use crate::pass::unknown;
+use crate::{Conversion, ConversionTarget, Mode, Pass, PassDef, PassOptions, PassRun, PassSetup};
+
+/// `--convert`: a partial conversion with no patterns and nothing marked, until options say more.
+pub const CONVERT: PassDef =
+    PassDef::new("convert", "Run the conversion that its options describe", |options, setup| {
+        let nothing = Conversion::new(Mode::Partial, ConversionTarget::new(), Vec::new());
+        configure(nothing, options, setup)
+    })
+    .options(OPTIONS);
+
+/// The options that [`configure`] reads.
+pub const OPTIONS: &[(&str, &str)] = &[
+    ("mode", "partial, full, analysis, or compare for a table of all three"),
+    ("patterns", "Pattern sets or single patterns, in place of the pass's own"),
+    ("rules", "Files of rules to use as well"),
+    ("without", "Patterns to leave out"),
+    ("benefit", "New benefits, each as PATTERN:NUMBER"),
+    ("legal", "Dialects and ops that may stay"),
+    ("illegal", "Dialects and ops that must go"),
+    ("dynamic", "Dialects and ops that may stay only at some types, each as NAME:TYPE|TYPE"),
+    ("recursive", "Dialects and ops that may stay with all that is nested in them"),
+    ("fold", "Try an op's fold before its patterns (default 1)"),
+    ("allow-pattern-rollback", "Undo an attempt that leads nowhere, and go on (default 1)"),
+    ("rollback", "Short for allow-pattern-rollback"),
+    ("prune", "Skip patterns that the legalization graph calls dead ends (default 0)"),
+    ("index-bitwidth", "The bits in an index"),
+];
+
+/// The bits in an `index`, as `options` or else `setup` has them. A pass builds its own patterns
+/// for this width before it calls [`configure`].
+pub fn index_width(options: &PassOptions, setup: &PassSetup<'_>) -> Result<u32, Diagnostic> {
+    // As in MLIR, zero asks for the default.
+    let given = options.number("index-bitwidth", 0..=64)?.filter(|&bits| bits > 0);
+    Ok(given.map_or(setup.index_width, |bits| bits as u32))
+}
+
+/// The pass that runs `defaults`, changed by [`OPTIONS`].
+///
+/// In the modes `analysis` and `compare` it changes nothing, and writes a table to
+/// [`PassRun::output`].
+pub fn configure(
+    defaults: Conversion,
+    options: &PassOptions,
+    setup: &PassSetup<'_>,
+) -> Result<Box<dyn Pass>, Diagnostic> {
+    let mut conversion = defaults;
+    let mode = options.text("mode");
+    conversion.mode = match mode {
+        None => conversion.mode,
+        Some("partial") => Mode::Partial,
+        Some("full") => Mode::Full,
+        Some("analysis" | "compare") => Mode::Analysis,
+        Some(other) => {
+            let known = ["partial", "full", "analysis", "compare"];
+            return Err(unknown("mode", other, known.into_iter()));
+        }
+    };
+    conversion.patterns = patterns::choose(conversion.patterns, options, setup)?;
+    let foreign_names;
+    (conversion.target, foreign_names) = target::mark(conversion.target, options, setup.context)?;
+    let rollback = options.switch("rollback")?.or(options.switch("allow-pattern-rollback")?);
+    conversion.rollback = rollback.unwrap_or(conversion.rollback);
+    conversion.folding = options.switch("fold")?.unwrap_or(conversion.folding);
+    conversion.pruning = options.switch("prune")?.unwrap_or(conversion.pruning);
+    Ok(Box::new(ConvertPass { conversion, compares: mode == Some("compare"), foreign_names }))
+}
+
+struct ConvertPass {
+    conversion: Conversion,
+    compares: bool,
+    /// Marked names of no registered dialect. Only a module can tell them from typing mistakes.
+    foreign_names: Vec<String>,
+}
+
+impl Pass for ConvertPass {
+    fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> {
+        target::check_foreign(&self.foreign_names, module).map_err(|error| vec![error])?;
+        let table = match self.conversion.mode {
+            _ if self.compares => outcomes::compare(&self.conversion, module, run),
+            Mode::Analysis => outcomes::analyze(&self.conversion, module, run),
+            Mode::Partial | Mode::Full => return Pass::run(&self.conversion, module, run),
+        };
+        run.output.push_str(&table);
+        Ok(())
+    }
+
+    fn conversion(&self) -> Option<&Conversion> {
+        Some(&self.conversion)
+    }
+}
+
+fn error(message: String) -> Diagnostic {
+    Diagnostic::error(Location::UNKNOWN, message)
+}
+
+/// An error that `name` is no known `what`, where the known names are too many to list.
+fn unknown_among_many<'a>(
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    advice: &str,
+) -> Diagnostic {
+    match pebble_ir::suggest(name, known) {
+        Some(close) => error(format!("unknown {what} '{name}'; did you mean '{close}'?")),
+        None => error(format!("unknown {what} '{name}'; {advice}")),
+    }
+}

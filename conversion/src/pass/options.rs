@@ -38,10 +38,14 @@ impl PassOptions {
     pub fn list(&self, key: &str) -> Result<Vec<&str>, Diagnostic> {
         let mut items = Vec::new();
         for (_, value) in self.iter().filter(|option| option.0 == key) {
-            items
-                .extend(split_outside_brackets(value, |next| next == ',')?.into_iter().map(unwrap));
+            items.extend(PassOptions::items(value)?);
         }
         Ok(items)
+    }
+
+    /// The items in one value.
+    pub(crate) fn items(value: &str) -> Result<impl Iterator<Item = &str>, Diagnostic> {
+        Ok(split_outside_brackets(value, |next| next == ',')?.into_iter().map(unwrap))
     }
 
     /// The last value of `key` as a switch. A key alone means on.
