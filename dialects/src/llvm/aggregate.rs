@@ -16,6 +16,17 @@ define_op! {
         .effects(Effects::None)
         .verify(|m, op| verify_member(m, op, ExtractValue(op).position(m), m.result(op, 0)))
         .fold(fold_extract)
+        .examples(&["llvm.func @f(%a: $T, %b: $T) -> $T {
+          %0 = llvm.mlir.${poison|zero} : !llvm.array<2 x array<2 x $T>>
+          %1 = llvm.insertvalue %a, %0[0, 1] : !llvm.array<2 x array<2 x $T>>
+          %2 = llvm.insertvalue %b, %1[${0|1}, ${0|1}] : !llvm.array<2 x array<2 x $T>>
+          %row = llvm.extractvalue %2[0] : !llvm.array<2 x array<2 x $T>>
+          %x = llvm.extractvalue %row[0] : !llvm.array<2 x $T>
+          %y = llvm.extractvalue %2[0, 1] : !llvm.array<2 x array<2 x $T>>
+          %z = llvm.extractvalue %0[1, 1] : !llvm.array<2 x array<2 x $T>>
+          llvm.return ${%x|%y|%z} : $T
+        }"])
+        .meaning(|m| m.set_result(m.operand(0).extract(path(m.op_as::<ExtractValue>().position(m)))))
     }
 }
 
@@ -27,7 +38,15 @@ define_op! {
         attributes { position("position"): I64ArrayAttr }
         .effects(Effects::None)
         .verify(|m, op| verify_member(m, op, InsertValue(op).position(m), m.operand(op, 1)))
+        .meaning(|m| {
+            let position = path(m.op_as::<InsertValue>().position(m));
+            m.set_result(m.operand(0).insert(position, &m.operand(1)));
+        })
     }
+}
+
+fn path(position: &[i64]) -> impl Iterator<Item = u64> {
+    position.iter().map(|&index| index as u64)
 }
 
 /// The type of the member of `container` at `position`, or why there is none.

@@ -19,6 +19,7 @@ define_op! {
         .effects(Effects::None)
         .format("$destination (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")
         .successor_operands(|m, op, _| 0..m.operands(op).len())
+        .meaning(|m| m.jump(m.successor(0)))
     }
 }
 
@@ -41,6 +42,7 @@ define_op! {
         )
         .successor_operands(|m, op, index| m.operand_range(op, index + 1))
         .verify(|m, op| verify_weights(m, op, CondBr(op).branch_weights(m).filter(|all| !all.is_empty())))
+        .meaning(|m| m.branch(m.operand(0).defined(), m.successor(0), m.successor(1)))
     }
 }
 
@@ -71,6 +73,11 @@ define_op! {
         .effects(Effects::None)
         .successor_operands(switch_operands)
         .verify(verify_switch)
+        .meaning(|m| {
+            let cases = m.op_as::<Switch>().cases(m).zip(1..);
+            let cases = cases.map(|((value, ..), index)| (value.clone(), m.successor(index)));
+            m.switch(m.operand(0).defined(), cases, m.successor(0));
+        })
     }
 }
 
@@ -94,9 +101,9 @@ fn switch_operands(m: &Module, op: Op, index: usize) -> Range<usize> {
     if all.is_empty() {
         return all;
     }
-    let sizes = Switch(op).case_segments(m);
-    let start = all.start + sizes[..case].iter().sum::<i64>() as usize;
-    start..start + sizes[case] as usize
+    let sizes = m.attr(op, "case_operand_segments").expect("a required property");
+    let starts = m.running_totals(sizes);
+    all.start + starts[case] as usize..all.start + starts[case + 1] as usize
 }
 
 fn verify_switch(m: &Module, op: Op) -> Result<(), Diagnostic> {
@@ -121,5 +128,6 @@ define_op! {
     pub struct Unreachable = "llvm.unreachable" {
         .traits(&[Traits::TERMINATOR])
         .format("attr-dict")
+        .meaning(|m| m.undefined("'llvm.unreachable' is reached"))
     }
 }

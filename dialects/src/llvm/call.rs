@@ -4,11 +4,14 @@ use pebble_ir::definition::{
     ArrayAttr, Defaulted, DictionaryArrayAttr, Effects, I32ArrayAttr, Optional, SymbolAttr,
     UnitAttr,
 };
+use pebble_ir::meaning::Core;
 use pebble_ir::{Context, Diagnostic, Module, Op, SymbolTables, Traits, Type, Value, define_op};
 
 use super::attributes::{
     AccessGroups, AliasScopes, FastMath, MemoryEffects, Signature, Sizes, TbaaTags,
 };
+use super::flags::fast_math;
+use super::parameters::{self, inexact_with};
 use super::type_rules::ANY;
 use super::{Bundles, CallingConvention, Func, FuncType, TailCallKind, constant, is_ptr};
 
@@ -43,6 +46,7 @@ define_op! {
         }
         .verify(verify_call)
         .verify_symbols(verify_callee)
+        .meaning(call)
     }
 }
 
@@ -56,6 +60,27 @@ impl Call {
     pub fn bundles(self, m: &Module) -> Bundles<'_> {
         Bundles::new(self.bundle_operands(m), self.bundle_sizes(m), self.bundle_tags(m))
     }
+}
+
+fn call(m: &Core<'_>) {
+    let call = m.op_as::<Call>();
+    call.bundles(m).meaning(m);
+    inexact_with(
+        m,
+        &["memory_effects", "alias_scopes", "noalias_scopes", "tbaa"],
+        "what a call promises about memory is not modelled",
+    );
+    let arguments = parameters::pass_all(m, call.arg_attrs(m), m.values(call.arguments(m)));
+    let arguments: Vec<_> = arguments
+        .into_iter()
+        .map(|value| value.map(|scalar| scalar.fast_math(fast_math(m))))
+        .collect();
+    match call.callee(m) {
+        Some(callee) => m.call(callee, &arguments),
+        None => m.call_indirect(m.operand(0).defined(), &arguments),
+    }
+    let attributes = parameters::at(call.res_attrs(m), 0);
+    m.map_results(|result| parameters::pass(m, attributes, result.fast_math(fast_math(m))));
 }
 
 fn verify_call(m: &Module, op: Op) -> Result<(), Diagnostic> {
@@ -131,6 +156,10 @@ define_op! {
         .effects(Effects::None)
         .format("attr-dict ($value^ `:` type($value))?")
         .verify(verify_return)
+        .meaning(|m| {
+            let func = m.parent_op(m.op()).and_then(|parent| m.cast::<Func>(parent));
+            m.leave(&parameters::pass_all(m, func.and_then(|func| func.res_attrs(m)), m.operands()));
+        })
     }
 }
 

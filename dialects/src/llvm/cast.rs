@@ -1,10 +1,13 @@
 //! Casts. Each needs its result type: `ZExt::new(input).result(ty)`.
 
 use pebble_ir::definition::{Effects, Folded, Folder, Optional, UnitAttr};
+use pebble_ir::meaning::Term;
 use pebble_ir::{Diagnostic, Module, Op, define_op};
 
 use super::attributes::{Dereferenceable, Overflow};
 use super::constant::int_operand;
+use super::flags::{unless_broken, unless_wrapped};
+use super::parameters::inexact_with;
 use super::type_rules::{FLOATS, INTS, NON_AGGREGATE, PTRS, lane};
 use super::types::{address_space, as_vector, is_ptr};
 
@@ -31,6 +34,7 @@ cast! {
     SExt = "llvm.sext", INTS to INTS
     .format(PLAIN)
     .verify(verify_extension)
+    .meaning(|m| m.unary(|a| a.sext(m.result_sort().width())))
 }
 
 cast! {
@@ -43,6 +47,7 @@ cast! {
         let value = int_operand(f, 0)?.resize_unsigned(f.int_width(f.result_type())?);
         Some(f.wide_int_attr(f.result_type(), value).into())
     })
+    .meaning(|m| m.unary(|a| unless_broken(m, "nonNeg", a.zext(m.result_sort().width()), a.slt(0))))
 }
 
 fn verify_extension(m: &Module, op: Op) -> Result<(), Diagnostic> {
@@ -63,6 +68,10 @@ cast! {
     Trunc = "llvm.trunc", INTS to INTS
     options { overflow_flags("overflowFlags"): Overflow }
     .format("$input (`overflow` `` `<` $overflowFlags^ `>`)? attr-dict `:` type($input) `to` type($result)")
+    .meaning(|m| m.unary(|a| {
+        let low = a.trunc(m.result_sort().width());
+        unless_wrapped(m, low, low.sext(a.width()).ne(a), low.zext(a.width()).ne(a))
+    }))
 }
 
 cast! {
@@ -71,6 +80,15 @@ cast! {
     .format(PLAIN)
     .verify(verify_bitcast)
     .fold(fold_bitcast)
+    .examples(&["llvm.func @f(%a: i8) -> i4 {
+      %b = llvm.bitcast %a : i8 to vector<8xi1>
+      %same = llvm.bitcast %b : vector<8xi1> to vector<8xi1>
+      %r = llvm.bitcast %same : vector<8xi1> to vector<2xi4>
+      %back = llvm.bitcast %r : vector<2xi4> to i8
+      %low = llvm.trunc %back : i8 to i4
+      llvm.return %low : i4
+    }"])
+    .meaning(|m| m.set_result(m.operand(0).bitcast(&m.result_shape())))
 }
 
 fn verify_bitcast(m: &Module, op: Op) -> Result<(), Diagnostic> {
@@ -107,6 +125,7 @@ cast! {
     /// A pointer's address, truncated or widened with zeros.
     PtrToInt = "llvm.ptrtoint", PTRS to INTS
     .format(PLAIN)
+    .meaning(|m| m.unary(|a| a.to_address().zext(m.result_sort().width())))
 }
 
 cast! {
@@ -115,24 +134,31 @@ cast! {
     options { dereferenceable("dereferenceable"): Optional<Dereferenceable> }
     .format(PLAIN)
     .verify(|m, op| super::memory::verify_dereferenceable(m, op, IntToPtr(op).dereferenceable(m)))
+    .meaning(|m| {
+        inexact_with(m, &["dereferenceable"], "'dereferenceable' is not modelled");
+        m.unary(Term::to_pointer);
+    })
 }
 
 cast! {
     /// Widens a float, exactly.
     FPExt = "llvm.fpext", FLOATS to FLOATS
     .format(PLAIN)
+    .meaning(|m| m.unary(|a| a.convert_float(m.result_sort())))
 }
 
 cast! {
     /// Narrows a float, rounding to nearest.
     FPTrunc = "llvm.fptrunc", FLOATS to FLOATS
     .format(PLAIN)
+    .meaning(|m| m.unary(|a| a.convert_float(m.result_sort())))
 }
 
 cast! {
     /// The float nearest to a signed integer.
     SIToFP = "llvm.sitofp", INTS to FLOATS
     .format(PLAIN)
+    .meaning(|m| m.unary(|a| a.signed_to_float(m.result_sort())))
 }
 
 cast! {
@@ -140,16 +166,19 @@ cast! {
     UIToFP = "llvm.uitofp", INTS to FLOATS
     options { non_neg("nonNeg"): UnitAttr }
     .format(NON_NEGATIVE)
+    .meaning(|m| m.unary(|a| unless_broken(m, "nonNeg", a.unsigned_to_float(m.result_sort()), a.slt(0))))
 }
 
 cast! {
     /// Rounds a float toward zero to a signed integer; poison if that does not fit.
     FPToSI = "llvm.fptosi", FLOATS to INTS
     .format(PLAIN)
+    .meaning(|m| m.unary(|a| a.to_signed(m.result_sort().width())))
 }
 
 cast! {
     /// Rounds a float toward zero to an unsigned integer; poison if that does not fit.
     FPToUI = "llvm.fptoui", FLOATS to INTS
     .format(PLAIN)
+    .meaning(|m| m.unary(|a| a.to_unsigned(m.result_sort().width())))
 }

@@ -24,6 +24,13 @@ define_op! {
             let checked = check_literal(m, Constant(op).value(m), m.type_of(m.result(op, 0)));
             checked.map_err(|problem| m.op_error(op, problem))
         })
+        .meaning(|m| {
+            let (value, shape) = (m.op_as::<Constant>().value(m), m.result_shape());
+            match literal_int(m, value, m.result_sort().width()) {
+                Some(value) => m.set_result(m.wide_int(&value)),
+                None => m.set_result(m.constant(value, &shape)),
+            }
+        })
     }
 }
 
@@ -34,6 +41,7 @@ define_op! {
         .effects(Effects::None)
         .format("attr-dict `:` type($result)")
         .constant(|m, _| Filler::Poison.intern(m))
+        .meaning(|m| m.set_result(m.poison(&m.result_shape())))
     }
 }
 
@@ -44,6 +52,7 @@ define_op! {
         .effects(Effects::None)
         .format("attr-dict `:` type($result)")
         .constant(|m, _| Filler::Undef.intern(m))
+        .meaning(|m| m.set_result(m.undef(&m.result_shape())))
     }
 }
 
@@ -58,6 +67,7 @@ define_op! {
             true => Err(m.op_error(op, "has a target extension type that has no zero")),
             false => Ok(()),
         })
+        .meaning(|m| m.set_result(m.zero(&m.result_shape())))
     }
 }
 
@@ -78,6 +88,7 @@ define_op! {
         .format("$global_name attr-dict `:` type($result)")
         .constant(|m, op| m.symbol_attr(AddressOf(op).global_name(m)))
         .verify_symbols(verify_address)
+        .meaning(|m| m.set_result(m.address_of(m.op_as::<AddressOf>().global_name(m))))
     }
 }
 

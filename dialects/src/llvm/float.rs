@@ -4,9 +4,11 @@
 
 use pebble_ir::define_op;
 use pebble_ir::definition::{Effects, bool_like, same_as};
+use pebble_ir::meaning::{Core, Term};
 
 use super::FCmpPredicate;
 use super::attributes::FastMath;
+use super::flags::with_fast_math;
 use super::type_rules::FLOATS;
 
 const BINARY: &str = "$lhs `,` $rhs attr-dict `:` type($lhs)";
@@ -32,54 +34,63 @@ binary! {
     /// The sum, rounded to nearest.
     FAdd = "llvm.fadd"
     .format(BINARY)
+    .meaning(|m| with_fast_math(m).binary(|a, b| a + b))
 }
 
 binary! {
     /// The difference, rounded to nearest.
     FSub = "llvm.fsub"
     .format(BINARY)
+    .meaning(|m| with_fast_math(m).binary(|a, b| a - b))
 }
 
 binary! {
     /// The product, rounded to nearest.
     FMul = "llvm.fmul"
     .format(BINARY)
+    .meaning(|m| with_fast_math(m).binary(|a, b| a * b))
 }
 
 binary! {
     /// The quotient, rounded to nearest.
     FDiv = "llvm.fdiv"
     .format(BINARY)
+    .meaning(|m| with_fast_math(m).binary(|a, b| a / b))
 }
 
 binary! {
     /// The remainder with the sign of `lhs`, as C's `fmod`.
     FRem = "llvm.frem"
     .format(BINARY)
+    .meaning(|m| with_fast_math(m).binary(|a, b| a % b))
 }
 
 binary! {
     /// The larger operand, or NaN if either is. -0 is less than +0.
     Maximum = "llvm.intr.maximum"
     .format(BINARY_INTRINSIC)
+    .meaning(|m| with_fast_math(m).binary(|a, b| a.unordered(b).select(a.nan(), precedes(a, b).select(b, a))))
 }
 
 binary! {
     /// The smaller operand, or NaN if either is. -0 is less than +0.
     Minimum = "llvm.intr.minimum"
     .format(BINARY_INTRINSIC)
+    .meaning(|m| with_fast_math(m).binary(|a, b| a.unordered(b).select(a.nan(), precedes(a, b).select(a, b))))
 }
 
 binary! {
     /// The larger operand, or the other if one is NaN. Of two zeros, either.
     MaxNum = "llvm.intr.maxnum"
     .format(BINARY_INTRINSIC)
+    .meaning(|m| with_fast_math(m).binary(|a, b| number(m, a.flt(b), a, b)))
 }
 
 binary! {
     /// The smaller operand, or the other if one is NaN. Of two zeros, either.
     MinNum = "llvm.intr.minnum"
     .format(BINARY_INTRINSIC)
+    .meaning(|m| with_fast_math(m).binary(|a, b| number(m, b.flt(a), a, b)))
 }
 
 define_op! {
@@ -90,6 +101,7 @@ define_op! {
         options { fastmath_flags("fastmathFlags"): FastMath }
         .effects(Effects::None)
         .format("$input attr-dict `:` type($input)")
+        .meaning(|m| with_fast_math(m).unary(|a| -a))
     }
 }
 
@@ -101,6 +113,7 @@ define_op! {
         options { fastmath_flags("fastmathFlags"): FastMath }
         .effects(Effects::None)
         .format("`(` $input `)` attr-dict `:` functional-type(operands, results)")
+        .meaning(|m| with_fast_math(m).unary(Term::fabs))
     }
 }
 
@@ -112,5 +125,32 @@ define_op! {
         attributes { predicate("predicate"): FCmpPredicate }
         options { fastmath_flags("fastmathFlags"): FastMath }
         .effects(Effects::None)
+        .meaning(|m| with_fast_math(m).binary(|a, b| compare(m.op_as::<FCmp>().predicate(m), a, b)))
     }
+}
+
+/// `<` on floats other than NaN, with -0 before +0.
+fn precedes<'m>(a: Term<'m>, b: Term<'m>) -> Term<'m> {
+    a.flt(b) | (a.is_negative() & !b.is_negative())
+}
+
+/// `b` if it `wins` or `a` is NaN, else `a`; either, if they are zeros of different signs.
+fn number<'m>(m: &Core<'m>, wins: Term<'m>, a: Term<'m>, b: Term<'m>) -> Term<'m> {
+    (wins | a.is_nan() | m.choose(1, a.feq(b) & a.ne(b))).select(b, a)
+}
+
+fn compare<'m>(predicate: FCmpPredicate, a: Term<'m>, b: Term<'m>) -> Term<'m> {
+    use FCmpPredicate::*;
+    let unordered = a.unordered(b);
+    let if_ordered = match predicate {
+        False | Uno => unordered.like(0),
+        Oeq | Ueq => a.feq(b),
+        Ogt | Ugt => b.flt(a),
+        Oge | Uge => b.fle(a),
+        Olt | Ult => a.flt(b),
+        Ole | Ule => a.fle(b),
+        One | Une => a.flt(b) | b.flt(a),
+        Ord | True => !unordered,
+    };
+    if_ordered | (matches!(predicate, Ueq | Ugt | Uge | Ult | Ule | Une | Uno | True) & unordered)
 }

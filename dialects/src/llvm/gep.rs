@@ -1,6 +1,7 @@
 //! `llvm.getelementptr`.
 
 use pebble_ir::definition::{Defaulted, Effects, Folded, Folder, I32ArrayAttr, TypeAttr};
+use pebble_ir::meaning::{Core, Form, Scalar, Shape, Term};
 use pebble_ir::{Context, Diagnostic, Module, Op, Type, Value, define_op};
 use smallvec::SmallVec;
 
@@ -22,6 +23,17 @@ define_op! {
         .effects(Effects::None)
         .verify(verify)
         .fold(fold)
+        .examples(&["llvm.func @f(%a: i8, %b: i8) -> i8 {
+          %four = llvm.mlir.constant(4 : i32) : i32
+          %p = llvm.alloca %four x i8 : (i32) -> !llvm.ptr
+          \"llvm.intr.memset\"(%p, %a, %four) <{isVolatile = false}> : (!llvm.ptr, i8, i32) -> ()
+          llvm.store %b, %p : i8, !llvm.ptr
+          %i = llvm.mlir.constant($c : $T) : $T
+          %q = llvm.getelementptr ${|inbounds} %p[%i] : (!llvm.ptr, $T) -> !llvm.ptr, i8
+          %r = llvm.load %q : !llvm.ptr -> i8
+          llvm.return %r : i8
+        }"])
+        .meaning(|m| m.elementwise(|operands| address(m, operands[0], &operands[1..])))
     }
 }
 
@@ -64,6 +76,56 @@ pub(super) fn split(indices: &[GepIndex]) -> (SmallVec<[i64; 4]>, SmallVec<[Valu
 /// The element of an array or vector.
 pub(super) fn sequence_element(cx: &Context, ty: Type) -> Option<Type> {
     as_array(cx, ty).map(|array| array.1).or_else(|| as_vector(cx, ty).map(|vector| vector.1))
+}
+
+/// One lane of the result, from that lane of the base and of each dynamic index.
+fn address<'m>(m: &Core<'m>, base: Scalar<'m>, dynamic: &[Scalar<'m>]) -> Scalar<'m> {
+    let gep = m.op_as::<Gep>();
+    let has = |flag| gep.flags(m).contains(flag);
+    let (nusw, nuw) = (has(GepFlags::NUSW), has(GepFlags::NUW));
+    let (mut shape, mut dynamic) = (Shape::array(m.shape(gep.elem_type(m)), 1), dynamic.iter());
+    let (mut offset, mut poison) = (m.int(64, 0), base.poison);
+    let (mut moves, mut strays) = (m.bool(false), !base.value.in_bounds());
+    for &raw in gep.raw_indices(m) {
+        let operand = if raw == DYNAMIC { dynamic.next().copied() } else { None };
+        let written = operand.unwrap_or_else(|| m.int(64, raw).into());
+        let (index, width) = (written.value.sext(64), written.value.width());
+        let (count, stride);
+        (shape, count, stride) = step(&shape, raw, index);
+        let bytes = count * stride;
+        let wraps_signed = index.sext(width).ne(written.value)
+            | count.smul_overflows(stride)
+            | offset.sadd_overflows(bytes);
+        let wraps_unsigned = index.zext(width).ne(written.value)
+            | count.umul_overflows(stride)
+            | offset.uadd_overflows(bytes);
+        offset = offset + bytes;
+        poison = poison | written.poison | (nusw & wraps_signed) | (nuw & wraps_unsigned);
+        moves = moves | index.ne(0);
+        strays = strays | !base.value.offset_by(offset).in_bounds();
+    }
+    if has(GepFlags::INBOUNDS) {
+        poison = poison | (moves & strays);
+    }
+    // No object wraps around, so within one an address wraps as unsigned just if it goes back.
+    m.inexact_if(
+        (nusw || nuw) & moves & strays & !poison,
+        "whether an address wraps depends on the layout",
+    );
+    base.value.offset_by(offset).poison_if(poison | (nuw & offset.slt(0)))
+}
+
+/// The member of `shape` at an index, and its offset in bytes as two factors.
+fn step<'m>(shape: &Shape, raw: i64, index: Term<'m>) -> (Shape, Term<'m>, Term<'m>) {
+    let (member, count, stride) = match shape.form() {
+        Form::Array(element, _) => (Shape::clone(element), index, element.size()),
+        Form::Scalar(sort) | Form::Vector(sort, _) => ((*sort).into(), index, sort.bytes()),
+        Form::Struct(fields) => {
+            let (field, offset) = fields[raw as usize].clone();
+            (field, index.like(1), offset)
+        }
+    };
+    (member, count, index.like(stride as i64))
 }
 
 fn verify(m: &Module, op: Op) -> Result<(), Diagnostic> {

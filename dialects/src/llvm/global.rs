@@ -4,11 +4,12 @@ use pebble_ir::definition::{
     AnyAttr, ArrayAttr, Defaulted, Effects, I64Attr, Optional, RegionShape, StringAttr, TypeAttr,
     UnitAttr,
 };
-use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Module, Op, Traits, define_op};
+use pebble_ir::meaning::{Core, GlobalDefinition, Initializer};
+use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Module, Op, Traits, Value, define_op};
 
 use super::attributes::{AddressSpace, DebugExpressions, NestedSymbol};
 use super::types::{self, LABEL, METADATA, TOKEN, VOID};
-use super::{Linkage, Return, UnnamedAddr, Visibility, constant};
+use super::{Filler, Linkage, Return, UnnamedAddr, Visibility, Zero, constant};
 
 define_op! {
     /// A variable or constant that lives as long as the program. It starts as `value`, or as what
@@ -38,7 +39,31 @@ define_op! {
         .traits(&[Traits::ISOLATED, Traits::SYMBOL])
         .verify(|m, op| check(m, Global(op)).map_err(|problem| m.op_error(op, problem)))
         .verify_regions(verify_initializer)
+        .meaning(define)
     }
+}
+
+impl Global {
+    /// What its initializer returns, if it has one.
+    pub fn returned(self, m: &Module) -> Option<Value> {
+        m.cast::<Return>(m.last_op(m.first_block(self.initializer(m))?)?)?.value(m)
+    }
+}
+
+fn define(m: &Core<'_>) {
+    let global = m.op_as::<Global>();
+    let initializer = match (global.value(m), global.returned(m)) {
+        (Some(value), _) if Filler::of(m, value) == Some(Filler::Zero) => Initializer::Zero,
+        (Some(value), _) => Initializer::Constant(value),
+        // This way an array may be larger than any value can be.
+        (_, Some(value)) if m.defined_by::<Zero>(value).is_some() => Initializer::Zero,
+        (_, Some(_)) => Initializer::Region(global.initializer(m)),
+        (None, None) => Initializer::External,
+    };
+    let mut definition = GlobalDefinition::new(global.global_type(m), initializer);
+    definition.constant = global.is_constant(m);
+    definition.align = global.alignment(m).map(|bytes| bytes as u64);
+    m.define_global(definition);
 }
 
 fn check(m: &Module, global: Global) -> Result<(), String> {
@@ -82,8 +107,7 @@ fn is_zero(cx: &Context, value: Attr) -> bool {
 fn verify_initializer(m: &Module, op: Op) -> Result<(), Diagnostic> {
     let global = Global(op);
     let Some(block) = m.first_block(global.initializer(m)) else { return Ok(()) };
-    let returned = m.last_op(block).and_then(|last| m.cast::<Return>(last)?.value(m));
-    if returned.map(|value| m.type_of(value)) != Some(global.global_type(m)) {
+    if global.returned(m).map(|value| m.type_of(value)) != Some(global.global_type(m)) {
         let ty = m.show_type(global.global_type(m));
         return Err(m.op_error(op, format!("needs an initializer that returns '{ty}'")));
     }

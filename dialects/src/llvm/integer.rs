@@ -1,10 +1,12 @@
 //! Integer arithmetic, comparison and selection.
 
 use pebble_ir::definition::{Effects, Folded, Folder, UnitAttr, bool_like, same_as};
+use pebble_ir::meaning::{Core, Scalar, Term};
 use pebble_ir::{Int, Traits, define_op};
 
 use super::attributes::{FastMath, Overflow};
 use super::constant::int_operand;
+use super::flags::{fast_math, unless_broken, unless_wrapped};
 use super::type_rules::{ANY, BOOLS, INTS, INTS_OR_PTRS};
 use super::{Alloca, ICmpPredicate, Zero};
 
@@ -43,55 +45,65 @@ binary! {
     /// The sum. With `nsw` or `nuw`, poison if it wraps as signed or unsigned.
     Add = "llvm.add", overflow
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| unless_wrapped(m, a + b, a.sadd_overflows(b), a.uadd_overflows(b))))
 }
 
 binary! {
     /// The difference. With `nsw` or `nuw`, poison if it wraps as signed or unsigned.
     Sub = "llvm.sub", overflow
+    .meaning(|m| m.binary(|a, b| unless_wrapped(m, a - b, a.ssub_overflows(b), a.usub_overflows(b))))
 }
 
 binary! {
     /// The product. With `nsw` or `nuw`, poison if it wraps as signed or unsigned.
     Mul = "llvm.mul", overflow
     .traits(&[Traits::COMMUTATIVE])
+    .meaning(|m| m.binary(|a, b| unless_wrapped(m, a * b, a.smul_overflows(b), a.umul_overflows(b))))
 }
 
 binary! {
     /// The signed quotient, rounded toward zero. Undefined behavior for a zero divisor and for
     /// the minimum over -1. With `exact`, poison if there is a remainder.
     SDiv = "llvm.sdiv", exact
+    .meaning(|m| m.divide(true, |a, b| unless_broken(m, "isExact", a.sdiv(b), a.srem(b).ne(0))))
 }
 
 binary! {
     /// The unsigned quotient. Undefined behavior for a zero divisor. With `exact`, poison if
     /// there is a remainder.
     UDiv = "llvm.udiv", exact
+    .meaning(|m| m.divide(false, |a, b| unless_broken(m, "isExact", a.udiv(b), a.urem(b).ne(0))))
 }
 
 binary! {
     /// The signed remainder, with the sign of `lhs`. Undefined behavior where `llvm.sdiv` has it.
     SRem = "llvm.srem", plain
+    .meaning(|m| m.divide(true, |a, b| a.srem(b)))
 }
 
 binary! {
     /// The unsigned remainder. Undefined behavior for a zero divisor.
     URem = "llvm.urem", plain
+    .meaning(|m| m.divide(false, |a, b| a.urem(b)))
 }
 
 binary! {
     /// Bitwise and.
     And = "llvm.and", plain
+    .meaning(|m| m.binary(|a, b| a & b))
 }
 
 binary! {
     /// Bitwise or. With `disjoint`, poison if a bit is set in both operands.
     Or = "llvm.or", disjoint
     .fold(|f| fold_constants(f, |lhs, rhs| Some(lhs.or(rhs))))
+    .meaning(|m| m.binary(|a, b| unless_broken(m, "isDisjoint", a | b, (a & b).ne(0))))
 }
 
 binary! {
     /// Bitwise exclusive or.
     XOr = "llvm.xor", plain
+    .meaning(|m| m.binary(|a, b| a ^ b))
 }
 
 binary! {
@@ -102,18 +114,36 @@ binary! {
         let amount = rhs.to_u64().filter(|&amount| amount < lhs.width().into())?;
         Some(lhs.shl(amount as u32))
     }))
+    .meaning(|m| m.binary(|a, b| {
+        let shifted = a.shl(b);
+        let result = unless_wrapped(m, shifted, shifted.ashr(b).ne(a), shifted.lshr(b).ne(a));
+        result.poison_if(b.reaches_width())
+    }))
 }
 
 binary! {
     /// Shifts right, filling with zeros; poison if `rhs` is not below the width. With `exact`,
     /// also poison if a set bit is shifted out.
     LShr = "llvm.lshr", exact
+    .meaning(|m| m.binary(|a, b| shifted_right(m, a.lshr(b), a, b)))
 }
 
 binary! {
     /// Shifts right, filling with the sign; poison if `rhs` is not below the width. With `exact`,
     /// also poison if a set bit is shifted out.
     AShr = "llvm.ashr", exact
+    .meaning(|m| m.binary(|a, b| shifted_right(m, a.ashr(b), a, b)))
+}
+
+/// `shifted`, which is `lhs` shifted right by `amount`, where that is not poison.
+fn shifted_right<'m>(
+    m: &Core<'m>,
+    shifted: Term<'m>,
+    lhs: Term<'m>,
+    amount: Term<'m>,
+) -> Scalar<'m> {
+    unless_broken(m, "isExact", shifted, shifted.shl(amount).ne(lhs))
+        .poison_if(amount.reaches_width())
 }
 
 fn fold_constants(f: &Folder<'_>, compute: fn(&Int, &Int) -> Option<Int>) -> Option<Folded> {
@@ -130,6 +160,36 @@ define_op! {
         attributes { predicate("predicate"): ICmpPredicate }
         .effects(Effects::None)
         .fold(fold_icmp)
+        .examples(&[
+            "llvm.func @f(%a: $T) -> i1 {
+              %r = llvm.icmp \"${eq|ne}\" %a, %a : $T
+              llvm.return %r : i1
+            }",
+            "llvm.func @f(%count: i2) -> i1 {
+              %p = llvm.alloca %count x i8 : (i2) -> !llvm.ptr
+              %null = llvm.mlir.zero : !llvm.ptr
+              %r = llvm.icmp \"${eq|ne}\" ${%p, %null|%null, %p} : !llvm.ptr
+              llvm.return %r : i1
+            }",
+        ])
+        .meaning(|m| m.binary(|a, b| compare(m.op_as::<ICmp>().predicate(m), a, b)))
+    }
+}
+
+fn compare<'m>(predicate: ICmpPredicate, lhs: Term<'m>, rhs: Term<'m>) -> Term<'m> {
+    use ICmpPredicate::*;
+    let (a, b) = lhs.comparable(rhs, matches!(predicate, Eq | Ne));
+    match predicate {
+        Eq => a.eq(b),
+        Ne => a.ne(b),
+        Slt => a.slt(b),
+        Sle => a.sle(b),
+        Sgt => a.sgt(b),
+        Sge => a.sge(b),
+        Ult => a.ult(b),
+        Ule => a.ule(b),
+        Ugt => a.ugt(b),
+        Uge => a.uge(b),
     }
 }
 
@@ -162,6 +222,7 @@ define_op! {
         options { fastmath_flags("fastmathFlags"): FastMath }
         .effects(Effects::None)
         .format("$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($true_value)")
+        .meaning(|m| m.elementwise(|x| x[0].select(x[1], x[2]).fast_math(fast_math(m))))
     }
 }
 
@@ -172,5 +233,6 @@ define_op! {
         results { result: one(same_as("input")) }
         .effects(Effects::None)
         .format("$input attr-dict `:` type($input)")
+        .meaning(|m| m.elementwise(|x| x[0].freeze()))
     }
 }

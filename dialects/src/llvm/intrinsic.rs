@@ -10,7 +10,7 @@ use super::{bundle, struct_type};
 const UNARY: &str = "`(` $input `)` attr-dict `:` functional-type(operands, results)";
 
 macro_rules! with_overflow {
-    ($($op:ident = $name:literal, $what:literal;)*) => {$(
+    ($($op:ident = $name:literal, $what:literal, $meaning:expr;)*) => {$(
         define_op! {
             #[doc = concat!("A struct of the wrapped ", $what, " and whether it overflowed.")]
             ///
@@ -19,18 +19,25 @@ macro_rules! with_overflow {
                 operands { lhs: one(INTS), rhs: one(INTS) }
                 results { result: one(ANY) }
                 .effects(Effects::None)
+                .meaning(|m| m.binary($meaning))
             }
         }
     )*};
 }
 
 with_overflow! {
-    SAddWithOverflow = "llvm.intr.sadd.with.overflow", "signed sum";
-    SSubWithOverflow = "llvm.intr.ssub.with.overflow", "signed difference";
-    SMulWithOverflow = "llvm.intr.smul.with.overflow", "signed product";
-    UAddWithOverflow = "llvm.intr.uadd.with.overflow", "unsigned sum";
-    USubWithOverflow = "llvm.intr.usub.with.overflow", "unsigned difference";
-    UMulWithOverflow = "llvm.intr.umul.with.overflow", "unsigned product";
+    SAddWithOverflow = "llvm.intr.sadd.with.overflow", "signed sum",
+        |a, b| (a + b, a.sadd_overflows(b));
+    SSubWithOverflow = "llvm.intr.ssub.with.overflow", "signed difference",
+        |a, b| (a - b, a.ssub_overflows(b));
+    SMulWithOverflow = "llvm.intr.smul.with.overflow", "signed product",
+        |a, b| (a * b, a.smul_overflows(b));
+    UAddWithOverflow = "llvm.intr.uadd.with.overflow", "unsigned sum",
+        |a, b| (a + b, a.uadd_overflows(b));
+    USubWithOverflow = "llvm.intr.usub.with.overflow", "unsigned difference",
+        |a, b| (a - b, a.usub_overflows(b));
+    UMulWithOverflow = "llvm.intr.umul.with.overflow", "unsigned product",
+        |a, b| (a * b, a.umul_overflows(b));
 }
 
 /// What an `llvm.intr.*.with.overflow` gives for operands of type `ty`: `!llvm.struct<(ty, i1)>`.
@@ -56,21 +63,25 @@ macro_rules! extremum {
 extremum! {
     /// The larger of two signed integers.
     SMax = "llvm.intr.smax"
+    .meaning(|m| m.binary(|a, b| a.sgt(b).select(a, b)))
 }
 
 extremum! {
     /// The smaller of two signed integers.
     SMin = "llvm.intr.smin"
+    .meaning(|m| m.binary(|a, b| a.slt(b).select(a, b)))
 }
 
 extremum! {
     /// The larger of two unsigned integers.
     UMax = "llvm.intr.umax"
+    .meaning(|m| m.binary(|a, b| a.ugt(b).select(a, b)))
 }
 
 extremum! {
     /// The smaller of two unsigned integers.
     UMin = "llvm.intr.umin"
+    .meaning(|m| m.binary(|a, b| a.ult(b).select(a, b)))
 }
 
 define_op! {
@@ -80,6 +91,10 @@ define_op! {
         results { result: one(same_as("input")) }
         attributes { is_int_min_poison("is_int_min_poison"): BoolAttr }
         .effects(Effects::None)
+        .meaning(|m| m.unary(|a| {
+            let is_excluded = m.op_as::<Abs>().is_int_min_poison(m) & a.eq(a.signed_min());
+            a.slt(0).select(-a, a).poison_if(is_excluded)
+        }))
     }
 }
 
@@ -90,6 +105,7 @@ define_op! {
         results { result: one(same_as("input")) }
         .effects(Effects::None)
         .format(UNARY)
+        .meaning(|m| m.unary(|a| a.count_ones()))
     }
 }
 
@@ -101,6 +117,9 @@ define_op! {
         results { result: one(same_as("input")) }
         attributes { is_zero_poison("is_zero_poison"): BoolAttr }
         .effects(Effects::None)
+        .meaning(|m| m.unary(|a| {
+            a.leading_zeros().poison_if(m.op_as::<CountLeadingZeros>().is_zero_poison(m) & a.eq(0))
+        }))
     }
 }
 
@@ -112,6 +131,9 @@ define_op! {
         results { result: one(same_as("input")) }
         attributes { is_zero_poison("is_zero_poison"): BoolAttr }
         .effects(Effects::None)
+        .meaning(|m| m.unary(|a| {
+            a.trailing_zeros().poison_if(m.op_as::<CountTrailingZeros>().is_zero_poison(m) & a.eq(0))
+        }))
     }
 }
 
@@ -133,11 +155,19 @@ macro_rules! funnel_shift {
 funnel_shift! {
     /// The high half of `high` and `low` side by side, shifted left by `amount` modulo the width.
     Fshl = "llvm.intr.fshl"
+    .meaning(|m| m.ternary(|high, low, amount| {
+        let width = amount.like(amount.width().into());
+        high.shl(amount.urem(width)) | low.lshr(width - amount.urem(width))
+    }))
 }
 
 funnel_shift! {
     /// The low half of `high` and `low` side by side, shifted right by `amount` modulo the width.
     Fshr = "llvm.intr.fshr"
+    .meaning(|m| m.ternary(|high, low, amount| {
+        let width = amount.like(amount.width().into());
+        high.shl(width - amount.urem(width)) | low.lshr(amount.urem(width))
+    }))
 }
 
 define_op! {
@@ -149,6 +179,10 @@ define_op! {
             bundle_tags("op_bundle_tags"): Optional<ArrayAttr>,
         }
         .verify(|m, op| Assume(op).bundles(m).verify(m, op))
+        .meaning(|m| {
+            m.op_as::<Assume>().bundles(m).meaning(m);
+            m.undefined_if(!m.operand(0).defined(), "an assumption does not hold");
+        })
     }
 }
 
@@ -163,5 +197,6 @@ define_op! {
     /// Stops the program abnormally.
     pub struct Trap = "llvm.intr.trap" {
         .format("attr-dict")
+        .meaning(|m| m.abort())
     }
 }

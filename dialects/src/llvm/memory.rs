@@ -4,10 +4,12 @@ use pebble_ir::definition::{
     BoolAttr, Defaulted, DictionaryArrayAttr, Effects, I64Attr, INTEGER, Optional, StringAttr,
     TypeAttr, TypeRule, UnitAttr,
 };
+use pebble_ir::meaning::{Core, Shape, Term, Val};
 use pebble_ir::{Attr, Diagnostic, Module, Name, Op, Type, define_op};
 
 use super::AtomicOrdering;
 use super::attributes::{AccessGroups, AliasScopes, Dereferenceable, TbaaTags};
+use super::parameters::{self, inexact_with};
 use super::type_rules::{PTR, STORABLE};
 use super::types::{self, is_float, is_ptr};
 
@@ -22,6 +24,13 @@ define_op! {
         .verify(|m, op| match types::is_unstorable_target(m, Alloca(op).elem_type(m)) {
             true => Err(m.op_error(op, "cannot allocate this target extension type")),
             false => Ok(()),
+        })
+        .meaning(|m| {
+            let alloca = m.op_as::<Alloca>();
+            let (shape, count) = (m.shape(alloca.elem_type(m)), m.operand(0).defined().zext(64));
+            let size = count.like(shape.size() as i64);
+            let total = count.umul_overflows(size).select(count.like(-1), count * size);
+            m.set_result(m.allocate(total, alignment_of(&shape, alloca.alignment(m))));
         })
     }
 }
@@ -56,6 +65,10 @@ define_op! {
             let atomic = Atomic { ordering: load.ordering(m), scope: load.syncscope(m), alignment: load.alignment(m) };
             atomic.verify(m, op, m.type_of(load.result(m)), AtomicOrdering::Release)
         })
+        .meaning(|m| {
+            let (load, shape) = (m.op_as::<Load>(), m.result_shape());
+            m.set_result(m.load(address(m, 0, &shape, load.alignment(m), load.ordering(m)), &shape));
+        })
     }
 }
 
@@ -85,7 +98,42 @@ define_op! {
             let atomic = Atomic { ordering: store.ordering(m), scope: store.syncscope(m), alignment: store.alignment(m) };
             atomic.verify(m, op, m.type_of(store.value(m)), AtomicOrdering::Acquire)
         })
+        .meaning(|m| {
+            let (store, value) = (m.op_as::<Store>(), m.operand(0));
+            m.store(address(m, 1, value.shape(), store.alignment(m), store.ordering(m)), value);
+        })
     }
+}
+
+const UNMODELLED: &str =
+    "volatile and atomic accesses, and promises about aliasing, are not modelled";
+
+/// The address at which a load or store accesses a value of `shape`.
+fn address<'m>(
+    m: &Core<'m>,
+    operand: usize,
+    shape: &Shape,
+    alignment: Option<i64>,
+    ordering: AtomicOrdering,
+) -> Term<'m> {
+    let promises = [
+        "volatile_",
+        "invariant",
+        "invariantGroup",
+        "dereferenceable",
+        "alias_scopes",
+        "noalias_scopes",
+        "tbaa",
+    ];
+    inexact_with(m, &promises, UNMODELLED);
+    m.inexact_if(m.bool(ordering != AtomicOrdering::NotAtomic), UNMODELLED);
+    let address = m.operand(operand).defined();
+    m.undefined_if(!address.is_aligned(alignment_of(shape, alignment)), "an access is misaligned");
+    address
+}
+
+fn alignment_of(shape: &Shape, stated: Option<i64>) -> u64 {
+    stated.filter(|&bytes| bytes > 0).map_or(shape.align(), |bytes| bytes as u64)
 }
 
 /// What makes an access atomic.
@@ -157,19 +205,36 @@ macro_rules! block_operation {
     };
 }
 
+/// Runs `access` on the destination, the second operand and the length, unless that is zero.
+fn access_block<'m>(m: &Core<'m>, access: impl FnOnce(Term<'m>, &Val<'m>, Term<'m>)) {
+    inexact_with(m, &["alias_scopes", "noalias_scopes", "tbaa"], UNMODELLED);
+    m.inexact_if(m.bool(m.attr(m.op(), "isVolatile") == Some(Attr::TRUE)), UNMODELLED);
+    let attributes = m.attr(m.op(), "arg_attrs").and_then(|all| m.as_array(all));
+    let operands = parameters::pass_all(m, attributes, m.operands());
+    let length = operands[2].defined().zext(64);
+    m.when(length.ne(0), || access(operands[0].defined(), &operands[1], length));
+}
+
 const BYTE: TypeRule = TypeRule::fixed("i8", |_| Type::I8);
 
 block_operation! {
     /// Copies `length` bytes. The two ranges must be the same or not overlap.
     Memcpy = "llvm.intr.memcpy", source: PTR
+    .meaning(|m| access_block(m, |to, from, length| {
+        let from = from.defined();
+        m.undefined_if(to.overlaps_partly(from, length), "the ranges of a memcpy overlap");
+        m.copy(to, from, length);
+    }))
 }
 
 block_operation! {
     /// Copies `length` bytes between ranges that may overlap.
     Memmove = "llvm.intr.memmove", source: PTR
+    .meaning(|m| access_block(m, |to, from, length| m.copy(to, from.defined(), length)))
 }
 
 block_operation! {
     /// Fills `length` bytes with `value`.
     Memset = "llvm.intr.memset", value: BYTE
+    .meaning(|m| access_block(m, |to, byte, length| m.fill(to, byte.scalar(), length)))
 }

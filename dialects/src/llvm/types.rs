@@ -1,16 +1,21 @@
 //! The dialect's types: how to make them and take them apart.
 
 use pebble_ir::definition::TypeDef;
+use pebble_ir::meaning::{Shape, Shapes, Sort};
 use pebble_ir::{Context, Dimension, FloatFormat, Name, Param, Type, TypeKind};
 
 pub(super) static POINTER: TypeDef = TypeDef::new("llvm.ptr")
-    .doc("A pointer to anything: `!llvm.ptr`, or `!llvm.ptr<3>` in another address space.");
-pub(super) static ARRAY: TypeDef =
-    TypeDef::new("llvm.array").doc("A fixed number of elements: `!llvm.array<4 x i32>`.");
-pub(super) static STRUCT: TypeDef = TypeDef::new("llvm.struct").doc(
-    "Fields in order: `!llvm.struct<(i32, ptr)>`, `!llvm.struct<packed (i8, i32)>`, \
+    .doc("A pointer to anything: `!llvm.ptr`, or `!llvm.ptr<3>` in another address space.")
+    .meaning(|_, space| space.is_empty().then(|| Sort::Pointer.into()));
+pub(super) static ARRAY: TypeDef = TypeDef::new("llvm.array")
+    .doc("A fixed number of elements: `!llvm.array<4 x i32>`.")
+    .meaning(array_shape);
+pub(super) static STRUCT: TypeDef = TypeDef::new("llvm.struct")
+    .doc(
+        "Fields in order: `!llvm.struct<(i32, ptr)>`, `!llvm.struct<packed (i8, i32)>`, \
      `!llvm.struct<\"name\", (i32)>` or `!llvm.struct<\"name\", opaque>`.",
-);
+    )
+    .meaning(struct_shape);
 pub(super) static FUNCTION: TypeDef =
     TypeDef::new("llvm.func").doc("A signature: `!llvm.func<i32 (ptr, ...)>`.");
 pub(super) static TARGET: TypeDef = TypeDef::new("llvm.target")
@@ -30,6 +35,18 @@ pub(super) static ALL: [&TypeDef; 11] = [
     &POINTER, &ARRAY, &STRUCT, &FUNCTION, &TARGET, &VOID, &TOKEN, &LABEL, &METADATA, &PPC_FP128,
     &X86_AMX,
 ];
+
+fn array_shape(shapes: &Shapes<'_>, params: &[Param]) -> Option<Shape> {
+    let (length, element) = as_array(shapes, shapes.dialect_type(&ARRAY, params))?;
+    Some(Shape::array(shapes.of(element)?, length))
+}
+
+fn struct_shape(shapes: &Shapes<'_>, params: &[Param]) -> Option<Shape> {
+    let parts = StructType::of(shapes, shapes.dialect_type(&STRUCT, params))?;
+    let StructBody::Fields { fields, packed } = parts.body else { return None };
+    let fields = fields.iter().map(|&field| shapes.of(field)).collect::<Option<Vec<_>>>()?;
+    Some(if packed { Shape::packed_structure(fields) } else { Shape::structure(fields) })
+}
 
 /// `!llvm.ptr`.
 pub fn ptr_type(cx: &Context) -> Type {

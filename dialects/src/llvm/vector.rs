@@ -1,6 +1,7 @@
 //! Reading, replacing and rearranging the lanes of vectors.
 
 use pebble_ir::definition::{Effects, I32ArrayAttr, INTEGER, TypeRule, same_as};
+use pebble_ir::meaning::{Core, Scalar};
 use pebble_ir::{Dimension, define_op};
 
 use super::type_rules::VECTOR;
@@ -17,6 +18,7 @@ define_op! {
         results { result: one(ELEMENT) }
         .effects(Effects::None)
         .format("$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)")
+        .meaning(extract)
     }
 }
 
@@ -27,6 +29,7 @@ define_op! {
         results { result: one(same_as("vector")) }
         .effects(Effects::None)
         .format("$value `,` $vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)")
+        .meaning(insert)
     }
 }
 
@@ -48,5 +51,49 @@ define_op! {
             let is_single = f.type_of(first) == ty && as_vector(f, ty)?.0 == Dimension::Fixed(1);
             (is_single && ShuffleVector(f.op()).mask(f) == [0]).then(|| first.into())
         })
+        .examples(&["llvm.func @f(%a: $T) -> $T {
+          %v = llvm.bitcast %a : $T to vector<1x$T>
+          %other = llvm.mlir.zero : vector<1x$T>
+          %s = llvm.shufflevector %v, %other [0] : vector<1x$T>
+          %r = llvm.bitcast %s : vector<1x$T> to $T
+          llvm.return %r : $T
+        }"])
+        .meaning(shuffle)
     }
+}
+
+/// The operand at `index`, wide enough to be compared with the number of any lane.
+fn position<'m>(m: &Core<'m>, index: usize) -> Scalar<'m> {
+    let Scalar { value, poison } = m.operand(index).scalar();
+    let value = value.zext(value.width().max(32));
+    value.poison_if(poison | value.uge(m.operand(0).scalars().len() as i64))
+}
+
+fn extract(m: &Core<'_>) {
+    let (vector, position) = (m.operand(0), position(m, 1));
+    let lanes = vector.scalars().iter().zip(0..).skip(1);
+    let picked = lanes.fold(vector.at(0), |other, (&lane, index)| {
+        Scalar::from(position.value.eq(index)).select(lane, other)
+    });
+    m.set_result(picked.poison_if(position.poison));
+}
+
+fn insert(m: &Core<'_>) {
+    let (vector, value, position) = (m.operand(0), m.operand(1).scalar(), position(m, 2));
+    let is_at = |index: i64| position.value.eq(index).poison_if(position.poison);
+    m.set_results(
+        vector.scalars().iter().zip(0..).map(|(&lane, index)| is_at(index).select(value, lane)),
+    );
+}
+
+fn shuffle(m: &Core<'_>) {
+    let (first, second) = (m.operand(0), m.operand(1));
+    let length = first.scalars().len();
+    m.set_results(m.op_as::<ShuffleVector>().mask(m).iter().map(|&lane| {
+        match usize::try_from(lane) {
+            Ok(lane) if lane < length => first.at(lane),
+            Ok(lane) => second.at(lane - length),
+            Err(_) => first.at(0).poison_if(true),
+        }
+    }));
 }

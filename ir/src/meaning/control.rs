@@ -194,6 +194,12 @@ impl<'m> Core<'m> {
         condition.guard(|condition| Inst::UndefinedIf(condition, why));
     }
 
+    /// Where `condition` holds, the op does something that is not modelled: an interpreter goes on, and a
+    /// check is unknown. `why` is shown to the user.
+    pub fn inexact_if(&self, condition: Term<'m>, why: &'static str) {
+        condition.guard(|condition| Inst::InexactIf(condition, why));
+    }
+
     /// Ends the block with undefined behavior. `why` is shown to the user.
     pub fn undefined(&self, why: &'static str) {
         self.end(Terminator::Undefined(why));

@@ -106,6 +106,11 @@ impl<'m> Core<'m> {
         results.extend(scalars);
     }
 
+    /// Passes each scalar of the results that are already set through `change`.
+    pub fn map_results(&self, change: impl FnMut(Scalar<'m>) -> Scalar<'m>) {
+        self.set_results(self.results.take().into_iter().map(change));
+    }
+
     /// The integer `value` at `width` bits.
     pub fn int(&self, width: u32, value: i64) -> Term<'m> {
         Term::int(self.code, width, value)

@@ -33,6 +33,8 @@ pub struct FunctionDefinition<'a> {
     pub noundef_results: &'a [bool],
     /// Whether further arguments are allowed.
     pub variadic: bool,
+    /// Runs before the body. Its operands are the arguments, and the body sees its results in their place.
+    pub prologue: Option<Meaning>,
 }
 
 impl<'a> FunctionDefinition<'a> {
@@ -45,6 +47,7 @@ impl<'a> FunctionDefinition<'a> {
             noundef_params: &[],
             noundef_results: &[],
             variadic: false,
+            prologue: None,
         }
     }
 }
@@ -86,13 +89,13 @@ pub enum Initializer {
 
 /// What the meaning of a symbol's op said.
 pub(super) enum Definition {
-    Function(Function, Region),
+    Function(Function, Region, Option<Meaning>),
     Global(Global, Shape, Initializer),
 }
 
 /// How to make a symbol's code once it is reached.
 enum Recipe {
-    Function(Region),
+    Function(Region, Option<Meaning>),
     External(Meaning),
     Global(Shape, Initializer),
 }
@@ -131,10 +134,12 @@ impl Translator<'_> {
         let name =
             module.symbol_name(op).map_or_else(String::new, |name| module.text(name).into_owned());
         let (kind, recipe) = match self.definition(op) {
-            Ok(Definition::Function(function, body)) if module.first_block(body).is_some() => {
-                (SymbolKind::Function(function), Some(Recipe::Function(body)))
+            Ok(Definition::Function(function, body, prologue))
+                if module.first_block(body).is_some() =>
+            {
+                (SymbolKind::Function(function), Some(Recipe::Function(body, prologue)))
             }
-            Ok(Definition::Function(function, _)) => (
+            Ok(Definition::Function(function, ..)) => (
                 SymbolKind::Function(function),
                 (self.environment.externals)(&name).map(Recipe::External),
             ),
@@ -202,10 +207,15 @@ impl Translator<'_> {
             params.iter().map(|param| param.shape.clone()).collect::<Vec<_>>()
         };
         self.body(op, &function.results, |m| {
-            let args = m.add_params(PROLOGUE, shapes(&function.params));
+            let mut args = m.add_params(PROLOGUE, shapes(&function.params));
+            if let Recipe::Function(_, Some(prologue)) = *recipe {
+                m.operands.replace(args);
+                m.result_shapes.replace(shapes(&function.params));
+                args = m.apply(prologue).into_vec();
+            }
             m.check_noundef(&function.params, &args, POISON_ARGUMENT);
             match *recipe {
-                Recipe::Function(body) => {
+                Recipe::Function(body, _) => {
                     m.entry(body, Exit::Return).into_iter().for_each(|to| m.jump(to.with(&args)))
                 }
                 Recipe::External(meaning) => {
@@ -270,7 +280,11 @@ impl<'m> Core<'m> {
             variadic: definition.variadic,
             body: None,
         };
-        self.definition.replace(Some(Definition::Function(function, definition.body)));
+        self.definition.replace(Some(Definition::Function(
+            function,
+            definition.body,
+            definition.prologue,
+        )));
     }
 
     /// Says that the op defines or declares a global.

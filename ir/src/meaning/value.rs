@@ -150,6 +150,12 @@ impl<'m> Val<'m> {
             .unwrap_or_else(|| self.misuse("a value has too few scalars"))
     }
 
+    /// This value with each scalar passed through `change`, which must keep its sort.
+    pub fn map(mut self, mut change: impl FnMut(Scalar<'m>) -> Scalar<'m>) -> Val<'m> {
+        self.scalars.iter_mut().for_each(|scalar| *scalar = change(*scalar));
+        self
+    }
+
     /// The only scalar.
     pub fn scalar(&self) -> Scalar<'m> {
         if self.scalars.len() == 1 {

@@ -1,0 +1,43 @@
+//! What the flags on arithmetic mean.
+
+use pebble_ir::definition::Property;
+use pebble_ir::meaning::{Core, FastMath, Scalar, Term};
+
+use super::{FastMathFlags, OverflowFlags};
+
+/// `result`, which is poison where it wrapped in a way that the operation's flags rule out.
+pub(super) fn unless_wrapped<'m>(
+    m: &Core<'m>,
+    result: Term<'m>,
+    signed: Term<'m>,
+    unsigned: Term<'m>,
+) -> Scalar<'m> {
+    let flags = OverflowFlags::read(m, m.attr(m.op(), "overflowFlags")).unwrap_or_default();
+    let (nsw, nuw) = (flags.contains(OverflowFlags::NSW), flags.contains(OverflowFlags::NUW));
+    result.poison_if((nsw & signed) | (nuw & unsigned))
+}
+
+/// `result`, which is poison where the promise of the unit attribute `flag` is `broken`.
+pub(super) fn unless_broken<'m>(
+    m: &Core<'m>,
+    flag: &str,
+    result: Term<'m>,
+    broken: Term<'m>,
+) -> Scalar<'m> {
+    result.poison_if(m.attr(m.op(), flag).is_some() & broken)
+}
+
+/// The operation's fast-math flags that have a meaning.
+pub(super) fn fast_math(m: &Core<'_>) -> FastMath {
+    let flags = FastMathFlags::read(m, m.attr(m.op(), "fastmathFlags")).unwrap_or_default();
+    FastMath {
+        nnan: flags.contains(FastMathFlags::NNAN),
+        ninf: flags.contains(FastMathFlags::NINF),
+        nsz: flags.contains(FastMathFlags::NSZ),
+    }
+}
+
+/// `m`, under the operation's fast-math flags.
+pub(super) fn with_fast_math<'a, 'm>(m: &'a Core<'m>) -> &'a Core<'m> {
+    m.fast_math(fast_math(m))
+}
