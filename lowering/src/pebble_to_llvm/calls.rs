@@ -1,0 +1,101 @@
+//! Output, and the symbols that lowered code needs: the runtime's functions and constant bytes.
+
+use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter, TypeList};
+use pebble_dialects::{arith, func, llvm, pebble};
+use pebble_ir::{Name, Op, OpKind, Type, Value};
+
+use super::{examples, lower};
+
+pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
+    vec![
+        lower("to-calls", types, print)
+            .generates([arith::ExtUI::NAME, arith::ExtSI::NAME, llvm::Func::NAME, llvm::Call::NAME])
+            .example(examples::PRINT_INTEGER)
+            .example(examples::PRINT_FLOAT)
+            .example(examples::PRINT_STRING),
+        lower("to-global", types, string)
+            .generates([llvm::Global::NAME, llvm::AddressOf::NAME, arith::Constant::NAME])
+            .example(examples::PRINT_STRING)
+            .example(examples::STRING_THROUGH_CALL),
+    ]
+}
+
+fn print(op: pebble::Print, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let user = op.op();
+    match *args.all() {
+        [value] => {
+            let (callee, value) = match rw.type_of(value) {
+                Type::F64 => ("pebble_print_float", value),
+                Type::I64 => ("pebble_print_int", value),
+                Type::I1 => {
+                    ("pebble_print_bool", rw.value(arith::ExtUI::new(value).result(Type::I32)))
+                }
+                _ => ("pebble_print_int", rw.value(arith::ExtSI::new(value).result(Type::I64))),
+            };
+            call_runtime(rw, user, callee, &[value])?;
+        }
+        _ => call_runtime(rw, user, "pebble_print_str", args.all())?,
+    }
+    call_runtime(rw, user, "pebble_print_newline", &[])?;
+    rw.erase_op(op);
+    Ok(())
+}
+
+fn string(op: pebble::Str, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let text = op.value(rw);
+    let length = rw.bytes(text).len() as i64;
+    let pair = [constant_bytes(rw, op.op(), text), arith::int_constant(rw, Type::I64, length)];
+    rw.replace_op_n(op, [pair]);
+    Ok(())
+}
+
+/// Calls a function of the runtime, which the module may have declared or defined already.
+#[inline]
+pub(super) fn call_runtime(
+    rw: &mut Rewriter<'_>,
+    user: Op,
+    callee: &str,
+    arguments: &[Value],
+) -> MatchResult {
+    let name = rw.name(callee);
+    let inputs: TypeList = arguments.iter().map(|&argument| rw.type_of(argument)).collect();
+    let ty = llvm::func_type(rw, &inputs, None);
+    let found = rw.declare_symbol(user, name, |rw| llvm::func(rw, name, ty).op());
+    if rw.cast::<llvm::Func>(found).is_some_and(|found| found.function_type(rw).intern(rw) == ty) {
+        llvm::call(rw, name, arguments, None);
+    } else if rw.cast::<func::Func>(found).is_some_and(|it| it.signature(rw) == (&inputs, &[])) {
+        rw.create(func::Call::new(arguments, name));
+    } else {
+        let ty = rw.show_type(rw.function_type(&inputs, &[]));
+        return Err(
+            format!("@{callee} is the runtime's name for a function '{ty}'; rename yours").into()
+        );
+    }
+    Ok(())
+}
+
+/// The address of `text` and a zero byte after it. Equal texts share one global, whose name comes
+/// from a hash of the text, so that it can be found without a table.
+#[inline]
+pub(super) fn constant_bytes(rw: &mut Rewriter<'_>, user: Op, text: Name) -> Value {
+    let mut hash = fnv1a(rw.bytes(text));
+    loop {
+        let name = rw.name(format!("pebble.text.{hash:016x}"));
+        let found = rw.declare_symbol(user, name, |rw| {
+            let global = llvm::string_global(rw, name, &[rw.bytes(text), &[0]].concat());
+            rw.create(global)
+        });
+        let global = rw.cast::<llvm::Global>(found).filter(|global| global.is_constant(rw));
+        let held = global.and_then(|global| rw.as_string(global.value(rw)?));
+        if held.and_then(|held| rw.bytes(held).strip_suffix(&[0])) == Some(rw.bytes(text)) {
+            return llvm::address_of(rw, name);
+        }
+        hash = hash.wrapping_add(1);
+    }
+}
+
+/// A hash that is the same on every platform and in every release, since it reaches the output.
+fn fnv1a(bytes: &[u8]) -> u64 {
+    let step = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, step)
+}
