@@ -49,14 +49,15 @@ impl<'a> Legalizer<'a> {
     ) -> Legalizer<'a> {
         let mut widths =
             conversion.patterns.iter().filter_map(|pattern| Some(pattern.types()?.index_width()));
+        let index_width = widths.find(|&width| width != 64).unwrap_or(64);
         Legalizer {
             target: TargetTable::new(&conversion.target),
-            pending: Pending::deferred(),
+            pending: Pending::deferred(index_width),
             may_roll_back: conversion.rollback || conversion.mode == Mode::Analysis,
             needed_rollback: false,
             patterns,
             pruning: conversion.pruning.then(|| conversion.graph()),
-            folding: conversion.folding.then(|| widths.find(|&width| width != 64).unwrap_or(64)),
+            folding: conversion.folding.then_some(index_width),
             listener,
             active: Vec::new(),
             touched: Vec::new(),

@@ -195,11 +195,16 @@ impl Conversion {
 
 /// Applies `pattern` to `op` once, as a conversion would, and leaves what it makes as it is.
 /// Casts stand in where types change. If the pattern is refused, the module is as it was.
-pub fn apply_pattern(module: &mut Module, pattern: &Pattern, op: Op) -> Result<(), Refusal> {
+pub fn apply_pattern(
+    module: &mut Module,
+    pattern: &Pattern,
+    op: Op,
+    index_width: u32,
+) -> Result<(), Refusal> {
     if module.name_of(op) != pattern.root() {
         return Err(Refusal::Mismatch(format!("its root is '{}'", pattern.root()).into()));
     }
-    let mut pending = Pending::deferred();
+    let mut pending = Pending::deferred(index_width);
     let snapshot = module.snapshot();
     let applied = pending.apply(module, pattern, op).and_then(|()| {
         if !pending.is_dead(op) && !module.changed_since(&snapshot) {

@@ -207,6 +207,11 @@ impl Rewriter<'_> {
         !self.is_live(op) || self.pending.is_dead(op)
     }
 
+    /// The bits in an `index` when the program runs. Its constants are stored in 64 regardless.
+    pub fn index_width(&self) -> u32 {
+        self.pending.index_width
+    }
+
     /// What `ty` becomes under the pattern's type converter, if that is one type.
     #[inline]
     pub fn convert_type(&mut self, ty: Type) -> Result<Type, Mismatch> {

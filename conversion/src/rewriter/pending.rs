@@ -44,6 +44,8 @@ fn is_grouped(value: Value, replacement: Value) -> bool {
 pub(crate) struct Pending {
     /// Whether replacing and erasing wait for the end. The greedy driver's do not.
     pub(crate) is_deferred: bool,
+    /// What [`Rewriter::index_width`](super::Rewriter::index_width) gives.
+    pub(crate) index_width: u32,
     pub(crate) log: Vec<Logged>,
     pub(crate) types: TypeCache,
     roles: Vec<Role>,
@@ -54,8 +56,8 @@ pub(crate) struct Pending {
 }
 
 impl Pending {
-    pub(crate) fn deferred() -> Pending {
-        Pending { is_deferred: true, ..Pending::default() }
+    pub(crate) fn deferred(index_width: u32) -> Pending {
+        Pending { is_deferred: true, index_width, ..Pending::default() }
     }
 
     #[inline]

@@ -69,6 +69,14 @@ pub(super) fn literal(module: &Module, value: Value) -> Option<Attr> {
     (module.attr_type(constant) == Some(module.type_of(value))).then_some(constant)
 }
 
+/// As [`int_value`], but an `index` is as wide as when the program runs, not as it is stored.
+#[inline]
+pub(super) fn running_int(module: &Module, value: Value, index_width: u32) -> Option<Int> {
+    let stored = int_value(module, value)?;
+    let is_index = module.element_type(module.type_of(value)) == Type::INDEX;
+    Some(if is_index { stored.resize_signed(index_width) } else { stored.clone() })
+}
+
 /// The integer `value` in every element of `ty`, unless that is a tensor of unknown size.
 pub(super) fn splat(module: &Module, ty: Type, value: i64) -> Option<Attr> {
     let is_sized =

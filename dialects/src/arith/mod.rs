@@ -16,6 +16,7 @@
 //! assert_eq!(module.type_of(next), Type::I8);
 //! ```
 
+mod canonicalize;
 mod cast;
 mod compare;
 mod constant;
@@ -26,9 +27,9 @@ mod integer;
 mod number;
 mod types;
 
-use pebble_conversion::Pattern;
 use pebble_ir::{Dialect, OpKind};
 
+pub use canonicalize::canonicalizations;
 pub use cast::*;
 pub use compare::*;
 pub use constant::*;
@@ -52,8 +53,3 @@ pub static DIALECT: Dialect = Dialect::new("arith")
     })
     .enums(&[OverflowFlags::DEFINITION, FastMathFlags::DEFINITION])
     .constant(constant::materialize);
-
-/// The patterns that `--canonicalize` applies to this dialect.
-pub fn canonicalizations() -> Vec<Pattern> {
-    Vec::new()
-}

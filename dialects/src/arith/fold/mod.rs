@@ -12,7 +12,7 @@ use pebble_ir::definition::{Folded, Folder};
 use pebble_ir::{Attr, AttrKind, Int, Module, OpKind, Type, Value};
 use smallvec::SmallVec;
 
-use super::constant::{literal, splat};
+use super::constant::{literal, running_int, splat};
 use super::number::Number;
 use crate::ub;
 
@@ -24,7 +24,7 @@ fn inputs(f: &Folder<'_>) -> (Value, Value) {
 
 /// The operands of the `K` that gives `value`.
 #[inline]
-pub(super) fn operands_of<K: OpKind>(module: &Module, value: Value) -> Option<(Value, Value)> {
+fn operands_of<K: OpKind>(module: &Module, value: Value) -> Option<(Value, Value)> {
     let op = module.defined_by::<K>(value)?;
     Some((module.operand(op, 0), module.operand(op, 1)))
 }
@@ -43,11 +43,7 @@ fn running_width(f: &Folder<'_>, ty: Type) -> u32 {
 /// The integer that `value` is in every element, as wide as when the program runs.
 #[inline]
 fn int(f: &Folder<'_>, value: Value) -> Option<Int> {
-    match f.attr_kind(f.splat_element(literal(f, value)?)) {
-        AttrKind::Integer(Type::INDEX, stored) => Some(stored.resize_signed(f.index_width())),
-        AttrKind::Integer(_, stored) => Some(stored.clone()),
-        _ => None,
-    }
+    running_int(f, value, f.index_width())
 }
 
 /// The float that `value` is in every element.

@@ -1,0 +1,58 @@
+//! What `--canonicalize` does beyond folding.
+//!
+//! A pattern keeps a poison flag only where it still holds, and asks how wide `index` is.
+
+mod casts;
+mod choices;
+mod floats;
+mod integers;
+
+use pebble_conversion::{MatchResult, Mismatch, Pattern, Rewriter};
+use pebble_ir::{Int, Module, Op, OpKind, OpState, Type, Value};
+
+use super::constant::{running_int, wide_int_constant};
+
+/// The patterns that `--canonicalize` applies to this dialect.
+pub fn canonicalizations() -> Vec<Pattern> {
+    [integers::patterns(), casts::patterns(), choices::patterns(), floats::patterns()].concat()
+}
+
+/// The operand of the `K` that gives `value`.
+fn input_of<K: OpKind>(module: &Module, value: Value) -> Result<Value, Mismatch> {
+    let op =
+        module.defined_by::<K>(value).ok_or("an operand comes from another kind of operation")?;
+    Ok(module.operand(op, 0))
+}
+
+fn result_type(module: &Module, op: impl Into<Op>) -> Type {
+    module.type_of(module.result(op, 0))
+}
+
+/// The integer that `value` is in every element, as wide as when the program runs.
+fn int(rw: &Rewriter<'_>, value: Value) -> Result<Int, Mismatch> {
+    Ok(running_int(rw, value, rw.index_width()).ok_or("an operand is not a constant")?)
+}
+
+/// Builds `value : ty`, the reverse of [`int`].
+fn build_int(rw: &mut Rewriter<'_>, ty: Type, value: &Int) -> Result<Value, Mismatch> {
+    let stored = value.resize_signed(rw.scalar_width(rw.element_type(ty)).unwrap_or(0));
+    require(
+        stored.resize_signed(value.width()) == *value,
+        "the new constant is too wide to store",
+    )?;
+    Ok(wide_int_constant(rw, ty, stored))
+}
+
+fn require(condition: bool, otherwise: &'static str) -> MatchResult {
+    if condition { Ok(()) } else { Err(otherwise.into()) }
+}
+
+fn replace(rw: &mut Rewriter<'_>, op: impl Into<Op>, state: OpState) -> MatchResult {
+    rw.replace_op_with(op, state);
+    Ok(())
+}
+
+fn forward(rw: &mut Rewriter<'_>, op: impl Into<Op>, values: &[Value]) -> MatchResult {
+    rw.replace_op(op, values);
+    Ok(())
+}
