@@ -8,8 +8,10 @@
 mod casts;
 pub mod convert_pass;
 mod cse;
+mod effects;
 mod events;
 mod failure;
+mod fingerprint;
 mod graph;
 mod greedy;
 mod legalizer;
@@ -22,11 +24,11 @@ pub mod trace;
 mod type_converter;
 
 pub use casts::reconcile_casts;
-pub use cse::*;
+pub use cse::{CSE, eliminate_common_subexpressions};
 pub use events::{Event, Listener};
 pub use failure::{Attempt, ConversionError, Failure, LiveCast, Refusal};
 pub use graph::{GraphNode, LegalizationGraph};
-pub use greedy::*;
+pub use greedy::{CANONICALIZE, Convergence, Greedy, RegionSimplification};
 pub use legalizer::{Conversion, Mode, Report, Verdict, apply_pattern};
 pub use pass::{
     Pass, PassDef, PassOptions, PassRun, PassSetup, PatternKind, PatternSet, Pipeline, Registry,

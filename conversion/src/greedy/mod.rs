@@ -1,1 +1,138 @@
-//! The greedy driver.
+//! The greedy driver: folds and patterns, wherever they apply, until nothing changes.
+//!
+//! One iteration visits every operation, and again whatever a rewrite touches. Then it removes
+//! dead blocks, operations and block arguments. Both halves take time in proportion to the module.
+
+mod blocks;
+mod constants;
+mod liveness;
+mod pass;
+mod rewriting;
+mod worklist;
+
+pub use pass::CANONICALIZE;
+use pebble_ir::{Module, Op};
+use rewriting::Rewriting;
+
+use crate::Pattern;
+use crate::pattern::PatternIndex;
+
+/// How many rewrites one iteration may make for each operation and operand of its input. Only a
+/// cycle of patterns needs more.
+const FUEL_PER_ITEM: usize = 16;
+const LEAST_FUEL: usize = 1024;
+
+/// What the greedy driver does to the blocks of each region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RegionSimplification {
+    /// Nothing, beyond what patterns do. They are not applied in unreachable blocks.
+    Disabled,
+    /// Removes unreachable blocks, and the operations and block arguments that nothing live uses.
+    Normal,
+    /// Also merges identical blocks, and removes block arguments that always get one value.
+    Aggressive,
+}
+
+/// Why the greedy driver stopped. The module is valid in every case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Convergence {
+    /// Nothing more applies.
+    Reached,
+    /// The last iteration that was allowed still changed something.
+    OutOfIterations,
+    /// Rewrites seem to undo each other, or to go on for ever. This names the last.
+    Cycle(String),
+}
+
+/// Patterns to apply wherever they match, along with every operation's fold.
+///
+/// Unused operations are erased, unless they may write, print, trap or never end. Constants move
+/// to the start of their function, where equal ones become one.
+///
+/// ```
+/// use pebble_conversion::{Convergence, Greedy};
+/// use pebble_ir::builtin::UnrealizedCast;
+/// use pebble_ir::{Builder, Context, Module, Type};
+///
+/// let mut module = Module::new(Context::new([]));
+/// let body = module.body();
+/// Builder::at_end(&mut module, body).create(UnrealizedCast::new(&[]).result(Type::I8));
+///
+/// assert_eq!(Greedy::new(Vec::new()).run(&mut module), Convergence::Reached);
+/// assert_eq!(module.ops(body).count(), 0);
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Greedy {
+    /// The patterns. Of one root's, a higher benefit comes first, then the order here.
+    pub patterns: Vec<Pattern>,
+    /// The bits in an `index`, for folds. It starts at 64.
+    pub index_width: u32,
+    /// Whether operations are first visited in the order of the text, not its reverse. It starts
+    /// on.
+    pub top_down: bool,
+    /// What is done to blocks. It starts at [`RegionSimplification::Normal`].
+    pub regions: RegionSimplification,
+    /// The most iterations. It starts at 10.
+    pub max_iterations: usize,
+    /// The most rewrites in one iteration. It starts without a limit.
+    pub max_rewrites: usize,
+}
+
+impl Greedy {
+    /// A driver with the defaults of `--canonicalize`.
+    pub fn new(patterns: Vec<Pattern>) -> Greedy {
+        Greedy {
+            patterns,
+            index_width: 64,
+            top_down: true,
+            regions: RegionSimplification::Normal,
+            max_iterations: 10,
+            max_rewrites: usize::MAX,
+        }
+    }
+
+    /// Simplifies the whole module.
+    pub fn run(&self, module: &mut Module) -> Convergence {
+        self.run_on(module, &[module.root()])
+    }
+
+    /// Simplifies what is nested in `roots`, which are isolated operations such as functions.
+    pub fn run_on(&self, module: &mut Module, roots: &[Op]) -> Convergence {
+        let patterns = PatternIndex::new(module, &self.patterns);
+        let all = roots.iter().flat_map(|&root| module.walk(root));
+        let size: usize = all.map(|op| 1 + module.operands(op).len()).sum();
+        let fuel = size.saturating_mul(FUEL_PER_ITEM).max(LEAST_FUEL);
+        let mut rewriting = Rewriting::new(self, &patterns);
+        let mut ran_dry = false;
+        if self.regions != RegionSimplification::Disabled {
+            blocks::erase_unreachable(module, roots);
+        }
+        for _ in 0..self.max_iterations {
+            let rewrites = rewriting.iterate(module, roots, fuel.min(self.max_rewrites));
+            let simplified = self.simplify_regions(module, roots);
+            if rewrites == 0 && !simplified {
+                return Convergence::Reached;
+            }
+            // Once may be the fault of a loop that became unreachable, and is gone by now.
+            if rewrites >= fuel && std::mem::replace(&mut ran_dry, true) {
+                return Convergence::Cycle(rewriting.last_rewrite().to_owned());
+            }
+        }
+        Convergence::OutOfIterations
+    }
+
+    fn simplify_regions(&self, module: &mut Module, roots: &[Op]) -> bool {
+        if self.regions == RegionSimplification::Disabled {
+            return false;
+        }
+        let mut changed = blocks::erase_unreachable(module, roots);
+        if self.regions == RegionSimplification::Aggressive {
+            changed |= blocks::merge_identical(module, roots);
+            changed |= blocks::forward_sole_values(module, roots);
+        }
+        changed | liveness::erase_dead(module, roots)
+    }
+}

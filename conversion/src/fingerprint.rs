@@ -1,0 +1,91 @@
+//! Keys that are equal only for operations, or blocks, that compute the same thing.
+
+use pebble_ir::definition::Effects;
+use pebble_ir::{Block, Location, Module, Op, Traits, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// The structure of some code, in which the values that it defines are numbered in order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Fingerprint(SmallVec<[u32; 10]>);
+
+impl Fingerprint {
+    /// `state` tells apart operations that are alike but see different memory.
+    pub(crate) fn of_op(module: &Module, op: Op, state: usize) -> Fingerprint {
+        let mut writer = Writer::new(module);
+        writer.number(state);
+        writer.op(op);
+        Fingerprint(writer.numbers)
+    }
+
+    /// Also gives the location of each operation that may trap, since a trap reports it.
+    pub(crate) fn of_block(module: &Module, block: Block) -> (Fingerprint, Vec<Location>) {
+        let mut writer = Writer::new(module);
+        writer.block(block);
+        let all = module.ops(block).flat_map(|op| module.walk(op));
+        let may_trap = all.filter(|&op| module.definition(op).effects == Effects::Unknown);
+        (Fingerprint(writer.numbers), may_trap.map(|op| module.location(op)).collect())
+    }
+}
+
+struct Writer<'a> {
+    module: &'a Module,
+    numbers: SmallVec<[u32; 10]>,
+    /// Counted down from the top, to keep clear of the indices of values from outside.
+    locals: FxHashMap<Value, u32>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(module: &'a Module) -> Writer<'a> {
+        Writer { module, numbers: SmallVec::new(), locals: FxHashMap::default() }
+    }
+
+    fn number(&mut self, number: usize) {
+        self.numbers.push(number as u32);
+    }
+
+    fn list(&mut self, numbers: impl ExactSizeIterator<Item = usize>) {
+        self.number(numbers.len());
+        numbers.for_each(|number| self.number(number));
+    }
+
+    fn define(&mut self, values: impl Iterator<Item = Value>) {
+        for value in values {
+            self.locals.insert(value, u32::MAX - self.locals.len() as u32);
+        }
+    }
+
+    fn op(&mut self, op: Op) {
+        let module = self.module;
+        self.number(module.op_name(op).index());
+        self.number(module.attributes(op).index());
+        let properties = module.stored_properties(op).iter();
+        self.list(properties.map(|property| property.map_or(0, |attr| attr.index() + 1)));
+        self.list(module.result_types(op).map(|ty| ty.index()));
+        self.number(module.operands(op).len());
+        let start = self.numbers.len();
+        for operand in module.operands(op) {
+            self.numbers.push(self.locals.get(operand).copied().unwrap_or(operand.index() as u32));
+        }
+        if module.has_traits(op, Traits::COMMUTATIVE) {
+            self.numbers[start..].sort_unstable();
+        }
+        for &region in module.regions(op) {
+            self.number(module.blocks(region).count());
+            module.blocks(region).for_each(|block| self.block(block));
+        }
+    }
+
+    fn block(&mut self, block: Block) {
+        let module = self.module;
+        self.list(module.argument_types(block).map(|ty| ty.index()));
+        self.define(module.arguments(block).iter().copied());
+        self.number(module.ops(block).count());
+        for op in module.ops(block) {
+            self.number(module.regions(op).len());
+            self.list(module.successors(op).iter().map(|successor| successor.index()));
+            self.op(op);
+            self.define(module.results(op).iter());
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Removing blocks that are unreachable or identical, and arguments that always get one value.
+
+use pebble_ir::{Block, Module, Op, Region, Use, Value};
+use rustc_hash::FxHashMap;
+
+use crate::fingerprint::Fingerprint;
+
+/// The regions in `roots` that have more than one block, the outer ones first.
+fn branching_regions(module: &Module, roots: &[Op]) -> Vec<Region> {
+    let ops = roots.iter().flat_map(|&root| module.walk(root));
+    let regions = ops.flat_map(|op| module.regions(op)).copied();
+    regions.filter(|&region| module.first_block(region) != module.last_block(region)).collect()
+}
+
+/// The blocks that no path leads to from the entry of their region, the outer ones first.
+pub(super) fn unreachable(module: &Module, roots: &[Op]) -> Vec<Block> {
+    let mut is_reached = vec![false; module.block_bound()];
+    let (mut pending, mut unreachable) = (Vec::new(), Vec::new());
+    for region in branching_regions(module, roots) {
+        pending.extend(module.first_block(region));
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[block.index()], true) {
+                pending.extend(module.block_successors(block));
+            }
+        }
+        unreachable.extend(module.blocks(region).filter(|block| !is_reached[block.index()]));
+    }
+    unreachable
+}
+
+/// Gives whether there were any.
+pub(super) fn erase_unreachable(module: &mut Module, roots: &[Op]) -> bool {
+    let blocks = unreachable(module, roots);
+    blocks.iter().rev().for_each(|&block| module.erase_block(block));
+    !blocks.is_empty()
+}
+
+/// Sends the branches to identical blocks to the first of them. Gives whether there were any.
+pub(super) fn merge_identical(module: &mut Module, roots: &[Op]) -> bool {
+    let mut changed = false;
+    for region in branching_regions(module, roots).into_iter().rev() {
+        let mut known = FxHashMap::default();
+        let blocks: Vec<Block> = module.blocks(region).skip(1).collect();
+        // Later blocks go first: merging them can make those that branch to them identical.
+        for block in blocks.into_iter().rev() {
+            if !keeps_its_values(module, block) {
+                continue;
+            }
+            let kept = *known.entry(Fingerprint::of_block(module, block)).or_insert(block);
+            if kept != block {
+                for Use { op, index } in module.block_uses(block).collect::<Vec<_>>() {
+                    module.set_successor(op, index, kept);
+                }
+                module.move_block(kept, module.after_block(block));
+                module.erase_block(block);
+                changed = true;
+            }
+        }
+    }
+    changed
+}
+
+/// Whether no other block of its region uses a value that `block` defines.
+fn keeps_its_values(module: &Module, block: Block) -> bool {
+    let results = module.ops(block).flat_map(|op| module.results(op).iter());
+    let values = module.arguments(block).iter().copied().chain(results);
+    values.flat_map(|value| module.users(value)).all(|user| {
+        let mut nest = [user].into_iter().chain(module.ancestors(user));
+        nest.any(|op| module.parent_block(op) == Some(block))
+    })
+}
+
+/// Uses the value itself wherever a block's argument gets no other. Gives whether any did.
+pub(super) fn forward_sole_values(module: &mut Module, roots: &[Op]) -> bool {
+    let regions = branching_regions(module, roots);
+    let blocks: Vec<Block> = regions.iter().flat_map(|&region| module.blocks(region)).collect();
+    let mut changed = false;
+    for block in blocks {
+        for index in 0..module.arguments(block).len() {
+            let argument = module.arguments(block)[index];
+            if let Some(value) = sole_value(module, block, index) {
+                changed |= module.is_used(argument);
+                module.replace_all_uses(argument, value);
+            }
+        }
+    }
+    changed
+}
+
+fn sole_value(module: &Module, block: Block, index: usize) -> Option<Value> {
+    let mut sole = None;
+    for branch in module.block_uses(block) {
+        let passed = *module.successor_operands(branch.op, branch.index)?.get(index)?;
+        if passed != module.arguments(block)[index] && *sole.get_or_insert(passed) != passed {
+            return None;
+        }
+    }
+    sole
+}

@@ -1,0 +1,216 @@
+//! The first half of an iteration: visiting operations until the worklist is empty.
+
+use pebble_ir::{Block, Change, Module, Op, Snapshot, Traits, Value};
+use rustc_hash::FxHashSet;
+
+use super::constants::Constants;
+use super::worklist::Worklist;
+use super::{Greedy, RegionSimplification, blocks};
+use crate::effects::is_dead;
+use crate::pattern::PatternIndex;
+use crate::rewriter::Pending;
+
+pub(super) struct Rewriting<'a> {
+    options: &'a Greedy,
+    patterns: &'a PatternIndex<'a>,
+    pending: Pending,
+    worklist: Worklist,
+    constants: Constants,
+    /// The name of the last pattern that applied, or of the last operation that folded.
+    last_rewrite: &'a str,
+    /// What the rewrite under way has made, and the blocks that it has left with fewer branches.
+    created: Vec<Op>,
+    deserted: Vec<Block>,
+}
+
+impl<'a> Rewriting<'a> {
+    pub(super) fn new(options: &'a Greedy, patterns: &'a PatternIndex<'a>) -> Rewriting<'a> {
+        Rewriting {
+            options,
+            patterns,
+            pending: Pending::default(),
+            worklist: Worklist::default(),
+            constants: Constants::default(),
+            last_rewrite: "",
+            created: Vec::new(),
+            deserted: Vec::new(),
+        }
+    }
+
+    pub(super) fn last_rewrite(&self) -> &'a str {
+        self.last_rewrite
+    }
+
+    /// Visits everything in `roots`. Gives the number of rewrites, which stop at `most`.
+    pub(super) fn iterate(&mut self, module: &mut Module, roots: &[Op], most: usize) -> usize {
+        let mut ops: Vec<Op> = roots.iter().flat_map(|&root| module.walk(root).skip(1)).collect();
+        if self.options.regions == RegionSimplification::Disabled {
+            let unreachable = blocks::unreachable(module, roots);
+            let inside = unreachable.iter().flat_map(|&block| module.ops(block));
+            let skipped: FxHashSet<Op> = inside.flat_map(|op| module.walk(op)).collect();
+            ops.retain(|op| !skipped.contains(op));
+        }
+        ops.iter().for_each(|&op| self.constants.pool(module, op));
+        if self.options.top_down {
+            ops.reverse();
+        }
+        self.worklist.reset(ops);
+        let mut rewrites = 0;
+        while rewrites < most
+            && let Some(op) = self.worklist.pop(module)
+        {
+            if module.parent_block(op).is_some_and(|block| !is_orphan(module, block)) {
+                rewrites += usize::from(self.visit(module, op));
+            }
+        }
+        rewrites
+    }
+
+    /// Gives whether it changed anything.
+    fn visit(&mut self, module: &mut Module, op: Op) -> bool {
+        let parent = module.parent_op(op);
+        let snapshot = module.snapshot();
+        if is_dead(module, op) {
+            module.erase_op(op);
+        } else if module.definition(op).constant.is_some() {
+            self.constants.pool(module, op);
+        }
+        if !module.changed_since(&snapshot) {
+            self.rewrite(module, op);
+        }
+        let changed = module.changed_since(&snapshot);
+        if changed {
+            self.revisit_container(module, parent);
+            self.worklist.push(module, op);
+            self.revisit_touched(module, &snapshot);
+        }
+        module.commit(snapshot);
+        self.follow_lost_branches(module);
+        changed
+    }
+
+    /// Applies the fold of `op`, or else the first of its patterns that matches.
+    fn rewrite(&mut self, module: &mut Module, op: Op) {
+        let (definition, index_width) = (module.definition(op), self.options.index_width);
+        let fold = |module: &mut Module| {
+            let folded = definition.constant.is_none().then(|| module.fold(op, index_width));
+            folded.flatten().is_some_and(|it| self.pending.apply_fold(module, op, &it).is_ok())
+        };
+        if attempt(module, fold) {
+            return self.last_rewrite = definition.name;
+        }
+        for &pattern in self.patterns.of(module.op_name(op)) {
+            let log_len = self.pending.log.len();
+            let apply = |module: &mut Module| {
+                let applied = self.pending.apply(module, pattern, op).is_ok();
+                if !applied {
+                    self.pending.undo_to(module, log_len);
+                }
+                applied
+            };
+            if attempt(module, apply) {
+                return self.last_rewrite = pattern.name();
+            }
+        }
+    }
+
+    fn revisit_touched(&mut self, module: &Module, snapshot: &Snapshot) {
+        for change in module.changes_since(snapshot) {
+            match change {
+                Change::Created(op) => self.created.push(op),
+                Change::Modified(op) => self.revisit(module, op),
+                Change::OperandReplaced(op, old) => {
+                    self.revisit(module, op);
+                    self.revisit_if_unused(module, old);
+                }
+                Change::Erased(op) => {
+                    module.operands(op).iter().for_each(|&old| self.revisit_if_unused(module, old));
+                    self.deserted.extend(module.successors(op));
+                }
+                _ => {}
+            }
+        }
+        // These come out first and in order, so that a new constant is pooled before it is used.
+        while let Some(op) = self.created.pop() {
+            if module.is_live(op) {
+                self.revisit_branches_through(module, op);
+                self.revisit(module, op);
+            }
+        }
+    }
+
+    fn revisit(&mut self, module: &Module, op: Op) {
+        if module.is_live(op) && module.has_traits(op, Traits::TERMINATOR) {
+            self.revisit_container(module, module.parent_op(op));
+        }
+        self.worklist.push(module, op);
+    }
+
+    /// What an operation can become depends on what its regions hold, unless it is a function.
+    fn revisit_container(&mut self, module: &Module, op: Option<Op>) {
+        if let Some(op) = op.filter(|&op| module.is_live(op))
+            && !module.has_traits(op, Traits::ISOLATED)
+        {
+            self.worklist.push(module, op);
+        }
+    }
+
+    fn revisit_if_unused(&mut self, module: &Module, value: Value) {
+        if let Some(op) = module.defining_op(value).filter(|_| !module.is_used(value)) {
+            self.worklist.push(module, op);
+        }
+    }
+
+    /// Branches to a block that holds nothing but the new jump `op` can now skip that block.
+    fn revisit_branches_through(&mut self, module: &Module, op: Op) {
+        if module.successors(op).len() == 1
+            && module.previous_op(op).is_none()
+            && let Some(block) = module.parent_block(op)
+        {
+            module.block_uses(block).for_each(|branch| self.worklist.push(module, branch.op));
+        }
+    }
+
+    /// A block that one branch leads to may now merge with it. A block that none leads to loses
+    /// its own branch at once, so that a chain of constant conditions takes one iteration. The
+    /// rest of it waits for the second half, as other unreachable blocks may use its values.
+    fn follow_lost_branches(&mut self, module: &mut Module) {
+        while let Some(block) = self.deserted.pop() {
+            if !module.is_block_attached(block) {
+                continue;
+            }
+            let mut branches = module.block_uses(block);
+            let first_two = (branches.next(), branches.next());
+            drop(branches);
+            match first_two {
+                (Some(only), None) => self.worklist.push(module, only.op),
+                (None, _) if self.options.regions != RegionSimplification::Disabled => {
+                    let is_branch = |&op: &Op| {
+                        !module.successors(op).is_empty() && module.results(op).is_empty()
+                    };
+                    if let Some(branch) = module.last_op(block).filter(is_branch) {
+                        self.deserted.extend(module.successors(branch));
+                        module.erase_op(branch);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Keeps what `edit` does if it says so and changes something.
+fn attempt(module: &mut Module, edit: impl FnOnce(&mut Module) -> bool) -> bool {
+    let snapshot = module.snapshot();
+    let is_kept = edit(module) && module.changed_since(&snapshot);
+    if is_kept {
+        module.commit(snapshot);
+    } else {
+        module.rollback(snapshot);
+    }
+    is_kept
+}
+
+fn is_orphan(module: &Module, block: Block) -> bool {
+    module.previous_block(block).is_some() && module.block_uses(block).next().is_none()
+}

@@ -1,0 +1,56 @@
+//! The operations that are yet to be visited.
+
+use pebble_ir::{Module, Op};
+
+/// An operation with more operands, results and successors than this is large.
+const MOST_SMALL: usize = 16;
+
+/// Two stacks. An operation that costs much to visit waits until nothing else is left, so that
+/// many small changes around it cause one visit.
+#[derive(Default)]
+pub(super) struct Worklist {
+    soon: Vec<Op>,
+    later: Vec<Op>,
+    /// By [`Op::index`], which an erased operation hands on to a new one.
+    waiting: Vec<Option<Op>>,
+}
+
+impl Worklist {
+    /// Starts afresh with `ops`, which come out last first.
+    pub(super) fn reset(&mut self, ops: Vec<Op>) {
+        self.waiting.clear();
+        self.later.clear();
+        for &op in &ops {
+            self.admit(op);
+        }
+        self.soon = ops;
+    }
+
+    /// Adds `op`, unless it is erased or waiting already.
+    pub(super) fn push(&mut self, module: &Module, op: Op) {
+        if !module.is_live(op) || !self.admit(op) {
+            return;
+        }
+        let size =
+            module.operands(op).len() + module.results(op).len() + module.successors(op).len();
+        let is_small = size <= MOST_SMALL && module.regions(op).is_empty();
+        if is_small { &mut self.soon } else { &mut self.later }.push(op);
+    }
+
+    pub(super) fn pop(&mut self, module: &Module) -> Option<Op> {
+        loop {
+            let op = self.soon.pop().or_else(|| self.later.pop())?;
+            if module.is_live(op) {
+                self.waiting[op.index()] = None;
+                return Some(op);
+            }
+        }
+    }
+
+    fn admit(&mut self, op: Op) -> bool {
+        if self.waiting.len() <= op.index() {
+            self.waiting.resize((op.index() + 1).next_multiple_of(256), None);
+        }
+        self.waiting[op.index()].replace(op) != Some(op)
+    }
+}
