@@ -1,1 +1,29 @@
 //! An MLIR-compatible IR and dialect conversion framework whose lowerings are checked.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Read, build, verify and print IR; define operations | [`ir`] |
+//! | Write patterns, conversions and passes | [`conversion`] |
+//! | Run IR, and check that a pattern or pass keeps its meaning | [`refine`] |
+//! | Build `pebble`, `arith`, `func`, `cf`, `scf`, `ub` and `llvm` operations | [`dialects`] |
+//! | Lower them, link the runtime and write LLVM IR | [`lowering`] |
+
+pub use pebble_conversion as conversion;
+pub use pebble_dialects as dialects;
+pub use pebble_ir as ir;
+pub use pebble_lowering as lowering;
+pub use pebble_lowering::registry;
+pub use pebble_refine as refine;
+
+/// What most users need, for `use pebble_opt::prelude::*`.
+pub mod prelude {
+    pub use pebble_conversion::{
+        Adaptor, Conversion, ConversionTarget, MatchResult, Mode, Pass, PassDef, Pattern,
+        PatternSet, Registry, Rewriter, TypeConverter,
+    };
+    pub use pebble_dialects::{arith, cf, func, llvm, pebble, scf, ub};
+    pub use pebble_ir::{
+        Attr, Block, Builder, Context, Diagnostic, Dialect, Location, Module, Op, OpKind, Region,
+        Traits, Type, Value, define_op, text,
+    };
+}

@@ -1,8 +1,46 @@
 //! Pebble's lowerings to the LLVM dialect, its runtime and its LLVM IR exporter.
+//!
+//! [`lower`] does the whole job. To lower a dialect of your own with it, add patterns to
+//! [`to_llvm`]'s conversion. [`registry`] has every dialect, pattern set and pass by name.
 
 pub mod arith_to_llvm;
+mod attributes;
+mod casts;
+pub mod cf_to_llvm;
 pub mod export;
+pub mod func_to_llvm;
+mod passes;
 pub mod pebble_to_llvm;
 pub mod runtime;
 pub mod scf_to_cf;
+mod types;
 pub mod ub_to_llvm;
+
+pub use passes::registry;
+use pebble_conversion::{Conversion, ConversionError, ConversionTarget, Mode, TypeConverter};
+use pebble_ir::Module;
+pub use types::llvm_types;
+
+/// Lowers `module` to the `llvm` dialect, as `--convert-pebble-to-llvm` does. If that fails, the
+/// module is as it was.
+pub fn lower(module: &mut Module) -> Result<(), ConversionError> {
+    to_llvm(&llvm_types(64)).run(module).map(drop)
+}
+
+/// The full conversion of `pebble`, `arith`, `cf`, `func`, `scf` and `ub` to `llvm`. `types` is
+/// [`llvm_types`], with any rules of your own.
+pub fn to_llvm(types: &TypeConverter) -> Conversion {
+    let lowered = ["pebble", "arith", "cf", "func", "scf", "ub"];
+    let target =
+        lowered.into_iter().fold(ConversionTarget::new().legal("llvm"), ConversionTarget::illegal);
+    let sets = [
+        pebble_to_llvm::patterns,
+        arith_to_llvm::patterns,
+        cf_to_llvm::patterns,
+        func_to_llvm::patterns,
+        scf_to_cf::patterns,
+        ub_to_llvm::patterns,
+        casts::patterns,
+    ];
+    Conversion::new(Mode::Full, target, sets.into_iter().flat_map(|set| set(types)).collect())
+}

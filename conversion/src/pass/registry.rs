@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use pebble_ir::{Context, Diagnostic, Dialect, Location};
+use pebble_ir::{Context, Diagnostic, Dialect, Location, Module};
 
-use super::{Pass, PassOptions};
+use super::{Pass, PassOptions, PassRun, Pipeline};
 use crate::Pattern;
 
 /// Which driver a [`PatternSet`] is for.
@@ -133,6 +133,13 @@ impl Registry {
     /// A new context with its dialects.
     pub fn context(&self) -> Arc<Context> {
         Context::new(self.dialects.iter().copied())
+    }
+
+    /// Runs `passes` on `module`, such as `canonicalize,func.func(cse)`, and verifies it after each.
+    pub fn run(&self, module: &mut Module, passes: &str) -> Result<(), Vec<Diagnostic>> {
+        let setup = PassSetup::new(self, module.context());
+        let pipeline = Pipeline::parse(&format!("builtin.module({passes})"), &setup);
+        pipeline.map_err(|error| vec![error])?.run(module, &mut PassRun::default())
     }
 
     /// The pass called `name`, or an error with a suggestion.

@@ -10,13 +10,13 @@ mod type_cache;
 use std::ops::{Deref, DerefMut};
 
 pub use adaptor::{Adaptor, ValueList};
-use pebble_ir::definition::Folded;
+use pebble_ir::definition::{Folded, RegionShape};
 use pebble_ir::{Block, Builder, InsertPoint, Module, Op, OpState, Type, Value};
 pub(crate) use pending::{Logged, Pending, Role};
 use type_cache::ConverterId;
 
 use crate::type_converter::Direction;
-use crate::{Mismatch, Pattern, Refusal, TypeList};
+use crate::{MatchResult, Mismatch, Pattern, Refusal, TypeList};
 
 /// What a pattern edits the IR through. It dereferences to a [`Builder`], which starts just
 /// before the pattern's root and at its location, and so to the [`Module`].
@@ -198,6 +198,17 @@ impl Rewriter<'_> {
             InsertPoint::Before(_) => self.builder.move_ops(block, point),
         }
         self.builder.erase_block(block);
+    }
+
+    /// Refuses unless the region around `op` may get more blocks, as that of a function may and
+    /// that of an `scf.if` may not.
+    #[inline]
+    pub fn require_branches(&self, op: impl Into<Op>) -> MatchResult {
+        let owner = self.parent_op(op).ok_or("it needs a branch, and is in no region")?;
+        if self.definition(owner).regions.iter().all(|region| region.shape == RegionShape::Any) {
+            return Ok(());
+        }
+        Err(format!("it needs a branch, which '{}' cannot hold", self.name_of(owner)).into())
     }
 
     /// Whether `op` was replaced or erased, though it may still be in its block.

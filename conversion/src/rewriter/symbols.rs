@@ -37,6 +37,35 @@ impl Rewriter<'_> {
         declared
     }
 
+    /// A name that the symbol table around `user` does not have: `stem`, or else `stem_0`,
+    /// `stem_1` and so on.
+    pub fn fresh_symbol(&mut self, user: impl Into<Op>, stem: &str) -> Name {
+        let user = user.into();
+        let mut free = |count: usize| {
+            let name = match count.checked_sub(1) {
+                None => self.name(stem),
+                Some(suffix) => self.name(format!("{stem}_{suffix}")),
+            };
+            self.symbol(user, name).is_none().then_some(name)
+        };
+        // Doubling and halving, since counting up would be quadratic over many calls.
+        let (mut low, mut high) = (0, 0);
+        let mut found = loop {
+            match free(high) {
+                Some(name) => break name,
+                None => (low, high) = (high + 1, 2 * high + 1),
+            }
+        };
+        while low < high {
+            let middle = low.midpoint(high);
+            match free(middle) {
+                Some(name) => (found, high) = (name, middle),
+                None => low = middle + 1,
+            }
+        }
+        found
+    }
+
     fn symbol_table_around(&self, user: Op) -> Op {
         self.enclosing(user, Traits::SYMBOL_TABLE).unwrap_or(self.root())
     }

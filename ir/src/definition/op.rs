@@ -37,9 +37,9 @@ pub struct OpDef {
     /// Suggests a printed name for a result, by pushing it to an empty string.
     pub result_name: Option<fn(&Module, Op, usize, &mut String)>,
     /// Checks what the rest of this table cannot say. The operation has the declared shape.
-    pub verify: Option<fn(&Module, Op) -> Result<(), Diagnostic>>,
+    pub verify: Option<VerifyFn>,
     /// Checks that run once everything nested in the operation is known to be valid.
-    pub verify_regions: Option<fn(&Module, Op) -> Result<(), Diagnostic>>,
+    pub verify_regions: Option<VerifyFn>,
     /// Checks the symbols it refers to, once every operation is otherwise known to be valid.
     pub verify_symbols: Option<VerifySymbolsFn>,
     /// The operands that it passes to a successor's arguments.
@@ -54,6 +54,7 @@ pub struct OpDef {
     pub meaning: Option<Meaning>,
 }
 
+type VerifyFn = fn(&Module, Op) -> Result<(), Diagnostic>;
 type VerifySymbolsFn = fn(&Module, Op, &SymbolTables) -> Result<(), Diagnostic>;
 type SuccessorOperandsFn = fn(&Module, Op, usize) -> Range<usize>;
 
@@ -119,9 +120,9 @@ impl OpDef {
         /// Suggests printed names for its results.
         result_name(suggest: fn(&Module, Op, usize, &mut String)) = Some(suggest);
         /// Adds a check of the operation itself.
-        verify(check: fn(&Module, Op) -> Result<(), Diagnostic>) = Some(check);
+        verify(check: VerifyFn) = Some(check);
         /// Adds a check of what is nested in it.
-        verify_regions(check: fn(&Module, Op) -> Result<(), Diagnostic>) = Some(check);
+        verify_regions(check: VerifyFn) = Some(check);
         /// Adds a check of the symbols it refers to.
         verify_symbols(check: VerifySymbolsFn) = Some(check);
         /// Says which operands it passes to each successor.

@@ -142,9 +142,7 @@ impl Module {
         let all = self.arguments(block).iter().enumerate();
         let kept = all.filter_map(|(index, &value)| keep(index).then_some(value)).collect();
         let old = self.swap_arguments(block, kept);
-        if self.journal.is_recording() {
-            self.journal.record(Entry::Arguments(Box::new((block, old))));
-        }
+        self.journal.record(Entry::Arguments(Box::new((block, old))));
     }
 
     pub(super) fn swap_arguments(

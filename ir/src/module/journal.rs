@@ -35,6 +35,7 @@ pub(super) struct Journal {
     open_snapshots: u32,
     /// Whether `entries` may hold an erasure, which a commit has to carry out.
     has_erasures: bool,
+    edits: u64,
 }
 
 impl Journal {
@@ -45,6 +46,7 @@ impl Journal {
 
     #[inline]
     pub(super) fn record(&mut self, entry: Entry) {
+        self.edits += 1;
         if self.is_recording() {
             self.entries.push(entry);
         }
@@ -139,8 +141,14 @@ impl Module {
         while self.journal.entries.len() > snapshot.len
             && let Some(entry) = self.journal.entries.pop()
         {
+            self.journal.edits += 1;
             self.undo(entry);
         }
+    }
+
+    /// A number that grows with every edit. While it stays, what was verified is still valid.
+    pub fn revision(&self) -> u64 {
+        self.journal.edits
     }
 
     /// Whether anything was edited since `snapshot`.

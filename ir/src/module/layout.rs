@@ -65,9 +65,8 @@ impl Module {
     #[inline]
     pub fn detach_op(&mut self, op: impl Into<Op>) {
         let op = op.into();
-        if self.journal.is_recording() {
-            self.journal.record(Entry::MovedOp(op, self.place_of_op(op)));
-        }
+        let place = self.journal.is_recording().then(|| self.place_of_op(op)).flatten();
+        self.journal.record(Entry::MovedOp(op, place));
         self.unlink_op(op);
     }
 

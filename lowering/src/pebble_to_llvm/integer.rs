@@ -103,7 +103,7 @@ fn neg(op: pebble::Neg, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
 /// here saves a negation for each checked operation.
 fn intrinsic<From: OpKind, To: OpKind>(types: &TypeConverter, to: Binary) -> Pattern {
     lower("to-intrinsic", types, move |op: From, args, rw| {
-        traps::require_branches(rw, op.into())?;
+        rw.require_branches(op)?;
         let ty = llvm::with_overflow_type(rw, rw.type_of(args[0]));
         let pair = rw.value(to(args[0], args[1]).result(ty));
         let [result, overflowed] = [0, 1].map(|index| llvm::extract_value(rw, pair, &[index]));

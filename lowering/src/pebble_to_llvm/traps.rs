@@ -3,8 +3,7 @@
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::pebble::{self, TrapKind, can_trap};
 use pebble_dialects::{cf, llvm};
-use pebble_ir::definition::RegionShape;
-use pebble_ir::{Block, Op, OpKind, OpState, Traits, Type};
+use pebble_ir::{Block, Op, OpKind, OpState, Type};
 
 use super::calls::{call_runtime, constant_bytes};
 use super::lower;
@@ -26,23 +25,11 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
 fn assert(op: pebble::Assert, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let kind = op.kind(rw);
     if can_trap(rw, op, kind) {
-        require_branches(rw, op.into())?;
+        rw.require_branches(op)?;
         branch(rw, op.into(), kind, |trap, go_on| cf::CondBr::new(args[0], &[], &[], go_on, trap))?;
     }
     rw.erase_op(op);
     Ok(())
-}
-
-/// Refuses an operation whose region may not get more blocks.
-#[inline]
-pub(super) fn require_branches(rw: &Rewriter<'_>, op: Op) -> MatchResult {
-    let owner = rw.parent_op(op).ok_or("it is not in a function")?;
-    let definition = rw.definition(owner);
-    let takes_blocks = definition.regions.iter().all(|region| region.shape == RegionShape::Any);
-    if takes_blocks && !definition.traits.contains(Traits::GRAPH_REGIONS) {
-        return Ok(());
-    }
-    Err(format!("its check needs a branch, which '{}' cannot hold", rw.name_of(owner)).into())
 }
 
 /// Ends the block before `op` with what `choose` makes of two blocks: one that traps with `kind` at

@@ -8,7 +8,6 @@ mod choices;
 mod loops;
 
 use pebble_conversion::{Mismatch, Pattern, Rewriter, TypeConverter, ValueList};
-use pebble_ir::definition::RegionShape;
 use pebble_ir::{Block, InsertPoint, Op};
 
 /// The patterns that lower `scf` to `cf` and `arith`. `types` converts the arguments of blocks
@@ -26,12 +25,7 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
 
 /// Splits the block of `op` just before it, and gives both halves.
 fn split_at(rw: &mut Rewriter<'_>, op: Op) -> Result<(Block, Block), Mismatch> {
-    let allows_branches = |parent| {
-        rw.definition(parent).regions.iter().all(|region| region.shape == RegionShape::Any)
-    };
-    if !rw.parent_op(op).is_some_and(allows_branches) {
-        return Err("the region around it holds only one block".into());
-    }
+    rw.require_branches(op)?;
     let head = rw.block_at(InsertPoint::Before(op));
     Ok((head, rw.split_block(InsertPoint::Before(op))))
 }

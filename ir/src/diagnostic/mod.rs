@@ -1,5 +1,7 @@
 //! Messages for users, tied to a location.
 
+mod render;
+
 use crate::Location;
 
 /// How serious a [`Diagnostic`] is.
@@ -11,6 +13,16 @@ pub enum Severity {
     Warning,
     /// A finding that was asked for.
     Remark,
+}
+
+impl std::fmt::Display for Severity {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Remark => "remark",
+        })
+    }
 }
 
 /// A message at a location, with notes that explain it.
@@ -52,6 +64,15 @@ impl Diagnostic {
         self
     }
 }
+
+/// The message alone. [`Diagnostic::render`] adds the place, the source line and the notes.
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
 
 /// The registered name closest to the mistyped `name`, if one is close.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -1,0 +1,132 @@
+//! Lowering `func.func` itself: its signature, its attributes and its body.
+
+use pebble_conversion::{Adaptor, MatchResult, Mismatch, Rewriter, TypeList};
+use pebble_dialects::{func, llvm};
+use pebble_ir::{Attr, AttrKind, BlockPoint, Context, Module, OpKind, OpState, Type};
+
+use super::{c_interface, converted_types, packed};
+use crate::attributes::carry;
+
+/// Attributes that steer this lowering, and do not outlive it.
+const LINKAGE: &str = "llvm.linkage";
+const READ_NONE: &str = "llvm.readnone";
+const VARIADIC: &str = "func.varargs";
+
+/// Attributes of an argument that hold the type it points to.
+const POINTEE_TYPES: [&str; 4] = ["llvm.byval", "llvm.byref", "llvm.sret", "llvm.inalloca"];
+
+const NO_MEMORY_EFFECTS: &str = ".memory_effects<other = none, argMem = none, \
+    inaccessibleMem = none, errnoMem = none, targetMem0 = none, targetMem1 = none>";
+
+pub(super) fn lower(old: func::Func, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let ty = converted_signature(rw, old)?;
+    let mut state = llvm::Func::new(old.sym_name(rw), ty)
+        .with("sym_visibility", old.sym_visibility(rw))
+        .with("arg_attrs", argument_attrs(rw, old)?)
+        .with("res_attrs", result_attrs(rw, old)?);
+    let kept = kept_attributes(rw, old);
+    if rw.attributes(old) != Attr::EMPTY_DICTIONARY {
+        state = steer(rw, old, carry::<llvm::Func>(rw, state, kept)?)?;
+    }
+    let new = llvm::Func::assume(rw.create(state));
+    let (from, to) = (old.body(rw), new.body(rw));
+    rw.move_blocks(from, BlockPoint::End(to));
+    // Every other block is converted with the branches to it.
+    let mut next = rw.first_block(to);
+    while let Some(block) = next {
+        if rw.predecessors(block).next().is_none() {
+            rw.convert_block(block)?;
+        }
+        next = rw.next_block(block);
+    }
+    if rw.dictionary_entry(kept, c_interface::REQUEST).is_some() {
+        c_interface::add(rw, new, kept)?;
+    }
+    rw.erase_op(old);
+    Ok(())
+}
+
+pub(super) fn is_variadic(module: &Module, function: func::Func) -> bool {
+    module.dictionary_entry(module.attributes(function), VARIADIC) == Some(Attr::TRUE)
+}
+
+/// The `!llvm.func` type of `function`.
+pub(super) fn converted_signature(
+    rw: &mut Rewriter<'_>,
+    function: func::Func,
+) -> Result<Type, Mismatch> {
+    let (inputs, results) = function.signature(rw);
+    let (inputs, results) = (TypeList::from_slice(inputs), TypeList::from_slice(results));
+    let (inputs, results) = (converted_types(rw, &inputs)?, converted_types(rw, &results)?);
+    let (result, variadic) = (packed(rw, &results), is_variadic(rw, function));
+    Ok(llvm::FuncType { inputs: &inputs, result, variadic }.intern(rw))
+}
+
+fn kept_attributes(module: &Module, function: func::Func) -> Attr {
+    let all = module.attributes(function);
+    if all == Attr::EMPTY_DICTIONARY {
+        return all;
+    }
+    let mut entries = module.as_dictionary(all).unwrap_or_default().to_vec();
+    entries.retain(|&(key, _)| ![LINKAGE, READ_NONE, VARIADIC].contains(&&*module.text(key)));
+    module.dictionary_attr(entries)
+}
+
+fn steer(module: &Module, function: func::Func, mut state: OpState) -> Result<OpState, Mismatch> {
+    if let Some(linkage) = module.attr(function, LINKAGE) {
+        module
+            .as_enum(linkage, llvm::Linkage::DEFINITION)
+            .ok_or("its attribute 'llvm.linkage' must be an #llvm.linkage")?;
+        state = state.with("linkage", linkage);
+    }
+    match module.attr(function, READ_NONE) {
+        None => Ok(state),
+        Some(Attr::UNIT) => {
+            let none = AttrKind::Opaque(module.name("llvm"), module.name(NO_MEMORY_EFFECTS), None);
+            Ok(state.with("memory_effects", module.intern_attr(none)))
+        }
+        Some(_) => Err("its attribute 'llvm.readnone' takes no value".into()),
+    }
+}
+
+/// One dictionary for each new argument. An argument that becomes several loses its attributes.
+fn argument_attrs(rw: &mut Rewriter<'_>, function: func::Func) -> Result<Option<Attr>, Mismatch> {
+    let Some(old) = function.arg_attrs(rw) else { return Ok(None) };
+    let arguments: Vec<(Attr, Type)> =
+        old.iter().copied().zip(function.signature(rw).0.iter().copied()).collect();
+    let mut new = Vec::new();
+    for (attrs, ty) in arguments {
+        match rw.convert_type_n(ty)?.len() {
+            1 => new.push(with_converted_pointees(rw, attrs)?),
+            count => new.extend(std::iter::repeat_n(Attr::EMPTY_DICTIONARY, count)),
+        }
+    }
+    Ok(unless_empty(rw, &new))
+}
+
+/// The array of `dictionaries`, if one of them has an entry.
+pub(super) fn unless_empty(cx: &Context, dictionaries: &[Attr]) -> Option<Attr> {
+    dictionaries
+        .iter()
+        .any(|&attrs| attrs != Attr::EMPTY_DICTIONARY)
+        .then(|| cx.array_attr(dictionaries))
+}
+
+fn with_converted_pointees(rw: &mut Rewriter<'_>, attrs: Attr) -> Result<Attr, Mismatch> {
+    let mut entries = rw.as_dictionary(attrs).unwrap_or_default().to_vec();
+    for (key, value) in &mut entries {
+        if let Some(ty) = rw.as_type(*value).filter(|_| POINTEE_TYPES.contains(&&*rw.text(*key))) {
+            let ty = rw.convert_type(ty)?;
+            *value = rw.type_attr(ty);
+        }
+    }
+    Ok(rw.dictionary_attr(entries))
+}
+
+/// The attributes of a result that stays one value. The fields of a struct can have none.
+fn result_attrs(rw: &mut Rewriter<'_>, function: func::Func) -> Result<Option<Attr>, Mismatch> {
+    let (Some(attrs), &[ty]) = (rw.attr(function, "res_attrs"), function.signature(rw).1) else {
+        return Ok(None);
+    };
+    Ok((rw.convert_type_n(ty)?.len() == 1).then_some(attrs))
+}

@@ -1,0 +1,146 @@
+//! The pattern sets and passes by name. Those that MLIR has too take its options and its targets.
+
+use pebble_conversion::convert_pass::{self, CONVERT};
+use pebble_conversion::{
+    Conversion, ConversionTarget, Mode, Pass, PassDef, PassOptions, PassRun, PassSetup, PatternSet,
+    Registry, TypeConverter, reconcile_casts,
+};
+use pebble_ir::builtin::UnrealizedCast;
+use pebble_ir::{Diagnostic, Location, Module, OpKind};
+
+use crate::{
+    arith_to_llvm, casts, cf_to_llvm, func_to_llvm, llvm_types, pebble_to_llvm, scf_to_cf,
+    ub_to_llvm,
+};
+
+type Built = Result<Box<dyn Pass>, Diagnostic>;
+
+/// Every dialect, pattern set and pass of `pebble-opt`. Add your own to it for your own tool.
+///
+/// ```
+/// use pebble_conversion::{PassSetup, Pipeline};
+///
+/// let registry = pebble_lowering::registry();
+/// let context = registry.context();
+/// let text = "builtin.module(convert-scf-to-cf,func.func(convert-arith-to-llvm))";
+/// let pipeline = Pipeline::parse(text, &PassSetup::new(&registry, &context)).unwrap();
+/// assert_eq!(pipeline.steps().len(), 2);
+/// ```
+pub fn registry() -> Registry {
+    let registry = pebble_dialects::ALL.into_iter().fold(Registry::default(), Registry::dialect);
+    let registry = SETS.into_iter().fold(registry, Registry::patterns);
+    PASSES.into_iter().fold(registry, Registry::pass)
+}
+
+const SETS: [PatternSet; 8] = [
+    PatternSet::conversion("pebble-to-llvm", |bits| pebble_to_llvm::patterns(&llvm_types(bits))),
+    PatternSet::conversion("arith-to-llvm", |bits| arith_to_llvm::patterns(&llvm_types(bits))),
+    PatternSet::conversion("cf-to-llvm", |bits| cf_to_llvm::patterns(&llvm_types(bits))),
+    PatternSet::conversion("func-to-llvm", |bits| func_to_llvm::patterns(&llvm_types(bits))),
+    PatternSet::conversion("ub-to-llvm", |bits| ub_to_llvm::patterns(&llvm_types(bits))),
+    PatternSet::conversion("scf-to-cf", |_| scf_to_cf::patterns(&TypeConverter::new())),
+    PatternSet::conversion("casts-to-llvm", |bits| casts::patterns(&llvm_types(bits))),
+    PatternSet::canonicalization("canonical-forms", pebble_dialects::canonicalizations),
+];
+
+const INDEX_WIDTH: (&str, &str) = ("index-bitwidth", "The bits in an index");
+const ROLLBACK: (&str, &str) =
+    ("allow-pattern-rollback", "Undo an attempt that leads nowhere, and go on (default 1)");
+
+const PASSES: [PassDef; 9] = [
+    PassDef::new(
+        "convert-pebble-to-llvm",
+        "Lower pebble, arith, cf, func, scf and ub to llvm, in full",
+        |options, setup| {
+            let types = llvm_types(convert_pass::index_width(options, setup)?);
+            convert_pass::configure(crate::to_llvm(&types), options, setup)
+        },
+    )
+    .options(convert_pass::OPTIONS),
+    PassDef::new("convert-to-llvm", "Lower each dialect that maps straight to llvm", all_to_llvm)
+        .options(&[
+            ("filter-dialects", "Lower these dialects alone"),
+            ("dynamic", "Accepted as in MLIR; no op here configures its own conversion"),
+            ROLLBACK,
+            INDEX_WIDTH,
+        ]),
+    PassDef::new("convert-arith-to-llvm", "Lower arith to llvm", |options, setup| {
+        one_to_llvm("arith-to-llvm", options, setup)
+    })
+    .options(&[INDEX_WIDTH, ROLLBACK]),
+    PassDef::new("convert-cf-to-llvm", "Lower cf to llvm", |options, setup| {
+        one_to_llvm("cf-to-llvm", options, setup)
+    })
+    .options(&[INDEX_WIDTH, ROLLBACK]),
+    PassDef::new("convert-func-to-llvm", "Lower func to llvm", |options, setup| {
+        one_to_llvm("func-to-llvm", options, setup)
+    })
+    .options(&[
+        INDEX_WIDTH,
+        ROLLBACK,
+        ("use-bare-ptr-memref-call-conv", "Accepted as in MLIR; memrefs are not lowered"),
+    ]),
+    PassDef::new("convert-ub-to-llvm", "Lower ub to llvm", |options, setup| {
+        one_to_llvm("ub-to-llvm", options, setup)
+    })
+    .options(&[INDEX_WIDTH, ROLLBACK]),
+    PassDef::new("convert-scf-to-cf", "Lower scf to the branches of cf", scf_to_cf_pass)
+        .options(&[ROLLBACK]),
+    PassDef::new("reconcile-unrealized-casts", "Remove casts that undo each other", |_, _| {
+        Ok(Box::new(|module: &mut Module, run: &mut PassRun<'_>| {
+            for &root in &run.roots {
+                reconcile_casts(module, root);
+            }
+            Ok(())
+        }))
+    }),
+    CONVERT,
+];
+
+fn one_to_llvm(set: &str, options: &PassOptions, setup: &PassSetup<'_>) -> Built {
+    let target = ConversionTarget::new().legal("llvm").legal(UnrealizedCast::NAME);
+    partial(target, &[setup.registry.find_patterns(set)?], options, setup)
+}
+
+/// `pebble` is left to its own pass: its patterns need those of `scf`, which MLIR's pass lacks.
+fn all_to_llvm(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
+    const DIALECTS: [&str; 4] = ["arith", "cf", "func", "ub"];
+    let mut dialects = options.list("filter-dialects")?;
+    if dialects.is_empty() {
+        dialects.extend(DIALECTS);
+    }
+    let find = |dialect: &&str| {
+        setup.registry.find_patterns(&format!("{dialect}-to-llvm")).map_err(|_| {
+            let hint = match pebble_ir::suggest(dialect, DIALECTS) {
+                Some(close) => format!("did you mean '{close}'?"),
+                None => format!("the choices are {}", DIALECTS.join(", ")),
+            };
+            Diagnostic::error(
+                Location::UNKNOWN,
+                format!("no dialect '{dialect}' lowers to llvm; {hint}"),
+            )
+        })
+    };
+    let sets: Vec<&PatternSet> = dialects.iter().map(find).collect::<Result<_, _>>()?;
+    partial(ConversionTarget::new().legal("llvm"), &sets, options, setup)
+}
+
+fn scf_to_cf_pass(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
+    let structured = ["scf.for", "scf.if", "scf.while", "scf.execute_region", "scf.index_switch"];
+    let all_else = ConversionTarget::new().otherwise(|_, _| true);
+    let target = structured.into_iter().fold(all_else, ConversionTarget::illegal);
+    partial(target, &[setup.registry.find_patterns("scf-to-cf")?], options, setup)
+}
+
+fn partial(
+    target: ConversionTarget,
+    sets: &[&PatternSet],
+    options: &PassOptions,
+    setup: &PassSetup<'_>,
+) -> Built {
+    let index_width = convert_pass::index_width(options, setup)?;
+    let patterns = sets.iter().flat_map(|set| (set.build)(index_width)).collect();
+    let mut conversion = Conversion::new(Mode::Partial, target, patterns);
+    conversion.rollback = options.switch(ROLLBACK.0)?.unwrap_or(true);
+    Ok(Box::new(conversion))
+}

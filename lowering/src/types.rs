@@ -1,0 +1,54 @@
+//! What each type becomes in the `llvm` dialect.
+
+use pebble_conversion::TypeConverter;
+use pebble_dialects::llvm::{self, StructBody, StructType};
+use pebble_ir::{Context, Dimension, Type, TypeKind};
+
+/// The type converter of every lowering to `llvm`, with an `index` of `index_width` bits.
+///
+/// Tensors, memrefs, tuples and vectors of several dimensions have no conversion.
+///
+/// ```
+/// use pebble_ir::{Context, Type};
+///
+/// let context = Context::new(pebble_dialects::ALL);
+/// let types = pebble_lowering::llvm_types(32);
+/// assert_eq!(types.convert_one(&context, Type::INDEX), Some(Type::I32));
+/// assert_eq!(types.convert_one(&context, Type::NONE), None);
+/// ```
+pub fn llvm_types(index_width: u32) -> TypeConverter {
+    let builtin = TypeConverter::new().rule(|types, cx, ty| Some(convert(types, cx, ty).into()));
+    crate::pebble_to_llvm::with_types(builtin.index_as_int(index_width))
+}
+
+fn convert(types: &TypeConverter, cx: &Context, ty: Type) -> Option<Type> {
+    let inner = |ty| types.convert_one(cx, ty);
+    match *cx.type_kind(ty) {
+        TypeKind::Integer(..) | TypeKind::Float(_) if !llvm::is_compatible(cx, ty) => {
+            Some(cx.int_type(cx.scalar_width(ty)?))
+        }
+        TypeKind::Function(..) => Some(llvm::ptr_type(cx)),
+        TypeKind::Complex(part) => Some(llvm::struct_type(cx, &[inner(part)?; 2])),
+        TypeKind::Vector(ref shape, element) if shape.len() <= 1 => {
+            let length = shape.first().copied().unwrap_or(Dimension::Fixed(1));
+            Some(cx.intern_type(TypeKind::Vector([length].into(), inner(element)?)))
+        }
+        _ if llvm::is_compatible(cx, ty) => Some(ty),
+        _ => convert_members(types, cx, ty),
+    }
+}
+
+/// An `llvm` aggregate may hold types that are yet to be converted, such as `index`.
+fn convert_members(types: &TypeConverter, cx: &Context, ty: Type) -> Option<Type> {
+    let inner = |&ty: &Type| types.convert_one(cx, ty);
+    if let Some((length, element)) = llvm::as_array(cx, ty) {
+        return Some(llvm::array_type(cx, length, inner(&element)?));
+    }
+    let Some(StructType { name: None, body: StructBody::Fields { fields, packed } }) =
+        StructType::of(cx, ty)
+    else {
+        return None;
+    };
+    let fields: Vec<Type> = fields.iter().map(inner).collect::<Option<_>>()?;
+    Some(StructType { name: None, body: StructBody::Fields { fields: &fields, packed } }.intern(cx))
+}

@@ -1,0 +1,112 @@
+//! What the programs share: reading arguments and files, and writing results and errors.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use clap::{ArgMatches, Command};
+use pebble_ir::{Context, Diagnostic, Location, text};
+
+/// The text of a file, with the name that errors call it by.
+pub(crate) struct Input {
+    pub(crate) name: String,
+    pub(crate) text: String,
+}
+
+impl Input {
+    /// Reads `path`, or standard input for `-`.
+    pub(crate) fn read(context: &Context, path: &Path) -> Result<Input, Diagnostic> {
+        let (name, bytes) = if is_standard_stream(path) {
+            let mut bytes = Vec::new();
+            ("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        } else {
+            (path.display().to_string(), std::fs::read(path))
+        };
+        let bytes = bytes.map_err(|cause| error(format!("cannot read '{name}': {cause}")))?;
+        let text = text::decode(bytes).map_err(|fault| {
+            let (line, column) = fault.position();
+            Diagnostic::error(context.file_location(&name, line, column), fault.to_string())
+        })?;
+        Ok(Input { name, text })
+    }
+}
+
+pub(crate) fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Lets `write` fill `path`, or standard output for `-`. A reader that has left is no error.
+pub(crate) fn write_to(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Diagnostic> {
+    let written = if is_standard_stream(path) {
+        let mut out = io::stdout().lock();
+        write(&mut out).and_then(|()| out.flush())
+    } else {
+        std::fs::File::create(path).and_then(|mut file| write(&mut file))
+    };
+    match written {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error(format!("cannot write '{}': {cause}", path.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes `text` to standard output.
+pub(crate) fn print(text: &str) -> Result<(), Diagnostic> {
+    write_to(Path::new("-"), |out| out.write_all(text.as_bytes()))
+}
+
+/// Writes `text` to standard error. Unlike `eprint!`, it does not panic if that is closed.
+pub(crate) fn log(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Writes `diagnostics` to standard error, each with its source line.
+pub(crate) fn report<'a>(context: &Context, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+    diagnostics.into_iter().for_each(|diagnostic| log(&diagnostic.render(context)));
+}
+
+/// An error that has no place in a file.
+pub(crate) fn error(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Location::UNKNOWN, message)
+}
+
+/// Reads `arguments` as LLVM's tools do: a long flag takes one dash or two, and a switch may be
+/// given as `=true`, `=1`, `=false` or `=0`.
+pub(crate) fn match_arguments(
+    command: Command,
+    arguments: impl IntoIterator<Item = OsString>,
+) -> Result<ArgMatches, clap::Error> {
+    let mut respelled = Vec::new();
+    let mut arguments = arguments.into_iter();
+    for argument in arguments.by_ref() {
+        let is_last_flag = argument == "--";
+        respelled.extend(respell(&command, argument));
+        if is_last_flag {
+            break;
+        }
+    }
+    command.try_get_matches_from(respelled.into_iter().chain(arguments))
+}
+
+fn respell(command: &Command, argument: OsString) -> Option<OsString> {
+    let Some(flag) = argument.to_str().and_then(|text| text.strip_prefix('-')) else {
+        return Some(argument);
+    };
+    let flag = flag.strip_prefix('-').unwrap_or(flag);
+    let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
+    let is_switch =
+        |known: &clap::Arg| known.get_long() == Some(name) && !known.get_action().takes_values();
+    match (name.len(), value) {
+        (0, _) => Some(argument),
+        (1, _) => Some(format!("-{flag}").into()),
+        (_, "0" | "false") if command.get_arguments().any(is_switch) => None,
+        (_, "1" | "true") if command.get_arguments().any(is_switch) => {
+            Some(format!("--{name}").into())
+        }
+        _ => Some(format!("--{flag}").into()),
+    }
+}
