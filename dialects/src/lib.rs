@@ -24,16 +24,15 @@ pub static ALL: [&Dialect; 7] = [
     &ub::DIALECT,
 ];
 
-/// The canonicalization patterns of every dialect of this crate, where `index` has `index_width`
-/// bits.
-pub fn canonicalizations(index_width: u32) -> Vec<Pattern> {
+/// The canonicalization patterns of every dialect of this crate.
+pub fn canonicalizations() -> Vec<Pattern> {
     let sets = [
         arith::canonicalizations(),
         cf::canonicalizations(),
         func::canonicalizations(),
         llvm::canonicalizations(),
         pebble::canonicalizations(),
-        scf::canonicalizations(index_width),
+        scf::canonicalizations(),
         ub::canonicalizations(),
     ];
     sets.into_iter().flatten().collect()

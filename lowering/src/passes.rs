@@ -2,8 +2,8 @@
 
 use pebble_conversion::convert_pass::{self, CONVERT};
 use pebble_conversion::{
-    Conversion, ConversionTarget, Mode, Pass, PassDef, PassOptions, PassRun, PassSetup, PatternSet,
-    Registry, TypeConverter, reconcile_casts,
+    CANONICALIZE, CSE, Conversion, ConversionTarget, Mode, Pass, PassDef, PassOptions, PassRun,
+    PassSetup, PatternSet, Registry, TypeConverter, reconcile_casts,
 };
 use pebble_ir::builtin::UnrealizedCast;
 use pebble_ir::{Diagnostic, Location, Module, OpKind};
@@ -40,14 +40,16 @@ const SETS: [PatternSet; 8] = [
     PatternSet::conversion("ub-to-llvm", |bits| ub_to_llvm::patterns(&llvm_types(bits))),
     PatternSet::conversion("scf-to-cf", |_| scf_to_cf::patterns(&TypeConverter::new())),
     PatternSet::conversion("casts-to-llvm", |bits| casts::patterns(&llvm_types(bits))),
-    PatternSet::canonicalization("canonical-forms", pebble_dialects::canonicalizations),
+    PatternSet::canonicalization("canonical-forms", |_| pebble_dialects::canonicalizations()),
 ];
 
 const INDEX_WIDTH: (&str, &str) = ("index-bitwidth", "The bits in an index");
 const ROLLBACK: (&str, &str) =
     ("allow-pattern-rollback", "Undo an attempt that leads nowhere, and go on (default 1)");
 
-const PASSES: [PassDef; 9] = [
+const PASSES: [PassDef; 11] = [
+    CANONICALIZE,
+    CSE,
     PassDef::new(
         "convert-pebble-to-llvm",
         "Lower pebble, arith, cf, func, scf and ub to llvm, in full",

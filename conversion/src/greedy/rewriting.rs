@@ -28,7 +28,7 @@ impl<'a> Rewriting<'a> {
         Rewriting {
             options,
             patterns,
-            pending: Pending::default(),
+            pending: Pending::immediate(options.index_width),
             worklist: Worklist::default(),
             constants: Constants::default(),
             last_rewrite: "",

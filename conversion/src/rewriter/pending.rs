@@ -56,6 +56,10 @@ pub(crate) struct Pending {
 }
 
 impl Pending {
+    pub(crate) fn immediate(index_width: u32) -> Pending {
+        Pending { index_width, ..Pending::default() }
+    }
+
     pub(crate) fn deferred(index_width: u32) -> Pending {
         Pending { is_deferred: true, index_width, ..Pending::default() }
     }

@@ -206,7 +206,8 @@ fn verify_switch(module: &Module, op: Op) -> Result<(), Diagnostic> {
 }
 
 define_op! {
-    /// If the condition is false, writes the message and a newline, then aborts the program.
+    /// If the condition is false, writes the message, up to any zero byte, and a newline. Then it
+    /// aborts the program.
     ///
     /// ```mlir
     /// cf.assert %in_range, "index out of range"
@@ -218,7 +219,8 @@ define_op! {
         .meaning(|m| {
             m.when(m.operand(0).defined().eq(0), || {
                 let message = m.bytes(m.op_as::<Assert>().message(m));
-                m.write(Stream::Stdout, Output::Bytes(&[message, b"\n"].concat()));
+                let text = message.split(|&byte| byte == 0).next().unwrap_or_default();
+                m.write(Stream::Stdout, Output::Bytes(&[text, b"\n"].concat()));
                 m.abort();
             });
         })

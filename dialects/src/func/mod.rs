@@ -1,10 +1,11 @@
 //! The `func` dialect: functions, calls and returns.
 
 mod ops;
+mod simplify;
 
 pub use ops::{Call, CallIndirect, Constant, Func, Return};
-use pebble_conversion::Pattern;
 use pebble_ir::{Dialect, OpKind};
+pub use simplify::canonicalizations;
 
 /// The `func` dialect.
 pub static DIALECT: Dialect = Dialect::new("func")
@@ -21,8 +22,3 @@ pub static DIALECT: Dialect = Dialect::new("func")
         builder.function_signature(ty)?;
         Some(builder.value(Constant::new(function).result(ty)))
     });
-
-/// The patterns that `--canonicalize` applies to this dialect.
-pub fn canonicalizations() -> Vec<Pattern> {
-    Vec::new()
-}

@@ -24,11 +24,12 @@
 
 mod meaning;
 mod ops;
+mod simplify;
 mod verify;
 
 pub use ops::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield};
-use pebble_conversion::Pattern;
 use pebble_ir::{Dialect, OpKind};
+pub use simplify::canonicalizations;
 
 /// The `scf` dialect.
 pub static DIALECT: Dialect =
@@ -41,8 +42,3 @@ pub static DIALECT: Dialect =
         Yield::DEFINITION,
         Condition::DEFINITION,
     ]);
-
-/// The patterns that `--canonicalize` applies to this dialect, where `index` has `index_width` bits.
-pub fn canonicalizations(_index_width: u32) -> Vec<Pattern> {
-    Vec::new()
-}

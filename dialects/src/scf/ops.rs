@@ -5,7 +5,7 @@ use pebble_ir::definition::{
 };
 use pebble_ir::{Block, Builder, Module, OpKind, Region, Traits, Type, Value, define_op};
 
-use super::{meaning, verify};
+use super::{meaning, simplify, verify};
 
 define_op! {
     /// Runs the first region if the condition is true, and the second if not. The results are
@@ -26,6 +26,13 @@ define_op! {
         .effects(Effects::OfRegions)
         .verify(verify::if_shape)
         .verify_regions(verify::yields_results)
+        .fold(simplify::fold_negation)
+        .examples(&["func.func @f(%c: i1, %a: $T, %b: $T) -> $T {
+            %k = arith.constant $k : i1
+            %d = arith.xori %c, %k : i1
+            %r = scf.if %d -> $T { scf.yield %a : $T } else { scf.yield %b : $T }
+            return %r : $T
+        }"])
         .meaning(meaning::if_else)
     }
 }

@@ -1,0 +1,158 @@
+//! Patterns that make one `scf.if` of several.
+
+use pebble_conversion::{Pattern, Rewriter, TypeList, ValueList};
+use pebble_ir::{Block, InsertPoint, Module, Op, OpKind, Value, ValueDef, ValueMap};
+
+use super::if_else::negated;
+use super::{inline, is_empty, terminator, yielded};
+use crate::arith::{self, Constant, Select};
+use crate::scf::{If, Yield};
+
+pub(super) fn patterns() -> Vec<Pattern> {
+    vec![adjacent(), nested()]
+}
+
+/// Takes a whole run at once: pair by pair, the results would be copied again for each member.
+fn adjacent() -> Pattern {
+    Pattern::new("if-combine-adjacent", |first: If, rw| {
+        let condition = first.condition(rw);
+        let alike = |op| sides_by(rw, condition, op).map(|sides| (op, sides));
+        let onward = std::iter::successors(Some(first.op()), |&op| rw.next_op(op));
+        let starts_run = rw.previous_op(first).and_then(alike).is_none();
+        let run: Vec<_> = onward.take_while(|_| starts_run).map_while(alike).collect();
+        if run.len() < 2 {
+            return Err("it does not start a run of 'scf.if' on one condition".into());
+        }
+        let types: TypeList = run.iter().flat_map(|&(op, _)| rw.result_types(op)).collect();
+        let (combined, blocks) = If::build(rw, condition, &types);
+        for (side, block) in blocks.into_iter().enumerate() {
+            let parts = run.iter().filter_map(|&(op, sides)| Some((op, sides[side]?)));
+            concatenate(rw, parts, block);
+        }
+        let mut results = combined.results(rw).iter();
+        for (op, _) in run {
+            let own: ValueList = results.by_ref().take(rw.results(op).len()).collect();
+            rw.replace_op(op, &own);
+        }
+        Ok(())
+    })
+    .generates([If::NAME, Yield::NAME])
+    .example(
+        r#"func.func @f(%c: i1, %d: i1, %a: $T, %b: $T) -> ($T, $T) {
+             %true = arith.constant true
+             %not = arith.xori %c, %true : i1
+             %p = scf.if ${%c|%not} -> $T {
+               scf.yield %a : $T
+             } else {
+               scf.yield %b : $T
+             }
+             scf.if ${%c|%not} {
+               cf.assert %d, "between"
+             }
+             %q = scf.if %c -> $T {
+               %x = arith.subi %p, %b : $T
+               scf.yield %x : $T
+             } else {
+               scf.yield %p : $T
+             }
+             return %p, %q : $T, $T
+           }"#,
+    )
+}
+
+/// The blocks of `op` that run if `condition` is true and if it is false, where `op` is an
+/// `scf.if` on `condition` or on its opposite.
+fn sides_by(module: &Module, condition: Value, op: Op) -> Option<[Option<Block>; 2]> {
+    let op = module.cast::<If>(op)?;
+    let (own, then, otherwise) =
+        (op.condition(module), Some(op.then_block(module)), op.else_block(module));
+    if own == condition {
+        return Some([then, otherwise]);
+    }
+    let is_opposite =
+        negated(module, own) == Some(condition) || negated(module, condition) == Some(own);
+    is_opposite.then_some([otherwise, then])
+}
+
+/// Fills `into` with the blocks in `parts`, and yields all that they yield. Each comes with its
+/// operation, whose results the later ones may use.
+fn concatenate(rw: &mut Rewriter<'_>, parts: impl Iterator<Item = (Op, Block)>, into: Block) {
+    let (mut all, mut known) = (ValueList::new(), ValueMap::default());
+    for (op, block) in parts {
+        for user in rw.ops(block).flat_map(|op| rw.walk(op)).collect::<Vec<_>>() {
+            let operands = rw.operands(user).iter();
+            let operands: ValueList = operands.map(|it| *known.get(it).unwrap_or(it)).collect();
+            rw.set_operands(user, &operands);
+        }
+        let values = inline(rw, block, InsertPoint::End(into), &[]);
+        known.extend(rw.results(op).iter().zip(values.iter().copied()));
+        all.extend(values);
+    }
+    rw.go_to_end(into);
+    rw.create(Yield::new(&all));
+}
+
+/// MLIR joins the conditions with `arith.andi`, which branches on poison where the inner one is
+/// poison and was never looked at.
+fn nested() -> Pattern {
+    Pattern::new("if-combine-nested", |outer: If, rw| {
+        let then = outer.then_block(rw);
+        let only = rw.first_op(then).filter(|&op| rw.next_op(op) == rw.last_op(then));
+        let inner =
+            only.and_then(|op| rw.cast::<If>(op)).ok_or("it holds more than an 'scf.if'")?;
+        let values = inner_values(rw, outer, inner).ok_or("their 'else' regions differ")?;
+        let no = arith::bool_constant(rw, false);
+        let both = rw.value(Select::new(outer.condition(rw), inner.condition(rw), no));
+        rw.set_operand(outer, 0, both);
+        let (exit, body) = (terminator(rw, then), inner.then_block(rw));
+        rw.set_operands(exit, &values);
+        inline(rw, body, InsertPoint::Before(exit), &[]);
+        rw.erase_op(inner);
+        Ok(())
+    })
+    .generates([Constant::NAME, Select::NAME])
+    .example(
+        r#"func.func @f(%c: i1, %d: i1, %e: i1) {
+             scf.if %c {
+               scf.if %d {
+                 cf.assert %e, "both"
+               }
+             }
+             return
+           }"#,
+    )
+    .example(
+        "func.func @f(%c: i1, %d: i1, %a: $T, %b: $T) -> $T {
+           %r = scf.if %c -> $T {
+             %s:2 = scf.if %d -> ($T, $T) {
+               %q = arith.divui %a, %b : $T
+               scf.yield %b, %q : $T, $T
+             } else {
+               scf.yield %b, %a : $T, $T
+             }
+             scf.yield %s#1 : $T
+           } else {
+             scf.yield ${%a|%b} : $T
+           }
+           return %r : $T
+         }",
+    )
+}
+
+/// What `outer` gives if both conditions hold, provided that it does the same whichever fails.
+fn inner_values(module: &Module, outer: If, inner: If) -> Option<ValueList> {
+    let fallback = |op: If| match op.else_block(module) {
+        Some(block) => is_empty(module, block).then(|| yielded(module, block)),
+        None => Some(ValueList::new()),
+    };
+    let (outer_fallback, inner_fallback) = (fallback(outer)?, fallback(inner)?);
+    let computed = yielded(module, inner.then_block(module));
+    let through_inner = |(value, otherwise)| match module.value_def(value) {
+        ValueDef::Result(op, index) if op == inner.op() => {
+            (inner_fallback[index] == otherwise).then(|| computed[index])
+        }
+        _ => None,
+    };
+    let passed = yielded(module, outer.then_block(module));
+    passed.into_iter().zip(outer_fallback).map(through_inner).collect()
+}

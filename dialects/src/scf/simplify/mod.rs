@@ -1,0 +1,125 @@
+//! The canonicalization patterns of `scf`.
+//!
+//! Most patterns only lead the uses of a result or argument elsewhere. One for each operation then
+//! builds it anew without what is unused.
+
+mod combine;
+mod for_loop;
+mod if_else;
+mod one_shot;
+mod trips;
+mod while_loop;
+
+pub(super) use if_else::fold_negation;
+use pebble_conversion::{MatchResult, Pattern, Rewriter, TypeList, ValueList};
+use pebble_ir::{Block, BlockPoint, InsertPoint, Module, Op, OpParts, Region, Value};
+
+/// The patterns that `--canonicalize` applies to this dialect. They make `arith` and `cf`
+/// operations.
+pub fn canonicalizations() -> Vec<Pattern> {
+    let sets = [
+        if_else::patterns(),
+        one_shot::patterns(),
+        combine::patterns(),
+        trips::patterns(),
+        for_loop::patterns(),
+        while_loop::patterns(),
+    ];
+    sets.concat()
+}
+
+fn terminator(module: &Module, block: Block) -> Op {
+    module.last_op(block).expect("a block of an 'scf' operation has a terminator")
+}
+
+/// The operands of the terminator of `block`.
+fn yielded(module: &Module, block: Block) -> ValueList {
+    module.operands(terminator(module, block)).into()
+}
+
+/// Whether `block` holds nothing but its terminator.
+fn is_empty(module: &Module, block: Block) -> bool {
+    module.first_op(block) == module.last_op(block)
+}
+
+/// Whether `value`, which a terminator of `op` uses, is defined before `op`.
+fn is_outside(module: &Module, op: impl Into<Op>, value: Value) -> bool {
+    module.defining_block(value).and_then(|block| module.block_owner(block)) != Some(op.into())
+}
+
+/// Moves the operations of `block` to `point`, but for its terminator. Gives the operands of that.
+fn inline(
+    rw: &mut Rewriter<'_>,
+    block: Block,
+    point: InsertPoint,
+    arguments: &[Value],
+) -> ValueList {
+    let exit = terminator(rw, block);
+    rw.inline_block(block, point, arguments);
+    let values = rw.operands(exit).into();
+    rw.erase_op(exit);
+    values
+}
+
+/// Replaces `op` with one run of `block`.
+fn replace_with_block(rw: &mut Rewriter<'_>, op: Op, block: Block, arguments: &[Value]) {
+    let values = inline(rw, block, InsertPoint::Before(op), arguments);
+    rw.replace_op(op, &values);
+}
+
+/// Leads the uses of the first value of each pair to the second. Refuses if none is used.
+fn redirect(
+    rw: &mut Rewriter<'_>,
+    pairs: Vec<(Value, Value)>,
+    refusal: &'static str,
+) -> MatchResult {
+    let mut outcome = Err(refusal.into());
+    for (old, new) in pairs {
+        if old != new && rw.is_used(old) {
+            rw.replace_all_uses(old, new);
+            outcome = Ok(());
+        }
+    }
+    outcome
+}
+
+/// The operands of `op`, of which `kept` says which of the last ones stay.
+fn kept_operands(module: &Module, op: Op, kept: &[bool]) -> ValueList {
+    let (fixed, rest) = module.operands(op).split_at(module.operands(op).len() - kept.len());
+    let rest = rest.iter().zip(kept).filter_map(|(value, keep)| keep.then_some(value));
+    fixed.iter().chain(rest).copied().collect()
+}
+
+/// Drops some of the last operands of the terminator `exit`.
+fn retain_operands(rw: &mut Rewriter<'_>, exit: Op, kept: &[bool]) {
+    let operands = kept_operands(rw, exit, kept);
+    rw.set_operands(exit, &operands);
+}
+
+/// Replaces `op` with one that has its regions, these operands and the results that `kept` says.
+/// The other results must be unused.
+fn rebuild(rw: &mut Rewriter<'_>, op: Op, operands: &[Value], kept: &[bool]) {
+    let results = rw.results(op).iter().zip(kept);
+    let results: ValueList = results.filter_map(|(result, keep)| keep.then_some(result)).collect();
+    let old_regions = rw.regions(op).to_vec();
+    let take_blocks = |old: Region| {
+        let new = rw.create_region();
+        rw.move_blocks(old, BlockPoint::End(new));
+        new
+    };
+    let regions: Vec<Region> = old_regions.into_iter().map(take_blocks).collect();
+    let properties = rw.stored_properties(op).to_vec();
+    let parts = OpParts {
+        operands,
+        result_types: &results.iter().map(|&result| rw.type_of(result)).collect::<TypeList>(),
+        properties: &properties,
+        attributes: rw.attributes(op),
+        regions: &regions,
+        ..OpParts::new(rw.op_name(op), rw.location(op))
+    };
+    let new = rw.create_op(&parts, Some(InsertPoint::Before(op)));
+    let mut new_results = rw.results(new).iter();
+    let groups =
+        kept.iter().map(|&keep| new_results.by_ref().take(keep.into()).collect::<ValueList>());
+    rw.replace_op_n(op, groups);
+}

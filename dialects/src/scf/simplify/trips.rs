@@ -1,0 +1,108 @@
+//! Patterns for an `scf.for` whose bounds say how often it runs.
+
+use pebble_conversion::{Pattern, Rewriter, ValueList};
+use pebble_ir::{Int, Type, Value};
+
+use super::{is_outside, redirect, replace_with_block, yielded};
+use crate::arith::{self, AddI, OverflowFlags};
+use crate::scf::For;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Trips {
+    None,
+    One,
+    AtLeastOne,
+}
+
+pub(super) fn patterns() -> Vec<Pattern> {
+    let never = Pattern::new("for-never-runs", |op: For, rw| {
+        if trips(rw, op) != Some(Trips::None) {
+            return Err("it may run".into());
+        }
+        let inits = ValueList::from_slice(op.inits(rw));
+        rw.replace_op(op, &inits);
+        Ok(())
+    });
+    let once = Pattern::new("for-runs-once", |op: For, rw| {
+        if trips(rw, op) != Some(Trips::One) {
+            return Err("it may not run exactly once".into());
+        }
+        let arguments = [&[op.lower_bound(rw)], op.inits(rw)].concat();
+        let body = op.body(rw);
+        replace_with_block(rw, op.op(), body, &arguments);
+        Ok(())
+    });
+    let last_value = Pattern::new("for-yields-invariant", |op: For, rw| {
+        if trips(rw, op).is_none_or(|trips| trips == Trips::None) {
+            return Err("it may not run".into());
+        }
+        let pairs = op.results(rw).iter().zip(yielded(rw, op.body(rw)));
+        let pairs = pairs.filter(|&(_, value)| is_outside(rw, op, value)).collect();
+        redirect(rw, pairs, "it yields no value from outside")
+    });
+    let with_examples = |pattern| BOUNDS.iter().map(example).fold(pattern, Pattern::example);
+    [never, once, last_value].map(with_examples).into()
+}
+
+/// Each way in which [`trips`] can know the bounds, with their type.
+const BOUNDS: [(&str, &str); 4] = [
+    ("$T", "%from = arith.constant $from : $T %to = arith.constant $to : $T"),
+    ("index", "%from = arith.constant $from : index %to = arith.constant $to : index"),
+    (
+        "$T",
+        "%from = arith.xori %x, %step : $T %span = arith.constant $span : $T
+         %to = arith.addi %from, %span ${|overflow<nsw>|overflow<nuw>} : $T",
+    ),
+    (
+        "$T",
+        "%from = arith.xori %x, %step : $T %to = arith.addi %from, %step overflow<nsw, nuw> : $T",
+    ),
+];
+
+fn example((ty, bounds): &(&str, &str)) -> String {
+    let unused = if bounds.contains("%x") { "%x: $T, " } else { "" };
+    format!(
+        "func.func @f({unused}%a: i1, %b: i1) -> ({ty}, i1) {{
+           %step = arith.constant ${{1|-1}} : {ty}
+           {bounds}
+           %r:2 = scf.for ${{unsigned|}} %i = %from to %to step %step
+               iter_args(%last = %to, %flag = %a) -> ({ty}, i1) : {ty} {{
+             scf.yield %i, %b : {ty}, i1
+           }}
+           return %r#0, %r#1 : {ty}, i1
+         }}"
+    )
+}
+
+/// How often the body runs, unless the loop is undefined behavior.
+fn trips(rw: &Rewriter<'_>, op: For) -> Option<Trips> {
+    let (from, to, is_unsigned) = (op.lower_bound(rw), op.upper_bound(rw), op.is_unsigned(rw));
+    let constant = |value: Value| {
+        let stored = arith::int_value(rw, value)?;
+        let is_index = rw.type_of(value) == Type::INDEX;
+        Some(stored.resize_signed(if is_index { rw.index_width() } else { stored.width() }))
+    };
+    let (low, high) = match (constant(from), constant(to)) {
+        _ if from == to => return Some(Trips::None),
+        (Some(low), Some(high)) => (low, high),
+        _ => {
+            let sum = rw.defined_by::<AddI>(to).filter(|sum| sum.lhs(rw) == from)?;
+            let exact = if is_unsigned { OverflowFlags::NUW } else { OverflowFlags::NSW };
+            if !sum.overflow_flags(rw).contains(exact) {
+                return None;
+            }
+            if sum.rhs(rw) == op.step(rw) {
+                return Some(Trips::One);
+            }
+            let span = constant(sum.rhs(rw))?;
+            (Int::zero(span.width()), span)
+        }
+    };
+    let order = if is_unsigned { low.cmp_unsigned(&high) } else { low.cmp_signed(&high) };
+    // The span is positive from here on, so it fits its type as an unsigned number.
+    Some(match constant(op.step(rw)) {
+        _ if order.is_ge() => Trips::None,
+        Some(step) if high.sub(&low).cmp_unsigned(&step).is_le() => Trips::One,
+        _ => Trips::AtLeastOne,
+    })
+}
