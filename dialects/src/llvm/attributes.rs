@@ -6,7 +6,7 @@
 use pebble_ir::definition::{
     Absence, AttrDef, AttrForm, AttrRule, Defaulted, I32ArrayAttr, I32Attr, Property,
 };
-use pebble_ir::{Attr, AttrKind, Context, Type, define_property};
+use pebble_ir::{Attr, AttrKind, Context, Int, Type, define_property};
 
 use super::{FastMathFlags, FuncType, OverflowFlags};
 
@@ -57,6 +57,19 @@ pub fn opaque_body<'a>(cx: &'a Context, attr: Attr, mnemonic: &str) -> Option<&'
     let rest = cx.bytes(text).strip_prefix(b".").unwrap_or(cx.bytes(text));
     let body = rest.strip_prefix(mnemonic.as_bytes())?.strip_prefix(b"<")?.strip_suffix(b">")?;
     (cx.bytes(dialect) == b"llvm").then_some(body)
+}
+
+/// The bounds of a `#llvm.constant_range<i8, low, high>` of at most 128 bits. The range holds `low` and
+/// what follows it, wrapping around, up to but not including `high`.
+pub fn constant_range(cx: &Context, attr: Attr) -> Option<(Int, Int)> {
+    let body = str::from_utf8(opaque_body(cx, attr, "constant_range")?).ok()?;
+    let mut parts = body.split(',').map(str::trim);
+    let width =
+        parts.next()?.strip_prefix('i')?.parse().ok().filter(|width| (1..=128).contains(width))?;
+    let mut bound = || {
+        Some(Int::from_u128(128, parts.next()?.parse::<i128>().ok()? as u128).resize_signed(width))
+    };
+    Some((bound()?, bound()?))
 }
 
 macro_rules! opaque_properties {

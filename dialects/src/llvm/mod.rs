@@ -26,7 +26,7 @@ mod types;
 mod vector;
 
 pub use aggregate::*;
-pub use attributes::{Filler, opaque_body};
+pub use attributes::{Filler, constant_range, opaque_body};
 pub use branch::*;
 pub use build::*;
 pub use bundle::Bundles;

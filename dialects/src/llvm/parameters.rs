@@ -3,7 +3,7 @@
 use pebble_ir::meaning::{Core, Scalar, Sort, Term, Val};
 use pebble_ir::{Attr, Context, Int};
 
-use super::attributes::opaque_body;
+use super::constant_range;
 
 /// The attributes of the argument or result at `index` of a list that may be absent.
 pub(super) fn at(all: Option<&[Attr]>, index: usize) -> Attr {
@@ -57,18 +57,11 @@ pub(super) fn pass<'m>(m: &Core<'m>, attributes: Attr, mut scalar: Scalar<'m>) -
 
 /// Whether `value` is outside a `#llvm.constant_range<i8, low, high>`, which may wrap.
 fn is_outside<'m>(m: &Core<'m>, range: Attr, value: Term<'m>) -> Term<'m> {
-    let Some((low, high)) = bounds(m, range) else {
+    let Some((low, high)) = constant_range(m, range) else {
         m.require(false, "its 'llvm.range' has none");
         return m.bool(false);
     };
-    let bound = |bound: i128| m.wide_int(&Int::from_u128(128, bound as u128)).sext(value.width());
-    (value - bound(low)).uge(bound(high) - bound(low))
-}
-
-fn bounds(cx: &Context, range: Attr) -> Option<(i128, i128)> {
-    let body = str::from_utf8(opaque_body(cx, range, "constant_range")?).ok()?;
-    let mut numbers = body.split(',').skip(1).map(|number| number.trim().parse().ok());
-    Some((numbers.next()??, numbers.next()??))
+    (value - &low).uge(&high.sub(&low))
 }
 
 /// Makes a check unknown if the operation has one of these properties, whose promise is not modelled.

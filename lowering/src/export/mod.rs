@@ -1,1 +1,41 @@
-//! export.
+//! Writes a module of the `llvm` dialect as the text of LLVM IR.
+//!
+//! Block arguments become phis, constants are written where they are used, and blocks that cannot be
+//! reached are left out. So is all that only describes or hints: locations, debug information, alias
+//! metadata, loop annotations and branch weights.
+
+mod attributes;
+mod blocks;
+mod constants;
+mod instructions;
+mod intrinsics;
+mod symbols;
+mod types;
+mod writer;
+
+use pebble_ir::{Diagnostic, Module};
+
+/// The LLVM IR for `module`, which must be valid.
+///
+/// ```
+/// use pebble_ir::{Context, text};
+///
+/// let module = text::parse(
+///     &Context::new([&pebble_dialects::llvm::DIALECT]),
+///     "llvm.func @twice(%x: i32) -> i32 {
+///        %sum = llvm.add %x, %x overflow<nsw> : i32
+///        llvm.return %sum : i32
+///      }",
+/// )
+/// .unwrap();
+/// let llvm_ir = pebble_lowering::export::to_llvm_ir(&module).unwrap();
+/// assert!(llvm_ir.contains("%v1 = add nsw i32 %v0, %v0"));
+/// ```
+///
+/// # Errors
+/// At the first operation that is not of the `llvm` dialect, or that LLVM IR cannot express.
+pub fn to_llvm_ir(module: &Module) -> Result<String, Diagnostic> {
+    let mut writer = writer::Writer::new(module);
+    writer.module();
+    writer.finish()
+}

@@ -1,1 +1,12 @@
-//! runtime.
+//! The runtime that lowered code calls: its code, and its meaning.
+//!
+//! | Function | Does |
+//! |---|---|
+//! | `pebble_trap(i32 kind, ptr file, i32 line, i32 column)` | Flushes standard output, reports the trap and exits with status 101 |
+//! | `pebble_print_int(i64)`, `pebble_print_bool(i32)`, `pebble_print_float(f64)`, `pebble_print_str(ptr, i64)` | Write one value to standard output |
+//! | `pebble_print_newline()` | Ends the line |
+//! | `main()` | Exits with the low 8 bits of `pebble_main()` |
+
+mod externals;
+
+pub use externals::externals;

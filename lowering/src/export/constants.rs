@@ -1,0 +1,281 @@
+//! Constants: literals, and the operations that a global's initializer may hold.
+
+use pebble_dialects::llvm::{
+    self, Add, Bitcast, Filler, Gep, GepIndex, InsertValue, IntToPtr, PtrToInt, StructBody,
+    StructType, Sub, Trunc, XOr,
+};
+use pebble_ir::{
+    Attr, AttrKind, Context, Dimension, FloatFormat, Int, Module, Op, OpKind, Type, Value,
+};
+
+use super::writer::{Quoted, Writer, emit};
+
+/// How many members the constants of one module may have in all, once splats are written out.
+pub(super) const MOST_MEMBERS: u64 = 1 << 25;
+/// How deeply constants may nest.
+const DEEPEST: usize = 300;
+
+/// Where a constant, or a member of one, comes from.
+#[derive(Clone, Copy)]
+enum Source {
+    Value(Value),
+    /// An attribute; for dense elements and strings, from the element with this number on.
+    Attr(Attr, u64),
+}
+
+/// A value that is inserted at a position.
+type Insertion<'m> = (&'m [i64], Value);
+
+impl<'m> Writer<'m> {
+    /// Writes the constant that `value` is.
+    pub fn constant(&mut self, value: Value) {
+        self.compose(self.m.type_of(value), Source::Value(value), Vec::new(), 0);
+    }
+
+    /// Writes `attr` as a constant of type `ty`.
+    pub fn literal(&mut self, ty: Type, attr: Attr) {
+        self.compose(ty, Source::Attr(attr, 0), Vec::new(), 0);
+    }
+
+    /// Writes `source` with `insertions` applied to it, the last one first in the list.
+    fn compose(
+        &mut self,
+        ty: Type,
+        mut source: Source,
+        mut insertions: Vec<Insertion<'m>>,
+        depth: usize,
+    ) {
+        let m = self.m;
+        if depth > DEEPEST {
+            self.fail(format_args!("has a constant that nests over {DEEPEST} deep"));
+        }
+        if self.has_failed() {
+            return;
+        }
+        if let Some(whole) = insertions.iter().position(|(position, _)| position.is_empty()) {
+            source = Source::Value(insertions[whole].1);
+            insertions.truncate(whole);
+        }
+        while let Source::Value(value) = source {
+            source = match (m.constant_value(value), m.defined_by::<InsertValue>(value)) {
+                (Some(attr), _) => Source::Attr(attr, 0),
+                (_, Some(insert)) if insert.position(m).is_empty() => {
+                    Source::Value(insert.value(m))
+                }
+                (_, Some(insert)) => {
+                    insertions.push((insert.position(m), insert.value(m)));
+                    Source::Value(insert.container(m))
+                }
+                _ => return self.expression(value, depth),
+            };
+        }
+        let Source::Attr(attr, start) = source else { return };
+        if !insertions.is_empty() || !self.whole(ty, attr, start) {
+            self.members(ty, attr, start, insertions, depth);
+        }
+    }
+
+    /// Writes `attr` if that can be done without going into members, and tells whether it could.
+    fn whole(&mut self, ty: Type, attr: Attr, start: u64) -> bool {
+        let m = self.m;
+        let is_scalar = m.scalar_width(ty).is_some();
+        match (m.attr_kind(attr), Filler::of(m, attr)) {
+            (AttrKind::Integer(..) | AttrKind::Float(..), _) if is_scalar => self.number(ty, attr),
+            (AttrKind::Dense(_, all), _) if is_scalar => {
+                match all.get(if all.len() == 1 { 0 } else { start as usize }) {
+                    Some(&element) => self.number(ty, element),
+                    None => self.mismatch(ty),
+                }
+            }
+            (AttrKind::Dense(_, all), _) if all.len() == 1 && is_zero(m, all[0]) => {
+                emit!(self, "zeroinitializer")
+            }
+            (AttrKind::Dense(_, all), _) if all.len() == 1 && llvm::as_vector(m, ty).is_some() => {
+                emit!(self, "splat (", m.element_type(ty), " ");
+                self.number(m.element_type(ty), all[0]);
+                emit!(self, ")");
+            }
+            (AttrKind::String(text, _), _) if is_scalar => match m.bytes(*text).get(start as usize)
+            {
+                Some(&byte) => emit!(self, i64::from(byte as i8)),
+                None => self.mismatch(ty),
+            },
+            (AttrKind::String(text, _), _) => emit!(self, "c", Quoted(m.bytes(*text))),
+            (AttrKind::SymbolRef(symbol, _), _) if llvm::is_ptr(m, ty) => emit!(self, "@", *symbol),
+            (_, Some(Filler::Zero)) if llvm::is_ptr(m, ty) => emit!(self, "null"),
+            (_, Some(Filler::Zero)) => emit!(self, "zeroinitializer"),
+            (_, Some(Filler::Undef)) => emit!(self, "undef"),
+            (_, Some(Filler::Poison)) => emit!(self, "poison"),
+            (AttrKind::Dense(..) | AttrKind::Array(_), _) => return false,
+            _ => self.mismatch(ty),
+        }
+        true
+    }
+
+    fn members(
+        &mut self,
+        ty: Type,
+        attr: Attr,
+        start: u64,
+        mut insertions: Vec<Insertion<'m>>,
+        depth: usize,
+    ) {
+        let m = self.m;
+        let (count, open, close) =
+            match (sequence(m, ty), StructType::of(m, ty).map(|parts| parts.body)) {
+                (Some((length, _)), _) if llvm::as_array(m, ty).is_some() => (length, "[", "]"),
+                (Some((length, _)), _) => (length, "<", ">"),
+                (_, Some(StructBody::Fields { fields, packed: true })) => {
+                    (fields.len() as u64, "<{ ", " }>")
+                }
+                (_, Some(StructBody::Fields { fields, .. })) => (fields.len() as u64, "{ ", " }"),
+                _ => return self.mismatch(ty),
+            };
+        if !self.spend(count) {
+            return;
+        }
+        let stride = std::iter::successors(sequence(m, ty), |&(_, inner)| sequence(m, inner))
+            .skip(1)
+            .fold(1u64, |stride, (length, _)| stride.saturating_mul(length));
+        // The sort is stable, so later insertions stay first.
+        insertions.sort_by_key(|(position, _)| position[0]);
+        let mut rest = &insertions[..];
+        emit!(self, open);
+        self.list(0..count, |w, index| {
+            let member =
+                llvm::member_type(m, ty, index as i64).unwrap_or_else(|| m.element_type(ty));
+            let own;
+            (own, rest) =
+                rest.split_at(rest.partition_point(|(position, _)| position[0] == index as i64));
+            let source = match m.as_array(attr) {
+                Some(all) if all.len() as u64 == count => Source::Attr(all[index as usize], 0),
+                Some(_) => return w.mismatch(ty),
+                None => Source::Attr(attr, start.saturating_add(index.saturating_mul(stride))),
+            };
+            emit!(w, member, " ");
+            w.compose(
+                member,
+                source,
+                own.iter().map(|&(position, value)| (&position[1..], value)).collect(),
+                depth + 1,
+            );
+        });
+        emit!(self, close);
+    }
+
+    fn spend(&mut self, members: u64) -> bool {
+        match self.members_left.checked_sub(members) {
+            Some(left) => self.members_left = left,
+            None => self.fail(format_args!(
+                "takes the module's constants past {MOST_MEMBERS} members in all"
+            )),
+        }
+        !self.has_failed()
+    }
+
+    /// Writes a constant that an initializer computes, as one of LLVM's constant expressions.
+    fn expression(&mut self, value: Value, depth: usize) {
+        let m = self.m;
+        let op = m.defining_op(value).unwrap_or(self.op);
+        let operand = |w: &mut Self, value| {
+            emit!(w, m.type_of(value), " ");
+            w.compose(m.type_of(value), Source::Value(value), Vec::new(), depth + 1);
+        };
+        // Operands may be shared, so a few operations can make a huge expression.
+        if !self.spend(16) {
+            return;
+        }
+        if let Some(gep) = m.cast::<Gep>(op) {
+            emit!(self, "getelementptr", gep.flags(m), " (", gep.elem_type(m), ", ");
+            operand(self, gep.base(m));
+            for index in gep.indices(m) {
+                emit!(self, ", ");
+                match index {
+                    GepIndex::Constant(index) => emit!(self, "i32 ", i64::from(index)),
+                    GepIndex::Value(index) => operand(self, index),
+                }
+            }
+            emit!(self, ")");
+        } else if has_constant_form(m, op) {
+            emit!(self, &m.name_of(op)["llvm.".len()..], " (");
+            self.list(m.operands(op), |w, &value| operand(w, value));
+            emit!(self, (m.operands(op).len() == 1).then_some((" to ", m.type_of(value))), ")");
+        } else if m.name_of(op).starts_with("llvm.") {
+            self.op = op;
+            self.fail("has no form as an LLVM constant, so a global's initializer cannot use it");
+        } else {
+            self.op = op;
+            self.refuse_op();
+        }
+    }
+
+    fn number(&mut self, ty: Type, attr: Attr) {
+        let m = self.m;
+        match (m.attr_kind(attr), m.int_width(ty), m.float_format(ty)) {
+            (AttrKind::Integer(of, value), Some(_), _) if *of == ty => self.integer(value),
+            (AttrKind::Integer(..), Some(width), _) => {
+                llvm::literal_int(m, attr, width).iter().for_each(|value| self.integer(value))
+            }
+            (&AttrKind::Float(of, bits), Some(width), _) if m.scalar_width(of) == Some(width) => {
+                self.integer(&Int::from_u128(width, bits))
+            }
+            (&AttrKind::Float(of, bits), _, Some(format)) if of == ty => self.float(format, bits),
+            _ => self.mismatch(ty),
+        }
+    }
+
+    pub fn integer(&mut self, value: &Int) {
+        match value.to_i64() {
+            _ if value.width() == 1 => emit!(self, if value.is_zero() { "false" } else { "true" }),
+            Some(value) => emit!(self, value),
+            None => emit!(self, format_args!("{value}")),
+        }
+    }
+
+    fn float(&mut self, format: FloatFormat, bits: u128) {
+        match format {
+            FloatFormat::F16 => emit!(self, format_args!("0xH{bits:04X}")),
+            FloatFormat::BF16 => emit!(self, format_args!("0xR{bits:04X}")),
+            FloatFormat::F32 => emit!(self, format_args!("0x{:016X}", widen(bits as u32))),
+            FloatFormat::F80 => emit!(self, format_args!("0xK{bits:020X}")),
+            FloatFormat::F128 => emit!(self, format_args!("0xL{:032X}", bits.rotate_left(64))),
+            _ => emit!(self, format_args!("0x{bits:016X}")),
+        }
+    }
+
+    fn mismatch(&mut self, ty: Type) {
+        if !self.has_failed() {
+            self.fail(format_args!(
+                "has a constant that cannot be exported as '{}'",
+                self.m.show_type(ty)
+            ));
+        }
+    }
+}
+
+fn has_constant_form(m: &Module, op: Op) -> bool {
+    [Add::NAME, Sub::NAME, XOr::NAME, Trunc::NAME, Bitcast::NAME, PtrToInt::NAME, IntToPtr::NAME]
+        .contains(&m.name_of(op))
+}
+
+/// The length and element of an array or a vector of fixed length.
+fn sequence(cx: &Context, ty: Type) -> Option<(u64, Type)> {
+    match llvm::as_vector(cx, ty) {
+        Some((Dimension::Fixed(length), element)) => Some((length, element)),
+        _ => llvm::as_array(cx, ty),
+    }
+}
+
+fn is_zero(cx: &Context, attr: Attr) -> bool {
+    matches!(cx.attr_kind(attr), AttrKind::Float(_, 0)) || cx.as_int(attr).is_some_and(Int::is_zero)
+}
+
+/// LLVM writes a `float` as the bits of the equal `double`. A NaN keeps its payload, which a cast need not.
+fn widen(bits: u32) -> u64 {
+    let value = f32::from_bits(bits);
+    if value.is_nan() {
+        u64::from(bits >> 31) << 63 | 0x7FF << 52 | u64::from(bits & 0x7F_FFFF) << 29
+    } else {
+        f64::from(value).to_bits()
+    }
+}

@@ -1,0 +1,282 @@
+//! One instruction for each operation.
+
+use pebble_dialects::llvm::{
+    self, Alloca, AtomicOrdering, Call, FCmp, FCmpPredicate, FastMathFlags, Gep, GepFlags,
+    GepIndex, ICmp, ICmpPredicate, Load, OverflowFlags, ShuffleVector, Store, TailCallKind,
+};
+use pebble_ir::definition::Property;
+use pebble_ir::{Dimension, Name, Op, OpKind, Type};
+
+use super::attributes::Alignment;
+use super::writer::{Piece, Quoted, Typed, Writer, emit};
+
+impl Piece for GepFlags {
+    fn write(self, w: &mut Writer<'_>) {
+        let signed = if self.contains(GepFlags::INBOUNDS) { " inbounds" } else { " nusw" };
+        emit!(
+            w,
+            self.contains(GepFlags::NUSW).then_some(signed),
+            self.contains(GepFlags::NUW).then_some(" nuw")
+        );
+    }
+}
+
+impl Writer<'_> {
+    pub fn instruction(&mut self, op: Op) {
+        let m = self.m;
+        self.op = op;
+        let definition = m.definition(op);
+        let Some(name) = definition.name.strip_prefix("llvm.") else { return self.refuse_op() };
+        if definition.constant.is_some() {
+            return;
+        }
+        let (operands, result) = (m.operands(op), m.results(op).iter().next());
+        emit!(self, "  ", result.map(|result| (result, " = ")));
+        match name {
+            "add" | "sub" | "mul" | "shl" | "sdiv" | "udiv" | "srem" | "urem" | "lshr" | "ashr"
+            | "and" | "or" | "xor" | "fadd" | "fsub" | "fmul" | "fdiv" | "frem" => {
+                self.mnemonic(name);
+                emit!(self, " ", Typed(operands[0]), ", ", operands[1]);
+            }
+            "icmp" | "fcmp" => self.comparison(name),
+            "sext" | "zext" | "trunc" | "bitcast" | "ptrtoint" | "inttoptr" | "fpext"
+            | "fptrunc" | "sitofp" | "uitofp" | "fptosi" | "fptoui" => self.cast(name),
+            "fneg" | "freeze" | "select" | "extractelement" | "insertelement" => self.plain(name),
+            "extractvalue" | "insertvalue" => {
+                self.plain(name);
+                let position =
+                    m.attr(op, "position").and_then(|all| m.as_dense_array(all, Type::I64));
+                match position.unwrap_or_default() {
+                    [] => self.fail("needs a position that is not empty in LLVM IR"),
+                    position => position.iter().for_each(|&index| emit!(self, ", ", index)),
+                }
+            }
+            "shufflevector" => self.shuffle(ShuffleVector::assume(op)),
+            "alloca" => self.alloca(Alloca::assume(op)),
+            "load" => self.load(Load::assume(op)),
+            "store" => self.store(Store::assume(op)),
+            "getelementptr" => self.gep(Gep::assume(op)),
+            "call" => self.call(Call::assume(op)),
+            "return" => emit!(
+                self,
+                "ret ",
+                operands.first().copied().map(Typed),
+                operands.is_empty().then_some("void")
+            ),
+            "br" | "cond_br" | "switch" => self.branch(op),
+            "unreachable" => emit!(self, name),
+            _ => match name.strip_prefix("intr.") {
+                Some(intrinsic) => self.intrinsic(intrinsic),
+                None => self.refuse_op(),
+            },
+        }
+        emit!(self, "\n");
+    }
+
+    /// Writes `name` and the current operation's flags.
+    pub fn mnemonic(&mut self, name: &str) {
+        let (m, op) = (self.m, self.op);
+        emit!(self, name);
+        for (property, &stored) in m.definition(op).properties.iter().zip(m.stored_properties(op)) {
+            match property.name {
+                _ if stored.is_none() => {}
+                "isExact" => emit!(self, " exact"),
+                "isDisjoint" => emit!(self, " disjoint"),
+                "nonNeg" => emit!(self, " nneg"),
+                "overflowFlags" => {
+                    let flags = OverflowFlags::read(m, stored).unwrap_or_default();
+                    emit!(
+                        self,
+                        flags.contains(OverflowFlags::NUW).then_some(" nuw"),
+                        flags.contains(OverflowFlags::NSW).then_some(" nsw")
+                    );
+                }
+                "fastmathFlags" => {
+                    self.fast_math(FastMathFlags::read(m, stored).unwrap_or_default())
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// LLVM allows the flags on a call or a select only if it gives floats.
+    fn fast_math(&mut self, flags: FastMathFlags) {
+        let m = self.m;
+        let is_float = |ty| m.float_format(m.element_type(ty)).is_some();
+        if m.is::<FCmp>(self.op) || m.result_types(self.op).any(is_float) {
+            let set = FastMathFlags::DEFINITION
+                .cases
+                .iter()
+                .filter(|(_, bit)| bit.is_power_of_two() && flags.bits() & bit != 0);
+            set.for_each(|&(keyword, _)| emit!(self, " ", keyword));
+        }
+    }
+
+    /// Writes an instruction that lists its operands with their types.
+    fn plain(&mut self, name: &str) {
+        let m = self.m;
+        if name == "select" && m.type_of(m.operand(self.op, 0)) != Type::I1 {
+            self.check_same_lanes();
+        }
+        self.mnemonic(name);
+        emit!(self, " ");
+        self.list(m.operands(self.op), |w, &operand| emit!(w, Typed(operand)));
+    }
+
+    fn comparison(&mut self, name: &str) {
+        let (m, op) = (self.m, self.op);
+        let predicate = match m.cast::<ICmp>(op) {
+            Some(compare) => ICmpPredicate::DEFINITION.keyword(compare.predicate(m).bits()),
+            None => FCmpPredicate::DEFINITION.keyword(FCmp::assume(op).predicate(m).bits()),
+        };
+        self.mnemonic(name);
+        emit!(
+            self,
+            " ",
+            predicate.map(|keyword| keyword.trim_start_matches('_')),
+            " ",
+            Typed(m.operand(op, 0)),
+            ", ",
+            m.operand(op, 1)
+        );
+    }
+
+    /// MLIR's verifier lets through casts that LLVM's does not.
+    fn cast(&mut self, name: &str) {
+        let (m, op) = (self.m, self.op);
+        let (from, to) = (m.type_of(m.operand(op, 0)), m.type_of(m.result(op, 0)));
+        let width = |ty| m.scalar_width(m.element_type(ty)).map(u64::from);
+        let size = |ty| match llvm::as_vector(m, ty) {
+            Some((Dimension::Fixed(lanes), _)) => {
+                (width(ty).unwrap_or(1).saturating_mul(lanes), false)
+            }
+            Some((Dimension::Scalable(lanes), _)) => {
+                (width(ty).unwrap_or(1).saturating_mul(lanes), true)
+            }
+            _ => (width(ty).unwrap_or(1), false),
+        };
+        match name {
+            _ if from == to => return emit!(self, "bitcast ", Typed(m.operand(op, 0)), " to ", to),
+            "bitcast" if size(from) != size(to) => self.fail("changes the number of bits"),
+            "bitcast" => {}
+            "trunc" | "fptrunc" if width(to) >= width(from) => {
+                self.fail("needs a result that is narrower than its operand")
+            }
+            "fpext" if width(to) <= width(from) => {
+                self.fail("needs a result that is wider than its operand")
+            }
+            _ => self.check_same_lanes(),
+        }
+        self.plain(name);
+        emit!(self, " to ", to);
+    }
+
+    fn check_same_lanes(&mut self) {
+        let (m, op) = (self.m, self.op);
+        if m.shape(m.type_of(m.operand(op, 0))) != m.shape(m.type_of(m.result(op, 0))) {
+            self.fail("needs as many lanes in its result as in its first operand");
+        }
+    }
+
+    fn shuffle(&mut self, shuffle: ShuffleVector) {
+        let m = self.m;
+        self.plain("shufflevector");
+        emit!(self, ", ", m.with_element_type(m.type_of(shuffle.result(m)), Type::I32));
+        let Some((Dimension::Fixed(lanes), _)) = llvm::as_vector(m, m.type_of(shuffle.first(m)))
+        else {
+            return emit!(self, " zeroinitializer");
+        };
+        emit!(self, " <");
+        self.list(shuffle.mask(m), |w, &lane| match u64::try_from(lane) {
+            Ok(lane) if lane / 2 >= lanes => {
+                w.fail(format_args!("picks lane {lane}, which neither operand has"))
+            }
+            Ok(lane) => emit!(w, "i32 ", lane),
+            Err(_) => emit!(w, "i32 poison"),
+        });
+        emit!(self, ">");
+    }
+
+    fn alloca(&mut self, alloca: Alloca) {
+        let m = self.m;
+        emit!(
+            self,
+            "alloca ",
+            alloca.inalloca(m).then_some("inalloca "),
+            alloca.elem_type(m),
+            ", ",
+            Typed(alloca.count(m)),
+            Alignment(",", alloca.alignment(m))
+        );
+        if let Some(space @ 1..) = llvm::address_space(m, m.type_of(alloca.result(m))) {
+            emit!(self, ", addrspace(", space, ")");
+        }
+    }
+
+    fn load(&mut self, load: Load) {
+        let m = self.m;
+        self.access("load", load.ordering(m), load.is_volatile(m));
+        emit!(self, m.type_of(load.result(m)), ", ", Typed(load.address(m)));
+        self.ordering(load.syncscope(m), load.ordering(m), load.alignment(m));
+    }
+
+    fn store(&mut self, store: Store) {
+        let m = self.m;
+        self.access("store", store.ordering(m), store.is_volatile(m));
+        emit!(self, Typed(store.value(m)), ", ", Typed(store.address(m)));
+        self.ordering(store.syncscope(m), store.ordering(m), store.alignment(m));
+    }
+
+    fn access(&mut self, name: &str, ordering: AtomicOrdering, is_volatile: bool) {
+        emit!(
+            self,
+            name,
+            (ordering != AtomicOrdering::NotAtomic).then_some(" atomic"),
+            is_volatile.then_some(" volatile"),
+            " "
+        );
+    }
+
+    fn ordering(&mut self, scope: Option<Name>, ordering: AtomicOrdering, alignment: Option<i64>) {
+        if let Some(scope) = scope {
+            emit!(self, " syncscope(", Quoted(self.m.bytes(scope)), ")");
+        }
+        if ordering != AtomicOrdering::NotAtomic {
+            emit!(self, " ", AtomicOrdering::DEFINITION.keyword(ordering.bits()));
+        }
+        emit!(self, Alignment(",", alignment));
+    }
+
+    fn gep(&mut self, gep: Gep) {
+        let m = self.m;
+        emit!(self, "getelementptr", gep.flags(m), " ", gep.elem_type(m), ", ", Typed(gep.base(m)));
+        gep.indices(m).for_each(|index| match index {
+            GepIndex::Constant(index) => emit!(self, ", i32 ", i64::from(index)),
+            GepIndex::Value(index) => emit!(self, ", ", Typed(index)),
+        });
+    }
+
+    fn call(&mut self, call: Call) {
+        let m = self.m;
+        if call.tail_call_kind(m) != TailCallKind::None {
+            emit!(self, TailCallKind::DEFINITION.keyword(call.tail_call_kind(m).bits()), " ");
+        }
+        self.mnemonic("call");
+        emit!(self, call.convention(m));
+        self.parameter_attributes(call.res_attrs(m), 0);
+        emit!(self, " ");
+        match call.var_callee_type(m) {
+            Some(ty) => emit!(self, ty),
+            None => self.result_type(m.result_types(call).next()),
+        }
+        match call.callee(m) {
+            Some(callee) => emit!(self, " @", callee),
+            None => emit!(self, " ", m.operand(call, 0)),
+        }
+        emit!(self, "(");
+        self.arguments(call.arguments(m), call.arg_attrs(m));
+        emit!(self, ")");
+        self.function_flags();
+        self.bundles(call.bundles(m));
+    }
+}

@@ -1,0 +1,199 @@
+//! The output under construction, and the pieces that [`emit!`] joins.
+
+use std::fmt::{Display, Write};
+
+use indexmap::IndexMap;
+use pebble_ir::{Diagnostic, Module, Name, Op, Type, Value};
+use rustc_hash::FxHashMap;
+
+/// Appends each [`Piece`] in turn.
+macro_rules! emit {
+    ($writer:expr, $($piece:expr),+ $(,)?) => {{
+        $($crate::export::writer::Piece::write($piece, $writer);)+
+    }};
+}
+pub(super) use emit;
+
+/// Stands for a value or block that has no number.
+pub(super) const UNNUMBERED: u32 = u32::MAX;
+
+/// The first error is kept and writing goes on, so that no piece has to return one.
+pub(super) struct Writer<'m> {
+    pub m: &'m Module,
+    pub out: String,
+    /// The operation that an error is about.
+    pub op: Op,
+    error: Option<Diagnostic>,
+    /// The number of each value and block within its function, by index.
+    pub values: Vec<u32>,
+    pub blocks: Vec<u32>,
+    pub spellings: FxHashMap<Type, Box<str>>,
+    /// The type and the definition of each named struct.
+    pub structs: IndexMap<Name, (Type, String)>,
+    /// The declaration of each intrinsic that is called, by name.
+    pub intrinsics: IndexMap<String, String>,
+    /// How many more members of constants may be written.
+    pub members_left: u64,
+}
+
+impl<'m> Writer<'m> {
+    pub fn new(m: &'m Module) -> Writer<'m> {
+        Writer {
+            m,
+            out: String::with_capacity(32 * m.op_count()),
+            op: m.root(),
+            error: None,
+            values: vec![UNNUMBERED; m.value_bound()],
+            blocks: vec![UNNUMBERED; m.block_bound()],
+            spellings: FxHashMap::default(),
+            structs: IndexMap::new(),
+            intrinsics: IndexMap::new(),
+            members_left: super::constants::MOST_MEMBERS,
+        }
+    }
+
+    pub fn finish(self) -> Result<String, Diagnostic> {
+        self.error.map_or(Ok(self.out), Err)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    pub fn fail(&mut self, problem: impl Display) {
+        self.error.get_or_insert_with(|| self.m.op_error(self.op, problem));
+    }
+
+    /// Fails because the current operation is not one that can be exported where it is.
+    pub fn refuse_op(&mut self) {
+        let (m, op) = (self.m, self.op);
+        let error = m.op_error(op, "cannot be exported as LLVM IR");
+        let advice = match m.name_of(op) {
+            "builtin.module" => "only the outermost module is exported: move its contents there",
+            "builtin.unrealized_conversion_cast" => {
+                "lower the operations on both sides of it, then run --reconcile-unrealized-casts"
+            }
+            name if !name.starts_with("llvm.") => {
+                "lower it to the 'llvm' dialect first, as --convert-pebble-to-llvm does"
+            }
+            _ if m.definition(op).is_registered() => "LLVM IR does not allow it in this place",
+            _ => "Pebble does not define this operation; mlir-translate may know it",
+        };
+        self.error.get_or_insert(error.note(advice));
+    }
+
+    /// What `write` appends, which is taken out of the output.
+    pub fn capture(&mut self, write: impl FnOnce(&mut Self)) -> String {
+        let start = self.out.len();
+        write(self);
+        self.out.split_off(start)
+    }
+
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T),
+    ) {
+        for (index, item) in items.into_iter().enumerate() {
+            emit!(self, (index > 0).then_some(", "));
+            write(self, item);
+        }
+    }
+}
+
+/// Something that can be appended to the output.
+pub(super) trait Piece {
+    fn write(self, w: &mut Writer<'_>);
+}
+
+impl Piece for &str {
+    #[inline]
+    fn write(self, w: &mut Writer<'_>) {
+        w.out.push_str(self);
+    }
+}
+
+macro_rules! numbers {
+    ($($ty:ty)*) => {$(
+        impl Piece for $ty {
+            #[inline]
+            fn write(self, w: &mut Writer<'_>) {
+                w.out.push_str(itoa::Buffer::new().format(self));
+            }
+        }
+    )*};
+}
+numbers!(u32 u64 usize i64);
+
+impl Piece for std::fmt::Arguments<'_> {
+    fn write(self, w: &mut Writer<'_>) {
+        w.out.write_fmt(self).expect("a string takes any text");
+    }
+}
+
+impl<P: Piece> Piece for Option<P> {
+    #[inline]
+    fn write(self, w: &mut Writer<'_>) {
+        if let Some(piece) = self {
+            piece.write(w);
+        }
+    }
+}
+
+impl<A: Piece, B: Piece> Piece for (A, B) {
+    #[inline]
+    fn write(self, w: &mut Writer<'_>) {
+        emit!(w, self.0, self.1);
+    }
+}
+
+impl Piece for Value {
+    #[inline]
+    fn write(self, w: &mut Writer<'_>) {
+        match w.values[self.index()] {
+            UNNUMBERED => w.constant(self),
+            number => emit!(w, "%v", number),
+        }
+    }
+}
+
+/// A value after its type.
+pub(super) struct Typed(pub Value);
+
+impl Piece for Typed {
+    #[inline]
+    fn write(self, w: &mut Writer<'_>) {
+        emit!(w, w.m.type_of(self.0), " ", self.0);
+    }
+}
+
+/// Any bytes, in quotes.
+pub(super) struct Quoted<'a>(pub &'a [u8]);
+
+impl Piece for Quoted<'_> {
+    fn write(self, w: &mut Writer<'_>) {
+        w.out.push('"');
+        for &byte in self.0 {
+            match byte {
+                b' '..=b'~' if byte != b'"' && byte != b'\\' => w.out.push(byte.into()),
+                _ => emit!(w, format_args!("\\{byte:02X}")),
+            }
+        }
+        w.out.push('"');
+    }
+}
+
+/// The name of a symbol or struct, without its sigil.
+impl Piece for Name {
+    fn write(self, w: &mut Writer<'_>) {
+        let bytes = w.m.bytes(self);
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"$._".contains(byte);
+        if bytes.is_empty() || bytes.contains(&0) {
+            w.fail("has a name that is empty or holds a zero byte, which LLVM IR does not allow");
+        } else if bytes.iter().all(is_plain) && !bytes[0].is_ascii_digit() {
+            w.out.extend(bytes.iter().copied().map(char::from));
+        } else {
+            emit!(w, Quoted(bytes));
+        }
+    }
+}

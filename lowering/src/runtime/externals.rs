@@ -1,0 +1,104 @@
+//! The meanings of the runtime's functions, and of the C library's that lowered code calls.
+
+use pebble_ir::meaning::{Core, Meaning, Output, Stream, Term};
+
+/// The kinds of trap by their codes.
+const TRAP_KINDS: [&str; 6] = ["unknown", "overflow", "div_by_zero", "bounds", "shift", "assert"];
+
+/// The meaning of the external function `name`, for an [`Environment`](pebble_ir::meaning::Environment).
+///
+/// It knows the runtime's `pebble_trap` and `pebble_print_*`, and the C library's `puts`, `putchar`,
+/// `printf`, `dprintf`, `fflush`, `exit` and `abort`.
+pub fn externals(name: &str) -> Option<Meaning> {
+    Some(match name {
+        "pebble_trap" => trap,
+        "pebble_print_int" => |m| m.print(Output::Decimal(argument(m, 0))),
+        "pebble_print_bool" => |m| {
+            let holds = argument(m, 0).ne(0);
+            let text = holds.select(m.string(b"true"), m.string(b"false"));
+            m.print(Output::Memory(text, holds.select(m.int(64, 4), 5)));
+        },
+        "pebble_print_float" => |m| m.print(Output::Float(argument(m, 0))),
+        "pebble_print_str" => |m| m.print(Output::Memory(argument(m, 0), argument(m, 1))),
+        "pebble_print_newline" => |m| m.print(Output::Bytes(b"\n")),
+        "puts" => |m| {
+            m.print(Output::CString(argument(m, 0)));
+            m.print(Output::Bytes(b"\n"));
+            give_unspecified(m);
+        },
+        "putchar" => |m| {
+            m.print(Output::Byte(argument(m, 0)));
+            give(m, argument(m, 0).zext(8));
+        },
+        "printf" => |m| formatted(m, Stream::Stdout, 0),
+        "dprintf" => |m| match argument(m, 0).known() {
+            Some(1) => formatted(m, Stream::Stdout, 1),
+            Some(2) => formatted(m, Stream::Stderr, 1),
+            _ => m.require(false, "its file descriptor is not the constant 1 or 2"),
+        },
+        "fflush" => |m| give(m, m.bool(false)),
+        "exit" => |m| m.exit(argument(m, 0)),
+        "abort" => |m| m.abort(),
+        _ => return None,
+    })
+}
+
+fn argument<'m>(m: &Core<'m>, index: usize) -> Term<'m> {
+    m.operand(index).defined()
+}
+
+/// Gives `value` as the result, unless the function is declared without one.
+fn give<'m>(m: &Core<'m>, value: Term<'m>) {
+    m.set_results(m.result_shapes().first().map(|_| value.zext(m.result_sort().width())));
+}
+
+fn give_unspecified(m: &Core<'_>) {
+    m.set_results(m.result_shapes().iter().map(|shape| m.undef(shape)));
+}
+
+fn trap(m: &Core<'_>) {
+    let code = argument(m, 0);
+    let name = |kind: &str| m.c_string(kind.as_bytes());
+    let known = TRAP_KINDS.iter().zip(0..).skip(1);
+    let kind =
+        known.fold(name(TRAP_KINDS[0]), |other, (kind, at)| code.eq(at).select(name(kind), other));
+    m.trap(kind, argument(m, 1), argument(m, 2), argument(m, 3));
+}
+
+/// `printf`, where the format is the argument at `index`. It must be a constant, and its conversions have
+/// no flags, width or precision.
+fn formatted(m: &Core<'_>, stream: Stream, index: usize) {
+    let Some(format) = m.known_c_string(argument(m, index)) else {
+        return m.require(false, "its format is not a constant string");
+    };
+    let (mut rest, mut arguments) = (&format[..], index + 1..);
+    let mut next = || argument(m, arguments.next().unwrap_or_default());
+    while !rest.is_empty() {
+        let literal = rest.iter().take_while(|&&byte| byte != b'%').count();
+        let longs = rest[1..].iter().take(2).take_while(|&&byte| byte == b'l').count();
+        let (output, length) = match (rest.get(1 + longs), longs) {
+            _ if literal > 0 => (Output::Bytes(&rest[..literal]), literal),
+            (Some(b'%'), 0) => (Output::Bytes(b"%"), 2),
+            (Some(b'c'), 0) => (Output::Byte(next()), 2),
+            (Some(b's'), 0) => (Output::CString(next()), 2),
+            (Some(b'u'), 0) => (Output::Decimal(next().trunc(32).zext(64)), 2),
+            (Some(b'd' | b'i'), _) => {
+                (Output::Decimal(next().trunc(if longs == 0 { 32 } else { 64 })), 2 + longs)
+            }
+            (Some(b'f'), 0 | 1) => {
+                let value = next();
+                m.inexact_if(value.is_nan(), "printf shows the sign of a NaN");
+                (Output::Float(value), 2 + longs)
+            }
+            _ => {
+                return m.require(
+                    false,
+                    "its format has a conversion other than %d, %i, %u, %f, %c and %s",
+                );
+            }
+        };
+        m.write(stream, output);
+        rest = &rest[length..];
+    }
+    give_unspecified(m);
+}
