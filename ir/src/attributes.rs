@@ -31,8 +31,21 @@ pub enum AttrKind {
     Dictionary(Box<[(Name, Attr)]>),
     /// `array<i32: 1, 2>`: integers sign-extended, floats by their bits.
     DenseArray(Type, Box<[i64]>),
-    /// `dense<[1, 2]> : vector<2xi8>`. If all elements are equal, only one is kept.
+    /// `dense<[1, 2]> : vector<2xi8>`. If all elements are equal, only one is kept. A complex
+    /// element is an array of its two parts.
     Dense(Type, Box<[Attr]>),
+    /// `sparse<indices, values> : tensor<4xi8>`, where both are [`AttrKind::Dense`].
+    Sparse(Type, Attr, Attr),
+    /// `dense_resource<key> : tensor<4xi8>`.
+    Resource(Type, Name),
+    /// `strided<[4, ?], offset: 2>`, by its strides and offset. Nothing stands for `?`.
+    Strided(Box<[Option<i64>]>, Option<i64>),
+    /// `affine_map<(d0) -> (d0 + 1)>`, by the text between the brackets in normal form.
+    AffineMap(Name),
+    /// `affine_set<(d0) : (d0 >= 0)>`, by the text between the brackets in normal form.
+    AffineSet(Name),
+    /// `distinct[0]<attribute>`.
+    Distinct(u32, Attr),
     /// `loc(...)`.
     Location(LocationKind),
     /// `#arith.overflow<nsw>`.
@@ -173,6 +186,7 @@ impl Context {
     pub fn attr_type(&self, attr: Attr) -> Option<Type> {
         match *self.attr_kind(attr) {
             AttrKind::Integer(ty, _) | AttrKind::Float(ty, _) | AttrKind::Dense(ty, _) => Some(ty),
+            AttrKind::Sparse(ty, ..) | AttrKind::Resource(ty, _) => Some(ty),
             AttrKind::String(_, ty) | AttrKind::Opaque(_, _, ty) => Some(ty.unwrap_or(Type::NONE)),
             _ => None,
         }

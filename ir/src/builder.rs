@@ -51,7 +51,7 @@ impl<T: Into<AttrValue>> From<Option<T>> for AttrValue {
 
 impl AttrValue {
     #[inline]
-    fn intern(self, context: &Context, form: AttrForm) -> Option<Attr> {
+    pub(crate) fn intern(self, context: &Context, form: AttrForm) -> Option<Attr> {
         Some(match (self, form) {
             (AttrValue::Absent, _) | (AttrValue::Bool(false), AttrForm::Unit) => return None,
             (AttrValue::Attr(attr), _) => attr,

@@ -16,6 +16,11 @@ const IN_SOURCE: u32 = 1 << 31;
 impl Location {
     /// `loc(unknown)`.
     pub const UNKNOWN: Location = Location(Attr::UNKNOWN_LOCATION.index() as u32);
+
+    /// The location that `attr`, an [`AttrKind::Location`], is.
+    pub(crate) fn from_attr(attr: Attr) -> Location {
+        Location(attr.index() as u32)
+    }
 }
 
 /// What a [`Location`] stands for.
@@ -53,6 +58,7 @@ pub struct Source {
     name: Name,
     text: String,
     start: u32,
+    lines_before: u32,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -78,12 +84,16 @@ impl Source {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start as usize <= offset);
         let column = offset as u32 - starts[line - 1] + 1;
-        FilePosition { file: self.name, line: line as u32, column }
+        FilePosition {
+            file: self.name,
+            line: self.lines_before.saturating_add(line as u32),
+            column,
+        }
     }
 
     /// The text of line `number`, without its line ending.
     pub fn line(&self, number: u32) -> Option<&str> {
-        let start = *self.line_starts().get(number.checked_sub(1)? as usize)?;
+        let start = *self.line_starts().get(number.checked_sub(self.lines_before + 1)? as usize)?;
         Some(self.text[start as usize..].lines().next().unwrap_or(""))
     }
 
@@ -98,12 +108,23 @@ impl Source {
 impl Context {
     /// Keeps `text` for locations to point into. Gives nothing once sources add up to 2 GiB.
     pub fn add_source(&self, name: &str, text: impl Into<String>) -> Option<&Source> {
-        let text: String = text.into();
+        self.add_excerpt(name, 1, text.into())
+    }
+
+    /// Keeps `text`, which is a file from its line `first_line` on.
+    pub(crate) fn add_excerpt(&self, name: &str, first_line: u32, text: String) -> Option<&Source> {
         let mut end = self.sources_end.lock().unwrap_or_else(PoisonError::into_inner);
         let start = *end;
         let next = start.checked_add(u32::try_from(text.len() + 1).ok()?)?;
         *end = (next < IN_SOURCE).then_some(next)?;
-        let source = Source { name: self.name(name), text, start, line_starts: OnceLock::new() };
+        let lines_before = first_line.saturating_sub(1);
+        let source = Source {
+            name: self.name(name),
+            text,
+            start,
+            lines_before,
+            line_starts: OnceLock::new(),
+        };
         self.sources.get(self.sources.push(source))
     }
 

@@ -42,6 +42,7 @@ define_op! {
         regions { body: one(RegionShape::Any) }
         .traits(&[Traits::FUNCTION, Traits::SYMBOL, Traits::ISOLATED])
         .default_dialect("func")
+        .syntax(pebble_ir::text::OpSyntax::FUNCTION)
         .verify(verify_func)
         .meaning(|m| {
             let function = m.op_as::<Func>();

@@ -2,7 +2,8 @@
 
 use super::{EnumDef, OpDef, identified_by_address, setters};
 use crate::meaning::TypeMeaning;
-use crate::{Attr, Builder, Type, Value};
+use crate::text::{Parsed, Parser, Printer};
+use crate::{Attr, Builder, Context, Param, Type, Value};
 
 /// Builds the operation that gives a constant, if the dialect has one for it.
 pub type ConstantFn = fn(&mut Builder<'_>, Attr, Type) -> Option<Value>;
@@ -22,6 +23,8 @@ pub struct Dialect {
     pub attributes: &'static [&'static AttrDef],
     /// Its enumerations that are stored as attributes of their own.
     pub enums: &'static [&'static EnumDef],
+    /// Whether attributes with its prefix but no definition pass through as text.
+    pub opaque_attributes: bool,
     /// Turns what its operations fold to into an operation.
     pub constant: Option<ConstantFn>,
 }
@@ -29,7 +32,16 @@ pub struct Dialect {
 impl Dialect {
     /// A dialect with nothing in it.
     pub const fn new(name: &'static str) -> Dialect {
-        Dialect { name, doc: "", ops: &[], types: &[], attributes: &[], enums: &[], constant: None }
+        Dialect {
+            name,
+            doc: "",
+            ops: &[],
+            types: &[],
+            attributes: &[],
+            enums: &[],
+            opaque_attributes: false,
+            constant: None,
+        }
     }
 
     setters! {
@@ -43,55 +55,149 @@ impl Dialect {
         attributes(attributes: &'static [&'static AttrDef]) = attributes;
         /// Lists its enumerations.
         enums(enums: &'static [&'static EnumDef]) = enums;
+        /// Lets attributes with its prefix but no definition pass through as text.
+        opaque_attributes(allowed: bool) = allowed;
         /// Says how to build a constant that one of its operations folds to.
         constant(build: ConstantFn) = Some(build);
     }
 }
 
-/// The definition of a dialect's type, to be kept in a `static`.
+/// What one parameter of a type or attribute holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+pub enum ParamKind {
+    /// A [`Param::Int`].
+    Int,
+    /// A [`Param::Type`].
+    Type,
+    /// A [`Param::Attr`].
+    Attr,
+    /// Any number of [`Param::Type`]s, written with commas. Only the last parameter may be this.
+    Types,
+}
+
+/// Says what is wrong with the parameters of a type or attribute.
+pub type VerifyParamsFn = fn(&Context, &[Param]) -> Result<(), String>;
+
+/// The setters that [`TypeDef`] and [`AttrDef`] share.
+macro_rules! parametric_setters {
+    ($handle:ty) => {
+        setters! {
+            /// Says what it is for.
+            doc(doc: &'static str) = doc;
+            /// Names its parameters. Unless a format says otherwise they are written `<a, b>`.
+            params(params: &'static [(&'static str, ParamKind)]) = params;
+            /// Says how its parameters are written: `` `literal` ``s, and each `$name` in order.
+            format(format: &'static str) = Some(format);
+            /// Adds a check that the parser runs on its parameters.
+            verify(check: VerifyParamsFn) = Some(check);
+        }
+
+        /// Reads and writes what follows its name by hand, where a format cannot.
+        #[must_use]
+        pub const fn hooks(
+            mut self,
+            parse: fn(&mut Parser<'_>) -> Parsed<$handle>,
+            print: fn(&mut Printer<'_>, $handle),
+        ) -> Self {
+            self.hooks = Some(Hooks { parse, print });
+            self
+        }
+    };
+}
+
+pub(crate) struct Hooks<T> {
+    pub(crate) parse: fn(&mut Parser<'_>) -> Parsed<T>,
+    pub(crate) print: fn(&mut Printer<'_>, T),
+}
+
+/// The definition of a dialect's type, to be kept in a `static`.
+///
+/// ```
+/// use pebble_ir::definition::{ParamKind, TypeDef};
+/// use pebble_ir::{Context, Dialect, Param, Type, text};
+///
+/// static QUEUE: TypeDef = TypeDef::new("flow.queue")
+///     .params(&[("depth", ParamKind::Int), ("element", ParamKind::Type)])
+///     .format("`<` $depth `x` $element `>`");
+/// static FLOW: Dialect = Dialect::new("flow").types(&[&QUEUE]);
+///
+/// let context = Context::new([&FLOW]);
+/// let queue = context.dialect_type(&QUEUE, &[Param::Int(4), Param::Type(Type::I8)]);
+/// assert_eq!(context.show_type(queue), "!flow.queue<4 x i8>");
+/// assert_eq!(text::parse_type(&context, "!flow.queue<4xi8>"), Ok(queue));
+/// ```
 pub struct TypeDef {
     /// The name without its `!`, such as `pebble.ref`.
     pub name: &'static str,
     /// What it is for.
     pub doc: &'static str,
+    /// The name and kind of each parameter.
+    pub params: &'static [(&'static str, ParamKind)],
+    /// How its parameters are written.
+    pub format: Option<&'static str>,
+    /// Checks its parameters.
+    pub verify: Option<VerifyParamsFn>,
+    /// Whether its values may point into a function's frame, so that none may be returned.
+    pub is_borrowed: bool,
     /// What its values are.
     pub meaning: Option<TypeMeaning>,
+    pub(crate) hooks: Option<Hooks<Type>>,
 }
 
 impl TypeDef {
     /// A type without parameters or meaning.
     pub const fn new(name: &'static str) -> TypeDef {
-        TypeDef { name, doc: "", meaning: None }
+        TypeDef {
+            name,
+            doc: "",
+            params: &[],
+            format: None,
+            verify: None,
+            is_borrowed: false,
+            meaning: None,
+            hooks: None,
+        }
     }
 
+    parametric_setters!(Type);
+
     setters! {
-        /// Says what it is for.
-        doc(doc: &'static str) = doc;
         /// Says what its values are.
         meaning(meaning: TypeMeaning) = Some(meaning);
     }
+
+    /// Says that its values may point into a function's frame, so that none may be returned.
+    #[must_use]
+    pub const fn borrowed(mut self) -> TypeDef {
+        self.is_borrowed = true;
+        self
+    }
 }
 
-/// The definition of a dialect's attribute, to be kept in a `static`.
-#[non_exhaustive]
+/// The definition of a dialect's attribute, to be kept in a `static`. It is written as a
+/// [`TypeDef`] is.
 pub struct AttrDef {
     /// The name without its `#`, such as `ub.poison`.
     pub name: &'static str,
     /// What it is for.
     pub doc: &'static str,
+    /// The name and kind of each parameter.
+    pub params: &'static [(&'static str, ParamKind)],
+    /// How its parameters are written.
+    pub format: Option<&'static str>,
+    /// Checks its parameters.
+    pub verify: Option<VerifyParamsFn>,
+    pub(crate) hooks: Option<Hooks<Attr>>,
 }
 
 impl AttrDef {
     /// An attribute without parameters.
     pub const fn new(name: &'static str) -> AttrDef {
-        AttrDef { name, doc: "" }
+        AttrDef { name, doc: "", params: &[], format: None, verify: None, hooks: None }
     }
 
-    setters! {
-        /// Says what it is for.
-        doc(doc: &'static str) = doc;
-    }
+    parametric_setters!(Attr);
 }
 
 identified_by_address!(Dialect);

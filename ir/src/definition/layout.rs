@@ -1,6 +1,9 @@
 //! A definition's names resolved to indices, once per context, so that hot paths compare no strings.
 
+use std::sync::OnceLock;
+
 use super::{Absence, Arity, OpDef, TypeSource, ValueGroup};
+use crate::text::Format;
 use crate::{Attr, Context};
 
 /// The operand group, result group or property that another type follows from.
@@ -21,6 +24,8 @@ pub(crate) struct OpLayout {
     /// By group.
     pub(crate) operand_origins: Box<[Option<TypeOrigin>]>,
     pub(crate) result_origins: Box<[Option<TypeOrigin>]>,
+    /// Compiled at first use, so that start-up pays for none.
+    pub(crate) format: OnceLock<Format>,
 }
 
 impl OpLayout {
@@ -51,6 +56,7 @@ impl OpLayout {
             has_single_operands: varying(definition.operands) == 0,
             operand_origins: origins(definition.operands),
             result_origins: origins(definition.results),
+            format: OnceLock::new(),
         }
     }
 }

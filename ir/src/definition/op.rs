@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Absence, AttrForm, AttrRule, FoldFn, TypeRule, identified_by_address, setters};
 use crate::meaning::Meaning;
-use crate::text::OpSyntax;
+use crate::text::{OpSyntax, ParseOpFn, PrintOpFn};
 use crate::{Attr, Diagnostic, Module, Op, SymbolTables};
 
 /// Everything that is known of one kind of operation. [`define_op!`](crate::define_op) writes it.
@@ -142,6 +142,12 @@ impl OpDef {
     #[must_use]
     pub const fn format(self, format: &'static str) -> OpDef {
         self.syntax(OpSyntax::Format(format))
+    }
+
+    /// Reads and writes what follows its name by hand, where a format cannot.
+    #[must_use]
+    pub const fn hooks(self, parse: ParseOpFn, print: PrintOpFn) -> OpDef {
+        self.syntax(OpSyntax::Hooks(parse, print))
     }
 
     /// Adds traits.

@@ -69,6 +69,12 @@ impl Value {
         Value(NonZeroU32::MIN.saturating_add(index))
     }
 
+    /// The result `count` places after this one, of the same operation.
+    #[inline]
+    pub(crate) fn later_result(self, count: u32) -> Value {
+        Value(self.0.saturating_add(count))
+    }
+
     /// A dense number below [`Module::value_bound`], for side tables. It must not decide the
     /// order of any output.
     #[inline]

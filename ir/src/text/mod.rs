@@ -1,24 +1,107 @@
-//! MLIR's text format.
+//! MLIR 22's text format: [`parse()`] reads it and [`print()`] writes it.
+//!
+//! ```
+//! use pebble_ir::{Context, text};
+//!
+//! let context = Context::new([]);
+//! let module = text::parse(&context, "%x = unrealized_conversion_cast to i32").unwrap();
+//! assert_eq!(text::print(&module), "module {\n  %0 = unrealized_conversion_cast to i32\n}\n");
+//! ```
+//!
+//! # Assembly formats
+//!
+//! [`OpDef::format`](crate::OpDef::format) gives an operation its custom form with one string,
+//! which drives both parser and printer. The language and its spacing are MLIR's.
+//!
+//! | Element | Stands for |
+//! |---|---|
+//! | `` `to` ``, `` `(` `` | A keyword or punctuation. Empty backticks drop the next space; `` ` ` `` writes one. |
+//! | `$name` | A group of operands, successors or regions, or a property. |
+//! | `operands` | All operands. |
+//! | `type(x)` | The types of `$name`, `operands` or `results`. |
+//! | `functional-type(x, y)` | `(types of x) -> types of y`. |
+//! | `symbol($name)` | A string property, as `@name`. |
+//! | `quoted($name)` | An enumeration, as `"keyword"`. |
+//! | `attr-dict` | `{...}`: other attributes, and properties that the format does not name. |
+//! | `attr-dict-with-keyword` | The same, after `attributes`. |
+//! | `( ... $name^ ... )?` | What is written only if `$name` is there and not at its default. |
+//! | `( ... ) : ( ... )?` | The same, with what is written otherwise. |
+//!
+//! Types that are not written follow from the [`TypeRule`](crate::definition::TypeRule)s. A
+//! format that contradicts its definition panics at first use, and says why. For syntax that a
+//! format cannot express, see [`OpSyntax::Hooks`].
 
-use crate::{Attr, Context, Type};
+mod decode;
+mod float;
+mod format;
+mod lexical;
+pub mod limits;
+mod parse;
+mod print;
+
+pub use decode::{DecodeError, decode};
+pub(crate) use format::Format;
+pub use parse::{
+    Argument, OpDraft, OpParser, Operand, Operands, ParseOptions, Parsed, Parser, Position,
+    Signature, SyntaxError, Values, parse, parse_attr, parse_type, parse_with,
+};
+pub use print::{
+    OpPrinter, PrintOptions, Printer, RegionStyle, print, print_op, print_op_with_names,
+    print_with, print_with_spans, write,
+};
+
+use crate::{Module, Op};
+
+/// Reads what follows an operation's name.
+pub type ParseOpFn = fn(&mut OpParser<'_>, &mut OpDraft) -> Parsed<()>;
+/// Writes what follows an operation's name, with the space before it.
+pub type PrintOpFn = fn(&mut OpPrinter<'_>, &Module, Op);
 
 /// How an operation is written, besides its generic form.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum OpSyntax {
     /// The generic form alone.
     Generic,
     /// An assembly format, which drives both parser and printer.
     Format(&'static str),
+    /// Two functions written by hand.
+    ///
+    /// ```
+    /// use pebble_ir::definition::ANY_TYPE;
+    /// use pebble_ir::{Context, Dialect, OpKind, define_op, text};
+    ///
+    /// define_op! {
+    ///     /// Keeps a value alive.
+    ///     pub struct Keep = "demo.keep" {
+    ///         operands { value: one(ANY_TYPE) }
+    ///         .hooks(
+    ///             |p, op| {
+    ///                 let (ty, operand) = (p.ty()?, p.operand()?);
+    ///                 op.add_operands(&[p.resolve(operand, ty)?]);
+    ///                 p.attr_dict(op)
+    ///             },
+    ///             |p, module, op| {
+    ///                 p.text(" ");
+    ///                 p.value_types(module.operands(op));
+    ///                 p.text(" ");
+    ///                 p.values(module.operands(op));
+    ///                 p.attr_dict(op, &[]);
+    ///             },
+    ///         )
+    ///     }
+    /// }
+    /// static DEMO: Dialect = Dialect::new("demo").ops(&[Keep::DEFINITION]);
+    ///
+    /// let source = "%x = unrealized_conversion_cast to i8  demo.keep i8 %x";
+    /// let module = text::parse(&Context::new([&DEMO]), source).unwrap();
+    /// assert!(module.to_string().contains("demo.keep i8 %0"));
+    /// ```
+    Hooks(ParseOpFn, PrintOpFn),
 }
 
-impl Context {
-    /// `ty` as it is written.
-    pub fn show_type(&self, ty: Type) -> String {
-        format!("{:?}", self.type_kind(ty))
-    }
-
-    /// `attr` as it is written.
-    pub fn show_attr(&self, attr: Attr) -> String {
-        format!("{:?}", self.attr_kind(attr))
-    }
+impl OpSyntax {
+    /// The syntax of `func.func`, for an operation with one region and the properties `sym_name`,
+    /// `function_type`, `sym_visibility`, `arg_attrs` and `res_attrs`.
+    pub const FUNCTION: OpSyntax = OpSyntax::Hooks(parse::function, print::function);
 }

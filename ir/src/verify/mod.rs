@@ -9,6 +9,7 @@ mod symbols;
 
 use rayon::prelude::*;
 use scope::Scope;
+pub(crate) use shape::fits_definition;
 
 use crate::{Block, Diagnostic, Module, Op, Region, Traits};
 

@@ -4,7 +4,7 @@ use super::Verdict;
 use crate::definition::{
     Absence, Arity, OpLayout, RegionShape, TypeOrigin, TypeSource, ValueGroup,
 };
-use crate::{Diagnostic, Module, Op, OpDef, Traits, Type};
+use crate::{Diagnostic, Module, Op, OpDef, Traits, Type, TypeKind};
 
 /// A definition's own checks run last, and may rely on all that its table states.
 #[inline]
@@ -37,6 +37,18 @@ pub(super) fn check(module: &Module, op: Op, definition: &OpDef) -> Verdict {
         check_signature(module, op)?;
     }
     (0..successors.len()).try_for_each(|index| check_successor_operands(module, op, index))
+}
+
+/// Whether a registered `op` is all that its custom syntax assumes, wherever it stands.
+pub(crate) fn fits_definition(module: &Module, op: Op) -> bool {
+    let definition = module.definition(op);
+    let Some(layout) = module.op_layout(module.op_name(op)) else { return false };
+    let is_misplaced =
+        || !definition.parents.is_empty() && check_parent(module, op, definition.parents).is_err();
+    check_properties(module, op, definition).is_ok()
+        && check_values(module, op, definition, layout).is_ok()
+        && check_structure(module, op, definition).is_ok()
+        && (is_misplaced() || definition.verify.is_none_or(|check| check(module, op).is_ok()))
 }
 
 #[inline]
@@ -264,7 +276,14 @@ fn check_successor_operands(module: &Module, op: Op, index: usize) -> Verdict {
 /// A dialect with a function type of its own checks that itself.
 fn check_signature(module: &Module, op: Op) -> Verdict {
     let ty = module.attr(op, "function_type").and_then(|attr| module.as_type(attr));
-    let Some((inputs, _)) = ty.and_then(|ty| module.function_signature(ty)) else { return Ok(()) };
+    let Some((inputs, results)) = ty.and_then(|ty| module.function_signature(ty)) else {
+        return Ok(());
+    };
+    if let Some(&ty) = results.iter().find(|&&ty| is_borrowed(module, ty)) {
+        let ty = module.show_type(ty);
+        let message = format!("cannot return {ty}: it could outlive the local that it points to");
+        return Err(module.op_error(op, message));
+    }
     match module.child_blocks(op).next() {
         Some(entry) if !module.argument_types(entry).eq(inputs.iter().copied()) => {
             let taken: Vec<_> =
@@ -276,5 +295,13 @@ fn check_signature(module: &Module, op: Op) -> Verdict {
             Err(module.op_error(op, message))
         }
         _ => Ok(()),
+    }
+}
+
+fn is_borrowed(module: &Module, ty: Type) -> bool {
+    match module.type_kind(ty) {
+        TypeKind::Dialect(definition, _) => definition.is_borrowed,
+        TypeKind::Tuple(members) => members.iter().any(|&member| is_borrowed(module, member)),
+        _ => false,
     }
 }

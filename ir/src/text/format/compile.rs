@@ -1,0 +1,208 @@
+//! From the text of a format to its steps. An error completes "the format of 'name' ...".
+
+use std::iter::Peekable;
+
+use super::words::{Spacing, Word, words};
+use super::{Anchor, Element, Format, Group, Optional, Spelling, Step, inference};
+use crate::OpDef;
+use crate::definition::{AttrForm, EnumStorage, OpLayout};
+
+type Compiled<T> = Result<T, String>;
+
+pub(super) fn compile(
+    definition: &OpDef,
+    layout: &OpLayout,
+    text: &'static str,
+) -> Compiled<Format> {
+    let mut compiler = Compiler {
+        definition,
+        words: words(text).collect::<Vec<_>>().into_iter().peekable(),
+        spacing: Spacing::AFTER_NAME,
+        operands: Vec::new(),
+        types: Vec::new(),
+        properties: Vec::new(),
+        has_dictionary: false,
+    };
+    let (steps, anchor) = compiler.sequence()?;
+    if anchor.is_some() || compiler.words.next().is_some() {
+        return Err("has a `^` or `)` outside an optional group".to_owned());
+    }
+    if !compiler.has_dictionary {
+        return Err("needs `attr-dict`".to_owned());
+    }
+    let is_written = |group| compiler.operands.contains(&group);
+    let missing = (0..definition.operands.len()).find(|&index| !is_written(Group::Operand(index)));
+    if let Some(index) = missing.filter(|_| !is_written(Group::AllOperands)) {
+        return Err(format!("needs `${}`", definition.operands[index].name));
+    }
+    let inferences = inference::plan(definition, layout, &compiler.types)?;
+    Ok(Format { steps, inferences, named_properties: compiler.properties.into() })
+}
+
+struct Compiler<'a> {
+    definition: &'a OpDef,
+    words: Peekable<std::vec::IntoIter<Word>>,
+    spacing: Spacing,
+    // What the steps so far write.
+    operands: Vec<Group>,
+    types: Vec<Group>,
+    properties: Vec<&'static str>,
+    has_dictionary: bool,
+}
+
+impl Compiler<'_> {
+    fn eat(&mut self, mark: &'static str) -> bool {
+        self.words.next_if_eq(&Word::Bare(mark)).is_some()
+    }
+
+    fn expect(&mut self, mark: &'static str) -> Compiled<()> {
+        if self.eat(mark) { Ok(()) } else { Err(format!("lacks a `{mark}`")) }
+    }
+
+    /// The steps up to a `)` or the end, and the one marked `^`.
+    fn sequence(&mut self) -> Compiled<(Box<[Step]>, Option<Anchor>)> {
+        let (mut steps, mut anchor) = (Vec::new(), None);
+        while let Some(word) = self.words.next_if(|&word| word != Word::Bare(")")) {
+            let step = self.step(word)?;
+            if self.eat("^") {
+                anchor = Some(match step.element {
+                    Element::Operands(group) | Element::Types(group) => Anchor::Values(group),
+                    Element::Property(slot, _) | Element::Flag(slot) => Anchor::Property(slot),
+                    Element::Successors(group) => Anchor::Successors(group),
+                    Element::Regions(group) => Anchor::Regions(group),
+                    _ => return Err("has a `^` after what is always there".to_owned()),
+                });
+            }
+            if step.spaced || !matches!(step.element, Element::Space) {
+                steps.push(step);
+            }
+        }
+        Ok((steps.into(), anchor))
+    }
+
+    fn step(&mut self, word: Word) -> Compiled<Step> {
+        let element = self.element(word)?;
+        let spaced = match (word, &element) {
+            (Word::Literal(literal), _) => self.spacing.before_literal(literal),
+            (_, Element::Optional(_) | Element::Flag(_)) => false,
+            (_, Element::AttrDict { .. }) => {
+                self.spacing.pass_dictionary();
+                false
+            }
+            _ => self.spacing.before_variable(),
+        };
+        Ok(Step { spaced, element })
+    }
+
+    fn element(&mut self, word: Word) -> Compiled<Element> {
+        Ok(match word {
+            Word::Literal("" | " ") => Element::Space,
+            Word::Literal(literal) => Element::Literal(literal),
+            Word::Variable(name) => self.variable(name)?,
+            Word::Bare("(") => Element::Optional(Box::new(self.optional()?)),
+            Word::Bare("operands") => {
+                self.operands.push(Group::AllOperands);
+                Element::Operands(Group::AllOperands)
+            }
+            Word::Bare(directive @ ("attr-dict" | "attr-dict-with-keyword")) => {
+                self.has_dictionary = true;
+                Element::AttrDict { keyword: directive != "attr-dict" }
+            }
+            Word::Bare(directive @ ("type" | "functional-type" | "symbol" | "quoted")) => {
+                self.expect("(")?;
+                let element = self.directive(directive)?;
+                self.expect(")")?;
+                element
+            }
+            Word::Bare(other) => return Err(format!("has the unknown directive `{other}`")),
+        })
+    }
+
+    fn directive(&mut self, directive: &str) -> Compiled<Element> {
+        if directive.ends_with("type") {
+            let first = self.typed_group()?;
+            if directive == "type" {
+                return Ok(Element::Types(first));
+            }
+            self.expect(",")?;
+            return Ok(Element::FunctionalType(first, self.typed_group()?));
+        }
+        let Some(Word::Variable(name)) = self.words.next() else {
+            return Err(format!("needs a property in `{directive}(...)`"));
+        };
+        match (directive, self.variable(name)?) {
+            ("symbol", Element::Property(slot, Spelling::String)) => {
+                Ok(Element::Property(slot, Spelling::SymbolName))
+            }
+            ("quoted", Element::Property(slot, Spelling::Keyword(cases))) => {
+                Ok(Element::Property(slot, Spelling::Quoted(cases)))
+            }
+            _ => Err(format!("cannot use `{directive}` on `${name}`")),
+        }
+    }
+
+    fn typed_group(&mut self) -> Compiled<Group> {
+        let group = match self.words.next() {
+            Some(Word::Bare("operands")) => Some(Group::AllOperands),
+            Some(Word::Bare("results")) => Some(Group::AllResults),
+            Some(Word::Variable(name)) => self.value_group(name),
+            _ => None,
+        };
+        self.types.extend(group);
+        group.ok_or_else(|| "takes the type of what is no operand or result".to_owned())
+    }
+
+    fn value_group(&self, name: &str) -> Option<Group> {
+        let OpDef { operands, results, .. } = self.definition;
+        (operands.iter().position(|group| group.name == name).map(Group::Operand))
+            .or_else(|| results.iter().position(|group| group.name == name).map(Group::Result))
+    }
+
+    fn variable(&mut self, name: &'static str) -> Compiled<Element> {
+        let OpDef { successors, regions, .. } = self.definition;
+        if let Some(group @ Group::Operand(_)) = self.value_group(name) {
+            self.operands.push(group);
+            Ok(Element::Operands(group))
+        } else if let Some(slot) = self.definition.property_slot(name) {
+            self.properties.push(name);
+            Ok(property(slot, self.definition.properties[slot].rule.form))
+        } else if let Some(group) = successors.iter().position(|group| group.name == name) {
+            Ok(Element::Successors(group))
+        } else if let Some(group) = regions.iter().position(|group| group.name == name) {
+            Ok(Element::Regions(group))
+        } else {
+            Err(format!("names `${name}`, which is no operand, property, successor or region"))
+        }
+    }
+
+    fn optional(&mut self) -> Compiled<Optional> {
+        let (then, anchor) = self.sequence()?;
+        self.expect(")")?;
+        let mut otherwise = Box::default();
+        if self.eat(":") {
+            self.expect("(")?;
+            otherwise = self.sequence()?.0;
+            self.expect(")")?;
+        }
+        self.expect("?")?;
+        let anchor = anchor.ok_or("has an optional group without a `^`")?;
+        Ok(Optional { anchor, then, otherwise })
+    }
+}
+
+fn property(slot: usize, form: AttrForm) -> Element {
+    let spelling = match form {
+        AttrForm::Unit => return Element::Flag(slot),
+        AttrForm::Any => Spelling::Full,
+        AttrForm::Integer(ty) => Spelling::Integer(ty),
+        AttrForm::String => Spelling::String,
+        AttrForm::Type => Spelling::Type,
+        AttrForm::Symbol => Spelling::SymbolRef,
+        AttrForm::DenseArray(element) => Spelling::DenseArray(element),
+        AttrForm::Enum(cases) => match cases.storage {
+            EnumStorage::Integer(_) => Spelling::Keyword(cases),
+            EnumStorage::Attribute(_) => Spelling::Bracketed(cases),
+        },
+    };
+    Element::Property(slot, spelling)
+}

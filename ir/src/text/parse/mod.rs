@@ -1,0 +1,203 @@
+//! The parser: recursive descent straight over the bytes, with no token stream.
+//!
+//! [`Parser`] reads tokens, types and attributes. [`OpParser`] adds values, blocks and operations.
+
+mod affine;
+mod aliases;
+mod attributes;
+mod dialects;
+mod draft;
+mod elements;
+mod format;
+mod locations;
+mod names;
+mod numbers;
+mod ops;
+mod regions;
+mod signature;
+mod tokens;
+mod types;
+mod values;
+
+use std::sync::Arc;
+
+use aliases::Aliases;
+pub use draft::OpDraft;
+pub use ops::OpParser;
+pub use regions::Argument;
+use rustc_hash::FxHashMap;
+pub use signature::Signature;
+pub(super) use signature::function;
+pub use tokens::Position;
+pub use values::{Operand, Operands, Values};
+
+use crate::definition::setters;
+use crate::{Attr, Context, Diagnostic, Location, Module, Source, Type, verify};
+
+/// Reads and verifies a module. Unless the text is one `module`, it is put in one.
+pub fn parse(context: &Arc<Context>, text: impl Into<String>) -> Result<Module, Diagnostic> {
+    parse_with(context, text, &ParseOptions::new())
+}
+
+/// Reads a module as `options` say. The context keeps `text`, for locations to point into.
+///
+/// ```
+/// use pebble_ir::{Context, text};
+///
+/// let context = Context::new([]);
+/// let options = text::ParseOptions::new().file_name("a.mlir").allow_unregistered(true);
+/// let error = text::parse_with(&context, "\"other.use\"(%x) : (i8) -> ()", &options).unwrap_err();
+/// assert_eq!(error.message, "use of undeclared SSA value name '%x'");
+/// assert_eq!(context.show_location(error.location), "loc(\"a.mlir\":1:13)");
+/// ```
+pub fn parse_with(
+    context: &Arc<Context>,
+    text: impl Into<String>,
+    options: &ParseOptions<'_>,
+) -> Result<Module, Diagnostic> {
+    let parser = Parser::new(context, text.into(), options)?;
+    let module = OpParser::new(parser, Module::new(context.clone())).file()?;
+    if options.verify {
+        verify(&module)?;
+    }
+    Ok(module)
+}
+
+/// Reads one type.
+pub fn parse_type(context: &Context, text: &str) -> Result<Type, Diagnostic> {
+    Parser::new(context, text.to_owned(), &ParseOptions::new())?.whole(Parser::ty)
+}
+
+/// Reads one attribute.
+pub fn parse_attr(context: &Context, text: &str) -> Result<Attr, Diagnostic> {
+    Parser::new(context, text.to_owned(), &ParseOptions::new())?.whole(Parser::attr)
+}
+
+/// How [`parse_with`] reads.
+#[derive(Clone, Copy, Debug)]
+pub struct ParseOptions<'a> {
+    file_name: &'a str,
+    first_line: u32,
+    allow_unregistered: bool,
+    verify: bool,
+}
+
+impl<'a> ParseOptions<'a> {
+    /// A whole file called `<input>`, of registered dialects only, to be verified.
+    pub const fn new() -> Self {
+        ParseOptions {
+            file_name: "<input>",
+            first_line: 1,
+            allow_unregistered: false,
+            verify: true,
+        }
+    }
+
+    setters! {
+        /// Names the file in locations.
+        file_name(name: &'a str) = name;
+        /// Says at which line of its file the text starts.
+        first_line(line: u32) = line;
+        /// Lets unregistered operations in generic form, types and attributes pass through.
+        allow_unregistered(allow: bool) = allow;
+        /// Says whether to verify the module.
+        verify(verify: bool) = verify;
+    }
+}
+
+impl Default for ParseOptions<'_> {
+    fn default() -> Self {
+        ParseOptions::new()
+    }
+}
+
+/// What a step of parsing gives.
+pub type Parsed<T> = Result<T, SyntaxError>;
+
+/// A [`Diagnostic`], boxed so that [`Parsed`] fits in registers.
+#[derive(Debug)]
+pub struct SyntaxError(Box<Diagnostic>);
+
+impl SyntaxError {
+    /// Adds an explanation.
+    #[must_use]
+    pub fn note(mut self, message: impl Into<String>) -> SyntaxError {
+        self.0.notes.push((None, message.into()));
+        self
+    }
+
+    fn note_at(mut self, location: Location, message: &str) -> SyntaxError {
+        self.0.notes.push((Some(location), message.to_owned()));
+        self
+    }
+}
+
+impl From<SyntaxError> for Diagnostic {
+    fn from(error: SyntaxError) -> Diagnostic {
+        *error.0
+    }
+}
+
+/// Reads tokens, types and attributes, for the hooks of a dialect.
+pub struct Parser<'a> {
+    context: &'a Context,
+    source: &'a Source,
+    text: &'a str,
+    /// The start of the next token: space and comments are skipped after each token, not before.
+    offset: usize,
+    /// The end of the last token.
+    last_end: usize,
+    allow_unregistered: bool,
+    /// How many types, attributes and locations are open.
+    depth: usize,
+    /// The most that `depth` has been, counting what aliases stand for.
+    deepest: usize,
+    aliases: Aliases<'a>,
+    /// Types that are slow to read, by their text.
+    known_types: FxHashMap<&'a str, Type>,
+    /// By the number in the text: the number it is given, and what it wraps.
+    distinct: FxHashMap<i64, (u32, Option<Attr>)>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(
+        context: &'a Context,
+        mut text: String,
+        options: &ParseOptions<'_>,
+    ) -> Result<Parser<'a>, Diagnostic> {
+        const BYTE_ORDER_MARK: char = '\u{feff}';
+        if text.starts_with(BYTE_ORDER_MARK) {
+            text.remove(0);
+        }
+        let Some(source) = context.add_excerpt(options.file_name, options.first_line, text) else {
+            let start = context.file_location(options.file_name, options.first_line, 1);
+            return Err(Diagnostic::error(start, "the input is past the limit of 2 GiB"));
+        };
+        let mut parser = Parser {
+            context,
+            source,
+            text: source.text(),
+            offset: 0,
+            last_end: 0,
+            allow_unregistered: options.allow_unregistered,
+            depth: 0,
+            deepest: 0,
+            aliases: Aliases::default(),
+            known_types: FxHashMap::default(),
+            distinct: FxHashMap::default(),
+        };
+        parser.advance_to(0);
+        Ok(parser)
+    }
+
+    /// The context that types and attributes are interned in.
+    #[inline]
+    pub fn context(&self) -> &'a Context {
+        self.context
+    }
+
+    fn whole<T>(mut self, read: fn(&mut Self) -> Parsed<T>) -> Result<T, Diagnostic> {
+        let item = read(&mut self)?;
+        if self.is_at_end() { Ok(item) } else { Err(self.expected("the end").into()) }
+    }
+}

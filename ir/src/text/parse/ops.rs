@@ -1,0 +1,406 @@
+//! A file, and the operations in it.
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use super::locations::Trailing;
+use super::regions::Scopes;
+use super::tokens::{brief, with_suggestion};
+use super::values::ValueNames;
+use super::{OpDraft, Operand, Parsed, Parser, Position, SyntaxError};
+use crate::builtin::ModuleOp;
+use crate::text::{Format, OpSyntax, limits};
+use crate::{
+    Attr, Block, FilePosition, InsertPoint, LocationKind, Module, Op, OpName, OpParts, Type, Value,
+};
+
+/// Reads operands, successors and regions, for the hooks of an operation. It is a [`Parser`] too.
+pub struct OpParser<'a> {
+    pub(super) parser: Parser<'a>,
+    pub(super) module: Module,
+    pub(super) values: ValueNames<'a>,
+    pub(super) scopes: Scopes<'a>,
+    /// Where the name of the innermost open operation is.
+    pub(super) op_start: Position,
+    default_dialect: &'static str,
+    /// Drafts that are not in use. They are boxed to keep the frames of nested regions small.
+    #[expect(clippy::vec_box)]
+    drafts: Vec<Box<OpDraft>>,
+    /// What has a location whose alias was not yet defined.
+    unlocated: Vec<(Located, Position)>,
+    /// Room to join a default dialect and a name.
+    full_name: String,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Located {
+    Op(Op),
+    Argument(Value),
+}
+
+/// Each `%name` or `%name:count` before an operation.
+type ResultNames = SmallVec<[(Operand, u32); 1]>;
+
+impl<'a> OpParser<'a> {
+    pub(super) fn new(parser: Parser<'a>, module: Module) -> OpParser<'a> {
+        OpParser {
+            parser,
+            module,
+            values: ValueNames::default(),
+            scopes: Scopes::new(),
+            op_start: Position::default(),
+            default_dialect: "builtin",
+            drafts: Vec::new(),
+            unlocated: Vec::new(),
+            full_name: String::new(),
+        }
+    }
+
+    /// The module so far.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// Where the name of the operation is.
+    pub fn op_position(&self) -> Position {
+        self.op_start
+    }
+
+    /// As [`Parser::list`], for items that need an `OpParser`.
+    pub fn list<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        let mut has_more = self.open_list(open, close)?;
+        while has_more {
+            items.push(item(self)?);
+            has_more = self.continue_list(close)?;
+        }
+        Ok(items)
+    }
+
+    pub(super) fn file(mut self) -> Parsed<Module> {
+        let (root, body) = (self.module.root(), self.module.body());
+        while !self.is_at_end() {
+            match self.peek() {
+                b'#' | b'!' => self.alias_definition()?,
+                _ => self.operation(body)?,
+            }
+        }
+        self.finish_values()?;
+        self.check_labels(0)?;
+        for (located, start) in std::mem::take(&mut self.unlocated) {
+            let location = self.location_alias(start)?;
+            self.relocate(located, Trailing::Known(location));
+        }
+        let start = FilePosition { file: self.source.name(), line: 0, column: 0 };
+        let mut module = self.module;
+        module.set_location(root, module.intern_location(LocationKind::File(start)));
+        let only = module.first_op(body).filter(|&first| module.next_op(first).is_none());
+        let is_root =
+            |&op: &Op| module.is::<ModuleOp>(op) && crate::verify::fits_definition(&module, op);
+        if let Some(only) = only.filter(is_root) {
+            module.promote_to_root(only);
+        }
+        Ok(module)
+    }
+
+    pub(super) fn operation(&mut self, block: Block) -> Parsed<()> {
+        let mut names = ResultNames::new();
+        if self.at("%") {
+            self.result_names(&mut names)?;
+        }
+        self.op_start = self.here();
+        let mut draft = self.drafts.pop().unwrap_or_else(|| Box::new(OpDraft::new()));
+        let name =
+            if self.at("\"") { self.generic_op(&mut draft)? } else { self.custom_op(&mut draft)? };
+        self.finish_op(name, &mut draft, block, &names)?;
+        self.drafts.push(draft);
+        Ok(())
+    }
+
+    #[inline]
+    fn result_names(&mut self, names: &mut ResultNames) -> Parsed<()> {
+        loop {
+            let name = self.value_name()?;
+            names.push((name, if self.eat(":") { self.result_count()? } else { 1 }));
+            if !self.eat(",") {
+                return self.expect("=");
+            }
+        }
+    }
+
+    fn result_count(&mut self) -> Parsed<u32> {
+        let start = self.here();
+        match usize::try_from(self.integer()?) {
+            Ok(count @ 1..=limits::RESULT_COUNT) => Ok(count as u32),
+            Ok(0) | Err(_) => Err(self.error_at(start, "expected at least 1 result")),
+            Ok(_) => Err(self.too_many_results(start)),
+        }
+    }
+
+    fn too_many_results(&self, position: Position) -> SyntaxError {
+        self.past_limit(position, "the number of results", limits::RESULT_COUNT)
+    }
+
+    fn finish_op(
+        &mut self,
+        name: OpName,
+        draft: &mut OpDraft,
+        block: Block,
+        names: &[(Operand, u32)],
+    ) -> Parsed<()> {
+        if draft.result_types.len() > limits::RESULT_COUNT {
+            return Err(self.too_many_results(self.op_start));
+        }
+        let attributes = match draft.attributes.is_empty() {
+            true => Attr::EMPTY_DICTIONARY,
+            false => self.context.dictionary_attr(std::mem::take(&mut draft.attributes)),
+        };
+        let parts = OpParts {
+            name,
+            location: self.location_of(self.op_start),
+            operands: &draft.operands,
+            result_types: &draft.result_types,
+            properties: &draft.properties,
+            attributes,
+            successors: &draft.successors,
+            regions: &draft.regions,
+        };
+        let op = self.module.create_op(&parts, Some(InsertPoint::End(block)));
+        if let Some(trailing) = self.trailing_location()? {
+            self.relocate(Located::Op(op), trailing);
+        }
+        self.name_results(op, names)
+    }
+
+    #[inline]
+    fn name_results(&mut self, op: Op, names: &[(Operand, u32)]) -> Parsed<()> {
+        let Some(&(first, _)) = names.first() else { return Ok(()) };
+        let results = self.module.results(op);
+        let named: u64 = names.iter().map(|&(_, count)| u64::from(count)).sum();
+        if named != results.len() as u64 {
+            let message = match results.len() {
+                0 => "cannot name an operation with no results".to_owned(),
+                count => {
+                    format!("operation defines {count} results but was provided {named} to bind")
+                }
+            };
+            return Err(self.error_at(first.start, message));
+        }
+        let mut index = 0;
+        for &(name, count) in names {
+            self.define(name, results.get(index), count)?;
+            index += count as usize;
+        }
+        Ok(())
+    }
+
+    pub(super) fn relocate(&mut self, located: Located, trailing: Trailing) {
+        match (located, trailing) {
+            (_, Trailing::Alias(start)) => self.unlocated.push((located, start)),
+            (Located::Op(op), Trailing::Known(location)) => self.module.set_location(op, location),
+            (Located::Argument(value), Trailing::Known(location)) => {
+                self.module.set_value_location(value, location);
+            }
+        }
+    }
+
+    #[inline]
+    fn custom_op(&mut self, draft: &mut OpDraft) -> Parsed<OpName> {
+        let (context, name) = (self.context, self.custom_name()?);
+        let definition = context.op_definition(name);
+        let layout = context.op_layout(name).expect("a registered operation has a layout");
+        draft.reset(definition);
+        let outer = std::mem::replace(&mut self.default_dialect, definition.default_dialect);
+        match definition.syntax {
+            OpSyntax::Format(text) => {
+                self.formatted(Format::of(layout, definition, text), draft)?
+            }
+            OpSyntax::Hooks(parse, _) => parse(self, draft)?,
+            OpSyntax::Generic => return Err(self.no_custom_form(definition.name)),
+        }
+        self.default_dialect = outer;
+        if let Some(slot) = layout.segments {
+            draft.set_slot(slot, context.dense_array_attr(Type::I32, &draft.group_sizes));
+        }
+        Ok(name)
+    }
+
+    #[inline]
+    fn custom_name(&mut self) -> Parsed<OpName> {
+        let keyword = self.peek_keyword().ok_or_else(|| self.expected("an operation"))?;
+        self.parser.advance_to(self.parser.offset + keyword.len());
+        self.context.find_op_name(keyword).map_or_else(|| self.short_name(keyword), Ok)
+    }
+
+    fn short_name(&mut self, keyword: &str) -> Parsed<OpName> {
+        self.full_name.clear();
+        self.full_name.extend([self.default_dialect, ".", keyword]);
+        let name = self.context.find_op_name(&self.full_name).filter(|_| !keyword.contains('.'));
+        name.ok_or_else(|| {
+            self.unknown_op(keyword, format!("custom op '{}' is unknown", brief(keyword)))
+        })
+    }
+
+    #[cold]
+    fn no_custom_form(&self, name: &str) -> SyntaxError {
+        let message =
+            format!("'{name}' has no custom form: write \"{name}\"(...) : (...) -> (...)");
+        self.error_at(self.op_start, message)
+    }
+
+    #[cold]
+    fn unknown_op(&self, name: &str, message: String) -> SyntaxError {
+        let error = self.error_at(self.op_start, message);
+        let known = || self.context.op_definitions().iter().map(|definition| definition.name);
+        if !name.contains('.') {
+            let short = |full: &'static str| full.split_once('.').map_or(full, |parts| parts.1);
+            let in_default = |full: &&str| full.starts_with(self.default_dialect);
+            let same = known().filter(|&full| short(full) == name).min_by_key(|it| !in_default(it));
+            return match same {
+                Some(full) => error.note(format!("did you mean '{full}'?")),
+                None => with_suggestion(error, name, known().filter(in_default).map(short)),
+            };
+        }
+        with_suggestion(error, name, known()).note(
+            "other dialects' operations pass through in generic form: write the file with \
+             `mlir-opt --mlir-print-op-generic`, and read it with --allow-unregistered-dialect",
+        )
+    }
+
+    fn generic_op(&mut self, draft: &mut OpDraft) -> Parsed<OpName> {
+        let name = self.generic_head(draft)?;
+        if self.eat("(") {
+            loop {
+                draft.regions.push(self.region(&[])?);
+                if !self.continue_list(")")? {
+                    break;
+                }
+            }
+        }
+        self.generic_tail(draft).map(|()| name)
+    }
+
+    /// Takes `"name"(operands)[successors] <properties>`.
+    fn generic_head(&mut self, draft: &mut OpDraft) -> Parsed<OpName> {
+        let name = self.generic_name()?;
+        draft.reset(self.context.op_definition(name));
+        draft.written.clear();
+        self.expect("(")?;
+        self.push_operands(&mut draft.written.operands)?;
+        self.expect(")")?;
+        let mut has_more = self.eat("[");
+        while has_more {
+            draft.successors.push(self.successor()?);
+            has_more = self.continue_list("]")?;
+        }
+        if self.eat("<") {
+            self.generic_properties(draft)?;
+            self.expect(">")?;
+        }
+        Ok(name)
+    }
+
+    fn generic_name(&mut self) -> Parsed<OpName> {
+        let bytes = self.string_bytes()?;
+        let text = str::from_utf8(&bytes).ok().filter(|it| !it.is_empty() && !it.contains('\0'));
+        let text = text.ok_or_else(|| self.error_at(self.op_start, "invalid operation name"))?;
+        match self.context.find_op_name(text) {
+            Some(name) => Ok(name),
+            None if self.allow_unregistered => Ok(self.context.intern_op_name(text)),
+            None => Err(self.unknown_op(text, format!("unregistered operation {:?}", brief(text)))),
+        }
+    }
+
+    fn generic_properties(&mut self, draft: &mut OpDraft) -> Parsed<()> {
+        let (context, properties) = (self.context, self.attr()?);
+        if !draft.definition.is_registered() {
+            draft.set_slot(0, properties);
+            return Ok(());
+        }
+        let entries = context.as_dictionary(properties);
+        let not_dictionary = || self.error_at(self.op_start, "properties must be a dictionary");
+        // MLIR, too, drops the entries that name no property.
+        for &(key, value) in entries.ok_or_else(not_dictionary)? {
+            if let Some(slot) = draft.slot_for(context.bytes(key)) {
+                draft.set_slot(slot, value);
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes `{attributes} : (operand types) -> result types`.
+    fn generic_tail(&mut self, draft: &mut OpDraft) -> Parsed<()> {
+        self.take_attributes(draft, false)?;
+        self.expect(":")?;
+        let start = self.here();
+        let inputs = self.push_function_type(&mut draft.written.types)?;
+        let (operands, (inputs, results)) =
+            (&draft.written.operands, draft.written.types.split_at(inputs));
+        if operands.len() != inputs.len() {
+            let message =
+                format!("expected {} operand types but had {}", operands.len(), inputs.len());
+            return Err(self.error_at(start, message));
+        }
+        draft.result_types.extend_from_slice(results);
+        for (&operand, &ty) in operands.iter().zip(inputs) {
+            draft.operands.push(self.resolve(operand, ty)?);
+        }
+        Ok(())
+    }
+
+    /// Takes `{...}`, if it is next. An entry that names a property sets that property.
+    #[inline]
+    pub fn attr_dict(&mut self, op: &mut OpDraft) -> Parsed<()> {
+        self.take_attributes(op, true)
+    }
+
+    /// Takes `attributes {...}`, if it is next.
+    pub fn attr_dict_with_keyword(&mut self, op: &mut OpDraft) -> Parsed<()> {
+        if self.eat("attributes") { self.add_entries(op, true) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn take_attributes(&mut self, draft: &mut OpDraft, is_custom: bool) -> Parsed<()> {
+        if self.at("{") { self.add_entries(draft, is_custom) } else { Ok(()) }
+    }
+
+    fn add_entries(&mut self, draft: &mut OpDraft, is_custom: bool) -> Parsed<()> {
+        let start = self.here();
+        for (key, value) in self.entries()? {
+            match draft.slot_for(self.context.bytes(key)) {
+                None => draft.attributes.push((key, value)),
+                Some(slot) if draft.slot(slot).is_none() => draft.set_slot(slot, value),
+                Some(slot) if is_custom && draft.slot(slot) != Some(value) => {
+                    let name = draft.definition.properties[slot].name;
+                    let message =
+                        format!("attribute '{name}' is given by the operation's syntax too");
+                    return Err(self.error_at(start, message));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Deref for OpParser<'a> {
+    type Target = Parser<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Parser<'a> {
+        &self.parser
+    }
+}
+
+impl<'a> DerefMut for OpParser<'a> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Parser<'a> {
+        &mut self.parser
+    }
+}

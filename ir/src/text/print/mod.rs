@@ -1,0 +1,159 @@
+//! The printer.
+//!
+//! [`Printer`] writes tokens, types and attributes. [`OpPrinter`] adds values, blocks and
+//! operations. Names are worked out before the text that uses them, so the parts of a large module
+//! can be printed on several threads and still give the same bytes.
+
+mod attributes;
+mod elements;
+mod format;
+mod names;
+mod ops;
+mod regions;
+mod signature;
+mod tokens;
+mod types;
+
+use std::ops::Range;
+use std::{fmt, io};
+
+use names::{Names, Naming};
+pub use ops::OpPrinter;
+pub use regions::RegionStyle;
+pub(super) use signature::function;
+pub use tokens::Printer;
+
+use crate::definition::setters;
+use crate::{Attr, Block, Context, Location, Module, Op, Type, Value};
+
+/// How a module is written.
+#[derive(Clone, Copy, Debug)]
+pub struct PrintOptions {
+    generic: bool,
+    debug_info: bool,
+    threads: bool,
+    verified: bool,
+    skip_regions: bool,
+}
+
+impl PrintOptions {
+    /// Custom form where an operation has one, no locations, and threads where they gain.
+    pub const fn new() -> PrintOptions {
+        PrintOptions {
+            generic: false,
+            debug_info: false,
+            threads: true,
+            verified: false,
+            skip_regions: false,
+        }
+    }
+
+    setters! {
+        /// Writes every operation in generic form.
+        generic(generic: bool) = generic;
+        /// Writes the location of each operation and argument.
+        debug_info(wanted: bool) = wanted;
+        /// Says whether a large module may be written on several threads.
+        threads(allowed: bool) = allowed;
+        /// Promises that the module is valid, which saves time. Otherwise each operation is
+        /// checked, and one that breaks its definition is written in generic form.
+        verified(is_valid: bool) = is_valid;
+        /// Writes each region as `{...}`.
+        skip_regions(skip: bool) = skip;
+    }
+}
+
+impl Default for PrintOptions {
+    fn default() -> PrintOptions {
+        PrintOptions::new()
+    }
+}
+
+/// The text of `module`, which ends with a newline.
+pub fn print(module: &Module) -> String {
+    print_with(module, &PrintOptions::new())
+}
+
+/// The text of `module`, as `options` say.
+pub fn print_with(module: &Module, options: &PrintOptions) -> String {
+    let names = Names::of_module(module, options);
+    let mut printer = OpPrinter::new(module, *options, Naming::Numbered(&names));
+    printer.file();
+    printer.into_text()
+}
+
+/// Writes the text of `module` to `out` in large pieces, without holding all of it.
+pub fn write(out: &mut dyn io::Write, module: &Module, options: &PrintOptions) -> io::Result<()> {
+    let names = Names::of_module(module, options);
+    let mut printer = OpPrinter::new(module, *options, Naming::Numbered(&names));
+    printer.stream_to(out);
+    printer.file();
+    printer.finish_stream()
+}
+
+/// The text of `module`, and the bytes of it that each operation takes, in the order of the text.
+pub fn print_with_spans(
+    module: &Module,
+    options: &PrintOptions,
+) -> (String, Vec<(Op, Range<usize>)>) {
+    let options = options.threads(false);
+    let names = Names::of_module(module, &options);
+    let mut printer = OpPrinter::new(module, options, Naming::Numbered(&names));
+    printer.spans = Some(Vec::new());
+    printer.file();
+    let spans = printer.spans.take().unwrap_or_default();
+    (printer.into_text(), spans)
+}
+
+/// The text of `op`, without a last newline. Values have the names that they have in the custom
+/// form of the whole module, and working those out takes a walk of the function around `op`.
+pub fn print_op(module: &Module, op: impl Into<Op>, options: &PrintOptions) -> String {
+    let op = op.into();
+    let names = Names::around(module, op, options);
+    let mut printer = OpPrinter::new(module, *options, Naming::Numbered(&names));
+    printer.operation(op);
+    printer.into_text()
+}
+
+/// The text of `op`, with the caller's names for values and blocks, `%` and `^` included. It reads
+/// nothing around `op`.
+pub fn print_op_with_names(
+    module: &Module,
+    op: impl Into<Op>,
+    options: &PrintOptions,
+    value_name: &dyn Fn(Value) -> String,
+    block_name: &dyn Fn(Block) -> String,
+) -> String {
+    let mut printer = OpPrinter::new(module, *options, Naming::Given(value_name, block_name));
+    printer.operation(op.into());
+    printer.into_text()
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&print(self))
+    }
+}
+
+impl Context {
+    /// `ty` as it is written.
+    pub fn show_type(&self, ty: Type) -> String {
+        self.show(|printer| printer.write_type(ty))
+    }
+
+    /// `attr` as it is written.
+    pub fn show_attr(&self, attr: Attr) -> String {
+        self.show(|printer| printer.attr(attr))
+    }
+
+    /// `location` as it is written: `loc(...)`.
+    pub fn show_location(&self, location: Location) -> String {
+        self.show(|printer| printer.location(&self.location_kind(location)))
+    }
+
+    fn show(&self, write: impl FnOnce(&mut Printer<'_>)) -> String {
+        let mut printer = Printer::new(self);
+        write(&mut printer);
+        printer.out
+    }
+}

@@ -1,0 +1,260 @@
+//! The names of values and blocks, as MLIR gives them.
+//!
+//! A region's own values are named first. In custom form each nested region then counts on from
+//! there, whatever its siblings took, so each top-level operation can be named on its own thread.
+//! In generic form no number is used twice, and nested regions are named last to first.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rustc_hash::FxHashSet;
+
+use super::PrintOptions;
+use crate::text::lexical::continues_suffix;
+use crate::verify::fits_definition;
+use crate::{Block, Module, Op, Region, Value};
+
+#[derive(Clone, Copy)]
+pub(super) enum Naming<'a> {
+    Numbered(&'a Names),
+    Given(&'a dyn Fn(Value) -> String, &'a dyn Fn(Block) -> String),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum ValueName<'a> {
+    /// `%3`.
+    Number(u32),
+    /// `%3#1`: the results of its operation share the number.
+    Grouped(u32),
+    /// `%arg3`.
+    Argument(u32),
+    /// `%c0_i32`.
+    Word(&'a str),
+    /// It is defined outside what was named.
+    Unknown,
+}
+
+// A value's entry is one of these in its two low bits, under a number that counts from 1.
+const NUMBER: u32 = 0;
+const GROUPED: u32 = 1;
+const ARGUMENT: u32 = 2;
+const WORD: u32 = 3;
+
+/// Threads write disjoint entries, so the atomics need no ordering.
+pub(super) struct Names {
+    values: Vec<AtomicU32>,
+    /// Each block's place in its region, from 1.
+    blocks: Vec<AtomicU32>,
+    words: boxcar::Vec<Box<str>>,
+    options: PrintOptions,
+    /// What the root's body leaves for the regions in it, if those are yet to be named.
+    top_level: Option<(Counters, FxHashSet<Box<str>>)>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counters {
+    value: u32,
+    argument: u32,
+    conflict: u32,
+}
+
+impl Names {
+    fn new(module: &Module, options: &PrintOptions) -> Names {
+        let zeros = |len| std::iter::repeat_with(AtomicU32::default).take(len).collect();
+        let (values, blocks) = (zeros(module.value_bound()), zeros(module.block_bound()));
+        Names { values, blocks, words: boxcar::Vec::new(), options: *options, top_level: None }
+    }
+
+    /// Names the top level of `module`. [`Names::enter_top_level`] names the rest as it is printed.
+    pub(super) fn of_module(module: &Module, options: &PrintOptions) -> Names {
+        let mut names = Names::new(module, options);
+        let mut namer = Namer::new(&names, module);
+        if options.generic {
+            namer.name_uniquely(module.root());
+        } else {
+            module.regions(module.root()).iter().for_each(|&region| namer.name_region(region));
+            names.top_level =
+                Some((namer.counters, namer.taken.iter().map(|&it| it.into()).collect()));
+        }
+        names
+    }
+
+    /// Names what `op` can see, and what is nested in it.
+    pub(super) fn around(module: &Module, op: Op, options: &PrintOptions) -> Names {
+        let names = Names::new(module, options);
+        let mut namer = Namer::new(&names, module);
+        let region_of = |op| module.parent_region(module.parent_block(op)?);
+        let outer = std::iter::successors(region_of(op), |&it| region_of(module.region_owner(it)?));
+        let outer: Vec<Region> = outer.collect();
+        if outer.is_empty() {
+            namer.name_results(op);
+        }
+        outer.into_iter().rev().for_each(|region| namer.name_region(region));
+        if options.generic {
+            namer.name_uniquely(op)
+        } else {
+            namer.name_nested(op)
+        }
+        drop(namer);
+        names
+    }
+
+    /// Names what is nested in `op`, an operation in the root's body.
+    pub(super) fn enter_top_level(&self, module: &Module, op: Op) {
+        if let Some((counters, _)) = self.top_level {
+            Namer { counters, ..Namer::new(self, module) }.name_nested(op);
+        }
+    }
+
+    #[inline]
+    pub(super) fn value(&self, value: Value) -> ValueName<'_> {
+        let entry = self.values.get(value.index()).map_or(0, |entry| entry.load(Relaxed));
+        match ((entry >> 2).checked_sub(1), entry & 3) {
+            (None, _) => ValueName::Unknown,
+            (Some(number), NUMBER) => ValueName::Number(number),
+            (Some(number), GROUPED) => ValueName::Grouped(number),
+            (Some(number), ARGUMENT) => ValueName::Argument(number),
+            (Some(index), _) => ValueName::Word(&self.words[index as usize]),
+        }
+    }
+
+    #[inline]
+    pub(super) fn block(&self, block: Block) -> Option<u32> {
+        self.blocks.get(block.index())?.load(Relaxed).checked_sub(1)
+    }
+
+    #[inline]
+    fn set(&self, value: Value, kind: u32, number: u32) {
+        self.values[value.index()].store((number + 1) << 2 | kind, Relaxed);
+    }
+}
+
+struct Namer<'a> {
+    names: &'a Names,
+    module: &'a Module,
+    counters: Counters,
+    /// The words in scope, as a set and in the order they came.
+    taken: FxHashSet<&'a str>,
+    history: Vec<&'a str>,
+    /// Operations with regions that are yet to be named.
+    pending: Vec<Op>,
+    suggestion: String,
+}
+
+fn next(counter: &mut u32) -> u32 {
+    std::mem::replace(counter, *counter + 1)
+}
+
+impl<'a> Namer<'a> {
+    fn new(names: &'a Names, module: &'a Module) -> Namer<'a> {
+        Namer {
+            names,
+            module,
+            counters: Counters::default(),
+            taken: FxHashSet::default(),
+            history: Vec::new(),
+            pending: Vec::new(),
+            suggestion: String::new(),
+        }
+    }
+
+    fn name_nested(&mut self, op: Op) {
+        for &region in self.module.regions(op) {
+            let (counters, words, pending) =
+                (self.counters, self.history.len(), self.pending.len());
+            self.name_region(region);
+            while let Some(&inner) = self.pending[pending..].last() {
+                self.pending.pop();
+                self.name_nested(inner);
+            }
+            for word in self.history.drain(words..) {
+                self.taken.remove(word);
+            }
+            self.counters = counters;
+        }
+    }
+
+    fn name_uniquely(&mut self, op: Op) {
+        let mut regions = self.module.regions(op).to_vec();
+        self.pending.clear();
+        while let Some(region) = regions.pop() {
+            self.name_region(region);
+            regions.extend(self.pending.drain(..).flat_map(|op| self.module.regions(op)));
+        }
+    }
+
+    fn name_region(&mut self, region: Region) {
+        let module = self.module;
+        for (index, block) in module.blocks(region).enumerate() {
+            self.names.blocks[block.index()].store(index as u32 + 1, Relaxed);
+            for &argument in module.arguments(block) {
+                match index {
+                    0 => self.names.set(argument, ARGUMENT, next(&mut self.counters.argument)),
+                    _ => self.names.set(argument, NUMBER, next(&mut self.counters.value)),
+                }
+            }
+            for op in module.ops(block) {
+                self.name_results(op);
+                if !module.regions(op).is_empty() {
+                    self.pending.push(op);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn name_results(&mut self, op: Op) {
+        let (results, options) = (self.module.results(op), &self.names.options);
+        if results.is_empty() {
+            return;
+        }
+        if let Some(suggest) = self.module.definition(op).result_name
+            && !options.generic
+            && (options.verified || fits_definition(self.module, op))
+        {
+            return self.name_as_suggested(op, suggest);
+        }
+        let kind = if results.len() == 1 { NUMBER } else { GROUPED };
+        let number = next(&mut self.counters.value);
+        results.iter().for_each(|result| self.names.set(result, kind, number));
+    }
+
+    fn name_as_suggested(&mut self, op: Op, suggest: fn(&Module, Op, usize, &mut String)) {
+        for (index, result) in self.module.results(op).iter().enumerate() {
+            self.suggestion.clear();
+            suggest(self.module, op, index, &mut self.suggestion);
+            if self.suggestion.is_empty() {
+                self.names.set(result, NUMBER, next(&mut self.counters.value));
+                continue;
+            }
+            let word = self.unique_word();
+            let index = self.names.words.push(word);
+            self.taken.insert(&self.names.words[index]);
+            self.history.push(&self.names.words[index]);
+            self.names.set(result, WORD, index as u32);
+        }
+    }
+
+    /// The suggestion, made fit for a name and unlike any other in scope.
+    fn unique_word(&mut self) -> Box<str> {
+        let word = &mut self.suggestion;
+        if !word.bytes().all(continues_suffix) {
+            *word = word.replace(|it: char| !it.is_ascii() || !continues_suffix(it as u8), "_");
+        }
+        if word.starts_with(|first: char| first.is_ascii_digit()) {
+            word.insert(0, '_');
+        }
+        let is_taken = |word: &str| {
+            self.taken.contains(word)
+                || self.names.top_level.as_ref().is_some_and(|(_, words)| words.contains(word))
+                || word.strip_prefix("arg").is_some_and(|number| number.parse::<u32>().is_ok())
+        };
+        let stem = word.len();
+        while is_taken(word) {
+            word.truncate(stem);
+            word.push('_');
+            word.push_str(itoa::Buffer::new().format(next(&mut self.counters.conflict)));
+        }
+        word.as_str().into()
+    }
+}

@@ -1,0 +1,313 @@
+//! Operations and values.
+
+use std::io;
+use std::ops::{Deref, DerefMut, Range};
+
+use smallvec::SmallVec;
+
+use super::names::{Naming, ValueName};
+use super::tokens::separated;
+use super::{PrintOptions, Printer, RegionStyle};
+use crate::text::{Format, OpSyntax};
+use crate::verify::fits_definition;
+use crate::{Attr, Location, Module, Op, OpDef, Results, Value, ValueDef};
+
+/// How much text is held before it is written to a stream.
+const BUFFER_SIZE: usize = 64 << 10;
+
+/// Writes values, successors and regions, for the hooks of an operation. It is a [`Printer`] too.
+pub struct OpPrinter<'a> {
+    pub(super) printer: Printer<'a>,
+    pub(super) module: &'a Module,
+    pub(super) options: PrintOptions,
+    pub(super) naming: Naming<'a>,
+    /// In spaces.
+    pub(super) indent: usize,
+    pub(super) default_dialect: &'static str,
+    pub(super) spans: Option<Vec<(Op, Range<usize>)>>,
+    stream: Option<&'a mut dyn io::Write>,
+    failure: Option<io::Error>,
+}
+
+impl<'a> OpPrinter<'a> {
+    pub(super) fn new(module: &'a Module, options: PrintOptions, naming: Naming<'a>) -> Self {
+        OpPrinter {
+            printer: Printer::new(module),
+            module,
+            options,
+            naming,
+            indent: 0,
+            default_dialect: "builtin",
+            spans: None,
+            stream: None,
+            failure: None,
+        }
+    }
+
+    pub(super) fn into_text(self) -> String {
+        self.printer.out
+    }
+
+    pub(super) fn stream_to(&mut self, stream: &'a mut dyn io::Write) {
+        self.stream = Some(stream);
+    }
+
+    pub(super) fn finish_stream(mut self) -> io::Result<()> {
+        self.emit("");
+        self.failure.map_or(Ok(()), Err)
+    }
+
+    /// Adds `text`, and passes on all that is held if there is a stream.
+    pub(super) fn emit(&mut self, text: &str) {
+        let Some(stream) = &mut self.stream else { return self.text(text) };
+        if self.failure.is_none() {
+            let held = stream.write_all(self.printer.out.as_bytes());
+            self.failure = held.and_then(|()| stream.write_all(text.as_bytes())).err();
+        }
+        self.printer.out.clear();
+    }
+
+    /// Whether the stream has failed, so that the rest need not be printed.
+    #[inline]
+    pub(super) fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    pub(super) fn file(&mut self) {
+        self.line(self.module.root());
+    }
+
+    /// Writes `op` with its indentation and newline.
+    #[inline]
+    pub(super) fn line(&mut self, op: Op) {
+        self.indentation();
+        self.operation(op);
+        self.out.push('\n');
+        if self.out.len() >= BUFFER_SIZE {
+            self.emit("");
+        }
+    }
+
+    /// Starts a new line, indented as the operation is.
+    pub fn newline(&mut self) {
+        self.out.push('\n');
+        self.indentation();
+    }
+
+    #[inline]
+    pub(super) fn indentation(&mut self) {
+        for _ in 0..self.indent / 2 {
+            self.out.push_str("  ");
+        }
+    }
+
+    pub(super) fn operation(&mut self, op: Op) {
+        let (module, start) = (self.module, self.out.len());
+        let span = self.spans.as_mut().map(|spans| {
+            spans.push((op, start..start));
+            spans.len() - 1
+        });
+        self.result_names(module.results(op));
+        let (name, definition) = (module.op_name(op), module.definition(op));
+        let is_custom =
+            !self.options.generic && (self.options.verified || fits_definition(module, op));
+        match (definition.syntax, module.op_layout(name).filter(|_| is_custom)) {
+            (OpSyntax::Format(text), Some(layout)) => {
+                self.custom_name(definition);
+                self.formatted(op, definition, Format::of(layout, definition, text));
+            }
+            (OpSyntax::Hooks(_, print), Some(_)) => {
+                self.custom_name(definition);
+                print(self, module, op);
+            }
+            _ => self.generic(op),
+        }
+        self.trailing_location(|| module.location(op));
+        if let Some((spans, span)) = self.spans.as_mut().zip(span) {
+            spans[span].1.end = self.printer.out.len();
+        }
+    }
+
+    #[inline]
+    fn custom_name(&mut self, definition: &OpDef) {
+        let (name, dialect) = (definition.name, self.default_dialect);
+        let is_in_default =
+            name.as_bytes().get(dialect.len()) == Some(&b'.') && name.starts_with(dialect);
+        let short =
+            is_in_default.then(|| &name[dialect.len() + 1..]).filter(|it| !it.contains('.'));
+        self.text(short.unwrap_or(name));
+    }
+
+    #[inline]
+    fn result_names(&mut self, results: Results) {
+        let Some(first) = results.iter().next() else { return };
+        match self.naming {
+            Naming::Numbered(names) if let ValueName::Grouped(number) = names.value(first) => {
+                self.display(format_args!("%{number}:{}", results.len()));
+            }
+            _ => self.list(results.iter(), Self::value),
+        }
+        self.text(" = ");
+    }
+
+    fn generic(&mut self, op: Op) {
+        let module = self.module;
+        self.quoted(module.name_of(op).as_bytes());
+        self.text("(");
+        self.values(module.operands(op));
+        self.text(")");
+        if !module.successors(op).is_empty() {
+            self.text("[");
+            self.list(module.successors(op).iter().copied(), Self::successor);
+            self.text("]");
+        }
+        self.generic_properties(op);
+        if !module.regions(op).is_empty() {
+            self.text(" (");
+            self.list(module.regions(op), |p, &region| p.region(region, RegionStyle::GENERIC));
+            self.text(")");
+        }
+        if module.attributes(op) != Attr::EMPTY_DICTIONARY {
+            self.text(" ");
+            self.attr(module.attributes(op));
+        }
+        self.text(" : ");
+        self.function_type(module.operand_types(op), module.result_types(op));
+    }
+
+    fn generic_properties(&mut self, op: Op) {
+        let (module, definition) = (self.module, self.module.definition(op));
+        let mut entries: SmallVec<[(&[u8], Attr); 8]> = (definition.properties.iter().enumerate())
+            .filter_map(|(slot, it)| Some((it.name.as_bytes(), module.property(op, slot)?)))
+            .collect();
+        let Some(&(_, first)) = entries.first() else { return };
+        self.text(" <");
+        entries.sort_unstable_by_key(|entry| entry.0);
+        if definition.is_registered() {
+            self.entries(entries)
+        } else {
+            self.attr(first)
+        }
+        self.text(">");
+    }
+
+    /// Writes ` {...}` with the attributes and properties of `op`, if any is left: those in
+    /// `elided`, those at their default and `operandSegmentSizes` are not.
+    #[inline]
+    pub fn attr_dict(&mut self, op: impl Into<Op>, elided: &[&str]) {
+        self.remaining_attributes(op.into(), " ", elided);
+    }
+
+    /// As [`OpPrinter::attr_dict`], but writes ` attributes {...}`.
+    pub fn attr_dict_with_keyword(&mut self, op: impl Into<Op>, elided: &[&str]) {
+        self.remaining_attributes(op.into(), " attributes ", elided);
+    }
+
+    #[inline]
+    fn remaining_attributes(&mut self, op: Op, opening: &str, elided: &[&str]) {
+        let module = self.module;
+        let (properties, attributes) = (module.stored_properties(op), module.attributes(op));
+        if properties.is_empty() && attributes == Attr::EMPTY_DICTIONARY {
+            return;
+        }
+        let mut entries = Vec::new();
+        for (property, value) in module.definition(op).properties.iter().zip(properties) {
+            if let Some(value) = *value
+                && !elided.contains(&property.name)
+                && property.name != "operandSegmentSizes"
+            {
+                entries.push((property.name.as_bytes(), value));
+            }
+        }
+        if attributes != Attr::EMPTY_DICTIONARY {
+            let others = module.as_dictionary(attributes).unwrap_or_default();
+            let others = others.iter().map(|&(key, value)| (module.bytes(key), value));
+            entries.extend(others.filter(|it| !elided.iter().any(|name| name.as_bytes() == it.0)));
+        }
+        if !entries.is_empty() {
+            entries.sort_by_key(|entry| entry.0);
+            self.text(opening);
+            self.entries(entries);
+        }
+    }
+
+    /// Writes the name of `value`.
+    #[inline]
+    pub fn value(&mut self, value: Value) {
+        let name = match self.naming {
+            Naming::Numbered(names) => names.value(value),
+            Naming::Given(name, _) => return self.text(&name(value)),
+        };
+        self.out.push('%');
+        match name {
+            ValueName::Number(number) => self.integer(number.into()),
+            ValueName::Argument(number) => {
+                self.text("arg");
+                self.integer(number.into());
+            }
+            ValueName::Grouped(number) => {
+                if let ValueDef::Result(_, index) = self.module.value_def(value) {
+                    self.display(format_args!("{number}#{index}"));
+                }
+            }
+            ValueName::Word(word) => self.text(word),
+            ValueName::Unknown => self.text("<<unknown value>>"),
+        }
+    }
+
+    /// Writes the name of each value, with `, ` between them.
+    #[inline]
+    pub fn values(&mut self, values: &[Value]) {
+        self.list(values.iter().copied(), Self::value);
+    }
+
+    /// Writes the type of each value, with `, ` between them.
+    #[inline]
+    pub fn value_types(&mut self, values: &[Value]) {
+        let module = self.module;
+        self.types(values.iter().map(|&value| module.type_of(value)));
+    }
+
+    /// Writes `%name: type`, and its location if those are wanted.
+    pub fn argument(&mut self, argument: Value) {
+        self.argument_with(argument, Attr::EMPTY_DICTIONARY);
+    }
+
+    pub(super) fn argument_with(&mut self, argument: Value, attributes: Attr) {
+        let module = self.module;
+        self.value(argument);
+        self.text(": ");
+        self.type_with(module.type_of(argument), attributes);
+        self.trailing_location(|| module.value_location(argument));
+    }
+
+    #[inline]
+    fn trailing_location(&mut self, location: impl FnOnce() -> Location) {
+        if self.options.debug_info {
+            self.text(" ");
+            self.printer.location(&self.module.location_kind(location()));
+        }
+    }
+
+    /// As [`Printer::list`], for items that need an `OpPrinter`.
+    #[inline]
+    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, write: impl FnMut(&mut Self, T)) {
+        separated(self, |p, text| p.text(text), items, write);
+    }
+}
+
+impl<'a> Deref for OpPrinter<'a> {
+    type Target = Printer<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Printer<'a> {
+        &self.printer
+    }
+}
+
+impl<'a> DerefMut for OpPrinter<'a> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Printer<'a> {
+        &mut self.printer
+    }
+}

@@ -1,0 +1,225 @@
+//! Regions and blocks, on one thread or several.
+
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::OpPrinter;
+use super::names::{Names, Naming};
+use crate::definition::setters;
+use crate::{Block, Op, Region, Traits, Value};
+
+/// Below this size, starting threads costs more than it gains.
+const LEAST_OPS_FOR_THREADS: usize = 20_000;
+/// About how many operations a thread prints at a time.
+const OPS_PER_PART: usize = 2048;
+/// How many parts each thread gets before their text is passed on.
+const PARTS_PER_THREAD: usize = 8;
+
+/// What [`OpPrinter::region`] writes of a region's entry block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegionStyle {
+    arguments: bool,
+    terminator: bool,
+    empty_label: bool,
+}
+
+impl RegionStyle {
+    /// Everything: the entry block has a label if it has arguments.
+    pub const FULL: RegionStyle =
+        RegionStyle { arguments: true, terminator: true, empty_label: false };
+    /// For a region whose arguments are written before it.
+    pub const WITHOUT_ARGUMENTS: RegionStyle =
+        RegionStyle { arguments: false, ..RegionStyle::FULL };
+    pub(super) const GENERIC: RegionStyle = RegionStyle { empty_label: true, ..RegionStyle::FULL };
+
+    setters! {
+        /// Says whether the entry block's terminator is written.
+        terminator(is_written: bool) = is_written;
+    }
+}
+
+/// A line of a region, with all that is nested in it.
+#[derive(Clone, Copy, PartialEq)]
+enum Item {
+    Label(Block),
+    Op(Block, Op),
+}
+
+/// The lines of one region.
+#[derive(Clone, Copy)]
+struct Lines<'a> {
+    module: &'a crate::Module,
+    /// The terminator that is left out.
+    hidden: Option<Op>,
+    is_top_level: bool,
+}
+
+impl Lines<'_> {
+    #[inline]
+    fn after(self, item: Item) -> Option<Item> {
+        let (block, next) = match item {
+            Item::Label(block) => (block, self.module.first_op(block)),
+            Item::Op(block, op) => (block, self.module.next_op(op)),
+        };
+        match next {
+            Some(op) if next != self.hidden => Some(Item::Op(block, op)),
+            _ => self.module.next_block(block).map(Item::Label),
+        }
+    }
+
+    fn from(self, first: Item) -> impl Iterator<Item = Item> {
+        std::iter::successors(Some(first), move |&item| self.after(item))
+    }
+}
+
+impl OpPrinter<'_> {
+    /// Writes `{...}`.
+    pub fn region(&mut self, region: Region, style: RegionStyle) {
+        if self.options.skip_regions {
+            return self.text("{...}");
+        }
+        self.text("{\n");
+        let module = self.module;
+        if let Some(entry) = module.first_block(region) {
+            let owner = module.region_owner(region);
+            let is_hidden =
+                |&last: &Op| !style.terminator && module.has_traits(last, Traits::TERMINATOR);
+            let hidden = module.last_op(entry).filter(is_hidden);
+            let lines = Lines { module, hidden, is_top_level: owner == Some(module.root()) };
+            let has_label = (style.arguments && !module.arguments(entry).is_empty())
+                || (style.empty_label && module.first_op(entry).is_none());
+            let first =
+                if has_label { Some(Item::Label(entry)) } else { lines.after(Item::Label(entry)) };
+            let dialect = owner.map_or("", |owner| module.definition(owner).default_dialect);
+            let outer = std::mem::replace(&mut self.default_dialect, dialect);
+            self.indent += 2;
+            if let Some(first) = first.filter(|&first| !self.lines_on_threads(lines, first)) {
+                self.lines(lines, first, usize::MAX);
+            }
+            self.indent -= 2;
+            self.default_dialect = outer;
+        }
+        self.indentation();
+        self.text("}");
+    }
+
+    fn lines(&mut self, lines: Lines<'_>, first: Item, count: usize) {
+        for item in lines.from(first).take(count) {
+            match item {
+                _ if self.has_failed() => return,
+                Item::Label(block) => self.label(block),
+                Item::Op(_, op) => {
+                    if let (true, Naming::Numbered(names)) = (lines.is_top_level, self.naming) {
+                        names.enter_top_level(self.module, op);
+                    }
+                    self.line(op);
+                }
+            }
+        }
+    }
+
+    /// Prints the lines in parts on several threads, if there are enough of them.
+    #[inline(never)]
+    fn lines_on_threads(&mut self, lines: Lines<'_>, first: Item) -> bool {
+        let (module, Naming::Numbered(names)) = (self.module, self.naming) else { return false };
+        if !self.options.threads || module.op_count() < LEAST_OPS_FOR_THREADS {
+            return false;
+        }
+        let count = lines.from(first).take(LEAST_OPS_FOR_THREADS).count();
+        // The lines of the top level are taken to share all operations evenly.
+        let part_len = match lines.is_top_level {
+            true if count >= 4 * PARTS_PER_THREAD => {
+                (OPS_PER_PART * count).div_ceil(module.op_count())
+            }
+            _ if count == LEAST_OPS_FOR_THREADS => OPS_PER_PART,
+            _ => return false,
+        };
+        let threads = rayon::current_num_threads();
+        if threads > 1 {
+            self.print_parts(names, lines, first, part_len, threads * PARTS_PER_THREAD);
+        }
+        threads > 1
+    }
+
+    fn print_parts(
+        &mut self,
+        names: &Names,
+        lines: Lines<'_>,
+        first: Item,
+        part_len: usize,
+        at_once: usize,
+    ) {
+        let (options, indent, dialect) =
+            (self.options.threads(false), self.indent, self.default_dialect);
+        let mut starts = lines.from(first).step_by(part_len).peekable();
+        let mut texts = vec![String::new(); at_once];
+        while starts.peek().is_some() && !self.has_failed() {
+            let starts: Vec<Item> = starts.by_ref().take(at_once).collect();
+            starts.par_iter().zip(&mut texts).with_max_len(1).for_each(|(&start, text)| {
+                let mut part = OpPrinter::new(lines.module, options, Naming::Numbered(names));
+                text.clear();
+                (part.indent, part.default_dialect, part.out) =
+                    (indent, dialect, std::mem::take(text));
+                part.lines(lines, start, part_len);
+                *text = part.into_text();
+            });
+            texts[..starts.len()].iter().for_each(|text| self.emit(text));
+        }
+    }
+
+    fn label(&mut self, block: Block) {
+        let module = self.module;
+        self.indent -= 2;
+        self.indentation();
+        self.indent += 2;
+        self.successor(block);
+        if !module.arguments(block).is_empty() {
+            self.text("(");
+            self.list(module.arguments(block).iter().copied(), Self::argument);
+            self.text(")");
+        }
+        self.text(":");
+        let mut predecessors: SmallVec<[Block; 4]> = module.predecessors(block).collect();
+        match predecessors.len() {
+            0 if module.previous_block(block).is_none() => {}
+            0 => self.text("  // no predecessors"),
+            1 => self.text("  // pred: "),
+            count => {
+                self.text("  // ");
+                self.integer(count as i64);
+                self.text(" preds: ");
+            }
+        }
+        if let Naming::Numbered(names) = self.naming {
+            predecessors.sort_unstable_by_key(|&block| names.block(block));
+        }
+        self.list(predecessors, Self::successor);
+        self.text("\n");
+    }
+
+    /// Writes the name of `block`.
+    pub fn successor(&mut self, block: Block) {
+        match self.naming {
+            Naming::Numbered(names) => match names.block(block) {
+                Some(number) => {
+                    self.text("^bb");
+                    self.integer(number.into());
+                }
+                None => self.text("^<<unknown block>>"),
+            },
+            Naming::Given(_, name) => self.text(&name(block)),
+        }
+    }
+
+    /// Writes `^name` or `^name(%a, %b : i32, i32)`.
+    pub fn successor_and_operands(&mut self, block: Block, operands: &[Value]) {
+        self.successor(block);
+        if !operands.is_empty() {
+            self.text("(");
+            self.values(operands);
+            self.text(" : ");
+            self.value_types(operands);
+            self.text(")");
+        }
+    }
+}
