@@ -73,7 +73,7 @@ impl Pass for Canonicalize {
         let reason = match self.driver.run_on(module, &run.roots) {
             Convergence::Cycle(last) => format!("rewrites do not come to an end; '{last}' is one"),
             Convergence::OutOfIterations if self.must_converge => {
-                format!("the limit of {} iterations was reached", self.driver.max_iterations)
+                format!("it was still changing after iteration {}", self.driver.max_iterations)
             }
             _ => return Ok(()),
         };

@@ -2,6 +2,7 @@
 
 mod ops;
 mod simplify;
+mod syntax;
 
 pub use ops::{Assert, Br, CondBr, Edge, Switch};
 use pebble_ir::{Dialect, OpKind};

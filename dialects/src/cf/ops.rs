@@ -7,9 +7,11 @@ use pebble_ir::definition::{
 };
 use pebble_ir::meaning::{Output, Stream};
 use pebble_ir::{
-    Attr, AttrKind, Block, Diagnostic, Dimension, Int, Module, Op, OpKind, OpState, Traits, Type,
-    TypeKind, Value, define_op, define_property,
+    Attr, AttrKind, Block, Context, Diagnostic, Dimension, Int, Module, Op, OpKind, OpState,
+    Traits, Type, TypeKind, Value, define_op, define_property,
 };
+
+use super::syntax;
 
 /// A block to branch to, and the values for its arguments.
 pub type Edge<'a> = (Block, &'a [Value]);
@@ -105,6 +107,7 @@ define_op! {
         successors { default_dest: one, case_dests: many }
         .traits(&[Traits::TERMINATOR])
         .effects(Effects::None)
+        .hooks(syntax::parse_switch, syntax::print_switch)
         .successor_operands(switch_operands)
         .verify(verify_switch)
         .meaning(|m| {
@@ -132,10 +135,8 @@ impl Switch {
             sizes.push(arguments.len() as i64);
         }
         let sizes = module.dense_array_attr(Type::I32, &sizes);
-        let values = (!values.is_empty())
-            .then(|| module.dense_attr(module.vector_type(values.len() as u64, ty), &values));
         Switch::new(flag, default.1, &operands, sizes, default.0, &dests)
-            .with("case_values", values)
+            .with("case_values", case_values(module, ty, &values))
     }
 
     /// Where it goes if no case matches.
@@ -160,6 +161,12 @@ impl Switch {
             .map_while(move |&size| rest.split_off(..size as usize));
         values.zip(self.case_dests(module).iter().copied().zip(operands))
     }
+}
+
+/// The property that holds `values`, which a switch without cases lacks.
+pub(super) fn case_values(context: &Context, ty: Type, values: &[Attr]) -> Option<Attr> {
+    let vector = || context.vector_type(values.len() as u64, ty);
+    (!values.is_empty()).then(|| context.dense_attr(vector(), values))
 }
 
 fn switch_operands(module: &Module, op: Op, successor: usize) -> Range<usize> {

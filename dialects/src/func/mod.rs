@@ -2,6 +2,7 @@
 
 mod ops;
 mod simplify;
+mod syntax;
 
 pub use ops::{Call, CallIndirect, Constant, Func, Return};
 use pebble_ir::{Dialect, OpKind};

@@ -10,6 +10,8 @@ use pebble_ir::{
     define_op, define_property,
 };
 
+use super::syntax;
+
 const FUNCTION: TypeRule =
     TypeRule::new("a function type", |cx, ty| cx.function_signature(ty).is_some());
 
@@ -220,6 +222,7 @@ define_op! {
             arg_attrs("arg_attrs"): Optional<DictionaryArrayAttr>,
             res_attrs("res_attrs"): Optional<DictionaryArrayAttr>,
         }
+        .hooks(syntax::parse_call_indirect, syntax::print_call_indirect)
         .verify(|module, op| {
             let callee = module.type_of(CallIndirect::assume(op).callee(module));
             let signature = module.function_signature(callee).unwrap_or_default();

@@ -25,6 +25,7 @@
 mod meaning;
 mod ops;
 mod simplify;
+mod syntax;
 mod verify;
 
 pub use ops::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield};

@@ -5,7 +5,7 @@ use pebble_ir::definition::{
 };
 use pebble_ir::{Block, Builder, Module, OpKind, Region, Traits, Type, Value, define_op};
 
-use super::{meaning, simplify, verify};
+use super::{meaning, simplify, syntax, verify};
 
 define_op! {
     /// Runs the first region if the condition is true, and the second if not. The results are
@@ -24,6 +24,7 @@ define_op! {
         results { results: many(ANY_TYPE) }
         regions { then_region: one(RegionShape::OneBlock), else_region: one(RegionShape::AtMostOneBlock) }
         .effects(Effects::OfRegions)
+        .hooks(syntax::parse_if, syntax::print_if)
         .verify(verify::if_shape)
         .verify_regions(verify::yields_results)
         .fold(simplify::fold_negation)
@@ -90,6 +91,7 @@ define_op! {
         options { is_unsigned("unsignedCmp"): UnitAttr }
         regions { region: one(RegionShape::OneBlock) }
         .effects(Effects::OfRegions)
+        .hooks(syntax::parse_for, syntax::print_for)
         .verify(verify::for_shape)
         .verify_regions(verify::for_body)
         .meaning(meaning::for_loop)
@@ -149,6 +151,7 @@ define_op! {
         operands { inits: many(ANY_TYPE) }
         results { results: many(ANY_TYPE) }
         regions { before: one(RegionShape::OneBlock), after: one(RegionShape::OneBlock) }
+        .hooks(syntax::parse_while, syntax::print_while)
         .verify(verify::while_terminators)
         .verify_regions(verify::while_edges)
         .meaning(meaning::while_loop)
@@ -205,6 +208,7 @@ define_op! {
         attributes { cases("cases"): I64ArrayAttr }
         regions { default_region: one(RegionShape::OneBlock), case_regions: many(RegionShape::OneBlock) }
         .effects(Effects::OfRegions)
+        .hooks(syntax::parse_index_switch, syntax::print_index_switch)
         .verify(verify::switch_cases)
         .meaning(meaning::index_switch)
     }
@@ -244,6 +248,7 @@ define_op! {
         options { no_inline("no_inline"): UnitAttr }
         regions { region: one(RegionShape::Any) }
         .effects(Effects::OfRegions)
+        .hooks(syntax::parse_execute_region, syntax::print_execute_region)
         .verify(verify::region_shape)
         .verify_regions(verify::exits_with_results)
         .meaning(meaning::execute_region)
@@ -260,7 +265,7 @@ impl ExecuteRegion {
 
 define_op! {
     /// Ends a region, handing values to the operation around it. One without operands may be left
-    /// out at the end of an `scf.if`, `scf.for` or `scf.index_switch`.
+    /// out at the end of an `scf.if`, an `scf.for` or the default of an `scf.index_switch`.
     ///
     /// ```mlir
     /// scf.yield %a, %b : i32, i1
