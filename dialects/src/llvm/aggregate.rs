@@ -4,6 +4,7 @@ use pebble_ir::definition::{Effects, Folded, Folder, I64ArrayAttr, same_as};
 use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Module, Op, Type, Value, define_op};
 
 use super::Filler;
+use super::syntax::instructions;
 use super::type_rules::{AGGREGATE, ANY, PRIMITIVE};
 use super::types::member_type;
 
@@ -27,6 +28,7 @@ define_op! {
           llvm.return ${%x|%y|%z} : $T
         }"])
         .meaning(|m| m.set_result(m.operand(0).extract(path(m.op_as::<ExtractValue>().position(m)))))
+        .hooks(instructions::parse_extract_value, instructions::print_extract_value)
     }
 }
 
@@ -42,6 +44,7 @@ define_op! {
             let position = path(m.op_as::<InsertValue>().position(m));
             m.set_result(m.operand(0).insert(position, &m.operand(1)));
         })
+        .hooks(instructions::parse_insert_value, instructions::print_insert_value)
     }
 }
 

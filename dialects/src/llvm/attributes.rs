@@ -59,6 +59,24 @@ pub fn opaque_body<'a>(cx: &'a Context, attr: Attr, mnemonic: &str) -> Option<&'
     (cx.bytes(dialect) == b"llvm").then_some(body)
 }
 
+/// The attribute `#llvm.text`, which passes through unread.
+pub(super) fn opaque_attr(cx: &Context, text: &str) -> Attr {
+    cx.intern_attr(AttrKind::Opaque(cx.name("llvm"), cx.name(format!(".{text}")), None))
+}
+
+/// The value of `key`, without its type, in an `#llvm.mnemonic<key = value, ...>` of plain values.
+pub(super) fn opaque_field<'a>(
+    cx: &'a Context,
+    attr: Attr,
+    mnemonic: &str,
+    key: &str,
+) -> Option<&'a str> {
+    let fields = str::from_utf8(opaque_body(cx, attr, mnemonic)?).ok()?.split(',');
+    let (_, value) =
+        fields.filter_map(|field| field.split_once('=')).find(|(name, _)| name.trim() == key)?;
+    Some(value.split(':').next()?.trim())
+}
+
 /// The bounds of a `#llvm.constant_range<i8, low, high>` of at most 128 bits. The range holds `low` and
 /// what follows it, wrapping around, up to but not including `high`.
 pub fn constant_range(cx: &Context, attr: Attr) -> Option<(Int, Int)> {

@@ -7,6 +7,7 @@ use pebble_ir::{AttrKind, Block, Diagnostic, Int, Module, Op, Traits, Value, def
 
 use super::attributes::{CaseValues, LoopAnnotation, Sizes};
 use super::constant::element_count;
+use super::syntax::instructions;
 use super::type_rules::ANY;
 
 define_op! {
@@ -78,6 +79,7 @@ define_op! {
             let cases = cases.map(|((value, ..), index)| (value.clone(), m.successor(index)));
             m.switch(m.operand(0).defined(), cases, m.successor(0));
         })
+        .hooks(instructions::parse_switch, instructions::print_switch)
     }
 }
 

@@ -12,6 +12,7 @@ use super::attributes::{
 };
 use super::flags::fast_math;
 use super::parameters::{self, inexact_with};
+use super::syntax::calls;
 use super::type_rules::ANY;
 use super::{Bundles, CallingConvention, Func, FuncType, TailCallKind, constant, is_ptr};
 
@@ -47,6 +48,7 @@ define_op! {
         .verify(verify_call)
         .verify_symbols(verify_callee)
         .meaning(call)
+        .hooks(calls::parse_call, calls::print_call)
     }
 }
 

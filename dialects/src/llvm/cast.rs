@@ -8,6 +8,7 @@ use super::attributes::{Dereferenceable, Overflow};
 use super::constant::int_operand;
 use super::flags::{unless_broken, unless_wrapped};
 use super::parameters::inexact_with;
+use super::syntax::pointers;
 use super::type_rules::{FLOATS, INTS, NON_AGGREGATE, PTRS, lane};
 use super::types::{address_space, as_vector, is_ptr};
 
@@ -132,7 +133,7 @@ cast! {
     /// The pointer with an address.
     IntToPtr = "llvm.inttoptr", INTS to PTRS
     options { dereferenceable("dereferenceable"): Optional<Dereferenceable> }
-    .format(PLAIN)
+    .hooks(pointers::parse_int_to_ptr, pointers::print_int_to_ptr)
     .verify(|m, op| super::memory::verify_dereferenceable(m, op, IntToPtr(op).dereferenceable(m)))
     .meaning(|m| {
         inexact_with(m, &["dereferenceable"], "'dereferenceable' is not modelled");

@@ -126,6 +126,7 @@ define_op! {
         options { fastmath_flags("fastmathFlags"): FastMath }
         .effects(Effects::None)
         .meaning(|m| with_fast_math(m).binary(|a, b| compare(m.op_as::<FCmp>().predicate(m), a, b)))
+        .format("quoted($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)")
     }
 }
 

@@ -11,6 +11,7 @@ use super::attributes::{
     FramePointer, MemoryEffects, NestedSymbol, Signature, TargetFeatures, UnwindTable, VScaleRange,
     VecTypeHint,
 };
+use super::syntax::symbols;
 use super::{
     CallingConvention, Linkage, UnnamedAddr, Unreachable, Visibility, is_compatible, parameters,
 };
@@ -76,6 +77,7 @@ define_op! {
         .traits(&[Traits::ISOLATED, Traits::SYMBOL, Traits::FUNCTION])
         .verify(verify)
         .meaning(define)
+        .hooks(symbols::parse_func, symbols::print_func)
     }
 }
 
@@ -122,6 +124,9 @@ fn verify(m: &Module, op: Op) -> Result<(), Diagnostic> {
     if func.linkage(m) == Linkage::Common {
         return refuse("cannot have 'common' linkage");
     }
+    let signature = func.function_type(m);
+    parameters::verify(m, op, func.arg_attrs(m), signature.inputs, false)?;
+    parameters::verify(m, op, func.res_attrs(m), signature.result.as_slice(), true)?;
     let Some(entry) = m.first_block(func.body(m)) else {
         return match func.linkage(m) {
             Linkage::External | Linkage::ExternWeak => Ok(()),
@@ -134,7 +139,7 @@ fn verify(m: &Module, op: Op) -> Result<(), Diagnostic> {
     if func.optimize_none(m) && !func.no_inline(m) {
         return refuse("must be 'no_inline' to be 'optimize_none'");
     }
-    let inputs = func.function_type(m).inputs;
+    let inputs = signature.inputs;
     if !m.argument_types(entry).eq(inputs.iter().copied()) {
         return refuse("needs an entry block whose arguments are the function's");
     }

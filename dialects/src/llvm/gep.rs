@@ -5,6 +5,7 @@ use pebble_ir::meaning::{Core, Form, Scalar, Shape, Term};
 use pebble_ir::{Context, Diagnostic, Module, Op, Type, Value, define_op};
 use smallvec::SmallVec;
 
+use super::syntax::instructions;
 use super::type_rules::{INTS, PTRS};
 use super::types::{StructType, as_array, as_vector, member_type};
 use super::{GepFlags, literal_int};
@@ -34,6 +35,7 @@ define_op! {
           llvm.return %r : i8
         }"])
         .meaning(|m| m.elementwise(|operands| address(m, operands[0], &operands[1..])))
+        .hooks(instructions::parse_gep, instructions::print_gep)
     }
 }
 

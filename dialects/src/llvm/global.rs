@@ -8,6 +8,7 @@ use pebble_ir::meaning::{Core, GlobalDefinition, Initializer};
 use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Module, Op, Traits, Value, define_op};
 
 use super::attributes::{AddressSpace, DebugExpressions, NestedSymbol};
+use super::syntax::symbols;
 use super::types::{self, LABEL, METADATA, TOKEN, VOID};
 use super::{Filler, Linkage, Return, UnnamedAddr, Visibility, Zero, constant};
 
@@ -40,6 +41,7 @@ define_op! {
         .verify(|m, op| check(m, Global(op)).map_err(|problem| m.op_error(op, problem)))
         .verify_regions(verify_initializer)
         .meaning(define)
+        .hooks(symbols::parse_global, symbols::print_global)
     }
 }
 

@@ -173,6 +173,7 @@ define_op! {
             }",
         ])
         .meaning(|m| m.binary(|a, b| compare(m.op_as::<ICmp>().predicate(m), a, b)))
+        .format("quoted($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)")
     }
 }
 

@@ -4,6 +4,7 @@ use pebble_ir::definition::{ArrayAttr, BoolAttr, Effects, I1, Optional, same_as}
 use pebble_ir::{Context, Module, Type, define_op};
 
 use super::attributes::Sizes;
+use super::syntax::calls;
 use super::type_rules::{ANY, INTS};
 use super::{bundle, struct_type};
 
@@ -183,6 +184,7 @@ define_op! {
             m.op_as::<Assume>().bundles(m).meaning(m);
             m.undefined_if(!m.operand(0).defined(), "an assumption does not hold");
         })
+        .hooks(calls::parse_assume, calls::print_assume)
     }
 }
 

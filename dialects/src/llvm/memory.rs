@@ -10,6 +10,7 @@ use pebble_ir::{Attr, Diagnostic, Module, Name, Op, Type, define_op};
 use super::AtomicOrdering;
 use super::attributes::{AccessGroups, AliasScopes, Dereferenceable, TbaaTags};
 use super::parameters::{self, inexact_with};
+use super::syntax::{instructions, pointers};
 use super::type_rules::{PTR, STORABLE};
 use super::types::{self, is_float, is_ptr};
 
@@ -32,6 +33,7 @@ define_op! {
             let total = count.umul_overflows(size).select(count.like(-1), count * size);
             m.set_result(m.allocate(total, alignment_of(&shape, alloca.alignment(m))));
         })
+        .hooks(instructions::parse_alloca, instructions::print_alloca)
     }
 }
 
@@ -54,11 +56,7 @@ define_op! {
             noalias_scopes("noalias_scopes"): Optional<AliasScopes>,
             tbaa("tbaa"): Optional<TbaaTags>,
         }
-        .format(
-            "(`volatile` $volatile_^)? $address (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)? \
-             (`invariant` $invariant^)? (`invariant_group` $invariantGroup^)? \
-             attr-dict `:` type($address) `->` type($result)"
-        )
+        .hooks(pointers::parse_load, pointers::print_load)
         .verify(|m, op| {
             let load = Load(op);
             verify_dereferenceable(m, op, load.dereferenceable(m))?;

@@ -21,6 +21,7 @@ mod integer;
 mod intrinsic;
 mod memory;
 mod parameters;
+mod syntax;
 mod type_rules;
 mod types;
 mod vector;
@@ -67,6 +68,7 @@ pub static DIALECT: Dialect = Dialect::new("llvm")
     ])
     .types(&types::ALL)
     .attributes(&[&attributes::ZERO, &attributes::UNDEF, &attributes::POISON])
+    .opaque_attributes(true)
     .enums(&[
         FastMathFlags::DEFINITION,
         Linkage::DEFINITION,

@@ -1,9 +1,76 @@
 //! The attributes of arguments and results, such as `llvm.noundef`, and what they mean.
 
 use pebble_ir::meaning::{Core, Scalar, Sort, Term, Val};
-use pebble_ir::{Attr, Context, Int};
+use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Int, Module, Op, Type};
 
-use super::constant_range;
+use super::{constant_range, is_ptr};
+
+/// What an attribute is: the kind of its value, the types it goes with, and whether a result may have it.
+fn rule(key: &[u8]) -> Option<(&'static str, &'static str, bool)> {
+    Some(match key.strip_prefix(b"llvm.")? {
+        b"noalias" | b"nonnull" => (UNIT, POINTER, true),
+        b"readonly" | b"readnone" | b"writeonly" | b"nest" | b"nocapture" | b"nofree" => {
+            (UNIT, POINTER, false)
+        }
+        b"signext" | b"zeroext" => (UNIT, INTEGER, true),
+        b"inreg" | b"noundef" => (UNIT, ANY, true),
+        b"returned" => (UNIT, ANY, false),
+        b"allocalign" | b"allocptr" => (ANY, ANY, false),
+        b"align" | b"dereferenceable" | b"dereferenceable_or_null" => (INTEGER, POINTER, true),
+        b"alignstack" => (INTEGER, ANY, false),
+        b"byval" | b"byref" | b"sret" | b"inalloca" | b"preallocated" => (TYPE, POINTER, false),
+        b"elementtype" => (TYPE, POINTER, true),
+        _ => return None,
+    })
+}
+
+const ANY: &str = "anything";
+const UNIT: &str = "no value";
+const INTEGER: &str = "an integer";
+const POINTER: &str = "a pointer";
+const TYPE: &str = "a type";
+
+/// Checks the attributes of a function's arguments or results, which have these `types`.
+pub(super) fn verify(
+    m: &Module,
+    op: Op,
+    all: Option<&[Attr]>,
+    types: &[Type],
+    are_results: bool,
+) -> Result<(), Diagnostic> {
+    let Some(all) = all else { return Ok(()) };
+    if all.len() != types.len() {
+        let what = if are_results { "results" } else { "arguments" };
+        return Err(m.op_error(
+            op,
+            format!("has attributes for {} {what}, but {} {what}", all.len(), types.len()),
+        ));
+    }
+    for (&attributes, &ty) in all.iter().zip(types) {
+        for &(key, attr) in m.as_dictionary(attributes).unwrap_or_default() {
+            let Some((value, on, on_results)) = rule(m.bytes(key)) else { continue };
+            let has_value = matches!(
+                (value, m.attr_kind(attr)),
+                (ANY, _)
+                    | (UNIT, AttrKind::Unit)
+                    | (INTEGER, AttrKind::Integer(..))
+                    | (TYPE, AttrKind::Type(_))
+            );
+            let problem = if are_results && !on_results {
+                "on a result, where it means nothing".into()
+            } else if !has_value {
+                format!("with the wrong value: it takes {value}")
+            } else if on == POINTER && !is_ptr(m, ty) || on == INTEGER && m.int_width(ty).is_none()
+            {
+                format!("on '{}', which is not {on}", m.show_type(ty))
+            } else {
+                continue;
+            };
+            return Err(m.op_error(op, format!("has '{}' {problem}", m.text(key))));
+        }
+    }
+    Ok(())
+}
 
 /// The attributes of the argument or result at `index` of a list that may be absent.
 pub(super) fn at(all: Option<&[Attr]>, index: usize) -> Attr {

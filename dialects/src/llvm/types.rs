@@ -4,22 +4,29 @@ use pebble_ir::definition::TypeDef;
 use pebble_ir::meaning::{Shape, Shapes, Sort};
 use pebble_ir::{Context, Dimension, FloatFormat, Name, Param, Type, TypeKind};
 
+use super::syntax::types as syntax;
+
 pub(super) static POINTER: TypeDef = TypeDef::new("llvm.ptr")
     .doc("A pointer to anything: `!llvm.ptr`, or `!llvm.ptr<3>` in another address space.")
-    .meaning(|_, space| space.is_empty().then(|| Sort::Pointer.into()));
+    .meaning(|_, space| space.is_empty().then(|| Sort::Pointer.into()))
+    .hooks(syntax::parse_pointer, syntax::print_pointer);
 pub(super) static ARRAY: TypeDef = TypeDef::new("llvm.array")
     .doc("A fixed number of elements: `!llvm.array<4 x i32>`.")
-    .meaning(array_shape);
+    .meaning(array_shape)
+    .hooks(syntax::parse_array, syntax::print_array);
 pub(super) static STRUCT: TypeDef = TypeDef::new("llvm.struct")
     .doc(
         "Fields in order: `!llvm.struct<(i32, ptr)>`, `!llvm.struct<packed (i8, i32)>`, \
      `!llvm.struct<\"name\", (i32)>` or `!llvm.struct<\"name\", opaque>`.",
     )
-    .meaning(struct_shape);
-pub(super) static FUNCTION: TypeDef =
-    TypeDef::new("llvm.func").doc("A signature: `!llvm.func<i32 (ptr, ...)>`.");
+    .meaning(struct_shape)
+    .hooks(syntax::parse_struct, syntax::print_struct);
+pub(super) static FUNCTION: TypeDef = TypeDef::new("llvm.func")
+    .doc("A signature: `!llvm.func<i32 (ptr, ...)>`.")
+    .hooks(syntax::parse_function, syntax::print_function);
 pub(super) static TARGET: TypeDef = TypeDef::new("llvm.target")
-    .doc("A type that only one target understands: `!llvm.target<\"spirv.Image\", i32, 0>`.");
+    .doc("A type that only one target understands: `!llvm.target<\"spirv.Image\", i32, 0>`.")
+    .hooks(syntax::parse_target, syntax::print_target);
 pub(super) static VOID: TypeDef =
     TypeDef::new("llvm.void").doc("The result of a function that gives nothing.");
 pub(super) static TOKEN: TypeDef =

@@ -4,6 +4,7 @@ use pebble_ir::definition::{Effects, I32ArrayAttr, INTEGER, TypeRule, same_as};
 use pebble_ir::meaning::{Core, Scalar};
 use pebble_ir::{Dimension, define_op};
 
+use super::syntax::instructions;
 use super::type_rules::VECTOR;
 use super::types::as_vector;
 
@@ -59,6 +60,7 @@ define_op! {
           llvm.return %r : $T
         }"])
         .meaning(shuffle)
+        .hooks(instructions::parse_shuffle, instructions::print_shuffle)
     }
 }
 

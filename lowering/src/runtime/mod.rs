@@ -8,5 +8,7 @@
 //! | `main()` | Exits with the low 8 bits of `pebble_main()` |
 
 mod externals;
+mod link;
 
 pub use externals::externals;
+pub use link::link;
