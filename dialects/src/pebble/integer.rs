@@ -7,7 +7,7 @@ use pebble_ir::meaning::{Core, Term};
 use pebble_ir::{Attr, Builder, Traits, Type, Value, define_enum, define_op, define_property};
 
 use super::types::{INT, is_int};
-use super::{TrapKind, fold};
+use super::{TrapKind, fold, syntax};
 use crate::arith::CmpIPredicate;
 
 define_property! {
@@ -27,6 +27,7 @@ define_op! {
         results { result: one(same_as("value")) }
         attributes { value("value"): IntAttr }
         .effects(Effects::None)
+        .hooks(syntax::parse_const, syntax::print_const)
         .constant(|module, op| Const(op).value(module))
         .meaning(|m| m.set_result(m.constant(Const(m.op()).value(m), &m.result_shape())))
     }

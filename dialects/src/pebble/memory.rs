@@ -5,7 +5,7 @@ use pebble_ir::meaning::{Core, Shape, Sort, Term};
 use pebble_ir::{Builder, Context, Diagnostic, Module, Op, Type, Value, define_op};
 
 use super::types::{ANY_REF, ANY_SLICE, SCALAR, SEQUENCE};
-use super::{Layout, TrapKind, field_of, pointee, ref_type, sequence, slice_type};
+use super::{Layout, TrapKind, field_of, pointee, ref_type, sequence, slice_type, syntax};
 
 const fn ref_to(other: &'static str) -> TypeRule {
     TypeRule::derived("a ref to the type of the value", other, |cx, ty| Some(ref_type(cx, ty)))
@@ -101,6 +101,7 @@ define_op! {
     /// ```
     pub struct CopyValue = "pebble.copy" {
         operands { from: one(ANY_REF), to: one(same_as("from")) }
+        .hooks(syntax::parse_copy, syntax::print_copy)
         .meaning(|m| {
             let size = m.int(64, pointee_layout(m, CopyValue(m.op()).from(m)).size as i64);
             m.copy(m.operand(1).defined(), m.operand(0).defined(), size);
@@ -119,6 +120,7 @@ define_op! {
         results { result: one(ANY_REF) }
         attributes { index("index"): I64Attr }
         .effects(Effects::None)
+        .hooks(syntax::parse_field, syntax::print_field)
         .verify(verify_field)
         .meaning(|m| m.unary(|base| base.offset_by(Field(m.op()).offset(m) as i64)))
     }

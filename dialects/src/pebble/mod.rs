@@ -26,6 +26,7 @@ mod fold;
 mod integer;
 mod memory;
 mod range;
+mod syntax;
 mod types;
 
 use pebble_ir::{Dialect, OpKind};

@@ -1,6 +1,6 @@
 //! The dialect's types, and how the storable ones lie in memory.
 
-use pebble_ir::definition::{TypeDef, TypeRule};
+use pebble_ir::definition::{ParamKind, TypeDef, TypeRule};
 use pebble_ir::meaning::{Shape, Shapes, Sort};
 use pebble_ir::{Context, Param, Type, TypeKind};
 
@@ -9,21 +9,26 @@ const MAX_SIZE: u64 = 1 << 40;
 
 pub(super) static REF: TypeDef = TypeDef::new("pebble.ref")
     .doc("`!pebble.ref<T>` points at a storable `T`. It cannot be stored, or returned from a function.")
-    .meaning(|_, _| Some(Sort::Pointer.into()));
+    .params(&[("pointee", ParamKind::Type)]).borrowed().verify(verify_parts).meaning(|_, _| Some(Sort::Pointer.into()));
 
 pub(super) static SLICE: TypeDef = TypeDef::new("pebble.slice")
     .doc("`!pebble.slice<T>` points at a run of storable `T`s and knows its length. It cannot be stored, or returned from a function.")
-    .meaning(pointer_and_length);
+    .params(&[("element", ParamKind::Type)]).borrowed().verify(verify_parts).meaning(pointer_and_length);
 
 pub(super) static STR: TypeDef = TypeDef::new("pebble.str")
     .doc("Constant bytes. It may be passed and returned, but not stored.")
     .meaning(pointer_and_length);
 
 pub(super) static ARRAY: TypeDef = TypeDef::new("pebble.array")
-    .doc("`!pebble.array<4 x T>` is four storable `T`s. It lives only in memory.");
+    .doc("`!pebble.array<4 x T>` is four storable `T`s. It lives only in memory.")
+    .params(&[("length", ParamKind::Int), ("element", ParamKind::Type)])
+    .format("`<` $length `x` $element `>`")
+    .verify(|cx, params| verify_aggregate(cx, &ARRAY, params));
 
 pub(super) static STRUCT: TypeDef = TypeDef::new("pebble.struct")
-    .doc("`!pebble.struct<T, U>` is a storable `T`, then a storable `U`. It lives only in memory.");
+    .doc("`!pebble.struct<T, U>` is a storable `T`, then a storable `U`. It lives only in memory.")
+    .params(&[("fields", ParamKind::Types)])
+    .verify(|cx, params| verify_aggregate(cx, &STRUCT, params));
 
 fn pointer_and_length(_: &Shapes<'_>, _: &[Param]) -> Option<Shape> {
     Some(Shape::structure([Sort::Pointer.into(), Sort::WORD.into()]))
@@ -159,6 +164,25 @@ impl Layout {
             (size <= MAX_SIZE).then_some(Layout { size, align: align.max(before.align) })
         })
     }
+}
+
+fn verify_parts(cx: &Context, params: &[Param]) -> Result<(), String> {
+    params.iter().try_for_each(|param| match *param {
+        Param::Type(part) if Layout::of(cx, part).is_none() => Err(format!(
+            "{} is not storable; i1 to i64, f64, and arrays and structs of them are",
+            cx.show_type(part)
+        )),
+        Param::Int(..0) => Err("an array's length cannot be negative".into()),
+        _ => Ok(()),
+    })
+}
+
+fn verify_aggregate(cx: &Context, definition: &TypeDef, params: &[Param]) -> Result<(), String> {
+    if Layout::of_aggregate(cx, definition, params).is_some() {
+        return Ok(());
+    }
+    verify_parts(cx, params)?;
+    Err("this type is larger than the limit of 2^40 bytes".into())
 }
 
 pub(super) fn is_int(cx: &Context, ty: Type) -> bool {
