@@ -59,6 +59,17 @@ pub enum Marking {
     Unmarked,
 }
 
+impl std::fmt::Display for Marking {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Marking::Legal => "legal",
+            Marking::Illegal => "illegal",
+            Marking::Dynamic => "dynamic",
+            Marking::Unmarked => "unmarked",
+        })
+    }
+}
+
 type Condition = dyn Fn(&Module, Op) -> bool + Send + Sync;
 
 #[derive(Clone)]

@@ -4,6 +4,7 @@ use pebble_ir::{Module, Op};
 use rustc_hash::FxHashMap;
 
 use super::table;
+use crate::trace::position;
 use crate::{Conversion, Event, Mode, PassRun, Verdict};
 
 /// What a conversion did with an operation that it was given.
@@ -138,9 +139,8 @@ fn result(mode: Mode, seen: &Observed) -> String {
 
 /// The position of `op`, its name, and what the target says of it.
 fn describe(conversion: &Conversion, module: &Module, op: Op) -> [String; 3] {
-    let position = module.file_position(module.location(op)).filter(|at| at.line > 0);
     [
-        position.map_or("-".to_owned(), |at| format!("{}:{}", at.line, at.column)),
+        position(module, op).unwrap_or_else(|| "-".to_owned()),
         module.name_of(op).escape_debug().to_string(),
         conversion.target.legality(module, op).to_string(),
     ]

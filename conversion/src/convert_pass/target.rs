@@ -1,7 +1,7 @@
 //! The options that say what is legal.
 
 use indexmap::{IndexMap, IndexSet};
-use pebble_ir::{Context, Diagnostic, Module, Op, Traits};
+use pebble_ir::{Context, Diagnostic, Module, Op, Traits, Type, text};
 
 use super::{error, unknown_among_many};
 use crate::{ConversionTarget, Marking, PassOptions};
@@ -14,7 +14,7 @@ pub(super) fn mark(
     context: &Context,
 ) -> Result<(ConversionTarget, Vec<String>), Diagnostic> {
     let mut names = IndexSet::new();
-    let mut allowed_types = IndexMap::<&str, Vec<String>>::new();
+    let mut allowed_types = IndexMap::<&str, Vec<Type>>::new();
     for (key, value) in options.iter() {
         if !matches!(key, "legal" | "illegal" | "dynamic") {
             continue;
@@ -27,7 +27,9 @@ pub(super) fn mark(
                 "illegal" => target.illegal(name),
                 _ => {
                     let allowed = allowed_types.entry(name).or_default();
-                    allowed.extend(types.split('|').map(String::from));
+                    for ty in types.split('|') {
+                        allowed.push(read_type(context, ty)?);
+                    }
                     let allowed = allowed.clone();
                     target.dynamic(name, move |module, op| has_only(module, op, &allowed))
                 }
@@ -58,16 +60,21 @@ fn split_types(item: &str) -> Result<(&str, &str), Diagnostic> {
     })
 }
 
+fn read_type(context: &Context, written: &str) -> Result<Type, Diagnostic> {
+    text::parse_type(context, written).map_err(|fault| {
+        error(format!("'{written}' in the option 'dynamic' is not a type: {}", fault.message))
+    })
+}
+
 /// Whether every type of the operands and results of `op`, or of its signature, is `allowed`.
-fn has_only(module: &Module, op: Op, allowed: &[String]) -> bool {
+fn has_only(module: &Module, op: Op, allowed: &[Type]) -> bool {
     let function_type =
         module.has_traits(op, Traits::FUNCTION).then(|| module.attr(op, "function_type"));
     let signature =
         function_type.flatten().and_then(|attr| module.function_signature(module.as_type(attr)?));
     let (inputs, outputs) = signature.unwrap_or_default();
     let own = module.operand_types(op).chain(module.result_types(op));
-    own.chain(inputs.iter().chain(outputs).copied())
-        .all(|ty| allowed.contains(&module.show_type(ty)))
+    own.chain(inputs.iter().chain(outputs).copied()).all(|ty| allowed.contains(&ty))
 }
 
 /// Checks that each of `names` is that of an operation in `module`, or of its dialect.

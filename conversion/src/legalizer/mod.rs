@@ -25,6 +25,16 @@ pub enum Mode {
     Analysis,
 }
 
+impl std::fmt::Display for Mode {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Mode::Partial => "partial",
+            Mode::Full => "full",
+            Mode::Analysis => "analysis",
+        })
+    }
+}
+
 /// What became of an operation that a conversion was given.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,0 +1,268 @@
+//! A rule as `func` and `arith` text, which is what the checkers read.
+
+use std::fmt::Write;
+
+use pebble_ir::{Int, Type};
+
+use super::TypeClass;
+use super::definition::{Definition, Piece};
+use super::formulas::{BinaryOp, Formulas, Term, UnaryOp};
+use super::syntax::{InputKind, Span};
+use super::template::Template;
+
+/// The rule's text with other names for its slots and type variables.
+struct Spelling<'a> {
+    rule: &'a Definition,
+    slots: Vec<String>,
+    variables: Vec<String>,
+}
+
+impl<'a> Spelling<'a> {
+    fn new(rule: &'a Definition, variables: Vec<String>) -> Spelling<'a> {
+        let slots = (0..rule.slots.len()).map(|slot| rule.unique_name(slot)).collect();
+        Spelling { rule, slots, variables }
+    }
+
+    fn span(&self, span: &Span) -> String {
+        let pieces = self.rule.pieces(span).into_iter().map(|(_, piece)| match piece {
+            Piece::Text(text) => text,
+            Piece::Slot(slot) => &self.slots[slot],
+            Piece::TypeVariable(index) => &self.variables[index],
+        });
+        pieces.collect()
+    }
+
+    fn list(&self, slots: impl IntoIterator<Item = usize>) -> String {
+        slots.into_iter().map(|slot| &*self.slots[slot]).collect::<Vec<_>>().join(", ")
+    }
+
+    /// A line for each operation of the source and then of the target.
+    fn lines(&self) -> Vec<String> {
+        let lines = self.rule.statements().map(|(statement, results)| {
+            let equals = if results.is_empty() { "" } else { " = " };
+            format!("  {}{equals}{}\n", self.list(results), self.span(&statement.text))
+        });
+        lines.collect()
+    }
+}
+
+fn function(name: &str, arguments: &[String], body: &str, results: &str, types: &str) -> String {
+    let returned = if results.is_empty() { String::new() } else { format!(" {results} : {types}") };
+    let arguments = arguments.join(", ");
+    format!("func.func @{name}({arguments}) -> ({types}) {{\n{body}  func.return{returned}\n}}\n")
+}
+
+fn result_types(rule: &Definition, template: &Template) -> String {
+    let types = template.types[template.root().results.clone()].iter();
+    types.map(|&ty| rule.context.show_type(ty)).collect::<Vec<_>>().join(", ")
+}
+
+/// The source as an example for the pattern checker, unless it has more type variables than an
+/// example can.
+pub(super) fn example(rule: &Definition, outline: &Template) -> Option<String> {
+    let (mut integers, mut floats) = (["$T", "$U", "$V"].into_iter(), ["$F", "$G"].into_iter());
+    let variables = rule.syntax.type_variables.iter().map(|variable| {
+        if variable.class == TypeClass::Float { floats.next() } else { integers.next() }
+            .map(String::from)
+    });
+    let spelling = Spelling::new(rule, variables.collect::<Option<_>>()?);
+    let (mut arguments, mut body) = (Vec::new(), String::new());
+    let mut placeholders = ('a'..='z').map(|letter| format!("$c{letter}"));
+    for (input, name) in rule.syntax.inputs.iter().zip(&spelling.slots) {
+        let ty = spelling.span(&input.ty);
+        let value = match &input.kind {
+            InputKind::AnyValue => {
+                arguments.push(format!("{name}: {ty}"));
+                continue;
+            }
+            InputKind::Built(_) => continue,
+            InputKind::Matched(value) => {
+                match value.iter().map(|(_, span)| rule.text(span)).collect::<Vec<_>>()[..] {
+                    [digit @ ("0" | "1")] => digit.to_owned(),
+                    ["1", "-"] => "-1".to_owned(),
+                    _ => placeholders.next()?,
+                }
+            }
+            InputKind::AnyConstant => placeholders.next()?,
+        };
+        let _ = writeln!(body, "  {name} = arith.constant {value} : {ty}");
+    }
+    body += &spelling.lines()[..outline.source.len()].concat();
+    let mut types = result_types(rule, outline);
+    for (&marker, variable) in outline.variables.iter().zip(&spelling.variables) {
+        types = types.replace(&rule.context.show_type(marker), variable);
+    }
+    Some(function(
+        "example",
+        &arguments,
+        &body,
+        &spelling.list(outline.root().results.clone()),
+        &types,
+    ))
+}
+
+/// What [`Rule::pair`](super::Rule::pair) gives.
+pub(super) fn pair(rule: &Definition, template: &Template, types: &[Type]) -> String {
+    let mut spelling =
+        Spelling::new(rule, types.iter().map(|&ty| rule.context.show_type(ty)).collect());
+    let formulas = &template.formulas;
+    let mut arith = Arith::default();
+    let terms = arith.terms(formulas, &spelling.slots);
+    let mut arguments = Vec::new();
+    for (slot, input) in rule.syntax.inputs.iter().enumerate() {
+        let typed = format!("{}: {}", spelling.slots[slot], spelling.span(&input.ty));
+        match (&input.kind, formulas.inputs[slot]) {
+            (InputKind::AnyConstant, _) => arguments.push(format!("{typed} {{llvm.noundef}}")),
+            (_, Some(term)) => spelling.slots[slot].clone_from(&terms[term]),
+            (_, None) => arguments.push(typed),
+        }
+    }
+    let (constants, holds) = (arith.text, &terms[formulas.precondition]);
+    let assumption = match formulas.terms[formulas.precondition] {
+        Term::Literal(_) => String::new(),
+        _ => format!("  %k.assumed = arith.divui {holds}, {holds} : i1\n"),
+    };
+    let mut lines = spelling.lines();
+    let source = format!("{constants}{assumption}{}", lines[..template.source.len()].concat());
+    // The operations above the root stay where they are.
+    lines.remove(template.source.len() - 1);
+    let target = format!("{constants}{}", lines.concat());
+    let types = result_types(rule, template);
+    [
+        function(
+            "src",
+            &arguments,
+            &source,
+            &spelling.list(template.root().results.clone()),
+            &types,
+        ),
+        function(
+            "tgt",
+            &arguments,
+            &target,
+            &spelling.list(rule.replacements.iter().copied()),
+            &types,
+        ),
+        function("applies", &arguments, &constants, holds, "i1"),
+    ]
+    .concat()
+}
+
+/// Writes [`Formulas`] as operations that give no poison and have no undefined behavior.
+#[derive(Default)]
+struct Arith {
+    text: String,
+    count: usize,
+}
+
+impl Arith {
+    /// Gives the name of each term.
+    fn terms(&mut self, formulas: &Formulas, parameters: &[String]) -> Vec<String> {
+        let mut names: Vec<String> = Vec::new();
+        for (term, &width) in formulas.terms.iter().zip(&formulas.widths) {
+            names.push(match *term {
+                Term::Parameter(slot) => parameters[slot].clone(),
+                Term::Literal(ref value) => self.constant(value),
+                Term::Unary(op, a) => self.count_bits(op, &names[a], width),
+                Term::Binary(op, a, b) => self.binary(op, &names[a], &names[b], formulas.widths[a]),
+                Term::Select(c, a, b) => {
+                    self.op("select", &[&names[c], &names[a], &names[b]], width)
+                }
+                Term::Resize { term, signed, .. } => {
+                    self.resize(&names[term], formulas.widths[term], width, signed)
+                }
+            });
+        }
+        names
+    }
+
+    fn line(&mut self, operation: std::fmt::Arguments<'_>) -> String {
+        self.count += 1;
+        let _ = writeln!(self.text, "  %k.{} = arith.{operation}", self.count);
+        format!("%k.{}", self.count)
+    }
+
+    fn op(&mut self, name: &str, operands: &[&str], width: u32) -> String {
+        self.line(format_args!("{name} {} : i{width}", operands.join(", ")))
+    }
+
+    fn constant(&mut self, value: &Int) -> String {
+        self.line(format_args!("constant {} : i{}", value.unsigned(), value.width()))
+    }
+
+    fn with_number(&mut self, name: &str, value: &str, number: i64, width: u32) -> String {
+        let number = self.constant(&Int::from_i64(width, number));
+        self.op(name, &[value, &number], width)
+    }
+
+    fn resize(&mut self, value: &str, from: u32, to: u32, signed: bool) -> String {
+        let name = match to.cmp(&from) {
+            std::cmp::Ordering::Equal => return value.to_owned(),
+            std::cmp::Ordering::Less => "trunci",
+            std::cmp::Ordering::Greater if signed => "extsi",
+            std::cmp::Ordering::Greater => "extui",
+        };
+        self.line(format_args!("{name} {value} : i{from} to i{to}"))
+    }
+
+    fn binary(&mut self, op: BinaryOp, a: &str, b: &str, width: u32) -> String {
+        let name = match op {
+            BinaryOp::Add => "addi",
+            BinaryOp::Sub => "subi",
+            BinaryOp::Mul => "muli",
+            BinaryOp::And => "andi",
+            BinaryOp::Or => "ori",
+            BinaryOp::Xor => "xori",
+            BinaryOp::Eq => "cmpi eq,",
+            BinaryOp::Ult => "cmpi ult,",
+            BinaryOp::Slt => "cmpi slt,",
+            BinaryOp::UDiv => return self.divide("divui", a, b, width, false),
+            BinaryOp::URem => return self.divide("remui", a, b, width, false),
+            BinaryOp::SDiv => return self.divide("divsi", a, b, width, true),
+            BinaryOp::SRem => return self.divide("remsi", a, b, width, true),
+            BinaryOp::Shl => return self.shift("shli", a, b, width),
+            BinaryOp::LShr => return self.shift("shrui", a, b, width),
+            BinaryOp::AShr => {
+                let amount = self.with_number("minui", b, i64::from(width) - 1, width);
+                return self.op("shrsi", &[a, &amount], width);
+            }
+        };
+        self.op(name, &[a, b], width)
+    }
+
+    /// One more bit keeps the minimum over -1 in range. The precondition rules out a zero divisor.
+    fn divide(&mut self, name: &str, a: &str, b: &str, width: u32, signed: bool) -> String {
+        let wide = width + u32::from(signed);
+        let (a, b) = (self.resize(a, width, wide, signed), self.resize(b, width, wide, signed));
+        let divisor = self.with_number("maxui", &b, 1, wide);
+        let result = self.op(name, &[&a, &divisor], wide);
+        self.resize(&result, wide, width, signed)
+    }
+
+    fn shift(&mut self, name: &str, a: &str, b: &str, width: u32) -> String {
+        let fits = self.with_number("cmpi ult,", b, width.into(), width);
+        let (shifted, zero) = (self.op(name, &[a, b], width), self.constant(&Int::zero(width)));
+        self.op("select", &[&fits, &shifted, &zero], width)
+    }
+
+    /// Turns the bits to count into ones, and adds these up.
+    fn count_bits(&mut self, op: UnaryOp, value: &str, width: u32) -> String {
+        let mut ones = value.to_owned();
+        if op != UnaryOp::Popcount {
+            let shift = if op == UnaryOp::LeadingZeros { "shrui" } else { "shli" };
+            for amount in
+                (0..32).map(|power| 1 << power).take_while(|&amount| amount < width.into())
+            {
+                let shifted = self.with_number(shift, &ones, amount, width);
+                ones = self.op("ori", &[&ones, &shifted], width);
+            }
+            ones = self.with_number("xori", &ones, -1, width);
+        }
+        let zero = self.constant(&Int::zero(width));
+        (0..width).fold(zero, |sum, place| {
+            let shifted = self.with_number("shrui", &ones, place.into(), width);
+            let bit = self.with_number("andi", &shifted, 1, width);
+            self.op("addi", &[&sum, &bit], width)
+        })
+    }
+}
