@@ -8,6 +8,10 @@
 //! | Build `pebble`, `arith`, `func`, `cf`, `scf`, `ub` and `llvm` operations | [`dialects`] |
 //! | Lower them, link the runtime and write LLVM IR | [`lowering`] |
 
+mod cli;
+mod driver;
+
+pub use driver::opt_main;
 pub use pebble_conversion as conversion;
 pub use pebble_dialects as dialects;
 pub use pebble_ir as ir;

@@ -159,3 +159,46 @@ impl Forest {
         self.least[block as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::{Context, InsertPoint, Location, OpParts};
+
+    /// Whether a path that avoids `avoided` leads from block 0 to `goal`.
+    fn reaches(edges: &[Vec<usize>], avoided: usize, goal: usize) -> bool {
+        let (mut seen, mut pending) = (vec![avoided], vec![0]);
+        while let Some(block) = pending.pop() {
+            if !seen.contains(&block) {
+                seen.push(block);
+                pending.extend(&edges[block]);
+            }
+        }
+        seen[1..].contains(&goal)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn agrees_with_the_definition(edges in prop::collection::vec(prop::collection::vec(0..14_usize, 1..3), 14)) {
+            let mut module = Module::new(Context::new([]));
+            let region = module.create_region();
+            let blocks: Vec<Block> = edges.iter().map(|_| module.append_block(region, &[])).collect();
+            for (&block, targets) in blocks.iter().zip(&edges) {
+                let successors: Vec<Block> = targets.iter().map(|&target| blocks[target]).collect();
+                let branch = OpParts::new(module.intern_op_name("test.br"), Location::UNKNOWN);
+                module.create_op(&OpParts { successors: &successors, ..branch }, Some(InsertPoint::End(block)));
+            }
+            let tree = Dominators::new(&module, region);
+            for (first, &dominator) in blocks.iter().enumerate() {
+                for (second, &block) in blocks.iter().enumerate() {
+                    prop_assert_eq!(tree.dominates(dominator, block), !reaches(&edges, first, second));
+                }
+            }
+        }
+    }
+}

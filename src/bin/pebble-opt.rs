@@ -1,3 +1,5 @@
 //! Reads MLIR text, runs passes and prints the result.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    pebble_opt::opt_main("pebble-opt", &pebble_opt::registry())
+}

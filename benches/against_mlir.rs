@@ -1,0 +1,44 @@
+//! `pebble-opt` beside `mlir-opt-22` as whole processes, with equal output.
+
+mod common;
+
+use std::process::Command;
+
+use common::measure;
+use common::programs::{Style, program};
+
+fn main() -> std::io::Result<()> {
+    let workloads = [
+        ("many functions", program(Style::Branches, 500_000, 100), 3),
+        ("one function", program(Style::Branches, 500_000, 500_000), 3),
+        ("loops", program(Style::Structured, 500_000, 100), 3),
+        ("ten lines", program(Style::Branches, 10, 10), 100),
+    ];
+    let folder = tempfile::tempdir()?;
+    let [input, ours, theirs] = ["input", "ours", "theirs"].map(|name| folder.path().join(name));
+    for (name, text, runs) in
+        workloads.into_iter().filter(|workload| common::is_selected(workload.0))
+    {
+        std::fs::write(&input, text)?;
+        let lower = |program, output, to_llvm| {
+            let passes = ["--convert-scf-to-cf", to_llvm, "--reconcile-unrealized-casts"];
+            measure(Command::new(program).arg(&input).args(passes).arg("-o").arg(output), 0, runs)
+        };
+        let pebble = lower(env!("CARGO_BIN_EXE_pebble-opt"), &ours, "--convert-to-llvm");
+        // MLIR gets its faster setting, while ours keeps rollback on.
+        let settings = ["--convert-to-llvm", "--convert-to-llvm=allow-pattern-rollback=0"];
+        let [with, without] = settings.map(|to_llvm| lower("mlir-opt-22", &theirs, to_llvm));
+        let mlir = if with.seconds < without.seconds { with } else { without };
+        assert!(std::fs::read(&ours)? == std::fs::read(&theirs)?, "{name}: the outputs differ");
+        println!(
+            "{name:16}{:5.1} times as fast in {:.2} of the memory   ({:.4} s, {:.0} MiB against {:.4} s, {:.0} MiB)",
+            mlir.seconds / pebble.seconds,
+            pebble.mebibytes / mlir.mebibytes,
+            pebble.seconds,
+            pebble.mebibytes,
+            mlir.seconds,
+            mlir.mebibytes,
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,152 @@
+//! The command line, with a flag for each registered pass.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use pebble_conversion::Registry;
+use pebble_ir::text::PrintOptions;
+
+use crate::cli;
+
+/// Reads MLIR, runs passes in the order given, and writes the result.
+#[derive(Parser)]
+#[command(version, args_override_self = true)]
+pub(super) struct Flags {
+    /// The file to read; - is standard input
+    #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
+    pub input: PathBuf,
+    /// The file to write, once all has gone well
+    #[arg(short, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    pub output: PathBuf,
+    /// Write MLIR (mlir) or LLVM IR (llvm)
+    #[arg(
+        long,
+        value_name = "FORM",
+        default_value = "mlir",
+        hide_default_value = true,
+        hide_possible_values = true
+    )]
+    pub emit: Emit,
+    /// Add the runtime and main, so that the output runs alone
+    #[arg(long)]
+    pub link_pebble_runtime: bool,
+    /// Passes as text: 'builtin.module(func.func(cse))'
+    #[arg(short, long, value_name = "TEXT")]
+    pub pass_pipeline: Option<String>,
+    /// The bits in an index, where a pass is not told (default 64)
+    #[arg(long, value_name = "N", default_value_t = 64, hide_default_value = true, value_parser = clap::value_parser!(u32).range(1..=64))]
+    pub index_bitwidth: u32,
+    /// Let other dialects pass through in generic form
+    #[arg(long)]
+    pub allow_unregistered_dialect: bool,
+    /// Take the parts between lines of // ----- one by one
+    #[arg(long, value_name = "MARK", num_args = 0..=1, require_equals = true, default_missing_value = SPLIT_MARK)]
+    pub split_input_file: Option<String>,
+    /// What to write between the outputs of the parts
+    #[arg(long, hide = true, default_value = SPLIT_MARK)]
+    pub output_split_marker: String,
+    /// Check errors against expected-error comments
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all", hide_possible_values = true)]
+    pub verify_diagnostics: Option<Expected>,
+    /// Verify after each pass, not just the last (default 1)
+    #[arg(long, value_name = "0|1", num_args = 0..=1, require_equals = true, default_value = "1", default_missing_value = "1")]
+    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_default_value = true, hide_possible_values = true)]
+    pub verify_each: bool,
+    /// Write every op in generic form
+    #[arg(long)]
+    mlir_print_op_generic: bool,
+    /// Write locations
+    #[arg(long)]
+    mlir_print_debuginfo: bool,
+    /// Show the IR before each pass
+    #[arg(long)]
+    pub mlir_print_ir_before_all: bool,
+    /// Show the IR after each pass
+    #[arg(long)]
+    pub mlir_print_ir_after_all: bool,
+    /// Show the IR before these passes
+    #[arg(long, hide = true, value_delimiter = ',')]
+    pub mlir_print_ir_before: Vec<String>,
+    /// Show the IR after these passes
+    #[arg(long, hide = true, value_delimiter = ',')]
+    pub mlir_print_ir_after: Vec<String>,
+    /// Show how long each step took
+    #[arg(long)]
+    pub mlir_timing: bool,
+    /// Use one thread
+    #[arg(long)]
+    pub mlir_disable_threading: bool,
+    /// List the dialects
+    #[arg(long)]
+    pub show_dialects: bool,
+    /// List the passes with their options
+    #[arg(long)]
+    pub list_passes: bool,
+    /// List the patterns: root, benefit and generated ops
+    #[arg(long)]
+    pub list_patterns: bool,
+    /// Each pass given as a flag, with its options, in order.
+    #[arg(skip)]
+    pub passes: Vec<(&'static str, String)>,
+}
+
+const SPLIT_MARK: &str = "// -----";
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Emit {
+    Mlir,
+    Llvm,
+}
+
+/// Which diagnostics must be announced by a comment.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Expected {
+    All,
+    OnlyExpected,
+}
+
+impl Flags {
+    pub(super) fn read(
+        program: &'static str,
+        registry: &Registry,
+        arguments: impl IntoIterator<Item = OsString>,
+    ) -> Result<Flags, clap::Error> {
+        let pass_flags = registry.passes.iter().map(|pass| {
+            Arg::new(pass.name)
+                .long(pass.name)
+                .help(pass.summary)
+                .help_heading("Passes (--list-passes shows their options)")
+                .action(ArgAction::Append)
+                .value_name("…")
+                .num_args(0..=1)
+                .require_equals(true)
+                .default_missing_value("")
+                .conflicts_with("pass_pipeline")
+        });
+        let command = Flags::command()
+            .name(program)
+            .override_usage(format!("{program} [FILE] [-o FILE] [OPTIONS] [PASSES]"))
+            .args(pass_flags);
+        let matches = cli::match_arguments(command, arguments)?;
+        let mut passes = Vec::new();
+        for name in registry.passes.iter().map(|pass| pass.name) {
+            let places = matches.indices_of(name).into_iter().flatten();
+            let options = matches.get_many::<String>(name).into_iter().flatten();
+            passes.extend(
+                places.zip(options).map(|(place, options)| (place, (name, options.clone()))),
+            );
+        }
+        passes.sort();
+        let passes = passes.into_iter().map(|(_, pass)| pass).collect();
+        Ok(Flags { passes, ..Flags::from_arg_matches(&matches)? })
+    }
+
+    pub(super) fn print_options(&self) -> PrintOptions {
+        PrintOptions::new()
+            .generic(self.mlir_print_op_generic)
+            .debug_info(self.mlir_print_debuginfo)
+            .threads(!self.mlir_disable_threading)
+    }
+}

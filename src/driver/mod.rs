@@ -1,0 +1,82 @@
+//! `pebble-opt` as a library, for a tool that knows your dialects and passes too.
+
+mod expectations;
+mod flags;
+mod listings;
+mod session;
+mod timing;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use flags::Flags;
+use pebble_conversion::{PassSetup, Pipeline, Registry};
+use pebble_ir::{Context, Diagnostic};
+use session::Session;
+
+use crate::cli::{self, Input};
+
+/// Runs a program called `name` that is to `registry` what `pebble-opt` is to
+/// [`registry`](crate::registry), on the arguments of this process.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     let registry = pebble_opt::registry(); // .dialect(&MY_DIALECT).pass(MY_PASS)
+///     pebble_opt::opt_main("my-opt", &registry)
+/// }
+/// ```
+pub fn opt_main(name: &'static str, registry: &Registry) -> ExitCode {
+    let flags = match Flags::read(name, registry, std::env::args_os()) {
+        Ok(flags) => flags,
+        Err(message) => {
+            let _ = message.print();
+            return ExitCode::from(u8::from(message.use_stderr()));
+        }
+    };
+    let context = registry.context();
+    let succeeded = run(&flags, registry, &context).unwrap_or_else(|error| {
+        cli::report(&context, [&error]);
+        false
+    });
+    // The process is about to end, which frees a large input faster than dropping it.
+    std::mem::forget(context);
+    ExitCode::from(u8::from(!succeeded))
+}
+
+/// Gives whether all went well. What is wrong with the input has been reported already.
+fn run(flags: &Flags, registry: &Registry, context: &Arc<Context>) -> Result<bool, Diagnostic> {
+    if let Some(listing) = listings::requested(flags, registry, context) {
+        return cli::print(&listing).map(|()| true);
+    }
+    if flags.mlir_disable_threading {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread();
+        pool.build_global().map_err(|cause| cli::error(cause.to_string()))?;
+    }
+    let pipeline = pipeline(flags, registry, context)?;
+    Session::new(flags, context, &pipeline).run()
+}
+
+fn pipeline(
+    flags: &Flags,
+    registry: &Registry,
+    context: &Arc<Context>,
+) -> Result<Pipeline, Diagnostic> {
+    for name in flags.mlir_print_ir_before.iter().chain(&flags.mlir_print_ir_after) {
+        registry.find_pass(name)?;
+    }
+    let read_file = |path: &str| match Input::read(context, path.as_ref()) {
+        Ok(input) => Ok(input.text),
+        Err(error) => Err(error.message),
+    };
+    let mut setup = PassSetup::new(registry, context);
+    setup.index_width = flags.index_bitwidth;
+    setup.read_file = &read_file;
+    if let Some(text) = &flags.pass_pipeline {
+        return Pipeline::parse(text, &setup);
+    }
+    let mut pipeline = Pipeline::default();
+    for (name, options) in &flags.passes {
+        pipeline.add_named(name, options, &setup)?;
+    }
+    Ok(pipeline)
+}

@@ -1,0 +1,183 @@
+//! One run of the tool: each part of the input is parsed, passed through the pipeline and written.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use pebble_conversion::{PassRun, Pipeline, Step};
+use pebble_ir::text::{self, ParseOptions};
+use pebble_ir::{Context, Diagnostic, Module, Severity};
+use pebble_lowering::{export, runtime};
+
+use super::expectations::Expectations;
+use super::flags::{Emit, Flags};
+use super::timing::Timing;
+use crate::cli::{self, Input};
+
+pub(super) struct Session<'a> {
+    flags: &'a Flags,
+    context: &'a Arc<Context>,
+    pipeline: &'a Pipeline,
+    timing: Timing,
+}
+
+/// What one part of the input has become.
+enum Product {
+    Module(Box<Module>),
+    Text(String),
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(flags: &'a Flags, context: &'a Arc<Context>, pipeline: &'a Pipeline) -> Self {
+        Session { flags, context, pipeline, timing: Timing::start() }
+    }
+
+    /// Gives whether all went well.
+    pub(super) fn run(mut self) -> Result<bool, Diagnostic> {
+        let Input { name, text } = Input::read(self.context, &self.flags.input)?;
+        let mut succeeded = true;
+        let mut products = Vec::new();
+        for (first_line, text) in split(text, self.flags.split_input_file.as_deref()) {
+            let (product, is_sound) = self.process(&name, first_line, text);
+            products.push(product);
+            succeeded &= is_sound;
+        }
+        // A file is left as it was, but a pipe gets the parts that went well, as from `mlir-opt`.
+        if succeeded || cli::is_standard_stream(&self.flags.output) {
+            cli::write_to(&self.flags.output, |out| self.write(out, &products))?;
+        }
+        self.timing.end("Output");
+        if self.flags.mlir_timing {
+            cli::log(&self.timing.report());
+        }
+        // The process is about to end, which frees a large module faster than dropping it.
+        std::mem::forget(products);
+        Ok(succeeded)
+    }
+
+    /// Gives what the part has become, and whether its diagnostics are as they should be.
+    fn process(&mut self, name: &str, first_line: u32, text: String) -> (Option<Product>, bool) {
+        let expected = self
+            .flags
+            .verify_diagnostics
+            .map(|which| (which, Expectations::read(self.context, name, first_line, &text)));
+        let options = ParseOptions::new()
+            .file_name(name)
+            .first_line(first_line)
+            .allow_unregistered(self.flags.allow_unregistered_dialect)
+            .verify(false);
+        let mut diagnostics = Vec::new();
+        let product = self.transform(text, &options, &mut diagnostics);
+        let product = product.map_err(|errors| diagnostics.extend(errors)).ok();
+        if let Some((which, expectations)) = expected {
+            diagnostics = expectations.mismatches(self.context, &diagnostics, which);
+        }
+        cli::report(self.context, &diagnostics);
+        (product, diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error))
+    }
+
+    fn transform(
+        &mut self,
+        text: String,
+        options: &ParseOptions,
+        remarks: &mut Vec<Diagnostic>,
+    ) -> Result<Product, Vec<Diagnostic>> {
+        let mut module = text::parse_with(self.context, text, options).map_err(alone)?;
+        self.timing.end("Parser");
+        let mut verified = None;
+        self.verify(&module, &mut verified).map_err(alone)?;
+        for step in self.pipeline.steps() {
+            self.run_step(step, &mut module, remarks)?;
+            if self.flags.verify_each {
+                let blame = |fault: Diagnostic| fault.note(format!("after --{}", step.name()));
+                self.verify(&module, &mut verified).map_err(blame).map_err(alone)?;
+            }
+        }
+        if self.flags.link_pebble_runtime {
+            runtime::link(&mut module).map_err(alone)?;
+        }
+        self.verify(&module, &mut verified).map_err(alone)?;
+        Ok(match self.flags.emit {
+            Emit::Mlir => Product::Module(Box::new(module)),
+            Emit::Llvm => Product::Text(export::to_llvm_ir(&module).map_err(alone)?),
+        })
+    }
+
+    /// Verifies `module` unless it is still at the revision `verified`.
+    fn verify(&mut self, module: &Module, verified: &mut Option<u64>) -> Result<(), Diagnostic> {
+        if verified.replace(module.revision()) != Some(module.revision()) {
+            pebble_ir::verify(module)?;
+            self.timing.end("Verifier");
+        }
+        Ok(())
+    }
+
+    fn run_step(
+        &mut self,
+        step: &Step,
+        module: &mut Module,
+        remarks: &mut Vec<Diagnostic>,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let flags = self.flags;
+        let is_named = |names: &[String]| names.iter().any(|name| name == step.name());
+        if flags.mlir_print_ir_before_all || is_named(&flags.mlir_print_ir_before) {
+            self.dump("Before", step, module);
+        }
+        let mut run = PassRun::default();
+        let result = step.run(module, &mut run);
+        self.timing.end(step.name());
+        cli::log(&run.output);
+        remarks.append(&mut run.diagnostics);
+        if flags.mlir_print_ir_after_all || is_named(&flags.mlir_print_ir_after) {
+            self.dump("After", step, module);
+        }
+        result
+    }
+
+    fn dump(&mut self, when: &str, step: &Step, module: &Module) {
+        for root in step.roots(module) {
+            let text = text::print_op(module, root, &self.flags.print_options());
+            cli::log(&format!(
+                "// -----// IR Dump {when} ({}) //----- //\n{text}\n\n",
+                step.name()
+            ));
+        }
+        self.timing.end("IR dumps");
+    }
+
+    fn write(&self, out: &mut dyn Write, products: &[Option<Product>]) -> io::Result<()> {
+        for (index, product) in products.iter().enumerate() {
+            if index > 0 {
+                writeln!(out, "{}", self.flags.output_split_marker)?;
+            }
+            match product {
+                Some(Product::Module(module)) => {
+                    text::write(out, module, &self.flags.print_options().verified(true))?;
+                    writeln!(out)?;
+                }
+                Some(Product::Text(text)) => out.write_all(text.as_bytes())?,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn alone(error: Diagnostic) -> Vec<Diagnostic> {
+    vec![error]
+}
+
+/// The parts of `text` between lines that are `mark`, each with the number of its first line.
+fn split(text: String, mark: Option<&str>) -> Vec<(u32, String)> {
+    let Some(mark) = mark else { return vec![(1, text)] };
+    let mut parts = vec![(1, String::new())];
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        let bare = line.trim_start_matches('\u{feff}').trim();
+        match parts.last_mut() {
+            Some((_, part)) if !bare.starts_with(mark) || bare[mark.len()..].starts_with('-') => {
+                part.push_str(line)
+            }
+            _ => parts.push((number + 1, String::new())),
+        }
+    }
+    parts
+}

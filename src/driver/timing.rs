@@ -1,0 +1,41 @@
+//! `--mlir-timing`.
+
+use std::fmt::Write;
+use std::time::{Duration, Instant};
+
+use indexmap::IndexMap;
+
+/// The wall time of each kind of step, in the order that each first ended.
+pub(super) struct Timing {
+    steps: IndexMap<String, Duration>,
+    last: Instant,
+}
+
+impl Timing {
+    pub(super) fn start() -> Timing {
+        Timing { steps: IndexMap::new(), last: Instant::now() }
+    }
+
+    /// Charges the time since the last step to `step`.
+    pub(super) fn end(&mut self, step: &str) {
+        let started = std::mem::replace(&mut self.last, Instant::now());
+        *self.steps.entry(step.to_owned()).or_default() += self.last - started;
+    }
+
+    pub(super) fn report(&self) -> String {
+        let total: Duration = self.steps.values().sum();
+        let rule = format!("==={}===", "-".repeat(73));
+        let mut text = format!(
+            "{rule}\n{:^79}\n{rule}\n  Total Execution Time: {:.4} seconds\n\n  ----Wall Time----  ----Name----\n",
+            "... Execution time report ...",
+            total.as_secs_f64()
+        );
+        for (step, time) in
+            self.steps.iter().map(|(step, time)| (&**step, time)).chain([("Total", &total)])
+        {
+            let share = 100.0 * time.div_duration_f64(total);
+            let _ = writeln!(text, "  {:8.4} ({share:5.1}%)  {step}", time.as_secs_f64());
+        }
+        text
+    }
+}
