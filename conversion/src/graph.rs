@@ -92,8 +92,4 @@ impl<'a> LegalizationGraph<'a> {
         let mut generated = pattern.generated();
         generated.try_fold(1, |depth: u32, name| Some(depth.max(self.node(name)?.depth? + 1)))
     }
-<<<<<<< Updated upstream
-=======
-
->>>>>>> Stashed changes
 }
