@@ -57,6 +57,20 @@ pub enum AttrKind {
     Opaque(Name, Name, Option<Type>),
 }
 
+impl AttrKind {
+    /// What the alias that MLIR prints for it is called, if it prints one.
+    #[inline]
+    pub(crate) fn alias_stem(&self) -> Option<&'static str> {
+        match *self {
+            AttrKind::AffineMap(_) => Some("#map"),
+            AttrKind::AffineSet(_) => Some("#set"),
+            AttrKind::Location(_) => Some("#loc"),
+            AttrKind::Distinct(_, wrapped) if wrapped != Attr::UNIT => Some("#distinct"),
+            _ => None,
+        }
+    }
+}
+
 impl Attr {
     /// `unit`.
     pub const UNIT: Attr = Attr::at(0);
@@ -83,7 +97,7 @@ impl Attr {
         context.dictionary_attr(Vec::new());
         context.int_attr(Type::I1, 0);
         context.int_attr(Type::I1, 1);
-        context.intern_attr(AttrKind::Location(LocationKind::Unknown));
+        context.intern_location(LocationKind::Unknown);
     }
 }
 
@@ -96,6 +110,7 @@ impl From<bool> for Attr {
 impl Context {
     /// The handle for `kind`, which must keep the order and splat rules of [`AttrKind`].
     pub fn intern_attr(&self, kind: AttrKind) -> Attr {
+        self.note_alias(kind.alias_stem());
         Attr::at(self.attrs.intern(kind))
     }
 

@@ -1,6 +1,7 @@
 //! What modules share: the registered dialects, and interned names, types and attributes.
 
 use std::borrow::Cow;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -40,6 +41,7 @@ pub struct Context {
     pub(crate) types: Interner<TypeKind>,
     pub(crate) attrs: Interner<AttrKind>,
     running_totals: Mutex<FxHashMap<Attr, Attr>>,
+    has_aliased_items: AtomicBool,
     pub(crate) sources: boxcar::Vec<Source>,
     /// The first source offset that no source has taken.
     pub(crate) sources_end: Mutex<u32>,
@@ -62,6 +64,7 @@ impl Context {
             types: Interner::new(),
             attrs: Interner::new(),
             running_totals: Mutex::default(),
+            has_aliased_items: AtomicBool::new(false),
             sources: boxcar::Vec::new(),
             sources_end: Mutex::new(0),
         };
@@ -170,6 +173,19 @@ impl Context {
             self.dense_array_attr(Type::I64, &totals)
         });
         self.as_dense_array(totals, Type::I64).unwrap_or_default()
+    }
+
+    /// Whether a type or attribute that is printed as an alias has been interned. If none has,
+    /// the printer need not look for any.
+    pub(crate) fn has_aliased_items(&self) -> bool {
+        self.has_aliased_items.load(Ordering::Relaxed)
+    }
+
+    #[inline]
+    pub(crate) fn note_alias(&self, stem: Option<&str>) {
+        if stem.is_some() {
+            self.has_aliased_items.store(true, Ordering::Relaxed);
+        }
     }
 
     /// Interns a string of bytes.

@@ -148,7 +148,15 @@ impl Context {
 
     /// The handle for `kind`.
     pub fn intern_location(&self, kind: LocationKind) -> Location {
-        Location(self.intern_attr(AttrKind::Location(kind)).index() as u32)
+        Location(self.attrs.intern(AttrKind::Location(kind)))
+    }
+
+    /// `location` as an attribute, which is the same for equal places in equal sources.
+    pub(crate) fn location_attr(&self, location: Location) -> Attr {
+        match location.0 & IN_SOURCE {
+            0 => Attr::at(location.0),
+            _ => Attr::at(self.intern_location(self.location_kind(location)).0),
+        }
     }
 
     /// `loc("file":line:column)`.

@@ -55,6 +55,14 @@ pub enum TypeKind {
     Opaque(Name, Name),
 }
 
+impl TypeKind {
+    /// What the alias that MLIR prints for it is called, if it prints one.
+    #[inline]
+    pub(crate) fn alias_stem(&self) -> Option<&'static str> {
+        matches!(self, TypeKind::Tuple(members) if members.len() > 16).then_some("!tuple")
+    }
+}
+
 /// A parameter of a dialect's type or attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Param {
@@ -177,6 +185,7 @@ impl Type {
 impl Context {
     /// The handle for `kind`.
     pub fn intern_type(&self, kind: TypeKind) -> Type {
+        self.note_alias(kind.alias_stem());
         Type::at(self.types.intern(kind))
     }
 

@@ -34,7 +34,7 @@ pub use uses::Use;
 use uses::UsePool;
 
 use crate::builtin::ModuleOp;
-use crate::{Attr, Context, Location, OpKind, OpName, Type};
+use crate::{Attr, Context, Location, Name, OpKind, OpName, Type};
 
 slotmap::new_key_type! {
     /// An operation in a [`Module`].
@@ -242,6 +242,8 @@ pub struct Module {
     structures: Vec<Structure>,
     owned_regions: Vec<Region>,
     journal: Journal,
+    /// The inside of the file's `{-# ... #-}`, which `dense_resource` attributes refer to.
+    pub(crate) resources: Option<Name>,
 }
 
 impl Module {
@@ -262,6 +264,7 @@ impl Module {
             structures: vec![Structure::default()],
             owned_regions: Vec::new(),
             journal: Journal::default(),
+            resources: None,
         };
         let region = module.create_region();
         module.append_block(region, &[]);

@@ -14,6 +14,7 @@ mod names;
 mod numbers;
 mod ops;
 mod regions;
+mod resources;
 mod signature;
 mod tokens;
 mod types;

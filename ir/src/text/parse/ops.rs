@@ -88,6 +88,9 @@ impl<'a> OpParser<'a> {
         while !self.is_at_end() {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
+                b'{' if self.at("{-#") => {
+                    self.module.resources = self.resources(self.module.resources)?
+                }
                 _ => self.operation(body)?,
             }
         }

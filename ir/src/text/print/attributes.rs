@@ -1,11 +1,10 @@
-//! Attributes and locations.
+//! Attributes.
 
 use super::Printer;
+use super::aliases::Aliased;
 use crate::definition::EnumStorage;
 use crate::text::float;
-use crate::{
-    Attr, AttrKind, FilePosition, Int, Location, LocationKind, Signedness, Type, TypeKind,
-};
+use crate::{Attr, AttrKind, FloatFormat, Int, Signedness, Type, TypeKind};
 
 impl Printer<'_> {
     /// Writes `attr`.
@@ -26,16 +25,23 @@ impl Printer<'_> {
     pub(super) fn attr_without_default_type(&mut self, attr: Attr) {
         let is_implied = match *self.context.attr_kind(attr) {
             AttrKind::Integer(ty, _) => ty == Type::I64,
-            AttrKind::Float(Type::F64, bits) => {
-                float::to_decimal(crate::FloatFormat::F64, bits).is_some()
-            }
+            AttrKind::Float(Type::F64, bits) => float::to_decimal(FloatFormat::F64, bits).is_some(),
             _ => false,
         };
         if is_implied { self.attr_without_type(attr) } else { self.attr(attr) }
     }
 
     /// Writes `attr` up to its `: type`, and gives that type.
+    #[inline]
     fn attr_value(&mut self, attr: Attr) -> Option<Type> {
+        if self.is_finding_aliases() {
+            self.alias(Aliased::Attr(attr));
+            return self.context.attr_type(attr);
+        }
+        if self.alias(Aliased::Attr(attr)) { None } else { self.write_attr(attr) }
+    }
+
+    pub(super) fn write_attr(&mut self, attr: Attr) -> Option<Type> {
         let context = self.context;
         match *context.attr_kind(attr) {
             AttrKind::Unit => self.text("unit"),
@@ -151,60 +157,5 @@ impl Printer<'_> {
             size(self, &offset);
         }
         self.text(">");
-    }
-
-    /// Writes `loc(...)`.
-    pub(super) fn location(&mut self, kind: &LocationKind) {
-        self.text("loc(");
-        self.location_body(kind);
-        self.text(")");
-    }
-
-    fn inner_location(&mut self, location: Location) {
-        self.location_body(&self.context.location_kind(location));
-    }
-
-    fn location_body(&mut self, kind: &LocationKind) {
-        match *kind {
-            LocationKind::Unknown => self.text("unknown"),
-            LocationKind::File(start) => self.file_position(start),
-            LocationKind::Range(start, line, column) => {
-                self.file_position(start);
-                self.text(" to ");
-                self.list((line != start.line).then_some(line.into()), Self::integer);
-                self.display(format_args!(":{column}"));
-            }
-            LocationKind::Named(name, child) => {
-                self.string(name);
-                if child != Location::UNKNOWN {
-                    self.text("(");
-                    self.inner_location(child);
-                    self.text(")");
-                }
-            }
-            LocationKind::CallSite(callee, caller) => {
-                self.text("callsite(");
-                self.inner_location(callee);
-                self.text(" at ");
-                self.inner_location(caller);
-                self.text(")");
-            }
-            LocationKind::Fused(ref parts, metadata) => {
-                self.text("fused");
-                if let Some(metadata) = metadata {
-                    self.text("<");
-                    self.attr(metadata);
-                    self.text(">");
-                }
-                self.text("[");
-                self.list(parts.iter().copied(), Self::inner_location);
-                self.text("]");
-            }
-        }
-    }
-
-    fn file_position(&mut self, position: FilePosition) {
-        self.string(position.file);
-        self.display(format_args!(":{}:{}", position.line, position.column));
     }
 }

@@ -4,9 +4,12 @@
 //! operations. Names are worked out before the text that uses them, so the parts of a large module
 //! can be printed on several threads and still give the same bytes.
 
+mod aliases;
 mod attributes;
 mod elements;
 mod format;
+mod generic;
+mod locations;
 mod names;
 mod ops;
 mod regions;
@@ -17,6 +20,7 @@ mod types;
 use std::ops::Range;
 use std::{fmt, io};
 
+use aliases::{Aliases, Aliasing};
 use names::{Names, Naming};
 pub use ops::OpPrinter;
 pub use regions::RegionStyle;
@@ -76,16 +80,16 @@ pub fn print(module: &Module) -> String {
 
 /// The text of `module`, as `options` say.
 pub fn print_with(module: &Module, options: &PrintOptions) -> String {
-    let names = Names::of_module(module, options);
-    let mut printer = OpPrinter::new(module, *options, Naming::Numbered(&names));
+    let file = File::new(module, *options);
+    let mut printer = file.printer();
     printer.file();
     printer.into_text()
 }
 
 /// Writes the text of `module` to `out` in large pieces, without holding all of it.
 pub fn write(out: &mut dyn io::Write, module: &Module, options: &PrintOptions) -> io::Result<()> {
-    let names = Names::of_module(module, options);
-    let mut printer = OpPrinter::new(module, *options, Naming::Numbered(&names));
+    let file = File::new(module, *options);
+    let mut printer = file.printer();
     printer.stream_to(out);
     printer.file();
     printer.finish_stream()
@@ -96,13 +100,47 @@ pub fn print_with_spans(
     module: &Module,
     options: &PrintOptions,
 ) -> (String, Vec<(Op, Range<usize>)>) {
-    let options = options.threads(false);
-    let names = Names::of_module(module, &options);
-    let mut printer = OpPrinter::new(module, options, Naming::Numbered(&names));
+    let file = File::new(module, options.threads(false));
+    let mut printer = file.printer();
     printer.spans = Some(Vec::new());
     printer.file();
     let spans = printer.spans.take().unwrap_or_default();
     (printer.into_text(), spans)
+}
+
+/// What is worked out about a whole module before it is written.
+struct File<'a> {
+    module: &'a Module,
+    options: PrintOptions,
+    names: Names,
+    aliases: Option<Aliases>,
+}
+
+impl File<'_> {
+    fn new(module: &Module, options: PrintOptions) -> File<'_> {
+        let may_need_aliases = options.debug_info || module.has_aliased_items();
+        let aliases = may_need_aliases.then(|| find_aliases(module, options)).flatten();
+        File { module, options, names: Names::of_module(module, &options), aliases }
+    }
+
+    fn printer(&self) -> OpPrinter<'_> {
+        let mut printer = OpPrinter::new(self.module, self.options, Naming::Numbered(&self.names));
+        printer.aliasing = self.aliases.as_ref().map_or(Aliasing::Off, Aliasing::Using);
+        printer
+    }
+}
+
+fn find_aliases(module: &Module, options: PrintOptions) -> Option<Aliases> {
+    let mut sink = io::sink();
+    let mut printer =
+        OpPrinter::new(module, options, Naming::Given(&|_| String::new(), &|_| String::new()));
+    printer.aliasing = Aliasing::Finding(Box::default());
+    printer.stream_to(&mut sink);
+    printer.file();
+    match printer.printer.aliasing {
+        Aliasing::Finding(finder) => finder.finish(),
+        _ => None,
+    }
 }
 
 /// The text of `op`, without a last newline. Values have the names that they have in the custom

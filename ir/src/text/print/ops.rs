@@ -3,14 +3,12 @@
 use std::io;
 use std::ops::{Deref, DerefMut, Range};
 
-use smallvec::SmallVec;
-
 use super::names::{Naming, ValueName};
 use super::tokens::separated;
-use super::{PrintOptions, Printer, RegionStyle};
+use super::{PrintOptions, Printer};
 use crate::text::{Format, OpSyntax};
 use crate::verify::fits_definition;
-use crate::{Attr, Location, Module, Op, OpDef, Results, Value, ValueDef};
+use crate::{Attr, Module, Op, OpDef, Results, Value, ValueDef};
 
 /// How much text is held before it is written to a stream.
 const BUFFER_SIZE: usize = 64 << 10;
@@ -74,7 +72,12 @@ impl<'a> OpPrinter<'a> {
     }
 
     pub(super) fn file(&mut self) {
+        self.alias_definitions(false);
         self.line(self.module.root());
+        self.alias_definitions(true);
+        if let Some(resources) = self.module.resources {
+            self.printer.out.extend(["\n{-#\n", &self.module.text(resources), "\n#-}\n"]);
+        }
     }
 
     /// Writes `op` with its indentation and newline.
@@ -107,6 +110,10 @@ impl<'a> OpPrinter<'a> {
             spans.push((op, start..start));
             spans.len() - 1
         });
+        // MLIR numbers an operation's location before those in its regions.
+        if self.options.debug_info && self.is_finding_aliases() {
+            self.op_location(module.location(op));
+        }
         self.result_names(module.results(op));
         let (name, definition) = (module.op_name(op), module.definition(op));
         let is_custom =
@@ -120,9 +127,12 @@ impl<'a> OpPrinter<'a> {
                 self.custom_name(definition);
                 print(self, module, op);
             }
+            _ if self.is_finding_aliases() => self.find_generic_aliases(op),
             _ => self.generic(op),
         }
-        self.trailing_location(|| module.location(op));
+        if self.options.debug_info {
+            self.op_location(module.location(op));
+        }
         if let Some((spans, span)) = self.spans.as_mut().zip(span) {
             spans[span].1.end = self.printer.out.len();
         }
@@ -148,47 +158,6 @@ impl<'a> OpPrinter<'a> {
             _ => self.list(results.iter(), Self::value),
         }
         self.text(" = ");
-    }
-
-    fn generic(&mut self, op: Op) {
-        let module = self.module;
-        self.quoted(module.name_of(op).as_bytes());
-        self.text("(");
-        self.values(module.operands(op));
-        self.text(")");
-        if !module.successors(op).is_empty() {
-            self.text("[");
-            self.list(module.successors(op).iter().copied(), Self::successor);
-            self.text("]");
-        }
-        self.generic_properties(op);
-        if !module.regions(op).is_empty() {
-            self.text(" (");
-            self.list(module.regions(op), |p, &region| p.region(region, RegionStyle::GENERIC));
-            self.text(")");
-        }
-        if module.attributes(op) != Attr::EMPTY_DICTIONARY {
-            self.text(" ");
-            self.attr(module.attributes(op));
-        }
-        self.text(" : ");
-        self.function_type(module.operand_types(op), module.result_types(op));
-    }
-
-    fn generic_properties(&mut self, op: Op) {
-        let (module, definition) = (self.module, self.module.definition(op));
-        let mut entries: SmallVec<[(&[u8], Attr); 8]> = (definition.properties.iter().enumerate())
-            .filter_map(|(slot, it)| Some((it.name.as_bytes(), module.property(op, slot)?)))
-            .collect();
-        let Some(&(_, first)) = entries.first() else { return };
-        self.text(" <");
-        entries.sort_unstable_by_key(|entry| entry.0);
-        if definition.is_registered() {
-            self.entries(entries)
-        } else {
-            self.attr(first)
-        }
-        self.text(">");
     }
 
     /// Writes ` {...}` with the attributes and properties of `op`, if any is left: those in
@@ -278,14 +247,8 @@ impl<'a> OpPrinter<'a> {
         self.value(argument);
         self.text(": ");
         self.type_with(module.type_of(argument), attributes);
-        self.trailing_location(|| module.value_location(argument));
-    }
-
-    #[inline]
-    fn trailing_location(&mut self, location: impl FnOnce() -> Location) {
         if self.options.debug_info {
-            self.text(" ");
-            self.printer.location(&self.module.location_kind(location()));
+            self.argument_location(module.value_location(argument));
         }
     }
 

@@ -4,9 +4,10 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::OpPrinter;
+use super::aliases::Aliasing;
 use super::names::{Names, Naming};
 use crate::definition::setters;
-use crate::{Block, Op, Region, Traits, Value};
+use crate::{Block, Module, Op, Region, Traits, Value};
 
 /// Below this size, starting threads costs more than it gains.
 const LEAST_OPS_FOR_THREADS: usize = 20_000;
@@ -48,7 +49,7 @@ enum Item {
 /// The lines of one region.
 #[derive(Clone, Copy)]
 struct Lines<'a> {
-    module: &'a crate::Module,
+    module: &'a Module,
     /// The terminator that is left out.
     hidden: Option<Op>,
     is_top_level: bool,
@@ -151,12 +152,15 @@ impl OpPrinter<'_> {
     ) {
         let (options, indent, dialect) =
             (self.options.threads(false), self.indent, self.default_dialect);
+        let aliases =
+            if let Aliasing::Using(aliases) = self.aliasing { Some(aliases) } else { None };
         let mut starts = lines.from(first).step_by(part_len).peekable();
         let mut texts = vec![String::new(); at_once];
         while starts.peek().is_some() && !self.has_failed() {
             let starts: Vec<Item> = starts.by_ref().take(at_once).collect();
             starts.par_iter().zip(&mut texts).with_max_len(1).for_each(|(&start, text)| {
                 let mut part = OpPrinter::new(lines.module, options, Naming::Numbered(names));
+                part.aliasing = aliases.map_or(Aliasing::Off, Aliasing::Using);
                 text.clear();
                 (part.indent, part.default_dialect, part.out) =
                     (indent, dialect, std::mem::take(text));

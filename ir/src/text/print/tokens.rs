@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
+use super::aliases::Aliasing;
 use crate::definition::EnumDef;
 use crate::text::lexical::is_keyword;
 use crate::{Context, Name};
@@ -14,11 +15,20 @@ pub struct Printer<'a> {
     /// By type: where its text is in `type_text`, or nothing if it has not been written.
     pub(super) type_spans: Vec<Range<usize>>,
     pub(super) type_text: String,
+    pub(super) aliasing: Aliasing<'a>,
+    pub(super) location_parts_left: usize,
 }
 
 impl<'a> Printer<'a> {
     pub(super) fn new(context: &'a Context) -> Printer<'a> {
-        Printer { context, out: String::new(), type_spans: Vec::new(), type_text: String::new() }
+        Printer {
+            context,
+            out: String::new(),
+            type_spans: Vec::new(),
+            type_text: String::new(),
+            aliasing: Aliasing::Off,
+            location_parts_left: 0,
+        }
     }
 
     /// The context of the types and attributes that it writes.

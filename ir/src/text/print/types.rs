@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 
 use super::Printer;
+use super::aliases::Aliased;
 use crate::definition::{ParamKind, TypeDef};
 use crate::text::format::{ParamStep, param_steps};
 use crate::{Dimension, Name, Param, Signedness, Type, TypeKind};
@@ -22,8 +23,10 @@ impl Printer<'_> {
 
     fn write_and_keep(&mut self, ty: Type) {
         let start = self.out.len();
-        self.write_type(ty);
-        if self.out.len() - start <= LONGEST_KEPT {
+        if !self.alias(Aliased::Type(ty)) {
+            self.write_type(ty);
+        }
+        if self.out.len() - start <= LONGEST_KEPT && !self.is_finding_aliases() {
             self.type_spans.resize(self.type_spans.len().max(ty.index() + 1), 0..0);
             let kept = self.type_text.len();
             self.type_text.push_str(&self.out[start..]);

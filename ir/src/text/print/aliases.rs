@@ -1,0 +1,159 @@
+//! The aliases that MLIR prints: `#map`, `#set`, `#distinct`, `#loc` and `!tuple`.
+//!
+//! They are found by a first printing whose text is thrown away, so hooks need not know of them.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::Printer;
+use crate::{Attr, Context, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Aliased {
+    Type(Type),
+    Attr(Attr),
+}
+
+/// What a [`Printer`] does about aliases.
+pub(super) enum Aliasing<'a> {
+    /// It writes everything out.
+    Off,
+    Finding(Box<Finder>),
+    Using(&'a Aliases),
+}
+
+/// Each alias, after those that it uses.
+pub(super) struct Aliases(IndexMap<Aliased, Alias, FxBuildHasher>);
+
+struct Alias {
+    stem: &'static str,
+    number: u32,
+    is_late: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Finder {
+    seen: IndexMap<Aliased, Seen, FxBuildHasher>,
+    /// The index of what is being written.
+    open: Option<usize>,
+    /// Whether that is an operation's location, whose alias may come after the module.
+    pub(super) is_late: bool,
+}
+
+struct Seen {
+    stem: Option<&'static str>,
+    /// Zero if it neither has nor holds an alias; otherwise more than that of its parts.
+    depth: usize,
+    is_late: bool,
+    parts: Vec<usize>,
+}
+
+impl Aliased {
+    fn stem(self, context: &Context) -> Option<&'static str> {
+        match self {
+            Aliased::Type(ty) => context.type_kind(ty).alias_stem(),
+            Aliased::Attr(attr) => context.attr_kind(attr).alias_stem(),
+        }
+    }
+}
+
+impl Finder {
+    /// Notes a use of `item`, and gives its index and whether its parts are yet to be seen.
+    fn enter(&mut self, item: Aliased, stem: Option<&'static str>) -> (usize, bool) {
+        let (entry, is_late) = (self.seen.entry(item), self.is_late);
+        let (index, is_new) = (entry.index(), matches!(entry, indexmap::map::Entry::Vacant(_)));
+        entry.or_insert(Seen { stem, depth: stem.is_some().into(), is_late, parts: Vec::new() });
+        let mut needed_early = if is_late || is_new { Vec::new() } else { vec![index] };
+        while let Some(index) = needed_early.pop() {
+            if std::mem::take(&mut self.seen[index].is_late) {
+                needed_early.extend(&self.seen[index].parts);
+            }
+        }
+        (index, is_new)
+    }
+
+    fn leave(&mut self, index: usize, outer: Option<usize>) {
+        self.open = outer;
+        if let (Some(outer), depth @ 1..) = (outer, self.seen[index].depth) {
+            let outer = &mut self.seen[outer];
+            outer.parts.push(index);
+            outer.depth = outer.depth.max(depth + 1);
+        }
+    }
+
+    /// Nothing if no alias is needed.
+    pub(super) fn finish(mut self) -> Option<Aliases> {
+        self.seen.retain(|_, seen| seen.stem.is_some());
+        self.seen
+            .sort_by_key(|item, seen| (seen.depth, matches!(item, Aliased::Attr(_)), seen.stem));
+        let mut counts = FxHashMap::<&str, u32>::default();
+        let numbered = self.seen.into_iter().map(|(item, seen)| {
+            let stem = seen.stem.unwrap_or_default();
+            let count = counts.entry(stem).or_default();
+            (
+                item,
+                Alias { stem, number: std::mem::replace(count, *count + 1), is_late: seen.is_late },
+            )
+        });
+        Some(Aliases(numbered.collect())).filter(|aliases| !aliases.0.is_empty())
+    }
+}
+
+impl Printer<'_> {
+    /// Writes the alias of `item` or takes note of it, and says whether that is all there is to do.
+    #[inline]
+    pub(super) fn alias(&mut self, item: Aliased) -> bool {
+        !matches!(self.aliasing, Aliasing::Off) && self.find_or_use_alias(item)
+    }
+
+    fn find_or_use_alias(&mut self, item: Aliased) -> bool {
+        match &mut self.aliasing {
+            Aliasing::Off => false,
+            Aliasing::Using(aliases) => {
+                aliases.0.get(&item).map(|it| self.alias_name(it)).is_some()
+            }
+            Aliasing::Finding(finder) => {
+                let ((index, is_new), outer) =
+                    (finder.enter(item, item.stem(self.context)), finder.open);
+                if is_new {
+                    finder.open = Some(index);
+                    self.written_out(item);
+                }
+                if let Aliasing::Finding(finder) = &mut self.aliasing {
+                    finder.leave(index, outer);
+                }
+                true
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_finding_aliases(&self) -> bool {
+        matches!(self.aliasing, Aliasing::Finding(_))
+    }
+
+    fn alias_name(&mut self, alias: &Alias) {
+        self.text(alias.stem);
+        if alias.number > 0 {
+            self.integer(alias.number.into());
+        }
+    }
+
+    fn written_out(&mut self, item: Aliased) {
+        match item {
+            Aliased::Type(ty) => self.write_type(ty),
+            Aliased::Attr(attr) => _ = self.write_attr(attr),
+        }
+    }
+
+    /// Defines the aliases that go after the module, or those that go before it.
+    pub(super) fn alias_definitions(&mut self, late: bool) {
+        let Aliasing::Using(aliases) = self.aliasing else { return };
+        for (&item, alias) in aliases.0.iter().filter(|(_, alias)| alias.is_late == late) {
+            self.alias_name(alias);
+            self.text(" = ");
+            self.written_out(item);
+            self.text("\n");
+        }
+    }
+}
