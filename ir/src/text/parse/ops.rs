@@ -89,7 +89,7 @@ impl<'a> OpParser<'a> {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
                 b'{' if self.at("{-#") => {
-                    self.module.resources = self.resources(self.module.resources)?
+                    self.module.resources = self.parser.resources(self.module.resources)?
                 }
                 _ => self.operation(body)?,
             }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{OpPrinter, RegionStyle};
 use crate::{Attr, Module, Op};
 
-type Entries = SmallVec<[(&'static [u8], Attr); 8]>;
+type Entries<'a> = SmallVec<[(&'a [u8], Attr); 8]>;
 
 impl OpPrinter<'_> {
     pub(super) fn generic(&mut self, op: Op) {
@@ -59,8 +59,8 @@ impl OpPrinter<'_> {
 }
 
 /// The properties of `op`, defaults included, by name.
-fn properties(module: &Module, op: Op) -> Entries {
-    let mut entries: Entries = (module.definition(op).properties.iter().enumerate())
+fn properties(module: &Module, op: Op) -> Entries<'_> {
+    let mut entries: Entries<'_> = (module.definition(op).properties.iter().enumerate())
         .filter_map(|(slot, it)| Some((it.name.as_bytes(), module.property(op, slot)?)))
         .collect();
     entries.sort_unstable_by_key(|entry| entry.0);
