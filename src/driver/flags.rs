@@ -8,6 +8,7 @@ use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use pebble_conversion::Registry;
 use pebble_ir::text::PrintOptions;
 
+use super::tracing::TraceFlags;
 use crate::cli;
 
 /// Reads MLIR, runs passes in the order given, and writes the result.
@@ -75,6 +76,8 @@ pub(super) struct Flags {
     /// Show how long each step took
     #[arg(long)]
     pub mlir_timing: bool,
+    #[command(flatten)]
+    pub trace: TraceFlags,
     /// Use one thread
     #[arg(long)]
     pub mlir_disable_threading: bool,

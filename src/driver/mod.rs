@@ -5,6 +5,7 @@ mod flags;
 mod listings;
 mod session;
 mod timing;
+mod tracing;
 
 use std::process::ExitCode;
 use std::sync::Arc;

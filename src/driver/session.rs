@@ -11,6 +11,7 @@ use pebble_lowering::{export, runtime};
 use super::expectations::Expectations;
 use super::flags::{Emit, Flags};
 use super::timing::Timing;
+use super::tracing::{self, OpenTrace};
 use crate::cli::{self, Input};
 
 pub(super) struct Session<'a> {
@@ -18,6 +19,7 @@ pub(super) struct Session<'a> {
     context: &'a Arc<Context>,
     pipeline: &'a Pipeline,
     timing: Timing,
+    trace: Option<OpenTrace>,
 }
 
 /// What one part of the input has become.
@@ -28,12 +30,13 @@ enum Product {
 
 impl<'a> Session<'a> {
     pub(super) fn new(flags: &'a Flags, context: &'a Arc<Context>, pipeline: &'a Pipeline) -> Self {
-        Session { flags, context, pipeline, timing: Timing::start() }
+        Session { flags, context, pipeline, timing: Timing::start(), trace: None }
     }
 
     /// Gives whether all went well.
     pub(super) fn run(mut self) -> Result<bool, Diagnostic> {
         let Input { name, text } = Input::read(self.context, &self.flags.input)?;
+        self.trace = self.flags.trace.open()?;
         let mut succeeded = true;
         let mut products = Vec::new();
         for (first_line, text) in split(text, self.flags.split_input_file.as_deref()) {
@@ -41,6 +44,7 @@ impl<'a> Session<'a> {
             products.push(product);
             succeeded &= is_sound;
         }
+        self.trace.take().map_or(Ok(()), tracing::close)?;
         // A file is left as it was, but a pipe gets the parts that went well, as from `mlir-opt`.
         if succeeded || cli::is_standard_stream(&self.flags.output) {
             cli::write_to(&self.flags.output, |out| self.write(out, &products))?;
@@ -123,6 +127,7 @@ impl<'a> Session<'a> {
             self.dump("Before", step, module);
         }
         let mut run = PassRun::default();
+        run.listener = self.trace.as_mut().map(|trace| trace as _);
         let result = step.run(module, &mut run);
         self.timing.end(step.name());
         cli::log(&run.output);

@@ -1,0 +1,66 @@
+//! `--trace` and the flags that go with it.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use pebble_conversion::trace::{Format, Trace};
+use pebble_ir::Diagnostic;
+
+use crate::cli;
+
+pub(super) type OpenTrace = Trace<BufWriter<Box<dyn Write>>>;
+
+#[derive(Args)]
+pub(super) struct TraceFlags {
+    /// Show each step of each conversion: text, json, html or dot
+    #[arg(long, value_name = "FORM", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "text", hide_possible_values = true)]
+    trace: Option<Form>,
+    /// Where the trace goes (default standard error)
+    #[arg(long, value_name = "FILE", requires = "trace")]
+    trace_file: Option<PathBuf>,
+    /// Trace this function alone
+    #[arg(long, value_name = "NAME", requires = "trace")]
+    trace_function: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Form {
+    Text,
+    Json,
+    Html,
+    Dot,
+}
+
+impl TraceFlags {
+    pub(super) fn open(&self) -> Result<Option<OpenTrace>, Diagnostic> {
+        let format = match self.trace {
+            None => return Ok(None),
+            Some(Form::Text) => Format::Text,
+            Some(Form::Json) => Format::Json,
+            Some(Form::Html) => Format::Html,
+            Some(Form::Dot) => Format::Dot,
+        };
+        let out: Box<dyn Write> = match &self.trace_file {
+            None => Box::new(io::stderr()),
+            Some(path) if cli::is_standard_stream(path) => Box::new(io::stdout()),
+            Some(path) => Box::new(File::create(path).map_err(|cause| {
+                cli::error(format!("cannot write '{}': {cause}", path.display()))
+            })?),
+        };
+        let trace = Trace::new(format, BufWriter::new(out));
+        Ok(Some(self.trace_function.iter().fold(trace, |trace, name| trace.function(name))))
+    }
+}
+
+/// Writes the rest of `trace`. A reader that has left is no error.
+pub(super) fn close(trace: OpenTrace) -> Result<(), Diagnostic> {
+    match trace.finish() {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(cli::error(format!("cannot write the trace: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
