@@ -196,12 +196,18 @@ fn verify(
     if !shapes_agree(module, from, to) {
         return Err(module.op_error(op, "requires the same shape for all operands and results"));
     }
-    let is_tensor = matches!(module.type_kind(from), TypeKind::Tensor { .. });
-    if is_tensor && module.shape(from) != module.shape(to) {
-        let why = "failed to verify that input and output have the same tensor dimensions";
-        return Err(module.op_error(op, why));
+    let mut same_encoding = true;
+    if let TypeKind::Tensor { shape, encoding, .. } = module.type_kind(from)
+        && let TypeKind::Tensor { shape: to_shape, encoding: to_encoding, .. } =
+            module.type_kind(to)
+    {
+        if shape != to_shape {
+            let why = "failed to verify that input and output have the same tensor dimensions";
+            return Err(module.op_error(op, why));
+        }
+        same_encoding = encoding == to_encoding;
     }
-    if !compatible(module, scalar_type(module, from), scalar_type(module, to)) {
+    if !same_encoding || !compatible(module, scalar_type(module, from), scalar_type(module, to)) {
         let (from, to) = (module.show_type(from), module.show_type(to));
         let why = format!("operand type '{from}' and result type '{to}' are cast incompatible");
         return Err(module.op_error(op, why));

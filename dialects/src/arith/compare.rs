@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use pebble_ir::definition::{ANY_TYPE, Defaulted, Effects, EnumStorage, bool_like, same_as};
 use pebble_ir::meaning::Term;
+use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Parsed};
 use pebble_ir::{Diagnostic, Int, Module, Op, OpKind, Type, define_enum, define_op};
 
 use super::flags::{FastMathFlags, with_fast_math};
@@ -154,11 +155,35 @@ define_op! {
         }
         results { result: one(same_as("true_value")) }
         .effects(Effects::None)
+        .hooks(parse_select, print_select)
         .verify(verify_select)
         .fold(fold::select)
         .examples(fold::SELECT)
         .meaning(|m| m.elementwise(|x| x[0].select(x[1], x[2])))
     }
+}
+
+/// The type of the condition is written unless it is `i1`.
+fn parse_select(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
+    let operands = p.operands()?;
+    p.attr_dict(op)?;
+    p.expect(":")?;
+    let first = p.ty()?;
+    let (condition, ty) = if p.eat(",") { (first, p.ty()?) } else { (Type::I1, first) };
+    for operand in p.resolve_all(&operands, &[condition, ty, ty])? {
+        op.add_operands(&[operand]);
+    }
+    op.add_results(&[ty]);
+    Ok(())
+}
+
+fn print_select(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
+    p.text(" ");
+    p.values(module.operands(op));
+    p.attr_dict(op, &[]);
+    p.text(" : ");
+    let is_mask = module.type_of(module.operand(op, 0)) != Type::I1;
+    p.value_types(&module.operands(op)[usize::from(!is_mask)..2]);
 }
 
 fn verify_select(module: &Module, op: Op) -> Result<(), Diagnostic> {

@@ -7,14 +7,16 @@ mod choices;
 mod floats;
 mod integers;
 
-use pebble_conversion::{MatchResult, Mismatch, Pattern, Rewriter};
+use pebble_conversion::{MatchResult, Mismatch, Pattern, Rewriter, rules};
 use pebble_ir::{Int, Module, Op, OpKind, OpState, Type, Value};
 
 use super::constant::{running_int, wide_int_constant};
 
 /// The patterns that `--canonicalize` applies to this dialect.
 pub fn canonicalizations() -> Vec<Pattern> {
-    [integers::patterns(), casts::patterns(), choices::patterns(), floats::patterns()].concat()
+    let algebra = rules::embed(include_str!("algebra.rules"), &[&super::DIALECT]);
+    [algebra, integers::patterns(), casts::patterns(), choices::patterns(), floats::patterns()]
+        .concat()
 }
 
 /// The operand of the `K` that gives `value`.
