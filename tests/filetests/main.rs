@@ -138,16 +138,21 @@ fn run_file(path: &Path, pipelines: &[Vec<Stage>]) -> Result<(), Failed> {
     Ok(())
 }
 
-fn file_check(checks: &str, flags: &[String], input: &[u8]) -> Result<(), Failed> {
+fn file_check(path: &str, flags: &[String], input: &[u8]) -> Result<(), Failed> {
     let config = Config { options: Options::try_parse_from(flags)?, ..Config::default() };
-    let input = String::from_utf8_lossy(input).into_owned();
-    let source = source_file!(config, "input", input.clone());
-    match Test::from_file(checks, &config).verify(source) {
-        Ok(_) => Ok(()),
-        Err(report) => {
-            let mut text = String::new();
-            NarratableReportHandler::new().render_report(&mut text, &*report)?;
-            Err(format!("{text}\nThe input was:\n{input}").into())
-        }
-    }
+    let input = String::from_utf8_lossy(input);
+    // As in LLVM's FileCheck, any run of spaces is one space.
+    let spaces =
+        regex_lite::Regex::new(if config.options.strict_whitespace { " " } else { "[ \t]+" })?;
+    let load = |name: &str, text: &str| {
+        source_file!(config, name.to_owned(), spaces.replace_all(text, " ").into_owned())
+    };
+    let checks = load(path, &std::fs::read_to_string(path)?);
+    let Err(report) = Test::new(checks, &config).verify(load("input", &input)) else {
+        return Ok(());
+    };
+    let mut text = String::new();
+    NarratableReportHandler::new().with_context_lines(0).render_report(&mut text, &*report)?;
+    let failures = text.split("Advice: the input that was checked").next().unwrap_or_default();
+    Err(format!("{failures}\nThe input was:\n{input}").into())
 }

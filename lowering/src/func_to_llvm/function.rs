@@ -15,7 +15,7 @@ const VARIADIC: &str = "func.varargs";
 /// Attributes of an argument that hold the type it points to.
 const POINTEE_TYPES: [&str; 4] = ["llvm.byval", "llvm.byref", "llvm.sret", "llvm.inalloca"];
 
-const NO_MEMORY_EFFECTS: &str = ".memory_effects<other = none, argMem = none, \
+const NO_MEMORY_EFFECTS: &str = "memory_effects<other = none, argMem = none, \
     inaccessibleMem = none, errnoMem = none, targetMem0 = none, targetMem1 = none>";
 
 pub(super) fn lower(old: func::Func, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
