@@ -280,7 +280,7 @@ impl OpParser<'_> {
                     self.origin_type(origin, draft).and_then(|ty| derive(self.context, ty))
                 }
             };
-            let ty = ty.ok_or_else(|| self.cannot_infer(draft.definition, &members[0]))?;
+            let ty = ty.ok_or_else(|| self.cannot_infer(draft, inference.rule, &members[0]))?;
             let Written { types, groups, .. } = &mut draft.written;
             groups[index].types = types.len()..types.len() + count;
             types.extend(std::iter::repeat_n(ty, count));
@@ -299,7 +299,17 @@ impl OpParser<'_> {
     }
 
     #[cold]
-    fn cannot_infer(&self, definition: &OpDef, group: &ValueGroup) -> SyntaxError {
+    fn cannot_infer(&self, draft: &OpDraft, rule: Rule, group: &ValueGroup) -> SyntaxError {
+        let definition = draft.definition;
+        if let Rule::Derived(origin @ TypeOrigin::Operand(index), _) = rule
+            && let ValueGroup { name, rule, .. } = definition.operands[index]
+            && let Some(ty) = self.origin_type(origin, draft)
+            && !(rule.accepts)(self.context, ty)
+        {
+            let (op, summary, ty) = (definition.name, rule.summary, self.context.show_type(ty));
+            let message = format!("'{op}' op operand '{name}' must be {summary}, but got '{ty}'");
+            return self.error_at(self.op_start, message);
+        }
         let message = format!(
             "'{}' op is written so that no type follows for '{}', which must be {}",
             definition.name, group.name, group.rule.summary
