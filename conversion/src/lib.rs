@@ -15,6 +15,7 @@ mod fingerprint;
 mod graph;
 mod greedy;
 mod legalizer;
+mod order;
 mod pass;
 mod pattern;
 mod rewriter;

@@ -70,8 +70,8 @@ pub struct Greedy {
     pub patterns: Vec<Pattern>,
     /// The bits in an `index`, for folds. It starts at 64.
     pub index_width: u32,
-    /// Whether operations are first visited in the order of the text, not its reverse. It starts
-    /// on.
+    /// Whether operations are first visited with definitions before uses, not the reverse. It
+    /// starts on.
     pub top_down: bool,
     /// What is done to blocks. It starts at [`RegionSimplification::Normal`].
     pub regions: RegionSimplification,
@@ -110,6 +110,7 @@ impl Greedy {
         if self.regions != RegionSimplification::Disabled {
             blocks::erase_unreachable(module, roots);
         }
+        rewriting.pool_constants(module, roots);
         for _ in 0..self.max_iterations {
             let rewrites = rewriting.iterate(module, roots, fuel.min(self.max_rewrites));
             let simplified = self.simplify_regions(module, roots);

@@ -9,7 +9,7 @@ use crate::{Pass, PassDef, PassOptions, PassRun, PassSetup, Pattern, PatternKind
 /// `--canonicalize`: the [`Greedy`] driver with every canonicalization set of the registry.
 pub const CANONICALIZE: PassDef =
     PassDef::new("canonicalize", "Fold, simplify and remove dead code", build).options(&[
-        ("top-down", "Visit operations in the order of the text (default: true)"),
+        ("top-down", "Visit definitions before their uses (default: true)"),
         ("region-simplify", "disabled, normal (the default) or aggressive"),
         ("max-iterations", "The most iterations, or -1 for no limit (default: 10)"),
         ("max-num-rewrites", "The most rewrites in one iteration, or -1 for no limit"),

@@ -7,6 +7,7 @@ use super::constants::Constants;
 use super::worklist::Worklist;
 use super::{Greedy, RegionSimplification, blocks};
 use crate::effects::is_dead;
+use crate::order::visiting_order;
 use crate::pattern::PatternIndex;
 use crate::rewriter::Pending;
 
@@ -41,16 +42,26 @@ impl<'a> Rewriting<'a> {
         self.last_rewrite
     }
 
+    /// Pools the constants in `roots`, in the order of the text. Later ones are pooled as they
+    /// are made.
+    pub(super) fn pool_constants(&mut self, module: &mut Module, roots: &[Op]) {
+        let all = roots.iter().flat_map(|&root| module.walk(root));
+        let constants: Vec<Op> =
+            all.filter(|&op| module.definition(op).constant.is_some()).collect();
+        constants.into_iter().for_each(|op| self.constants.pool(module, op));
+    }
+
     /// Visits everything in `roots`. Gives the number of rewrites, which stop at `most`.
     pub(super) fn iterate(&mut self, module: &mut Module, roots: &[Op], most: usize) -> usize {
-        let mut ops: Vec<Op> = roots.iter().flat_map(|&root| module.walk(root).skip(1)).collect();
+        let mut ops = visiting_order(module, roots, |_| true);
+        let mut later_roots = roots.iter().peekable();
+        ops.retain(|op| later_roots.next_if_eq(&op).is_none());
         if self.options.regions == RegionSimplification::Disabled {
             let unreachable = blocks::unreachable(module, roots);
             let inside = unreachable.iter().flat_map(|&block| module.ops(block));
             let skipped: FxHashSet<Op> = inside.flat_map(|op| module.walk(op)).collect();
             ops.retain(|op| !skipped.contains(op));
         }
-        ops.iter().for_each(|&op| self.constants.pool(module, op));
         if self.options.top_down {
             ops.reverse();
         }
@@ -68,7 +79,7 @@ impl<'a> Rewriting<'a> {
 
     /// Gives whether it changed anything.
     fn visit(&mut self, module: &mut Module, op: Op) -> bool {
-        let parent = module.parent_op(op);
+        let (parent, block) = (module.parent_op(op), module.parent_block(op));
         let snapshot = module.snapshot();
         if is_dead(module, op) {
             module.erase_op(op);
@@ -81,6 +92,7 @@ impl<'a> Rewriting<'a> {
         let changed = module.changed_since(&snapshot);
         if changed {
             self.revisit_container(module, parent);
+            self.revisit_branches_through(module, block);
             self.worklist.push(module, op);
             self.revisit_touched(module, &snapshot);
         }
@@ -132,10 +144,7 @@ impl<'a> Rewriting<'a> {
         }
         // These come out first and in order, so that a new constant is pooled before it is used.
         while let Some(op) = self.created.pop() {
-            if module.is_live(op) {
-                self.revisit_branches_through(module, op);
-                self.revisit(module, op);
-            }
+            self.revisit(module, op);
         }
     }
 
@@ -161,11 +170,11 @@ impl<'a> Rewriting<'a> {
         }
     }
 
-    /// Branches to a block that holds nothing but the new jump `op` can now skip that block.
-    fn revisit_branches_through(&mut self, module: &Module, op: Op) {
-        if module.successors(op).len() == 1
-            && module.previous_op(op).is_none()
-            && let Some(block) = module.parent_block(op)
+    /// Branches to a block that does nothing but jump on can skip it. They wait until it is the
+    /// last of a chain of such blocks, as there may be many of both.
+    fn revisit_branches_through(&mut self, module: &Module, block: Option<Block>) {
+        if let Some(block) = block.filter(|&block| module.is_block_attached(block))
+            && jumps_to(module, block).is_some_and(|next| jumps_to(module, next).is_none())
         {
             module.block_uses(block).for_each(|branch| self.worklist.push(module, branch.op));
         }
@@ -213,4 +222,12 @@ fn attempt(module: &mut Module, edit: impl FnOnce(&mut Module) -> bool) -> bool 
 
 fn is_orphan(module: &Module, block: Block) -> bool {
     module.previous_block(block).is_some() && module.block_uses(block).next().is_none()
+}
+
+/// Where `block` leads, if it holds nothing but a jump.
+fn jumps_to(module: &Module, block: Block) -> Option<Block> {
+    match *module.successors(module.first_op(block)?) {
+        [next] => Some(next),
+        _ => None,
+    }
 }

@@ -1,17 +1,17 @@
 //! Dialect conversion: making every operation suit a target, or changing nothing.
 
 mod attempts;
-mod worklist;
 
 use attempts::Legalizer;
 use pebble_ir::{Module, Op, Snapshot};
 
 use crate::failure::MOST_EXPLAINED;
+use crate::order::visiting_order;
 use crate::pattern::PatternIndex;
 use crate::rewriter::Pending;
 use crate::{
-    ConversionError, ConversionTarget, Event, Failure, LegalizationGraph, Listener, LiveCast,
-    Pattern, Refusal,
+    ConversionError, ConversionTarget, Event, Failure, Legality, LegalizationGraph, Listener,
+    LiveCast, Pattern, Refusal,
 };
 
 /// What a conversion demands.
@@ -122,7 +122,8 @@ impl Conversion {
         let patterns = self.ordered_patterns(module);
         let listener = listener.map(|listener| listener as &mut dyn Listener);
         let mut legalizer = Legalizer::new(self, &patterns, listener);
-        let worklist = worklist::collect(module, roots, &mut legalizer.target);
+        let enters = |op| legalizer.target.legality(module, op) != Legality::RecursivelyLegal;
+        let worklist = visiting_order(module, roots, enters);
         legalizer.emit(module, Event::Started { conversion: self, worklist: &worklist });
         let whole = legalizer.may_roll_back.then(|| module.snapshot());
         let mut report = Report::default();

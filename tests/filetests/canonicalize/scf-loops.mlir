@@ -96,3 +96,28 @@ func.func @never_repeats(%a: i8) -> i8 {
   }
   return %r : i8
 }
+
+// Both arguments that stood for the result of the scf.if get what its first region yields.
+// CHECK-LABEL: func.func @guard_moves_down(
+// CHECK:           scf.condition(%1) %arg2 : i8
+// CHECK:         ^bb0(%arg2: i8):
+// CHECK-NEXT:      %1 = func.call @step(%arg2)
+// CHECK-NEXT:      %2 = arith.muli %1, %1
+// CHECK:         return %arg1
+func.func @guard_moves_down(%a: i8, %b: i8) -> i8 {
+  %r:2 = scf.while (%x = %a) : (i8) -> (i8, i8) {
+    %more = arith.cmpi slt, %x, %b : i8
+    %next = scf.if %more -> i8 {
+      %y = func.call @step(%x) : (i8) -> i8
+      scf.yield %y : i8
+    } else {
+      scf.yield %b : i8
+    }
+    scf.condition(%more) %next, %next : i8, i8
+  } do {
+  ^bb0(%p: i8, %q: i8):
+    %square = arith.muli %p, %q : i8
+    scf.yield %square : i8
+  }
+  return %r#0 : i8
+}

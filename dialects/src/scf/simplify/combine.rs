@@ -1,15 +1,16 @@
-//! Patterns that make one `scf.if` of several.
+//! Patterns that merge an `scf.if` with another operation on its condition.
 
+use indexmap::IndexSet;
 use pebble_conversion::{Pattern, Rewriter, TypeList, ValueList};
 use pebble_ir::{Block, InsertPoint, Module, Op, OpKind, Value, ValueDef, ValueMap};
 
 use super::if_else::negated;
 use super::{inline, is_empty, terminator, yielded};
 use crate::arith::{self, Constant, Select};
-use crate::scf::{If, Yield};
+use crate::scf::{If, While, Yield};
 
 pub(super) fn patterns() -> Vec<Pattern> {
-    vec![adjacent(), nested()]
+    vec![adjacent(), nested(), into_while()]
 }
 
 /// Takes a whole run at once: pair by pair, the results would be copied again for each member.
@@ -36,6 +37,8 @@ fn adjacent() -> Pattern {
         }
         Ok(())
     })
+    // Other patterns may put an operation between the members.
+    .benefit(2)
     .generates([If::NAME, Yield::NAME])
     .example(
         r#"func.func @f(%c: i1, %d: i1, %a: $T, %b: $T) -> ($T, $T) {
@@ -79,11 +82,7 @@ fn sides_by(module: &Module, condition: Value, op: Op) -> Option<[Option<Block>;
 fn concatenate(rw: &mut Rewriter<'_>, parts: impl Iterator<Item = (Op, Block)>, into: Block) {
     let (mut all, mut known) = (ValueList::new(), ValueMap::default());
     for (op, block) in parts {
-        for user in rw.ops(block).flat_map(|op| rw.walk(op)).collect::<Vec<_>>() {
-            let operands = rw.operands(user).iter();
-            let operands: ValueList = operands.map(|it| *known.get(it).unwrap_or(it)).collect();
-            rw.set_operands(user, &operands);
-        }
+        substitute(rw, block, &known);
         let values = inline(rw, block, InsertPoint::End(into), &[]);
         known.extend(rw.results(op).iter().zip(values.iter().copied()));
         all.extend(values);
@@ -155,4 +154,84 @@ fn inner_values(module: &Module, outer: If, inner: If) -> Option<ValueList> {
     };
     let passed = yielded(module, outer.then_block(module));
     passed.into_iter().zip(outer_fallback).map(through_inner).collect()
+}
+
+/// An `scf.if` on the condition of the loop that it is about to end moves to the second region.
+fn into_while() -> Pattern {
+    Pattern::new("while-absorb-if", |op: While, rw| {
+        let (test, before, after) = (op.condition(rw), op.before_block(rw), op.after_block(rw));
+        let guard = rw.previous_op(test).and_then(|last| rw.cast::<If>(last)).filter(|guard| {
+            guard.condition(rw) == test.condition(rw)
+                && guard.else_block(rw).is_none_or(|otherwise| is_empty(rw, otherwise))
+        });
+        let guard = guard.ok_or("no 'scf.if' on its condition comes just before that")?;
+        let then = guard.then_block(rw);
+        let nested = rw.ops(then).flat_map(|it| rw.walk(it));
+        let inputs = nested.flat_map(|it| rw.operands(it)).copied();
+        let captured: IndexSet<Value> =
+            inputs.filter(|&it| rw.defining_block(it) == Some(before)).collect();
+
+        // The second region gets what the `else` gives, and must use what the `then` gives.
+        let origin = |&value: &Value| match rw.value_def(value) {
+            ValueDef::Result(source, index) if source == guard.op() => Some(index),
+            _ => None,
+        };
+        let origins: Vec<Option<usize>> = test.values(rw).iter().map(origin).collect();
+        let fallbacks = guard.else_block(rw).map(|it| yielded(rw, it)).unwrap_or_default();
+        let given = test.values(rw).iter().zip(&origins);
+        let given = given.map(|(&value, origin)| origin.map_or(value, |index| fallbacks[index]));
+        let passed: ValueList = given.chain(captured.iter().copied()).collect();
+        let types: TypeList = passed.iter().map(|&value| rw.type_of(value)).collect();
+
+        let inits = ValueList::from_slice(op.inits(rw));
+        let (new, [new_before, new_after]) = While::build(rw, &inits, &types);
+        let attributes = rw.attributes(op);
+        rw.set_attributes(new, attributes);
+        let received = ValueList::from_slice(rw.arguments(new_after));
+        let copies = captured.into_iter().zip(received[origins.len()..].iter().copied());
+        substitute(rw, then, &copies.collect());
+        let computed = inline(rw, then, InsertPoint::End(new_after), &[]);
+        let arguments = origins.iter().zip(received);
+        let arguments = arguments.map(|(origin, own)| origin.map_or(own, |index| computed[index]));
+        rw.inline_block(after, InsertPoint::End(new_after), &arguments.collect::<ValueList>());
+
+        let operands = [&[test.condition(rw)], &passed[..]].concat();
+        rw.set_operands(test, &operands);
+        rw.erase_op(guard);
+        let arguments = ValueList::from_slice(rw.arguments(new_before));
+        rw.inline_block(before, InsertPoint::End(new_before), &arguments);
+        let results = new.results(rw).to_vec();
+        rw.replace_op(op, &results[..origins.len()]);
+        Ok(())
+    })
+    .generates([While::NAME])
+    .example(
+        "func.func @f(%a: $T, %b: $T) -> ($T, $T) {
+           %r:3 = scf.while (%x = %a, %sum = %b) : ($T, $T) -> ($T, $T, $T) {
+             %more = arith.cmpi ugt, %x, %b : $T
+             %next = scf.if %more -> $T {
+               %one = arith.constant 1 : $T
+               %less = arith.subi %x, %one : $T
+               scf.yield %less : $T
+             } else {
+               scf.yield %a : $T
+             }
+             scf.condition(%more) %next, %sum, %next : $T, $T, $T
+           } do {
+           ^bb0(%y: $T, %sum: $T, %twin: $T):
+             %total = arith.addi %sum, %twin : $T
+             scf.yield %y, %total : $T, $T
+           }
+           return %r#1, %r#2 : $T, $T
+         }",
+    )
+}
+
+/// Makes all that is in `block` use the values that `new` gives for their operands.
+fn substitute(rw: &mut Rewriter<'_>, block: Block, new: &ValueMap) {
+    for user in rw.ops(block).flat_map(|op| rw.walk(op)).collect::<Vec<_>>() {
+        let operands = rw.operands(user).iter();
+        let operands: ValueList = operands.map(|old| *new.get(old).unwrap_or(old)).collect();
+        rw.set_operands(user, &operands);
+    }
 }

@@ -1,14 +1,16 @@
-//! The order in which a conversion visits operations.
+//! The order in which both drivers visit operations.
 //!
 //! An operation comes before what is nested in it. A region's blocks come depth first from its
 //! entry, as in MLIR, so that a definition comes before its uses; unreachable blocks come last.
 
 use pebble_ir::{Block, Module, Op, Region};
 
-use crate::Legality;
-use crate::target::TargetTable;
-
-pub(super) fn collect(module: &Module, roots: &[Op], target: &mut TargetTable<'_>) -> Vec<Op> {
+/// Lists `roots`, and what is nested in each operation that `enters` accepts.
+pub(crate) fn visiting_order(
+    module: &Module,
+    roots: &[Op],
+    mut enters: impl FnMut(Op) -> bool,
+) -> Vec<Op> {
     let mut worklist = Vec::with_capacity(module.op_count());
     let mut blocks = BlockOrder {
         seen: vec![false; module.block_bound()],
@@ -23,7 +25,7 @@ pub(super) fn collect(module: &Module, roots: &[Op], target: &mut TargetTable<'_
             worklist.push(op);
             pending.extend(module.next_op(op).filter(|_| op != root));
             let regions = module.regions(op);
-            if !regions.is_empty() && target.legality(module, op) != Legality::RecursivelyLegal {
+            if !regions.is_empty() && enters(op) {
                 regions.iter().for_each(|&region| blocks.add(module, region));
                 pending.extend(
                     blocks.order.drain(..).rev().filter_map(|block| module.first_op(block)),
