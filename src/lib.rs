@@ -10,6 +10,7 @@
 
 mod cli;
 mod driver;
+mod run;
 
 pub use driver::opt_main;
 pub use pebble_conversion as conversion;
@@ -18,6 +19,7 @@ pub use pebble_ir as ir;
 pub use pebble_lowering as lowering;
 pub use pebble_lowering::registry;
 pub use pebble_refine as refine;
+pub use run::run_main;
 
 /// What most users need, for `use pebble_opt::prelude::*`.
 pub mod prelude {

@@ -11,7 +11,7 @@ use super::{Shape, Sort};
 use crate::{Int, Op};
 
 /// The functions and globals that some entry points can reach.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     /// Every symbol, indexed by [`SymbolId`].
     pub symbols: Vec<Symbol>,
@@ -49,7 +49,7 @@ impl Program {
 }
 
 /// Something with an address.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
     /// The name without its `@`; empty for a string literal.
     pub name: String,
@@ -58,7 +58,7 @@ pub struct Symbol {
 }
 
 /// What a [`Symbol`] stands for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum SymbolKind {
     /// A function, with or without a body.
     Function(Function),
@@ -69,7 +69,7 @@ pub enum SymbolKind {
 }
 
 /// A function's signature and body.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     /// The parameters.
     pub params: Vec<Parameter>,
@@ -108,7 +108,7 @@ impl Parameter {
 }
 
 /// A global block of memory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Global {
     /// The size in bytes.
     pub size: u64,
@@ -121,7 +121,7 @@ pub struct Global {
 }
 
 /// What a [`Global`] holds when the program starts.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Contents {
     /// These bytes, then zeros.
     Bytes(Vec<u8>),
@@ -146,7 +146,7 @@ pub type Regs = SmallVec<[Reg; 4]>;
 ///
 /// Parameters, results and call arguments are flat: each scalar gives its value, then its block if it is
 /// a pointer, then its poison flag.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
     /// The sort of each register; never [`Sort::Pointer`].
     pub sorts: Vec<Sort>,
@@ -172,6 +172,14 @@ pub struct BasicBlock {
     pub insts: Vec<(Inst, Op)>,
     /// What happens next.
     pub end: (Terminator, Op),
+}
+
+/// Equal blocks do the same, whichever ops they came from.
+impl PartialEq for BasicBlock {
+    fn eq(&self, other: &BasicBlock) -> bool {
+        (&self.params, &self.end.0) == (&other.params, &other.end.0)
+            && self.insts.iter().map(|(inst, _)| inst).eq(other.insts.iter().map(|(inst, _)| inst))
+    }
 }
 
 /// A pointer: a block number and an offset, both words.
@@ -231,7 +239,7 @@ pub enum Stream {
 }
 
 /// Bytes to write.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Text {
     /// These bytes.
     Literal(Box<[u8]>),
@@ -248,7 +256,7 @@ pub enum Text {
 }
 
 /// A call. The signature must be the callee's, or the behavior is undefined.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     /// The callee's address.
     pub callee: Address,
@@ -278,7 +286,7 @@ impl Call {
 /// A step that goes on to the next, unless its behavior is undefined.
 ///
 /// Touching memory outside a live block, or writing a constant one, is undefined behavior.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Inst {
     /// Assigns the result of a primitive.
     Compute(Reg, Expr<Reg>),
@@ -346,7 +354,7 @@ pub enum Inst {
 }
 
 /// A jump to a block, with values for its parameters.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Edge {
     /// The block jumped to.
     pub target: BlockId,
@@ -355,7 +363,7 @@ pub struct Edge {
 }
 
 /// A trap: what failed and where. The kind and the file are C strings.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trap {
     /// The name of the kind.
     pub kind: Address,
@@ -368,7 +376,7 @@ pub struct Trap {
 }
 
 /// The end of a basic block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Terminator {
     /// Follows the edge.
     Jump(Edge),

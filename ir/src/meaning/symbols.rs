@@ -143,7 +143,10 @@ impl Translator<'_> {
                 SymbolKind::Function(function),
                 (self.environment.externals)(&name).map(Recipe::External),
             ),
-            Ok(Definition::Global(global, shape, initializer)) => {
+            Ok(Definition::Global(mut global, shape, initializer)) => {
+                // What the environment supplies, such as C's `stderr`, is no state of the program.
+                global.constant |= matches!(initializer, Initializer::External)
+                    && (self.environment.externals)(&name).is_some();
                 let is_computed = matches!(global.contents, Contents::Uninitialized);
                 (
                     SymbolKind::Global(global),

@@ -1,0 +1,297 @@
+//! Refinement on one input, in the scalar engine.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::{Budget, Counterexample, Pair, Reason, Verdict, Witness};
+use crate::domain::Decisions;
+use crate::scalar::{Machine, STEPS_PER_RUN};
+use crate::{Datum, End, Limits, Outcome};
+
+/// One input may take as many steps as this many runs that are cut off.
+const LONGEST_RUNS_PER_INPUT: u64 = 8;
+
+/// What one input shows.
+#[derive(Debug)]
+pub(crate) enum Finding {
+    Holds,
+    /// It holds for the choices and answers that were tried.
+    Partial,
+    Bounded(String),
+    Unknown(String),
+    Fails(Box<Counterexample>),
+}
+
+impl Finding {
+    pub fn weight(&self) -> u8 {
+        match self {
+            Finding::Holds => 0,
+            Finding::Bounded(_) => 1,
+            Finding::Partial => 2,
+            Finding::Unknown(_) => 3,
+            Finding::Fails(_) => 4,
+        }
+    }
+
+    /// Keeps the worse of two findings, or the earlier of two alike.
+    pub fn add(&mut self, later: Finding) {
+        if later.weight() > self.weight() {
+            *self = later;
+        }
+    }
+
+    pub fn fails(&self) -> bool {
+        matches!(self, Finding::Fails(_))
+    }
+
+    /// The verdict, where this is the worst finding on so many inputs.
+    pub fn verdict(self, inputs: u64) -> Verdict {
+        match self {
+            Finding::Holds => Verdict::Exhaustive { inputs },
+            Finding::Partial => Verdict::Sampled { inputs },
+            Finding::Bounded(why) => Verdict::Bounded(why),
+            Finding::Unknown(why) => Verdict::Unknown(why),
+            Finding::Fails(counterexample) => Verdict::Invalid(counterexample),
+        }
+    }
+
+    /// What keeps a check from relying on `outcome`, if anything does.
+    fn against(outcome: &Outcome) -> Option<Finding> {
+        match (&outcome.end, outcome.doubt) {
+            (End::Unsupported(stop), _) => Some(Finding::Unknown(stop.why.clone())),
+            (_, Some(why)) => Some(Finding::Unknown(why.to_owned())),
+            (End::Limit(stop), _) => Some(Finding::Bounded(stop.why.clone())),
+            _ => None,
+        }
+    }
+}
+
+/// The source's outcomes on the current input. They are only enumerated as far as the target needs.
+#[derive(Default)]
+struct Allowed {
+    /// The outcomes that allow only themselves.
+    exact: IndexSet<Outcome, FxBuildHasher>,
+    /// The first outcome, and those with poison or a trap.
+    loose: IndexSet<Outcome, FxBuildHasher>,
+    undefined: bool,
+    /// What kept an outcome from being listed.
+    gap: Option<Finding>,
+    has_more: bool,
+    runs: u64,
+}
+
+impl Allowed {
+    fn add(&mut self, outcome: Outcome) {
+        self.runs += 1;
+        if let Some(gap) = Finding::against(&outcome) {
+            self.gap.get_or_insert(Finding::Holds).add(gap);
+        } else if let End::Undefined(_) = outcome.end {
+            self.undefined = true;
+        } else if self.loose.is_empty()
+            || outcome.has_poison()
+            || matches!(outcome.end, End::Trap(_))
+        {
+            self.loose.insert(outcome);
+        } else {
+            self.exact.insert(outcome);
+        }
+    }
+
+    fn includes(&self, target: &Outcome) -> bool {
+        self.exact.contains(target) || self.loose.iter().any(|source| source.allows(target))
+    }
+}
+
+pub(crate) struct Judge<'a> {
+    pair: &'a Pair<'a>,
+    budget: Budget,
+    /// The most runs of the target on one input.
+    pub target_runs: u64,
+    source: Machine<'a>,
+    target: Machine<'a>,
+    answers: Decisions,
+    allowed: Allowed,
+    /// The steps of all runs so far.
+    pub spent: u64,
+    /// The value of `spent` at which the current input is given up.
+    deadline: u64,
+    runs_left: u64,
+    /// Whether a solver vouches that the source's untried choices would not help.
+    vouched: bool,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(pair: &'a Pair<'a>, budget: &Budget) -> Judge<'a> {
+        let limits = Limits::steps(budget.steps);
+        Judge {
+            pair,
+            budget: *budget,
+            target_runs: budget.runs,
+            source: Machine::new(pair.source(), limits),
+            target: Machine::new(pair.target(), limits),
+            answers: Decisions::default(),
+            allowed: Allowed::default(),
+            spent: 0,
+            deadline: 0,
+            runs_left: 0,
+            vouched: false,
+        }
+    }
+
+    pub fn input(&mut self, arguments: &[Datum]) -> Finding {
+        self.answers.reset();
+        self.over_all_answers(arguments, &[])
+    }
+
+    pub fn replay(&mut self, witness: &Witness) -> Result<Counterexample, String> {
+        self.vouched = true;
+        self.answers = Decisions::starting_with(witness.answers.clone());
+        let choices: Vec<_> = witness.choices.iter().cloned().map(Datum::Int).collect();
+        let mut finding = self.over_all_answers(&witness.arguments, &choices);
+        if !finding.fails() && !choices.is_empty() {
+            finding.add(self.over_all_answers(&witness.arguments, &[]));
+        }
+        match finding {
+            Finding::Fails(counterexample) => Ok(*counterexample),
+            Finding::Bounded(why) | Finding::Unknown(why) => Err(why),
+            Finding::Holds | Finding::Partial => {
+                Err("the target refines the source on that input".to_owned())
+            }
+        }
+    }
+
+    fn over_all_answers(&mut self, arguments: &[Datum], choices: &[Datum]) -> Finding {
+        self.deadline =
+            self.spent.saturating_add(self.budget.steps.saturating_mul(LONGEST_RUNS_PER_INPUT));
+        self.runs_left = self.target_runs;
+        let mut worst = Finding::Holds;
+        loop {
+            worst.add(self.over_all_choices(arguments, choices));
+            let has_more = !worst.fails() && self.answers.advance();
+            if !has_more || self.is_spent() {
+                if has_more || self.answers.partial {
+                    worst.add(Finding::Partial);
+                }
+                return worst;
+            }
+        }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.runs_left == 0 || self.spent >= self.deadline
+    }
+
+    fn over_all_choices(&mut self, arguments: &[Datum], choices: &[Datum]) -> Finding {
+        self.runs_left = self.runs_left.saturating_sub(1);
+        self.source.choices.reset();
+        let first = self.run_source(arguments);
+        let has_more = self.source.choices.advance();
+        match Finding::against(&first) {
+            None if matches!(first.end, End::Undefined(_)) => return Finding::Holds,
+            Some(gap) if !has_more => return gap,
+            _ => {}
+        }
+        self.target.choices = Decisions::starting_with(choices.to_vec());
+        let mut target = self.run_target(arguments);
+        // Nearly every input ends here.
+        if self.target.choices.taken.is_empty()
+            && first.doubt.or(target.doubt).is_none()
+            && first.allows(&target)
+        {
+            return Finding::Holds;
+        }
+        self.allowed = Allowed { has_more, ..Allowed::default() };
+        self.allowed.add(first);
+        let mut worst = Finding::Holds;
+        loop {
+            worst.add(self.explain(arguments, target));
+            if self.allowed.undefined {
+                return Finding::Holds;
+            }
+            let has_more = !worst.fails() && self.target.choices.advance();
+            if !has_more || self.is_spent() {
+                if has_more || self.target.choices.partial {
+                    worst.add(Finding::Partial);
+                }
+                return worst;
+            }
+            self.runs_left -= 1;
+            target = self.run_target(arguments);
+        }
+    }
+
+    /// Looks for an outcome of the source that allows `target`.
+    fn explain(&mut self, arguments: &[Datum], target: Outcome) -> Finding {
+        let gap = Finding::against(&target);
+        let answers = self.answers.taken.clone();
+        let is_sought = gap.is_none();
+        if is_sought && (self.allowed.includes(&target) || self.guess(arguments, &target)) {
+            return Finding::Holds;
+        }
+        while self.allowed.has_more
+            && self.allowed.runs < self.budget.runs
+            && self.spent < self.deadline
+        {
+            let source = self.run_source(arguments);
+            self.allowed.has_more = self.source.choices.advance();
+            let found = is_sought && source.doubt.is_none() && source.allows(&target);
+            self.allowed.add(source);
+            if found || self.allowed.undefined {
+                return Finding::Holds;
+            }
+        }
+        let untried = self.allowed.has_more || self.source.choices.partial;
+        let all = self.allowed.loose.iter().chain(&self.allowed.exact);
+        match (
+            gap.as_ref().or(self.allowed.gap.as_ref()),
+            all.min_by_key(|source| Reason::between(source, &target)),
+        ) {
+            (Some(Finding::Bounded(why)), _) => Finding::Bounded(why.clone()),
+            (Some(Finding::Unknown(why)), _) => Finding::Unknown(why.clone()),
+            (_, Some(source)) if self.vouched || !untried => Finding::Fails(Box::new(
+                Counterexample::new(self.pair, arguments, answers, source.clone(), target),
+            )),
+            _ => Finding::Unknown("the source has too many choices to try them all".to_owned()),
+        }
+    }
+
+    /// Whether the source allows `target` when it chooses what the target chose, or what it returned.
+    fn guess(&mut self, arguments: &[Datum], target: &Outcome) -> bool {
+        if !self.allowed.has_more && !self.source.choices.partial {
+            return false;
+        }
+        let returned = match &target.end {
+            End::Return(results) => results.clone(),
+            _ => Vec::new(),
+        };
+        let guesses = [self.target.choices.taken.clone(), returned];
+        guesses.into_iter().filter(|guess| !guess.is_empty()).any(|guess| {
+            let enumerated =
+                std::mem::replace(&mut self.source.choices, Decisions::starting_with(guess));
+            let source = self.run_source(arguments);
+            self.source.choices = enumerated;
+            source.doubt.is_none() && source.allows(target)
+        })
+    }
+
+    fn run_source(&mut self, arguments: &[Datum]) -> Outcome {
+        run(&mut self.source, arguments, &mut self.answers, &mut self.spent)
+    }
+
+    fn run_target(&mut self, arguments: &[Datum]) -> Outcome {
+        run(&mut self.target, arguments, &mut self.answers, &mut self.spent)
+    }
+}
+
+fn run(
+    machine: &mut Machine<'_>,
+    arguments: &[Datum],
+    answers: &mut Decisions,
+    spent: &mut u64,
+) -> Outcome {
+    std::mem::swap(&mut machine.answers, answers);
+    let outcome = machine.run(arguments);
+    std::mem::swap(&mut machine.answers, answers);
+    *spent = spent.saturating_add(STEPS_PER_RUN + machine.steps_taken());
+    outcome
+}

@@ -1,0 +1,78 @@
+//! Refinement on some inputs, where there are too many to try them all.
+
+use pebble_ir::Int;
+use pebble_ir::meaning::Sort;
+use rand::rngs::SmallRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+
+use super::judge::{Finding, Judge};
+use super::{Budget, Pair, Verdict};
+use crate::Datum;
+use crate::domain::Domain;
+use crate::scalar::float;
+
+/// A loop up to a random bound would not end soon, so its input is dropped early.
+const STEPS_PER_SAMPLE: u64 = 1 << 16;
+const RUNS_PER_SAMPLE: u64 = 32;
+/// Sampling stops at this fraction of the budget's work.
+const SHARE_OF_WORK: u64 = 20;
+
+impl Pair<'_> {
+    /// Tries edge values, small numbers, poison and random values, the same ones each time.
+    ///
+    /// The verdict is [`Verdict::Sampled`] at best. It counts the inputs whose runs were not cut off.
+    pub fn sample(&self, budget: &Budget) -> Verdict {
+        if let Some(verdict) = self.unrunnable() {
+            return verdict;
+        }
+        let mut judge =
+            Judge::new(self, &Budget { steps: budget.steps.min(STEPS_PER_SAMPLE), ..*budget });
+        judge.target_runs = budget.runs.min(RUNS_PER_SAMPLE);
+        let edges: Vec<_> =
+            self.source().param_sorts().iter().map(|&sort| Datum::edges(sort)).collect();
+        let mut random = SmallRng::seed_from_u64(0);
+        let mut tried = rustc_hash::FxHashSet::default();
+        let (mut worst, mut inputs) = (Finding::Holds, 0);
+        for _ in 0..budget.samples {
+            let pick = |(domain, edges): (_, &Vec<_>)| pick(domain, edges, &mut random);
+            let arguments: Vec<_> = self.domains.iter().zip(&edges).map(pick).collect();
+            if !tried.insert(arguments.clone()) {
+                continue;
+            }
+            let finding = judge.input(&arguments);
+            inputs += u64::from(!matches!(finding, Finding::Bounded(_)));
+            worst.add(finding);
+            if worst.fails() || judge.spent > budget.work / SHARE_OF_WORK {
+                break;
+            }
+        }
+        if inputs > 0 || matches!(worst, Finding::Holds) {
+            worst.add(Finding::Partial);
+        }
+        worst.verdict(inputs)
+    }
+}
+
+fn pick(domain: &Domain, edges: &[Datum], random: &mut SmallRng) -> Datum {
+    let &Domain::All { sort, poison } = domain else {
+        return domain.get(random.random_range(0..domain.len().unwrap_or(1)));
+    };
+    let width = sort.width();
+    match (random.random_range(0..32), sort) {
+        (0, _) if poison => Datum::Poison,
+        (0..10, _) => edges.choose(random).expect("every sort has edge values").clone(),
+        (10..20, Sort::Float(format)) => Datum::Float(
+            format,
+            float::round(format, f64::from(random.random_range(-40..40)) / 4.0),
+        ),
+        (10..20, _) => Datum::Int(Int::from_i64(width, random.random_range(-4..20))),
+        (kind, _) => {
+            let halves = (0..width.div_ceil(32)).map(|_| random.random()).collect();
+            let bits = Int::from_unsigned(width, num_bigint::BigUint::new(halves));
+            // Numbers of every magnitude, and not only the largest.
+            let shift = if kind < 26 { random.random_range(0..width) } else { 0 };
+            Datum::from_bits(sort, bits.ashr(shift))
+        }
+    }
+}

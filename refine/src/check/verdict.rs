@@ -1,0 +1,219 @@
+//! What a check finds.
+
+use std::fmt;
+
+use crate::datum::comma_list;
+use crate::{Datum, End, Outcome, Pair};
+
+/// The answer to whether a target refines its source. No kind is ever rounded up to a stronger one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It does on every input, each of which was run.
+    Exhaustive {
+        /// The number of inputs.
+        inputs: u64,
+    },
+    /// It does on every input, as a solver has shown.
+    Proved,
+    /// No counterexample was found, but loops or runs were cut off as the text says.
+    Bounded(String),
+    /// No counterexample was found, but only some inputs, choices or contents of memory were tried.
+    Sampled {
+        /// The number of inputs tried.
+        inputs: u64,
+    },
+    /// There is no answer, for this reason.
+    Unknown(String),
+    /// It does not.
+    Invalid(Box<Counterexample>),
+}
+
+impl Verdict {
+    /// Every [`label`](Self::label), from the strongest to the weakest.
+    pub const LABELS: [&'static str; 6] =
+        ["exhaustive", "proved", "bounded", "sampled", "unknown", "invalid"];
+
+    /// The kind of verdict, in one word.
+    pub fn label(&self) -> &'static str {
+        match self {
+            Verdict::Exhaustive { .. } => "exhaustive",
+            Verdict::Proved => "proved",
+            Verdict::Bounded(_) => "bounded",
+            Verdict::Sampled { .. } => "sampled",
+            Verdict::Unknown(_) => "unknown",
+            Verdict::Invalid(_) => "invalid",
+        }
+    }
+
+    /// Whether refinement holds on every input.
+    pub fn is_valid(&self) -> bool {
+        matches!(self, Verdict::Exhaustive { .. } | Verdict::Proved)
+    }
+
+    /// Whether there is a counterexample.
+    pub fn is_invalid(&self) -> bool {
+        matches!(self, Verdict::Invalid(_))
+    }
+}
+
+/// The label and its detail on one line, such as `exhaustive (257 inputs)`.
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.label())?;
+        match self {
+            Verdict::Proved => Ok(()),
+            Verdict::Exhaustive { inputs } | Verdict::Sampled { inputs } => {
+                write!(out, " ({})", Inputs(*inputs))
+            }
+            Verdict::Bounded(why) | Verdict::Unknown(why) => write!(out, ": {why}"),
+            Verdict::Invalid(counterexample) => write!(out, ": {}", counterexample.reason),
+        }
+    }
+}
+
+pub(super) struct Inputs(pub u64);
+
+impl fmt::Display for Inputs {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}", self.0, if self.0 == 1 { "input" } else { "inputs" })
+    }
+}
+
+/// The way in which a target fails to refine its source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Reason {
+    /// The target has undefined behavior where the source has none.
+    UndefinedBehavior,
+    /// A result is poison where the source's is not.
+    MorePoisonous,
+    /// A result has a value that the source's cannot have.
+    ValueMismatch,
+    /// The events, the memory left behind or the way of ending differ.
+    BehaviorDiffers,
+}
+
+impl Reason {
+    /// How `target` departs from `source`, which does not allow it.
+    pub(super) fn between(source: &Outcome, target: &Outcome) -> Reason {
+        match (&source.end, &target.end) {
+            (_, End::Undefined(_)) => Reason::UndefinedBehavior,
+            (End::Return(allowed), End::Return(found)) if source.allows_effects(target) => {
+                let is_new_poison = |(a, b): (&Datum, &Datum)| *b == Datum::Poison && a != b;
+                match allowed.iter().zip(found).any(is_new_poison) {
+                    true => Reason::MorePoisonous,
+                    false => Reason::ValueMismatch,
+                }
+            }
+            _ => Reason::BehaviorDiffers,
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Reason::UndefinedBehavior => "target has undefined behavior where source does not",
+            Reason::MorePoisonous => "target is more poisonous than source",
+            Reason::ValueMismatch => "value mismatch",
+            Reason::BehaviorDiffers => "observable behavior differs",
+        })
+    }
+}
+
+/// An input on which the scalar engine has seen a target do what its source cannot.
+///
+/// It is displayed as lines that start with `invalid:`, `input:`, `source:` and `target:`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counterexample {
+    /// What is wrong.
+    pub reason: Reason,
+    /// The scalars of the arguments.
+    pub arguments: Vec<Datum>,
+    /// The scalars that unknown functions return, in the order of the calls.
+    pub answers: Vec<Datum>,
+    /// An outcome of the source, the nearest to the target's.
+    pub source: Outcome,
+    /// The target's outcome.
+    pub target: Outcome,
+    call: String,
+    /// The lines after the first.
+    details: String,
+}
+
+impl Counterexample {
+    pub(super) fn new(
+        pair: &Pair<'_>,
+        arguments: &[Datum],
+        answers: Vec<Datum>,
+        source: Outcome,
+        target: Outcome,
+    ) -> Counterexample {
+        let shown = pair.source().show_arguments(arguments);
+        let input = comma_list(shown.iter().map(|(name, value)| format!("{name} = {value}")));
+        let mut details = format!("input: {}\n", if shown.is_empty() { "none" } else { &input });
+        if !answers.is_empty() {
+            details += &format!("unknown calls return: {}\n", comma_list(&answers));
+        }
+        for (side, routine, outcome) in
+            [("source", pair.source(), &source), ("target", pair.target(), &target)]
+        {
+            details += &format!(
+                "{side}: {}\n",
+                outcome.describe(|results| comma_list(routine.show_results(results)))
+            );
+        }
+        let call = format!(
+            "{}({})",
+            pair.source().name(),
+            comma_list(shown.iter().map(|(_, value)| value))
+        );
+        let reason = Reason::between(&source, &target);
+        Counterexample {
+            reason,
+            arguments: arguments.to_vec(),
+            answers,
+            source,
+            target,
+            call,
+            details,
+        }
+    }
+
+    /// The call of the source on this input, as `pebble-run --call` takes it.
+    pub fn call(&self) -> &str {
+        &self.call
+    }
+
+    pub(crate) fn details(&self) -> &str {
+        &self.details
+    }
+}
+
+impl fmt::Display for Counterexample {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "invalid: {}\n{}", self.reason, self.details)
+    }
+}
+
+/// A refusal to enumerate more than the [`Budget`](crate::Budget) allows.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("too large to enumerate: {}", self.size())]
+pub struct TooLarge {
+    pub(super) inputs: Option<u64>,
+    pub(super) input_bits: f64,
+    /// The estimated steps and the most that are allowed, where it came to an estimate.
+    pub(super) work: Option<(f64, u64)>,
+}
+
+impl TooLarge {
+    fn size(&self) -> String {
+        let inputs = self.inputs.map(|count| Inputs(count).to_string());
+        let inputs = inputs.unwrap_or_else(|| format!("about 2^{:.0} inputs", self.input_bits));
+        match self.work {
+            Some((work, most)) => format!(
+                "{inputs}, which would take about {work:.0e} steps (the limit is {most:.0e})"
+            ),
+            None => inputs,
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! What one run does that can be observed.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use pebble_ir::Op;
+use pebble_ir::meaning::Stream;
+
+use crate::datum::comma_list;
+use crate::{Base, Datum};
+
+/// The events of a run and how it ends.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Outcome {
+    /// The events, in order.
+    pub events: Vec<Event>,
+    /// How the run ends.
+    pub end: End,
+    /// The bytes of globals and of the caller's buffers that differ on return; `None` is poison.
+    pub(crate) stored: BTreeMap<(Base, u64), Option<u8>>,
+    /// Why a check cannot rely on this outcome.
+    pub(crate) doubt: Option<&'static str>,
+}
+
+/// Something that a run does on its way.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Event {
+    /// Bytes written. Adjacent writes to one stream are one event.
+    Write(Stream, Vec<u8>),
+    /// A call of a function that has neither a body nor a known meaning.
+    Call(String, Vec<Datum>),
+}
+
+/// How a run ends.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum End {
+    /// The function returns these scalars.
+    Return(Vec<Datum>),
+    /// A check fails.
+    Trap(Trap),
+    /// The program aborts.
+    Abort,
+    /// The program exits with this status.
+    Exit(u8),
+    /// The run comes back to a state that it was in, so it never ends.
+    Forever,
+    /// The behavior is undefined.
+    Undefined(Stop),
+    /// The run is cut off at one of its [`Limits`](crate::Limits).
+    Limit(Stop),
+    /// The run reaches something that has no meaning.
+    Unsupported(Stop),
+}
+
+/// A failed check. It is displayed as the runtime writes it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Trap {
+    /// What failed, such as `overflow`.
+    pub kind: String,
+    /// The file; empty where the position is not to be compared.
+    pub file: String,
+    /// The line.
+    pub line: u32,
+    /// The column.
+    pub column: u32,
+}
+
+/// Where and why a run could not go on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Stop {
+    /// The reason, as a whole message.
+    pub why: String,
+    /// The op, in the module that the [`Routine`](crate::Routine) was made from.
+    pub op: Op,
+}
+
+impl End {
+    /// The exit status of a process whose main function ends so, as a shell reports it.
+    pub fn status(&self) -> Option<u8> {
+        match self {
+            End::Return(results) => match results.first() {
+                Some(result) => Some(result.bits()?.resize_unsigned(8).to_u64()? as u8),
+                None => Some(0),
+            },
+            End::Trap(_) => Some(101),
+            End::Abort => Some(134),
+            End::Exit(status) => Some(*status),
+            _ => None,
+        }
+    }
+
+    /// Whether a target may end in `other` where its source ends so. Undefined behavior is left to the caller.
+    pub(crate) fn allows(&self, other: &End) -> bool {
+        match (self, other) {
+            (End::Return(source), End::Return(target)) => all_allow(source, target),
+            (End::Trap(source), End::Trap(target)) => {
+                let unplaced = source.file.is_empty() || target.file.is_empty();
+                source == target || (unplaced && source.kind == target.kind)
+            }
+            (End::Abort | End::Exit(_) | End::Forever, _) => self == other,
+            _ => false,
+        }
+    }
+}
+
+fn all_allow(source: &[Datum], target: &[Datum]) -> bool {
+    source.len() == target.len() && source.iter().zip(target).all(|(a, b)| a.allows(b))
+}
+
+impl Outcome {
+    /// All the bytes written to `stream`.
+    pub fn written(&self, stream: Stream) -> Vec<u8> {
+        let writes = self.events.iter().filter_map(|event| match event {
+            Event::Write(to, bytes) if *to == stream => Some(&bytes[..]),
+            _ => None,
+        });
+        writes.collect::<Vec<_>>().concat()
+    }
+
+    /// Whether a target may have the outcome `other` where its source has this one.
+    pub(crate) fn allows(&self, other: &Outcome) -> bool {
+        self.end.allows(&other.end) && self.allows_effects(other)
+    }
+
+    /// The same for events and memory alone.
+    pub(crate) fn allows_effects(&self, other: &Outcome) -> bool {
+        let allows = |events: (&Event, &Event)| match events {
+            (Event::Call(a, source), Event::Call(b, target)) => a == b && all_allow(source, target),
+            (source, target) => source == target,
+        };
+        self.events.len() == other.events.len()
+            && self.events.iter().zip(&other.events).all(allows)
+            && other.stored.keys().all(|at| self.stored.contains_key(at))
+            && self
+                .stored
+                .iter()
+                .all(|(at, byte)| byte.is_none() || other.stored.get(at) == Some(byte))
+    }
+
+    pub(crate) fn has_poison(&self) -> bool {
+        let passes_poison =
+            |event: &Event| matches!(event, Event::Call(_, args) if args.contains(&Datum::Poison));
+        matches!(&self.end, End::Return(results) if results.contains(&Datum::Poison))
+            || self.events.iter().any(passes_poison)
+            || self.stored.values().any(Option::is_none)
+    }
+
+    /// The outcome in words, with `results` for the text of what is returned.
+    pub(crate) fn describe(&self, results: impl FnOnce(&[Datum]) -> String) -> String {
+        let mut parts: Vec<_> = self.events.iter().map(Event::to_string).collect();
+        if !self.stored.is_empty() {
+            let bytes = self.stored.iter().map(|((base, offset), byte)| match byte {
+                Some(byte) => format!("{base}[{offset}] = {byte:#04x}"),
+                None => format!("{base}[{offset}] = poison"),
+            });
+            parts.push(format!("stores {}", comma_list(bytes)));
+        }
+        parts.push(match &self.end {
+            End::Return(scalars) if !scalars.is_empty() && parts.is_empty() => results(scalars),
+            End::Return(scalars) if !scalars.is_empty() => format!("returns {}", results(scalars)),
+            end => end.to_string(),
+        });
+        parts.join(", then ")
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.describe(|results| comma_list(results)))
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Event::Write(Stream::Stdout, bytes) => {
+                write!(out, "prints \"{}\"", bytes.escape_ascii())
+            }
+            Event::Write(Stream::Stderr, bytes) => {
+                write!(out, "prints \"{}\" to standard error", bytes.escape_ascii())
+            }
+            Event::Call(name, args) => {
+                write!(out, "calls @{}({})", name.escape_debug(), comma_list(args))
+            }
+        }
+    }
+}
+
+impl fmt::Display for End {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            End::Return(results) if results.is_empty() => out.write_str("returns"),
+            End::Return(results) => write!(out, "returns {}", comma_list(results)),
+            End::Trap(trap) => write!(out, "{trap}"),
+            End::Abort => out.write_str("aborts"),
+            End::Exit(status) => write!(out, "exits with status {status}"),
+            End::Forever => out.write_str("runs for ever"),
+            End::Undefined(stop) => write!(out, "undefined behavior: {}", stop.why),
+            End::Limit(stop) | End::Unsupported(stop) => out.write_str(&stop.why),
+        }
+    }
+}
+
+impl fmt::Display for Trap {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.file.is_empty() {
+            write!(out, "{}:{}:{}: ", self.file, self.line, self.column)?;
+        }
+        write!(out, "trap: {}", self.kind)
+    }
+}

@@ -1,0 +1,207 @@
+//! A function, translated to core code together with all that it can reach.
+
+use std::sync::OnceLock;
+
+use pebble_ir::meaning::code::{
+    Body, Contents, Function, Global, Parameter, Program, SymbolId, SymbolKind, Terminator,
+};
+use pebble_ir::meaning::{Environment, Sort, Stream, Translator};
+use pebble_ir::{Diagnostic, Module, Op, SymbolTable, Value, suggest};
+
+use crate::datum::show_values;
+use crate::scalar::{Bytecode, Machine};
+use crate::{Datum, End, Limits, Outcome};
+
+/// A function that is ready to be run or checked. It owns its code, so its module may change afterwards.
+#[derive(Debug)]
+pub struct Routine {
+    program: Program,
+    /// The bytecode of each symbol, once a run has needed it.
+    bytecode: Vec<OnceLock<Bytecode>>,
+    has_state: bool,
+    entry: SymbolId,
+    op: Op,
+    param_names: Vec<String>,
+    param_sorts: Vec<Sort>,
+    result_sorts: Vec<Sort>,
+}
+
+impl Routine {
+    /// The function that `function` defines in `module`, which must be valid.
+    ///
+    /// Ops without a meaning are no error here: a run that reaches one ends as [`End::Unsupported`].
+    pub fn new(
+        module: &Module,
+        function: Op,
+        environment: Environment,
+    ) -> Result<Routine, Diagnostic> {
+        let routine =
+            Routine::translate(&mut Translator::new(module, environment), module, function);
+        match routine.program.symbol(routine.entry).kind {
+            SymbolKind::Global(_) => Err(module.op_error(function, "is not a function")),
+            _ => Ok(routine),
+        }
+    }
+
+    /// The function called `name`, without its `@`, at the top level of `module`.
+    pub fn named(
+        module: &Module,
+        name: &str,
+        environment: Environment,
+    ) -> Result<Routine, Diagnostic> {
+        if let Some(function) = SymbolTable::new(module, module.root()).get(module.name(name)) {
+            return Routine::new(module, function, environment);
+        }
+        let symbols = module.ops(module.body()).filter_map(|op| module.symbol_name(op));
+        let known: Vec<_> = symbols.map(|symbol| module.text(symbol)).collect();
+        let hint = suggest(name, known.iter().map(|name| &**name))
+            .map_or_else(String::new, |near| format!("; did you mean @{}?", near.escape_debug()));
+        let message = format!("there is no function @{}{hint}", name.escape_debug());
+        Err(Diagnostic::error(module.location(module.root()), message))
+    }
+
+    pub(crate) fn translate(translator: &mut Translator<'_>, module: &Module, op: Op) -> Routine {
+        let (program, entry) = translator.translate(op);
+        let function = program.function(entry);
+        let (params, results) = function.map_or((&[][..], &[][..]), |f| (&f.params, &f.results));
+        let arguments = module.child_blocks(op).next().map_or(&[][..], |b| module.arguments(b));
+        let name = |index| {
+            let written = arguments.get(index).and_then(|&value| written_name(module, value));
+            written.map_or_else(|| format!("%arg{index}"), str::to_owned)
+        };
+        let param_sorts = Parameter::sorts(params);
+        let may_change =
+            |kind: &SymbolKind| matches!(kind, SymbolKind::Global(global) if !global.constant);
+        let has_globals = program.symbols.iter().any(|symbol| may_change(&symbol.kind));
+        Routine {
+            bytecode: program.symbols.iter().map(|_| OnceLock::new()).collect(),
+            has_state: has_globals || param_sorts.contains(&Sort::Pointer),
+            entry,
+            op,
+            param_names: (0..params.len()).map(name).collect(),
+            param_sorts,
+            result_sorts: Parameter::sorts(results),
+            program,
+        }
+    }
+
+    /// The function's name, without its `@`.
+    pub fn name(&self) -> &str {
+        &self.program().symbol(self.entry).name
+    }
+
+    /// The core code.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The function's place in its [`program`](Self::program).
+    pub fn entry(&self) -> SymbolId {
+        self.entry
+    }
+
+    /// The function's signature and body, unless one of its types has no meaning.
+    pub fn function(&self) -> Option<&Function> {
+        self.program().function(self.entry)
+    }
+
+    /// The sorts of the scalars of all parameters.
+    pub fn param_sorts(&self) -> &[Sort] {
+        &self.param_sorts
+    }
+
+    /// The sorts of the scalars of all results.
+    pub fn result_sorts(&self) -> &[Sort] {
+        &self.result_sorts
+    }
+
+    /// Reads arguments such as `3, poison, [1.5, nan]`. Only the order of scalars matters, not the brackets.
+    pub fn parse_arguments(&self, text: &str) -> Result<Vec<Datum>, String> {
+        let is_padding = |c: char| c.is_whitespace() || c == '[' || c == ']';
+        let words = text.split(',').map(|word| word.trim_matches(is_padding));
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        if words.len() != self.param_sorts.len() {
+            let (name, wanted) = (self.name().escape_debug(), self.param_sorts.len());
+            let noun = if wanted == 1 { "value" } else { "values" };
+            return Err(format!("@{name} takes {wanted} {noun}, not {}", words.len()));
+        }
+        let parse = |(word, &sort): (&str, &Sort)| {
+            Datum::parse(word, sort)
+                .ok_or_else(|| format!("'{}' is not a value of type {sort}", word.escape_debug()))
+        };
+        words.into_iter().zip(&self.param_sorts).map(parse).collect()
+    }
+
+    /// The text of each result, given the scalars of all.
+    pub fn show_results(&self, scalars: &[Datum]) -> Vec<String> {
+        show_values(self.function().into_iter().flat_map(|f| &f.results).map(|r| &r.shape), scalars)
+    }
+
+    /// The name and text of each argument, given the scalars of all.
+    pub(crate) fn show_arguments(&self, scalars: &[Datum]) -> Vec<(String, String)> {
+        let shapes = self.function().into_iter().flat_map(|f| &f.params).map(|p| &p.shape);
+        self.param_names.iter().cloned().zip(show_values(shapes, scalars)).collect()
+    }
+
+    /// Runs the function and collects its events. Every choice is zero, and so is whatever an unknown
+    /// function returns.
+    pub fn run(&self, arguments: &[Datum], limits: &Limits) -> Outcome {
+        Machine::new(self, *limits).run(arguments)
+    }
+
+    /// Runs the function as a process would: output goes to `write` at once, which gives `false` to stop
+    /// the run, and a call of an unknown function is [`End::Unsupported`].
+    pub fn run_to(
+        &self,
+        arguments: &[Datum],
+        limits: &Limits,
+        write: &mut dyn FnMut(Stream, &[u8]) -> bool,
+    ) -> End {
+        Machine::new(self, *limits).run_to(arguments, write)
+    }
+
+    /// The op that defines the function, in the module that it was made from.
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    /// Whether both have the same code, all of which has a meaning.
+    pub(crate) fn is_identical(&self, other: &Routine) -> bool {
+        let ends = self.bodies().flat_map(|body| &body.blocks).map(|block| &block.end.0);
+        let mut kinds = self.program.symbols.iter().map(|symbol| &symbol.kind);
+        (self.entry, &self.program) == (other.entry, &other.program)
+            && !kinds.any(|kind| matches!(kind, SymbolKind::Unsupported(_)))
+            && ends.into_iter().all(|end| !matches!(end, Terminator::Unsupported(_)))
+    }
+
+    pub(crate) fn bodies(&self) -> impl Iterator<Item = &Body> {
+        (0..self.program.symbols.len() as u32).filter_map(|symbol| self.body(SymbolId(symbol)))
+    }
+
+    /// Whether what the function does may depend on memory that its caller controls.
+    pub(crate) fn has_state(&self) -> bool {
+        self.has_state
+    }
+
+    /// The code of a function or of a global's initializer.
+    pub(crate) fn body(&self, symbol: SymbolId) -> Option<&Body> {
+        match &self.program().symbol(symbol).kind {
+            SymbolKind::Function(function) => function.body.as_ref(),
+            SymbolKind::Global(Global { contents: Contents::Computed(body), .. }) => Some(body),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn bytecode(&self, symbol: SymbolId) -> Option<(&Body, &Bytecode)> {
+        let body = self.body(symbol)?;
+        Some((body, self.bytecode[symbol.0 as usize].get_or_init(|| Bytecode::new(body))))
+    }
+}
+
+/// The name of a block argument in the text that it was read from.
+fn written_name(module: &Module, argument: Value) -> Option<&str> {
+    let (source, offset) = module.source_offset(module.value_location(argument))?;
+    let rest = source.text().get(offset..).filter(|rest| rest.starts_with('%'))?;
+    let len = rest[1..].find(|c: char| !c.is_ascii_alphanumeric() && !"$._-".contains(c))?;
+    Some(&rest[..=len])
+}

@@ -1,0 +1,355 @@
+//! The scalar engine: one run at a time, of any program.
+//!
+//! It is the reference. The other engines only search, and what they find is run here before it is shown.
+
+mod boundary;
+mod bytecode;
+mod effects;
+pub(crate) mod float;
+mod memory;
+pub(crate) mod primitives;
+
+pub(crate) use boundary::STEPS_PER_RUN;
+pub(crate) use bytecode::Bytecode;
+use bytecode::{Origin, Step, Word, int_of};
+use memory::Memory;
+use pebble_ir::meaning::Stream;
+use pebble_ir::meaning::code::{
+    Address, BinaryOp, Body, Call, Inst, Reg, SymbolId, SymbolKind, word_signed,
+};
+
+use crate::domain::Decisions;
+use crate::{End, Event, Routine, Stop};
+
+/// Where a run is cut off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The number of core instructions, of which an op takes a few. By default there is no limit.
+    pub steps: u64,
+    /// The number of calls in progress; a million by default.
+    pub depth: usize,
+    /// The bytes of globals, locals and call frames; 1 GiB by default.
+    pub memory: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits { steps: u64::MAX, depth: 1_000_000, memory: 1 << 30 }
+    }
+}
+
+impl Limits {
+    /// The default limits, and at most this many steps.
+    pub fn steps(steps: u64) -> Limits {
+        Limits { steps, ..Limits::default() }
+    }
+}
+
+/// Takes output as it is written; `None` if events are collected.
+type Sink<'a, 'b> = Option<&'a mut (dyn FnMut(Stream, &[u8]) -> bool + 'b)>;
+
+/// Runs one routine any number of times, and keeps its buffers in between.
+pub(crate) struct Machine<'a> {
+    routine: &'a Routine,
+    limits: Limits,
+    /// The run's own choices.
+    pub choices: Decisions,
+    /// What unknown functions return.
+    pub answers: Decisions,
+    /// The steps that the current or last run has left.
+    fuel: u64,
+    frames: Vec<Frame<'a>>,
+    stack: Vec<u64>,
+    memory: Memory,
+    /// Memory as each run finds it, once the globals are in place.
+    image: Option<Memory>,
+    /// The number of each of the caller's buffers, in the order of their blocks.
+    buffers: Vec<usize>,
+    events: Vec<Event>,
+    /// Grows with each event and choice, so that a state does not repeat across one.
+    progress: u64,
+    saw_undef: bool,
+    doubt: Option<&'static str>,
+    laps: u64,
+    earlier: Option<State>,
+}
+
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    body: &'a Body,
+    code: &'a Bytecode,
+    /// Where its words start in the stack.
+    base: usize,
+    /// The step after the current one.
+    next: usize,
+    /// The number of memory blocks that outlive it.
+    blocks: usize,
+}
+
+/// All that decides how a run goes on.
+struct State {
+    progress: u64,
+    places: Vec<(*const Bytecode, usize)>,
+    stack: Vec<u64>,
+    memory: Memory,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(routine: &'a Routine, limits: Limits) -> Machine<'a> {
+        Machine {
+            routine,
+            limits,
+            choices: Decisions::default(),
+            answers: Decisions::default(),
+            fuel: limits.steps,
+            frames: Vec::new(),
+            stack: Vec::new(),
+            memory: Memory::default(),
+            image: None,
+            buffers: Vec::new(),
+            events: Vec::new(),
+            progress: 0,
+            saw_undef: false,
+            doubt: None,
+            laps: 0,
+            earlier: None,
+        }
+    }
+
+    /// The number of steps that the last run took.
+    pub fn steps_taken(&self) -> u64 {
+        self.limits.steps - self.fuel
+    }
+
+    fn frame(&self) -> Frame<'a> {
+        *self.frames.last().expect("a function is running")
+    }
+
+    fn word(&self, reg: Reg) -> u64 {
+        self.words(reg)[0]
+    }
+
+    /// The stack from the first word of `reg` on.
+    fn words(&self, reg: Reg) -> &[u64] {
+        let frame = self.frame();
+        &self.stack[frame.base + frame.code.word(reg)..]
+    }
+
+    fn set(&mut self, reg: Reg, words: impl IntoIterator<Item = u64>) {
+        let frame = self.frame();
+        let place = &mut self.stack[frame.base + frame.code.word(reg)..];
+        place.iter_mut().zip(words).for_each(|(to, word)| *to = word);
+    }
+
+    fn address(&self, at: Address) -> Address<u64> {
+        Address { block: self.word(at.block), offset: self.word(at.offset) }
+    }
+
+    fn stop(&self, why: impl Into<String>) -> Stop {
+        let origin = |frame: &Frame<'_>| frame.code.origin(frame.body, frame.next.max(1) - 1).1;
+        Stop { why: why.into(), op: self.frames.last().map_or(self.routine.op(), origin) }
+    }
+
+    fn undefined(&self, why: &str) -> End {
+        End::Undefined(self.stop(why))
+    }
+
+    /// Ends the run unless `bytes` more of memory are within the limit.
+    fn make_room(&self, bytes: u64) -> Result<(), End> {
+        let used = self.memory.used() + size_of_val(&self.stack[..]) as u64;
+        if used.saturating_add(bytes) > self.limits.memory {
+            let why = format!("out of stack: the run needs over {} bytes", self.limits.memory);
+            return Err(End::Limit(self.stop(why)));
+        }
+        Ok(())
+    }
+
+    /// Starts a frame for `symbol`, which has a body. The caller fills in the arguments.
+    fn enter(&mut self, symbol: SymbolId) -> Result<Frame<'a>, End> {
+        let (body, code) = self.routine.bytecode(symbol).expect("the symbol has a body");
+        if self.frames.len() >= self.limits.depth {
+            let why = format!("out of stack: calls nest over {} deep", self.limits.depth);
+            return Err(End::Limit(self.stop(why)));
+        }
+        self.make_room(code.frame_size as u64 * 8)?;
+        let base = self.stack.len();
+        self.stack.extend_from_slice(&code.constants);
+        self.stack.resize(base + code.frame_size, 0);
+        let frame = Frame { body, code, base, next: 0, blocks: self.memory.block_count() };
+        self.frames.push(frame);
+        Ok(frame)
+    }
+
+    /// Runs until the outermost function is about to return, and gives the words that it returns.
+    fn execute(&mut self, sink: &mut Sink<'_, '_>) -> Result<&'a [Word], End> {
+        loop {
+            let Some(step) = self.run_common_steps(sink.is_none()) else {
+                let why = format!("the limit of {} steps is reached", self.limits.steps);
+                return Err(End::Limit(self.stop(why)));
+            };
+            let Frame { body, code, next, .. } = self.frame();
+            match (step, code.origin(body, next - 1).0) {
+                (Step::Loop(to), _) => {
+                    self.jump(to);
+                    if self.state_repeats() {
+                        return Err(End::Forever);
+                    }
+                }
+                (Step::Switch(index), _) => {
+                    let switch = &code.switches[index as usize];
+                    let value = int_of(body.sort(switch.value).width(), self.words(switch.value));
+                    self.jump(*switch.cases.get(&value).unwrap_or(&switch.default));
+                }
+                (Step::Call(args, _), Origin::Inst(Inst::Call(call))) => {
+                    self.call(call, &code.lists[args as usize], sink)?
+                }
+                (Step::Return(list), _) if self.frames.len() == 1 => {
+                    return Ok(&code.lists[list as usize]);
+                }
+                (Step::Return(list), _) => self.leave(&code.lists[list as usize]),
+                (_, Origin::Inst(inst)) => self.instruction(inst, sink)?,
+                (_, Origin::End(terminator)) => return Err(self.last_step(terminator)),
+            }
+        }
+    }
+
+    fn jump(&mut self, to: u32) {
+        self.frames.last_mut().expect("a function is running").next = to as usize;
+    }
+
+    /// The inner loop. It stops after a step that it leaves to its caller, or with `None` when out of steps.
+    fn run_common_steps(&mut self, watch_loops: bool) -> Option<Step> {
+        let frame = self.frames.last_mut().expect("a function is running");
+        let (steps, words) = (&frame.code.steps[..], &mut self.stack[frame.base..]);
+        let (mut next, mut fuel) = (frame.next, self.fuel);
+        macro_rules! at {
+            ($word:expr) => {
+                words[$word as usize]
+            };
+        }
+        let integer = |op: BinaryOp, width: u8, a, b| op.on_words(width.into(), a, b).unwrap_or(0);
+        let step = loop {
+            let step = &steps[next];
+            next += 1;
+            if fuel == 0 {
+                break None;
+            }
+            fuel -= 1;
+            match *step {
+                Step::Move(to, a) => at!(to) = at!(a),
+                Step::Add(to, a, b, width) => {
+                    at!(to) = integer(BinaryOp::Add, width, at!(a), at!(b))
+                }
+                Step::Sub(to, a, b, width) => {
+                    at!(to) = integer(BinaryOp::Sub, width, at!(a), at!(b))
+                }
+                Step::Mul(to, a, b, width) => {
+                    at!(to) = integer(BinaryOp::Mul, width, at!(a), at!(b))
+                }
+                Step::And(to, a, b) => at!(to) = at!(a) & at!(b),
+                Step::Or(to, a, b) => at!(to) = at!(a) | at!(b),
+                Step::Xor(to, a, b) => at!(to) = at!(a) ^ at!(b),
+                Step::Eq(to, a, b) => at!(to) = (at!(a) == at!(b)).into(),
+                Step::Ult(to, a, b) => at!(to) = (at!(a) < at!(b)).into(),
+                Step::Slt(to, a, b, width) => {
+                    let signed = |word| word_signed(width.into(), word);
+                    at!(to) = (signed(at!(a)) < signed(at!(b))).into()
+                }
+                Step::Integer(op, to, a, b, width) => at!(to) = integer(op, width, at!(a), at!(b)),
+                Step::Float(op, to, a, b, format) => {
+                    at!(to) = float::binary(op, format, at!(a), at!(b))
+                }
+                Step::Unary(op, to, a, from, sort) => {
+                    at!(to) = primitives::unary(op, from, sort, at!(a))
+                }
+                Step::Select(to, condition, a, b) => {
+                    at!(to) = at!(if at!(condition) != 0 { a } else { b })
+                }
+                Step::Guard(condition) if at!(condition) == 0 => {}
+                Step::Load(access) => {
+                    let at = Address { block: at!(access.block), offset: at!(access.offset) };
+                    let Some(value) = self.memory.plain_load(at, access.bytes) else {
+                        break Some(*step);
+                    };
+                    (at!(access.value), at!(access.poison)) = (value, 0);
+                }
+                Step::Store(access) if at!(access.poison) == 0 => {
+                    let at = Address { block: at!(access.block), offset: at!(access.offset) };
+                    if self.memory.plain_store(at, access.bytes, at!(access.value)).is_none() {
+                        break Some(*step);
+                    }
+                }
+                Step::Jump(to) => next = to as usize,
+                Step::Loop(to) if !watch_loops => next = to as usize,
+                Step::Branch(condition, then, _) if at!(condition) != 0 => next = then as usize,
+                Step::Branch(_, _, otherwise) => next = otherwise as usize,
+                _ => break Some(*step),
+            }
+        };
+        (frame.next, self.fuel) = (next, fuel);
+        step
+    }
+
+    fn call(&mut self, call: &Call, args: &[Word], sink: &Sink<'_, '_>) -> Result<(), End> {
+        let (caller, program) = (self.frame(), self.routine.program());
+        let at = self.address(call.callee);
+        let symbol = program.symbol_at(at.block).filter(|_| at.offset == 0);
+        let (symbol, callee) = match symbol.map(|id| (id, &program.symbol(id).kind)) {
+            Some((id, SymbolKind::Function(callee))) => (id, callee),
+            Some((_, SymbolKind::Unsupported(why))) => {
+                return Err(End::Unsupported(self.stop(why)));
+            }
+            _ => return Err(self.undefined("the callee is not a function")),
+        };
+        if !call.checked && !call.fits(caller.body, callee) {
+            return Err(self.undefined("the call does not have the signature of its callee"));
+        }
+        if callee.body.is_none() {
+            return self.call_unknown(call, &program.symbol(symbol).name, callee, sink);
+        }
+        let frame = self.enter(symbol)?;
+        self.copy_words((frame.base, &frame.code.params), (caller.base, args));
+        Ok(())
+    }
+
+    fn leave(&mut self, results: &[Word]) {
+        let callee = self.frames.pop().expect("a function is running");
+        let Frame { code, base, next, .. } = self.frame();
+        let Step::Call(_, list) = code.steps[next - 1] else {
+            unreachable!("a caller waits at a call")
+        };
+        self.copy_words((base, &code.lists[list as usize]), (callee.base, results));
+        self.stack.truncate(callee.base);
+        self.memory.truncate(callee.blocks);
+    }
+
+    fn copy_words(&mut self, (to_base, to): (usize, &[Word]), (from_base, from): (usize, &[Word])) {
+        for (&to, &from) in to.iter().zip(from) {
+            self.stack[to_base + to as usize] = self.stack[from_base + from as usize];
+        }
+    }
+
+    /// Brent's cycle detection: each lap is compared with the last one whose number was a power of two.
+    fn state_repeats(&mut self) -> bool {
+        /// Shorter loops are not worth a copy of the state.
+        const FIRST_WATCHED_LAP: u64 = 512;
+        self.laps += 1;
+        let places =
+            || self.frames.iter().map(|frame| (std::ptr::from_ref(frame.code), frame.next));
+        let base = self.frame().base;
+        let repeats = self.earlier.as_ref().is_some_and(|earlier| {
+            earlier.progress == self.progress
+                && earlier.stack.get(base..) == Some(&self.stack[base..])
+                && earlier.places.iter().copied().eq(places())
+                && earlier.stack == self.stack
+                && earlier.memory == self.memory
+        });
+        if self.laps >= FIRST_WATCHED_LAP && self.laps.is_power_of_two() {
+            let (stack, memory) = (self.stack.clone(), self.memory.clone());
+            self.earlier =
+                Some(State { progress: self.progress, places: places().collect(), stack, memory });
+        }
+        repeats
+    }
+}
