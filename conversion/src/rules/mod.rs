@@ -68,10 +68,7 @@ pub fn load(options: &PassOptions, setup: &PassSetup<'_>) -> Result<Vec<Pattern>
     let mut patterns = Vec::new();
     for path in options.list("rules")? {
         let text = (setup.read_file)(path).map_err(|reason| {
-            Diagnostic::error(
-                Location::UNKNOWN,
-                format!("cannot read the rules '{path}': {reason}"),
-            )
+            Diagnostic::error(Location::UNKNOWN, format!("rules={path}: {reason}"))
         })?;
         patterns.extend(parse(setup.context, path, &text)?.iter().map(Rule::pattern));
     }

@@ -90,29 +90,38 @@ impl Names {
         format!("({})", list(module.arguments(block).iter().map(typed)))
     }
 
+    /// The arguments of a function's body and the results of its type, or else that type whole.
+    fn signature(&self, module: &Module, function: Op) -> String {
+        let ty = module.attr(function, "function_type").and_then(|attr| module.as_type(attr));
+        let Some(entry) = module.first_block(module.region(function, 0)) else {
+            return ty.map_or(String::new(), |ty| format!(" : {}", module.show_type(ty)));
+        };
+        let (_, results) = ty.and_then(|ty| module.function_signature(ty)).unwrap_or_default();
+        self.arguments(module, entry) + &arrow(module, results.iter().copied())
+    }
+
     /// An operation's own syntax may need its regions, which a pattern may have taken.
     fn heading(&self, module: &Module, op: Op) -> String {
         let name = |value| self.value(module, value);
-        let types =
-            |types: &mut dyn Iterator<Item = Type>| list(types.map(|ty| module.show_type(ty)));
         let mut line = list(module.results(op).iter().map(name));
         line.push_str(if line.is_empty() { "" } else { " = " });
         let _ = write!(line, "{}", module.name_of(op).escape_debug());
         if let Some(symbol) = module.symbol_name(op) {
             let _ = write!(line, " {}", module.show_attr(module.symbol_attr(symbol)));
         }
-        let entry = module.first_block(module.region(op, 0));
-        if let Some(entry) = entry.filter(|_| module.has_traits(op, Traits::FUNCTION)) {
-            line.push_str(&self.arguments(module, entry));
+        if module.has_traits(op, Traits::FUNCTION) {
+            line.push_str(&self.signature(module, op));
         }
         if !module.operands(op).is_empty() {
             let _ = write!(line, " {}", list(module.operands(op).iter().copied().map(name)));
         }
-        if !module.results(op).is_empty() {
-            let _ = write!(line, " -> {}", types(&mut module.result_types(op)));
-        }
-        line
+        line + &arrow(module, module.result_types(op))
     }
+}
+
+fn arrow(module: &Module, types: impl ExactSizeIterator<Item = Type>) -> String {
+    let arrow = if types.len() == 0 { "" } else { " -> " };
+    format!("{arrow}{}", list(types.map(|ty| module.show_type(ty))))
 }
 
 /// As many `items` as a line can show.

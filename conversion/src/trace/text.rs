@@ -27,8 +27,7 @@ impl Narrator {
     ) -> io::Result<()> {
         match event {
             Event::Started { conversion, worklist } => {
-                let (mode, ops, patterns) =
-                    (conversion.mode, worklist.len(), conversion.patterns.len());
+                let (mode, count) = (conversion.mode, worklist.len());
                 let names = Names::new(module);
                 *self = Narrator {
                     names,
@@ -38,9 +37,8 @@ impl Narrator {
                 };
                 writeln!(
                     out,
-                    "{mode} conversion of {} with {}",
-                    counted(ops, "op"),
-                    counted(patterns, "pattern")
+                    "{mode} conversion of {count} op{}",
+                    if count == 1 { "" } else { "s" }
                 )
             }
             Event::Entered { op, legality } => self.enter(out, module, op, legality),
@@ -141,8 +139,4 @@ impl Narrator {
     fn line(&self, out: &mut impl Write, text: impl Display) -> io::Result<()> {
         writeln!(out, "{:indent$}{text}", "", indent = 2 * self.depth)
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -16,7 +16,7 @@ use super::{TypeClass, TypeVariable};
 /// The version of the format that this module reads.
 const VERSION: u128 = 1;
 const MOST_TYPE_VARIABLES: usize = 4;
-const MOST_LINES: usize = 256;
+const MOST_VALUES: usize = 256;
 
 /// Bytes of the rule file.
 pub(super) type Span = Range<usize>;
@@ -135,8 +135,10 @@ impl Reader<'_> {
         while !self.eat("}") {
             self.statement(&mut rule, true)?;
         }
-        if rule.inputs.len() + rule.source.len() + rule.target.len() > MOST_LINES {
-            let message = format!("a rule may have {MOST_LINES} parameters and lines at most");
+        let statements = rule.source.iter().chain(&rule.target);
+        let defined: usize = statements.map(|statement| statement.results.len().max(1)).sum();
+        if rule.inputs.len() + defined > MOST_VALUES {
+            let message = format!("a rule may have {MOST_VALUES} values and operations at most");
             return Err(self.error_at(rule.name.start, message));
         }
         self.find_type_variables(&mut rule)?;

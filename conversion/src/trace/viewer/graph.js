@@ -1,36 +1,121 @@
-// The part of the legalization graph that starts at one kind of op, drawn from left to right.
+// The part of the legalization graph that starts at some kinds of op, drawn from left to right.
+// Each kind is a box with a row for each of its patterns, from which that pattern's edges leave.
 
 import { svg } from "./dom.js";
 
 /** @import { Conversion, GraphEdge, GraphNode } from "./trace.d.ts" */
 
-/** @typedef {{ node: GraphNode, column: number, x: number, y: number, width: number }} Box */
+/**
+ * @typedef {object} Box
+ * @property {GraphNode} node
+ * @property {GraphEdge[]} edges
+ * @property {string[]} patterns The label of each row.
+ * @property {number} column
+ * @property {number} x
+ * @property {number} y
+ * @property {number} width
+ * @property {number} height
+ */
 
 const LETTER = 8.5;
-const BOX_HEIGHT = 40;
-const ROW = 50;
-const GAP = 56;
-/** Loops and edges that go back need room around the boxes. */
+const HEADING = 40;
+const ROW = 19;
+const GAP = 44;
+/** Edges that go back need room around the boxes. */
 const MARGIN = 14;
 
 /**
+ * Puts each kind one column to the right of all that lead to it, as far as cycles allow.
  * @param {Conversion["graph"]} graph
  * @param {string[]} roots The kinds to start from.
+ */
+export function layOut(graph, roots) {
+  /** @type {Map<string, Box>} */
+  const boxes = new Map();
+  /** Each comes before those that it leads to, unless they are on a cycle. @type {Box[]} */
+  const sorted = [];
+  /** @param {string} name */
+  const add = (name) => {
+    const node = graph.nodes.find((node) => node.name === name);
+    if (!node || boxes.has(name)) return;
+    // No pattern is tried on a legal op.
+    const edges = graph.edges.filter((edge) => edge.from === name && node.marking !== "legal");
+    const box = measure(
+      node,
+      edges.toSorted((one, other) => other.benefit - one.benefit),
+    );
+    boxes.set(name, box);
+    for (const edge of box.edges) add(edge.to);
+    sorted.unshift(box);
+  };
+  roots.forEach(add);
+  for (const [place, box] of sorted.entries()) {
+    for (const later of box.edges.map((edge) => boxes.get(edge.to))) {
+      if (later && sorted.indexOf(later) > place)
+        later.column = Math.max(later.column, box.column + 1);
+    }
+  }
+  let x = MARGIN;
+  for (let column = 0; ; column++) {
+    const members = [...boxes.values()].filter((box) => box.column === column);
+    if (members.length === 0) return boxes;
+    let y = MARGIN;
+    for (const box of members) {
+      Object.assign(box, { x, y });
+      y += box.height + 10;
+    }
+    x += Math.max(...members.map((box) => box.width)) + GAP;
+  }
+}
+
+/**
+ * @param {GraphNode} node
+ * @param {GraphEdge[]} edges
+ * @returns {Box}
+ */
+function measure(node, edges) {
+  const patterns = [...new Set(edges.map(patternLabel))];
+  const smallPrint = [remark(node), ...patterns].map((text) => text.length * 0.8);
+  const width = Math.max(node.name.length, ...smallPrint) * LETTER + 16;
+  return {
+    node,
+    edges,
+    patterns,
+    column: 0,
+    x: 0,
+    y: 0,
+    width,
+    height: HEADING + patterns.length * ROW,
+  };
+}
+
+/** @param {GraphEdge} edge */
+function patternLabel({ pattern, benefit }) {
+  return `${pattern} (${benefit})`;
+}
+
+/** @param {GraphNode} node */
+function remark(node) {
+  return [node.marking, node.dead_end && "dead end", node.on_cycle && "cycle"]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/**
+ * @param {Map<string, Box>} boxes
  * @param {string[]} path The kinds being legalized, the outermost first.
  * @param {(string | null)[]} patterns The pattern being tried on each of `path`.
  */
-export function drawGraph(graph, roots, path, patterns) {
-  const boxes = layOut(graph, roots);
-  const edges = graph.edges.flatMap((edge) => {
-    const [from, to] = [boxes.get(edge.from), boxes.get(edge.to)];
-    const isActive = path.some(
-      (name, depth) => name === edge.from && patterns[depth] === edge.pattern,
-    );
-    return from && to && !isFinal(from.node) ? [drawEdge(edge, from, to, isActive)] : [];
-  });
+export function drawGraph(boxes, path, patterns) {
   const all = [...boxes.values()];
-  const width = Math.max(0, ...all.map((box) => box.x + box.width)) + 2 * MARGIN;
-  const height = Math.max(0, ...all.map((box) => box.y + BOX_HEIGHT)) + MARGIN;
+  /** @param {GraphEdge} edge */
+  const isActive = (edge) =>
+    path.some((name, depth) => name === edge.from && patterns[depth] === edge.pattern);
+  const edges = all.flatMap((from) =>
+    from.edges.map((edge) => drawEdge(edge, from, boxes.get(edge.to) ?? from, isActive(edge))),
+  );
+  const width = Math.max(...all.map((box) => box.x + box.width)) + 2 * MARGIN;
+  const height = Math.max(...all.map((box) => box.y + box.height)) + MARGIN;
   const arrow = svg(
     "marker",
     {
@@ -54,77 +139,28 @@ export function drawGraph(graph, roots, path, patterns) {
   );
   // It shrinks to fit its pane, but not so far that it cannot be read.
   drawing.style.maxWidth = `${width / 15}rem`;
-  drawing.style.minWidth = `${width / 24}rem`;
+  drawing.style.minWidth = `${width / 21}rem`;
   return drawing;
-}
-
-/** No pattern is tried on a legal op. @param {GraphNode} node */
-function isFinal(node) {
-  return node.marking === "legal";
-}
-
-/**
- * Puts each kind one column to the right of all that lead to it, as far as cycles allow.
- * @param {Conversion["graph"]} graph
- * @param {string[]} roots
- */
-function layOut(graph, roots) {
-  const nodes = new Map(graph.nodes.map((node) => [node.name, node]));
-  /** @param {GraphNode} node */
-  const next = (node) =>
-    isFinal(node) ? [] : graph.edges.filter((edge) => edge.from === node.name);
-  /** @type {Map<string, Box>} */
-  const boxes = new Map();
-  /** Each comes before those that it leads to, unless they are on a cycle. @type {Box[]} */
-  const sorted = [];
-  /** @param {string} name */
-  const add = (name) => {
-    const node = nodes.get(name);
-    if (!node || boxes.has(name)) return;
-    const width = Math.max(name.length, remark(node).length * 0.8) * LETTER + 16;
-    const box = { node, column: 0, x: 0, y: 0, width };
-    boxes.set(name, box);
-    for (const edge of next(node)) add(edge.to);
-    sorted.unshift(box);
-  };
-  roots.forEach(add);
-  sorted.forEach((box, place) => {
-    for (const later of next(box.node).map((edge) => boxes.get(edge.to))) {
-      if (later && sorted.indexOf(later) > place)
-        later.column = Math.max(later.column, box.column + 1);
-    }
-  });
-  let x = MARGIN;
-  for (let column = 0; ; column++) {
-    const members = [...boxes.values()].filter((box) => box.column === column);
-    if (members.length === 0) return boxes;
-    // Every other column is set lower, so that an edge that skips it passes between its boxes.
-    const top = MARGIN + (column % 2) * (ROW / 2);
-    for (const [row, box] of members.entries()) Object.assign(box, { x, y: top + row * ROW });
-    x += Math.max(...members.map((box) => box.width)) + GAP;
-  }
-}
-
-/** @param {GraphNode} node */
-function remark(node) {
-  return [node.marking, node.dead_end && "dead end", node.on_cycle && "cycle"]
-    .filter(Boolean)
-    .join(", ");
 }
 
 /**
  * @param {Box} box
  * @param {boolean} isCurrent
  */
-function drawBox({ node, x, y, width }, isCurrent) {
+function drawBox({ node, patterns, x, y, width, height }, isCurrent) {
+  const rows = patterns.flatMap((label, row) => [
+    svg("path", { d: `M${x},${y + HEADING + row * ROW} h${width}` }),
+    svg("text", { x: x + width / 2, y: y + HEADING + row * ROW + 14, class: "pattern" }, label),
+  ]);
   return svg(
     "g",
     {
       class: `node ${node.marking} ${node.dead_end ? "dead-end" : ""} ${isCurrent ? "current" : ""}`,
     },
-    svg("rect", { x, y, width, height: BOX_HEIGHT, rx: node.dead_end ? 0 : 8 }),
+    svg("rect", { x, y, width, height, rx: node.dead_end ? 0 : 8 }),
     svg("text", { x: x + width / 2, y: y + 17 }, node.name),
     svg("text", { x: x + width / 2, y: y + 33, class: "remark" }, remark(node)),
+    ...rows,
   );
 }
 
@@ -135,20 +171,14 @@ function drawBox({ node, x, y, width }, isCurrent) {
  * @param {boolean} isActive
  */
 function drawEdge(edge, from, to, isActive) {
-  const middle = BOX_HEIGHT / 2;
-  const [x1, y1] = [from.x + from.width, from.y + middle];
-  let d = `M${x1},${y1} C${x1 + GAP / 2},${y1} ${to.x - GAP / 2},${to.y + middle} ${to.x},${to.y + middle}`;
-  if (to.column <= from.column) {
-    const [start, end] = [from.x + from.width * 0.7, to.x + to.width * 0.3];
-    d = `M${start},${from.y} C${start},${to.y - 18} ${end},${to.y - 18} ${end},${to.y}`;
-  }
-  return svg(
-    "path",
-    {
-      d,
-      class: `edge ${to.node.dead_end ? "dead-end" : ""} ${isActive ? "active" : ""}`,
-      "marker-end": "url(#arrow)",
-    },
-    svg("title", {}, `${edge.pattern} (benefit ${edge.benefit})`),
-  );
+  const x = from.x + from.width;
+  const y = from.y + HEADING + (from.patterns.indexOf(patternLabel(edge)) + 0.5) * ROW;
+  const [entry, above] = [to.y + HEADING / 2, to.y - MARGIN * 1.5];
+  const onward = `C${x + GAP / 2},${y} ${to.x - GAP / 2},${entry} ${to.x},${entry}`;
+  const back = `C${x + 24},${y} ${x + 24},${above} ${x},${to.y - 9} H${to.x + to.width / 2} V${to.y}`;
+  return svg("path", {
+    d: `M${x},${y} ${to.column > from.column ? onward : back}`,
+    class: `edge ${to.node.dead_end ? "dead-end" : ""} ${isActive ? "active" : ""}`,
+    "marker-end": "url(#arrow)",
+  });
 }

@@ -1,7 +1,8 @@
-// The IR, the worklist and the tree of attempts at one step. Whatever colour says here, a sign
-// or a word says too.
+// The IR, the worklist, the tree of attempts and the graph at one step. Whatever colour says here,
+// a sign or a word says too.
 
 import { html } from "./dom.js";
+import { drawGraph, layOut } from "./graph.js";
 
 /** @import { Attempt, Change, Replay, Visit } from "./replay.js" */
 /** @import { Line } from "./trace.d.ts" */
@@ -15,6 +16,9 @@ const BADGES = {
   "dynamically illegal": ["illegal", "✗ dynamic"],
   unmarked: ["unmarked", "? unmarked"],
 };
+
+/** The graph of a whole program is drawn only up to this many kinds of op. */
+const LARGEST_OVERVIEW = 16;
 
 const CHANGE_SIGNS = { created: "+", modified: "~", replaced: "−" };
 
@@ -55,7 +59,9 @@ export function drawListing(replay, onMark) {
     const row = html(
       "div",
       `line ${state?.kind ?? ""} ${state?.stage ?? ""} ${isCurrent ? "current" : ""}`,
-      drawBadge(line, replay.nameOf(line.op), onMark),
+      isStandIn(replay, line.op)
+        ? html("span", "badge unmarked", "↔ cast")
+        : drawBadge(line, replay.nameOf(line.op), onMark),
       html("span", "sign", isRolledBack ? "↶" : state ? CHANGE_SIGNS[state.kind] : ""),
       html("code", "", line.text),
       html("span", "stage", state?.stage === "undone" ? "rolled back" : (state?.stage ?? "")),
@@ -64,6 +70,18 @@ export function drawListing(replay, onMark) {
     row.classList.add(BADGES[line.legality ?? "skipped"][0] ?? "");
     return [row];
   });
+}
+
+/**
+ * Whether `op` is a cast that the driver made, and so never legalizes.
+ * @param {Replay} replay
+ * @param {number | undefined} op
+ */
+function isStandIn(replay, op) {
+  const isCast = replay.nameOf(op) === "builtin.unrealized_conversion_cast";
+  return (
+    isCast && !replay.conversion.steps.some((step) => step.event === "entered" && step.op === op)
+  );
 }
 
 /**
@@ -126,7 +144,7 @@ function drawVisit(replay, visit) {
     stays: ", stays",
     open: "",
     legal: "",
-    converted: "",
+    converted: ", converted",
   };
   const isCurrent =
     visit.op === replay.subject && !visit.attempts.some((one) => one === replay.attempt);
@@ -173,5 +191,32 @@ function drawAttempt(replay, attempt, visit) {
     "",
     row,
     html("ul", "", ...attempt.visits.map((inner) => drawVisit(replay, inner))),
+  );
+}
+
+/**
+ * The graph from the op in hand; at the start and the end, from all ops of the worklist.
+ * @param {Replay} replay
+ */
+export function drawGraphPane(replay) {
+  const { graph, worklist } = replay.conversion;
+  const inHand = replay.subject === undefined ? undefined : replay.visits.at(-1);
+  const roots = new Set((inHand ? [inHand.op] : worklist).map((op) => replay.nameOf(op)));
+  const boxes = layOut(graph, [...roots]);
+  if (boxes.size === 0) {
+    return html(
+      "p",
+      "empty",
+      `No pattern makes an op from ${inHand ? replay.nameOf(inHand.op) : "these"}.`,
+    );
+  }
+  if (!inHand && boxes.size > LARGEST_OVERVIEW) {
+    return html("p", "empty", `These ops reach ${boxes.size} kinds. Step to one to see its part.`);
+  }
+  const path = replay.openVisits.map(({ op }) => replay.nameOf(op));
+  return drawGraph(
+    boxes,
+    path,
+    replay.openAttempts.map(({ pattern }) => pattern),
   );
 }

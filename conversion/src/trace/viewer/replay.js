@@ -44,20 +44,17 @@ export class Replay {
   isFinished = false;
   caption = "";
 
-  /**
-   * @param {Conversion} conversion
-   * @param {number} last The index of the step to stop after.
-   */
-  constructor(conversion, last) {
+  /** @param {Stop} stop */
+  constructor({ conversion, step: last, showsUndone }) {
     this.conversion = conversion;
-    conversion.steps.slice(0, last + 1).forEach((step, index) => {
-      this.undone = [];
-      this.caption = this.#apply(step);
-      const showsUndone = index === last && this.undone.length > 0;
-      if (step.edit && !showsUndone) {
+    for (const [index, step] of conversion.steps.slice(0, last + 1).entries()) {
+      const isHalfway = index === last && showsUndone;
+      this.caption = this.#apply(step, isHalfway);
+      if (!isHalfway) this.undone = [];
+      if (step.edit && !isHalfway) {
         this.listing.splice(step.edit.at, step.edit.remove, ...step.edit.insert);
       }
-    });
+    }
   }
 
   /** @param {OpId | undefined} op */
@@ -67,9 +64,10 @@ export class Replay {
 
   /**
    * @param {Step} step
+   * @param {boolean} isHalfway
    * @returns {string} What happened, in a sentence.
    */
-  #apply(step) {
+  #apply(step, isHalfway) {
     this.subject = this.openVisits.at(-1)?.op;
     this.attempt = this.openAttempts.at(-1);
     switch (step.event) {
@@ -93,7 +91,7 @@ export class Replay {
         this.subject = step.op;
         return `${step.reason.replace(/^a/, "A")}.`;
       case "finished":
-        return this.#finish(step.succeeded, step.restored);
+        return this.#finish(step.succeeded, step.restored, isHalfway);
     }
   }
 
@@ -172,15 +170,15 @@ export class Replay {
   /**
    * @param {boolean} succeeded
    * @param {boolean} restored
+   * @param {boolean} isHalfway
    */
-  #finish(succeeded, restored) {
+  #finish(succeeded, restored, isHalfway) {
     this.isFinished = true;
-    this.changes = [];
-    if (!succeeded) {
-      const state = restored ? "The module is back as it was" : "Nothing is rolled back";
-      return `The conversion fails. ${state}.`;
-    }
-    if (restored) return "The analysis ends. The module is back as it was.";
+    this.undone = this.changes.splice(0);
+    const end = succeeded ? "The analysis ends" : "The conversion fails";
+    if (isHalfway) return `${end}, so even what was committed is rolled back.`;
+    if (restored) return `${end}. The module is as it was.`;
+    if (!succeeded) return `${end}. With rollback off, what was converted stays.`;
     return "The conversion succeeds. Only now are the replaced ops erased.";
   }
 }
@@ -214,8 +212,11 @@ const CHANGE_VERBS = [
 ];
 
 /**
- * A step to show, with the op of the worklist that it enters.
- * @typedef {{ conversion: Conversion, step: number, given: OpId | undefined }} Stop
+ * @typedef {object} Stop
+ * @property {Conversion} conversion
+ * @property {number} step The index of the step to show.
+ * @property {boolean} showsUndone Whether to show what that step rolls back, or what it leaves.
+ * @property {OpId | undefined} given The op of the worklist that it enters.
  */
 
 /**
@@ -227,7 +228,10 @@ export function stopsOf(conversion) {
   let depth = 0;
   return conversion.steps.slice(0, conversion.cut_at ?? undefined).flatMap((step, index) => {
     const given = step.event === "entered" && depth++ === 0 ? step.op : undefined;
+    const stop = { conversion, step: index, given, showsUndone: step.event === "refused" };
     if (step.event === "left") depth--;
-    return step.event === "left" && step.legalized ? [] : [{ conversion, step: index, given }];
+    if (step.event === "finished" && step.restored && step.edit)
+      return [{ ...stop, showsUndone: true }, stop];
+    return step.event === "left" && step.legalized ? [] : [stop];
   });
 }

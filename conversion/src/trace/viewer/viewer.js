@@ -1,8 +1,7 @@
 // The viewer of a trace: its panes, and the keys and buttons that step through it.
 
 import { html, reveal } from "./dom.js";
-import { drawGraph } from "./graph.js";
-import { drawAttempts, drawListing, drawWorklist } from "./panes.js";
+import { drawAttempts, drawGraphPane, drawListing, drawWorklist } from "./panes.js";
 import { Replay, stopsOf } from "./replay.js";
 
 /** @import { Stop } from "./replay.js" */
@@ -140,7 +139,7 @@ export class Viewer {
     this.#slider.valueAsNumber = this.#place;
     this.#counter.textContent = `${Math.min(this.#place + 1, this.#stops.length)} / ${this.#stops.length}`;
     const stop = this.#stops[this.#place];
-    if (stop) this.#draw(new Replay(stop.conversion, stop.step));
+    if (stop) this.#draw(new Replay(stop));
     else this.#caption.textContent = "No conversion ran.";
   }
 
@@ -158,17 +157,9 @@ export class Viewer {
       if (place >= 0) this.#move(place);
     };
     this.#worklist.replaceChildren(...drawWorklist(replay, choose));
-    const inHand = replay.isFinished ? undefined : replay.visits.at(-1);
-    const roots = (inHand ? [inHand.op] : conversion.worklist).map((op) => replay.nameOf(op));
-    const path = replay.openVisits.map(({ op }) => replay.nameOf(op));
-    const patterns = replay.openAttempts.map(({ pattern }) => pattern);
-    const isKnown = conversion.graph.nodes.some(({ name }) => roots.includes(name));
-    this.#graph.replaceChildren(
-      isKnown
-        ? drawGraph(conversion.graph, roots, path, patterns)
-        : html("p", "empty", `No pattern starts at ${inHand ? roots[0] : "these ops"}.`),
-    );
+    this.#graph.replaceChildren(drawGraphPane(replay));
     for (const body of [this.#listing, this.#attempts, this.#worklist, this.#graph]) {
+      if (replay.subject === undefined) body.scrollTo(0, 0);
       reveal(body, body.querySelector(".current"));
     }
   }
