@@ -43,7 +43,7 @@ const CASTS: &[(&str, &str, &str)] = &[
     ("extf", "f16", "f80"),
     ("truncf", "f64", "bf16"),
     ("bitcast", "f16", "i16"),
-    ("bitcast", "i128", "f128"),
+    ("bitcast", "i8", "f8E5M2"),
     ("bitcast", "vector<2xf32>", "vector<2xf32>"),
 ];
 
@@ -81,6 +81,10 @@ fn binary(names: &str, types: &[(&str, &[&str])], spell: fn(&str) -> String) -> 
     let mut functions = Vec::new();
     for operation in names.split_whitespace().map(spell) {
         for &(ty, _) in types {
+            // MLIR miscompiles this one, as docs/mlir-differences.md says.
+            if (&*operation, ty) == ("floordivsi ", "i128") {
+                continue;
+            }
             let truth = if ty.starts_with("vector") { "vector<2xi1>" } else { "i1" };
             let result = if operation.starts_with("cmp") { truth } else { ty };
             for (left, lhs) in operands(ty, "lhs") {

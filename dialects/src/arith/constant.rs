@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use pebble_ir::definition::{Effects, TypedAttr, same_as};
+use pebble_ir::text::limits;
 use pebble_ir::{
     Attr, AttrKind, Builder, Diagnostic, Dimension, Int, Module, Op, OpKind, Signedness, Type,
     TypeKind, Value, define_op,
@@ -77,11 +78,9 @@ pub(super) fn running_int(module: &Module, value: Value, index_width: u32) -> Op
     Some(if is_index { stored.resize_signed(index_width) } else { stored.clone() })
 }
 
-/// The integer `value` in every element of `ty`, unless that is a tensor of unknown size.
+/// The integer `value` in every element of `ty`, if that has constants.
 pub(super) fn splat(module: &Module, ty: Type, value: i64) -> Option<Attr> {
-    let is_sized =
-        module.element_type(ty) == ty || !module.shape(ty)?.contains(&Dimension::Dynamic);
-    is_sized.then(|| module.int_attr(ty, value))
+    has_constants(module, ty).then(|| module.int_attr(ty, value))
 }
 
 /// Builds what a fold gave: an `arith.constant` or `ub.poison`, unless neither can hold `value`.
@@ -97,6 +96,18 @@ pub fn materialize(builder: &mut Builder<'_>, value: Attr, ty: Type) -> Option<V
     fits.then(|| constant(builder, value))
 }
 
+/// Whether a constant of type `ty` can be written and read back: its size is known, and its
+/// elements are within the parser's limit.
+pub(super) fn has_constants(module: &Module, ty: Type) -> bool {
+    let width = module.scalar_width(module.element_type(ty));
+    is_sized(module, ty) && width.is_some_and(|width| width <= limits::CONSTANT_WIDTH)
+}
+
+fn is_sized(module: &Module, ty: Type) -> bool {
+    module.element_type(ty) == ty
+        || module.shape(ty).is_some_and(|shape| !shape.contains(&Dimension::Dynamic))
+}
+
 fn verify(module: &Module, op: Op) -> Result<(), Diagnostic> {
     let op = Constant::assume(op);
     check(module, op.value(module), module.type_of(op.result(module)))
@@ -109,6 +120,7 @@ fn check(module: &Module, value: Attr, ty: Type) -> Result<(), &'static str> {
     }
     let is_splat = match module.attr_kind(value) {
         AttrKind::Integer(..) | AttrKind::Float(..) => return Ok(()),
+        AttrKind::Dense(..) if !is_sized(module, ty) => return Err("must have a static shape"),
         AttrKind::Dense(_, elements) => elements.len() == 1,
         // Such as `sparse` and `dense_resource`, which pass through unread.
         AttrKind::Opaque(..) if module.shape(ty).is_some() => false,

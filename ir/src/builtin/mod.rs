@@ -1,6 +1,6 @@
 //! The `builtin` dialect, which every context has.
 
-use crate::definition::{ANY_TYPE, Effects, Optional, RegionShape, StringAttr};
+use crate::definition::{ANY_TYPE, Effects, Folded, Folder, Optional, RegionShape, StringAttr};
 use crate::{Dialect, OpKind, Traits, define_op};
 
 /// The `builtin` dialect.
@@ -28,5 +28,22 @@ define_op! {
         results { outputs: many(ANY_TYPE) }
         .effects(Effects::None)
         .format("($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict")
+        .fold(fold_cast)
+        .examples(&["func.func @f(%a: $T) -> $T {
+          %v = builtin.unrealized_conversion_cast %a : $T to vector<1x$T>
+          %b = builtin.unrealized_conversion_cast %v : vector<1x$T> to $T
+          %c = builtin.unrealized_conversion_cast %b : $T to $T
+          return %c : $T
+        }"])
     }
+}
+
+/// A cast to the types it has, or one that undoes the whole of another.
+fn fold_cast(f: &mut Folder<'_>) -> Option<Folded> {
+    let (op, inputs) = (f.op(), f.operands(f.op()));
+    let earlier = f.defined_by::<UnrealizedCast>(*inputs.first()?);
+    let undone = earlier.filter(|&earlier| f.results(earlier).iter().eq(inputs.iter().copied()));
+    let mut sources = std::iter::once(op).chain(undone.map(UnrealizedCast::op));
+    let source = sources.find(|&source| f.operand_types(source).eq(f.result_types(op)))?;
+    Some(Folded::Results(f.operands(source).iter().map(|&value| value.into()).collect()))
 }

@@ -8,6 +8,7 @@ use pebble_dialects::arith::{
     AddI, AndI, Bitcast, CeilDivSI, CeilDivUI, CmpF, CmpFPredicate, CmpI, Constant, DivSI, DivUI,
     ExtF, ExtUI, FloorDivSI, MulI, RoundingMode, Select, SubF, SubI, TruncF, int_constant,
 };
+use pebble_ir::text::limits;
 use pebble_ir::{Builder, Module, Op, OpKind, Type, Value};
 
 pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
@@ -54,6 +55,11 @@ fn division<K: OpKind>(
             && types.convert_one(rw, ty).is_none_or(|ty| rw.shape(ty).is_none())
         {
             return Err(format!("LLVM has no arithmetic on {}", rw.show_type(ty)).into());
+        }
+        if rw.scalar_width(rw.element_type(ty)) > Some(limits::CONSTANT_WIDTH) {
+            return Err(
+                format!("it needs constants of more than {} bits", limits::CONSTANT_WIDTH).into()
+            );
         }
         let quotient = expand(rw, a, b, ty);
         rw.replace_op(op, &[quotient]);

@@ -2,6 +2,7 @@
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter, ValueList};
 use pebble_dialects::{arith, llvm};
+use pebble_ir::text::limits;
 use pebble_ir::{Context, Op, OpKind, OpState, Type, Value};
 
 use super::arithmetic_type;
@@ -113,6 +114,9 @@ fn multiply_extended(
 ) -> MatchResult {
     let ty = arithmetic_type(rw, rw.type_of(rw.result(op, 0)))?;
     let width = lane_width(rw, ty);
+    if 2 * width > limits::CONSTANT_WIDTH {
+        return Err(format!("its product has more than {} bits", limits::CONSTANT_WIDTH).into());
+    }
     let wide = rw.with_element_type(ty, rw.int_type(2 * width));
     let [lhs, rhs] = [0, 1].map(|index| rw.value(extend(operands[index]).result(wide)));
     let product = rw.value(llvm::Mul::new(lhs, rhs));

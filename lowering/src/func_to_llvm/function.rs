@@ -21,7 +21,7 @@ const NO_MEMORY_EFFECTS: &str = "memory_effects<other = none, argMem = none, \
 pub(super) fn lower(old: func::Func, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let ty = converted_signature(rw, old)?;
     let mut state = llvm::Func::new(old.sym_name(rw), ty)
-        .with("sym_visibility", old.sym_visibility(rw))
+        .with("sym_visibility", old.sym_visibility(rw).filter(|&name| rw.bytes(name) != b"public"))
         .with("arg_attrs", argument_attrs(rw, old)?)
         .with("res_attrs", result_attrs(rw, old)?);
     let kept = kept_attributes(rw, old);

@@ -118,3 +118,23 @@ func.func @equal_to_several(%a: i32) -> i1 {
   %0 = arith.cmpf oeq, %x, %bound : f32
   return %0 : i1
 }
+
+// CHECK-LABEL: @no_zero_of_unknown_size(
+// CHECK-NEXT: %0 = arith.subi %arg0, %arg1 : tensor<?xi8>
+// CHECK-NEXT: %1 = arith.subi %0, %arg0 : tensor<?xi8>
+// CHECK-NEXT: return %1 :
+func.func @no_zero_of_unknown_size(%a: tensor<?xi8>, %b: tensor<?xi8>) -> tensor<?xi8> {
+  %0 = arith.subi %a, %b : tensor<?xi8>
+  %1 = arith.subi %0, %a : tensor<?xi8>
+  return %1 : tensor<?xi8>
+}
+
+// CHECK-LABEL: @no_constant_past_the_limit(
+// CHECK-NEXT: %c-1_i8 = arith.constant -1 : i8
+// CHECK-NEXT: %0 = arith.extui %c-1_i8 : i8 to i16000000
+// CHECK-NEXT: return %0 :
+func.func @no_constant_past_the_limit() -> i16000000 {
+  %minus_one = arith.constant -1 : i8
+  %0 = arith.extui %minus_one : i8 to i16000000
+  return %0 : i16000000
+}

@@ -97,3 +97,12 @@ func.func @no_constant_of_unknown_size(%a: tensor<?xi8>) -> tensor<?xi8> {
   %0 = arith.subi %a, %a : tensor<?xi8>
   return %0 : tensor<?xi8>
 }
+
+// CHECK-LABEL: @unrealized_casts(
+// CHECK-NEXT: return %arg0 :
+func.func @unrealized_casts(%a: i64) -> i64 {
+  %0 = builtin.unrealized_conversion_cast %a : i64 to i32
+  %1 = builtin.unrealized_conversion_cast %0 : i32 to i64
+  %2 = builtin.unrealized_conversion_cast %1 : i64 to i64
+  return %2 : i64
+}

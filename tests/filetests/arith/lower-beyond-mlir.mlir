@@ -60,3 +60,30 @@ func.func @toward_zero(%a: f32) -> f16 {
   %0 = arith.truncf %a toward_zero : f32 to f16
   return %0 : f16
 }
+
+// CHECK-LABEL: @wide_floordivsi(
+// CHECK-NEXT: %0 = llvm.sdiv %arg0, %arg1 : i128
+// CHECK-NEXT: %1 = llvm.mul %0, %arg1 : i128
+// CHECK-NEXT: %2 = llvm.icmp "ne" %arg0, %1 : i128
+// CHECK-NEXT: %3 = llvm.mlir.constant(0 : i128) : i128
+// CHECK-NEXT: %4 = llvm.icmp "slt" %arg0, %3 : i128
+// CHECK-NEXT: %5 = llvm.icmp "slt" %arg1, %3 : i128
+// CHECK-NEXT: %6 = llvm.icmp "ne" %4, %5 : i1
+// CHECK-NEXT: %7 = llvm.and %2, %6 : i1
+// CHECK-NEXT: %8 = llvm.mlir.constant(-1 : i128) : i128
+// CHECK-NEXT: %9 = llvm.add %0, %8 : i128
+// CHECK-NEXT: %10 = llvm.select %7, %9, %0 : i1, i128
+// CHECK-NEXT: return %10 :
+func.func @wide_floordivsi(%a: i128, %b: i128) -> i128 {
+  %0 = arith.floordivsi %a, %b : i128
+  return %0 : i128
+}
+
+// Its expansion would hold constants that are too wide to read back.
+// CHECK-LABEL: @past_the_constant_limit(
+// CHECK-NEXT: %0 = arith.ceildivui %arg0, %arg1 : i100000
+// CHECK-NEXT: return %0 :
+func.func @past_the_constant_limit(%a: i100000, %b: i100000) -> i100000 {
+  %0 = arith.ceildivui %a, %b : i100000
+  return %0 : i100000
+}

@@ -49,7 +49,10 @@ fn negated_comparison(op: XOrI, rw: &mut Rewriter<'_>) -> MatchResult {
 fn select_on_negation(op: Select, rw: &mut Rewriter<'_>) -> MatchResult {
     let negation = rw.defined_by::<XOrI>(op.condition(rw)).ok_or("the condition is no negation")?;
     let condition = negated(rw, negation)?;
-    require(condition != op.condition(rw), "the condition is its own negation")?;
+    // Two negations fold away, unless they are a cycle, which this would go round for ever.
+    let is_double =
+        rw.defined_by::<XOrI>(condition).is_some_and(|inner| negated(rw, inner).is_ok());
+    require(!is_double, "the condition is negated twice")?;
     replace(rw, op, Select::new(condition, op.false_value(rw), op.true_value(rw)))
 }
 

@@ -12,7 +12,7 @@ use pebble_ir::definition::{Folded, Folder};
 use pebble_ir::{Attr, AttrKind, Int, Module, OpKind, Type, Value};
 use smallvec::SmallVec;
 
-use super::constant::{literal, running_int, splat};
+use super::constant::{has_constants, literal, running_int, splat};
 use super::number::Number;
 use crate::ub;
 
@@ -78,6 +78,9 @@ fn each_element<const N: usize>(
     let mut constants = [Attr::UNIT; N];
     for (index, constant) in constants.iter_mut().enumerate() {
         *constant = literal(f, f.input(index))?;
+    }
+    if !has_constants(f, ty) {
+        return None;
     }
     if f.element_type(ty) == ty {
         return compute(constants);
