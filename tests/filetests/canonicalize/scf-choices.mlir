@@ -105,3 +105,15 @@ func.func @regions(%c: i1, %a: i8) {
   }
   return
 }
+
+// With no scf.yield to compare, the two results are not known to be one.
+// CHECK-LABEL: func.func @never_yields(
+// CHECK:         return %0#0, %0#1 : i8, i1
+func.func @never_yields() -> (i8, i1) {
+  %r:2 = scf.execute_region -> (i8, i1) no_inline {
+    cf.br ^again
+  ^again:
+    cf.br ^again
+  }
+  return %r#0, %r#1 : i8, i1
+}

@@ -127,7 +127,7 @@ fn drop_needless_results(rw: &mut Rewriter<'_>, op: Op) -> MatchResult {
     for (index, result) in rw.results(op).iter().enumerate() {
         let values: ValueList = exits.iter().map(|&exit| rw.operand(exit, index)).collect();
         let equal = match values[..] {
-            _ if !rw.is_used(result) => result,
+            _ if values.is_empty() || !rw.is_used(result) => result,
             [value, ..] if values.iter().all(|&it| it == value) && is_outside(rw, op, value) => {
                 value
             }
