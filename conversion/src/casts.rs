@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use pebble_ir::builtin::UnrealizedCast;
-use pebble_ir::{Module, Op};
+use pebble_ir::{Module, Op, OpKind};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::{TypeList, ValueList};
@@ -11,6 +11,9 @@ use crate::{TypeList, ValueList};
 /// back to the types it started from is bypassed, and casts that nothing else needs are erased.
 /// Gives those that remain.
 pub fn reconcile_casts(module: &mut Module, root: Op) -> Vec<Op> {
+    if !module.op_names().any(|name| module.op_definition(name) == UnrealizedCast::DEFINITION) {
+        return Vec::new();
+    }
     let casts: Vec<Op> = module.walk(root).filter(|&op| module.is::<UnrealizedCast>(op)).collect();
     reconcile(module, &casts, |_| false)
 }

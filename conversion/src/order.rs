@@ -5,13 +5,9 @@
 
 use pebble_ir::{Block, Module, Op, Region};
 
-/// Lists `roots`, and what is nested in each operation that `enters` accepts.
-pub(crate) fn visiting_order(
-    module: &Module,
-    roots: &[Op],
-    mut enters: impl FnMut(Op) -> bool,
-) -> Vec<Op> {
-    let mut worklist = Vec::with_capacity(module.op_count());
+/// Visits `roots`, and what is nested in each operation for which `visit` gives true.
+#[inline]
+pub(crate) fn visit_in_order(module: &Module, roots: &[Op], mut visit: impl FnMut(Op) -> bool) {
     let mut blocks = BlockOrder {
         seen: vec![false; module.block_bound()],
         pending: Vec::new(),
@@ -20,20 +16,19 @@ pub(crate) fn visiting_order(
     // The next operation of each block that is yet to be finished, the innermost last.
     let mut pending = Vec::new();
     for &root in roots {
-        pending.push(root);
-        while let Some(op) = pending.pop() {
-            worklist.push(op);
-            pending.extend(module.next_op(op).filter(|_| op != root));
+        let mut next = Some(root);
+        while let Some(op) = next.or_else(|| pending.pop()) {
+            next = module.next_op(op).filter(|_| op != root);
             let regions = module.regions(op);
-            if !regions.is_empty() && enters(op) {
+            if visit(op) && !regions.is_empty() {
                 regions.iter().for_each(|&region| blocks.add(module, region));
+                pending.extend(next.take());
                 pending.extend(
                     blocks.order.drain(..).rev().filter_map(|block| module.first_op(block)),
                 );
             }
         }
     }
-    worklist
 }
 
 struct BlockOrder {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use pebble_ir::builtin::ModuleOp;
-use pebble_ir::{Module, Op, OpKind};
+use pebble_ir::{Module, Op, OpKind, OpName};
 
 /// What a target says of one operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,6 +151,13 @@ impl ConversionTarget {
         self
     }
 
+    /// Lets every operation that has no entry stay.
+    #[must_use]
+    pub fn otherwise_legal(mut self) -> ConversionTarget {
+        self.otherwise = Some(Entry::Legal);
+        self
+    }
+
     /// Lets `is_legal` decide for every operation that has no entry.
     #[must_use]
     pub fn otherwise(
@@ -224,11 +231,26 @@ impl<'a> TargetTable<'a> {
 
     #[inline]
     pub(crate) fn legality(&mut self, module: &Module, op: Op) -> Legality {
-        let name = module.op_name(op).index();
-        if self.by_name.len() <= name {
-            self.by_name.resize(name + 1, None);
+        self.resolve(module, module.op_name(op)).legality(module, op)
+    }
+
+    /// Whether operations called `name` are legal whatever is done to them.
+    #[inline]
+    pub(crate) fn is_always_legal(&mut self, module: &Module, name: OpName) -> bool {
+        matches!(self.resolve(module, name).entry, Some(Entry::Legal))
+    }
+
+    #[inline]
+    fn resolve(&mut self, module: &Module, name: OpName) -> Resolved<'a> {
+        match self.by_name.get(name.index()) {
+            Some(&Some(resolved)) => resolved,
+            _ => self.look_up(module, name),
         }
-        let resolve = || self.target.resolve(module.name_of(op));
-        self.by_name[name].get_or_insert_with(resolve).legality(module, op)
+    }
+
+    #[cold]
+    fn look_up(&mut self, module: &Module, name: OpName) -> Resolved<'a> {
+        self.by_name.resize(self.by_name.len().max(name.index() + 1), None);
+        *self.by_name[name.index()].insert(self.target.resolve(module.op_name_text(name)))
     }
 }

@@ -174,7 +174,11 @@ impl Context {
 
     /// `array<element: values>`.
     pub fn dense_array_attr(&self, element: Type, values: &[i64]) -> Attr {
-        self.intern_attr(AttrKind::DenseArray(element, values.into()))
+        Attr::at(self.attrs.intern_lazily(
+            values,
+            |kind| matches!(kind, AttrKind::DenseArray(ty, known) if *ty == element && known.iter().eq(values)),
+            || AttrKind::DenseArray(element, values.into()),
+        ))
     }
 
     /// `{entries}`, in any order. Of two entries with one key, the first is kept.

@@ -19,6 +19,10 @@ pub struct Name(u32);
 pub struct OpName(u32);
 
 impl OpName {
+    pub(crate) fn at(index: u32) -> OpName {
+        OpName(index)
+    }
+
     /// A small dense number, for tables by name. Registered names come first.
     #[inline]
     pub fn index(self) -> usize {

@@ -23,9 +23,12 @@ pub struct Dominators {
 impl Dominators {
     /// The tree of the blocks that can be reached from the entry of `region`.
     pub fn new(module: &Module, region: Region) -> Dominators {
+        let count = module.blocks(region).count();
         let mut tree = Dominators::default();
-        let mut parents = Vec::new();
-        let mut edges = Vec::new();
+        tree.numbers.reserve(count);
+        tree.blocks.reserve(count);
+        let mut parents = Vec::with_capacity(count);
+        let mut edges = Vec::with_capacity(count / 2);
         let mut pending: Vec<_> =
             module.first_block(region).map(|entry| (entry, NONE)).into_iter().collect();
         while let Some((block, from)) = pending.pop() {

@@ -2,19 +2,25 @@
 
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+const RECENT: usize = 512;
+
 pub(crate) struct Interner<T> {
     items: boxcar::Vec<T>,
+    /// By hash, an index that was asked for lately. Most lookups end here, without the lock.
+    recent: Box<[AtomicU32]>,
     indices: Mutex<HashTable<u32>>,
 }
 
 impl<T: Hash + Eq> Interner<T> {
     pub(crate) fn new() -> Self {
-        Interner { items: boxcar::Vec::new(), indices: Mutex::default() }
+        let recent = (0..RECENT).map(|_| AtomicU32::new(0)).collect();
+        Interner { items: boxcar::Vec::new(), recent, indices: Mutex::default() }
     }
 
     pub(crate) fn intern(&self, item: T) -> u32 {
@@ -29,6 +35,47 @@ impl<T: Hash + Eq> Interner<T> {
         T: Borrow<Q>,
     {
         let hash = FxBuildHasher.hash_one(key.borrow());
+        let recent = self.recent(hash);
+        let known = recent.load(Ordering::Relaxed);
+        if self.items.get(known as usize).is_some_and(|item| item.borrow() == key.borrow()) {
+            return known;
+        }
+        let index = self.find_or_add(hash, key, own);
+        recent.store(index, Ordering::Relaxed);
+        index
+    }
+
+    /// Looks for an item that `is_it`, and calls `make` only if that was not asked for lately.
+    /// `key` tells such items apart.
+    #[inline]
+    pub(crate) fn intern_lazily(
+        &self,
+        key: impl Hash,
+        is_it: impl Fn(&T) -> bool,
+        make: impl FnOnce() -> T,
+    ) -> u32 {
+        let recent = self.recent(FxBuildHasher.hash_one(key));
+        let known = recent.load(Ordering::Relaxed);
+        if self.items.get(known as usize).is_some_and(is_it) {
+            return known;
+        }
+        let item = make();
+        let index = self.find_or_add::<T, T>(FxBuildHasher.hash_one(&item), item, |item| item);
+        recent.store(index, Ordering::Relaxed);
+        index
+    }
+
+    #[inline]
+    fn recent(&self, hash: u64) -> &AtomicU32 {
+        &self.recent[hash as usize % RECENT]
+    }
+
+    fn find_or_add<Q, K>(&self, hash: u64, key: K, own: impl FnOnce(K) -> T) -> u32
+    where
+        Q: Eq + ?Sized,
+        K: Borrow<Q>,
+        T: Borrow<Q>,
+    {
         let mut indices = self.indices.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&index) = indices.find(hash, |&index| self.get(index).borrow() == key.borrow())
         {

@@ -216,7 +216,11 @@ impl Context {
 
     /// The type that `definition` makes of `params`.
     pub fn dialect_type(&self, definition: &'static TypeDef, params: &[Param]) -> Type {
-        self.intern_type(TypeKind::Dialect(definition, params.into()))
+        Type::at(self.types.intern_lazily(
+            (definition, params),
+            |kind| matches!(kind, TypeKind::Dialect(of, known) if *of == definition && **known == *params),
+            || TypeKind::Dialect(definition, params.into()),
+        ))
     }
 
     /// The parameters of `ty`, if `definition` made it.

@@ -129,7 +129,7 @@ fn all_to_llvm(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
 
 fn scf_to_cf_pass(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
     let structured = ["scf.for", "scf.if", "scf.while", "scf.execute_region", "scf.index_switch"];
-    let all_else = ConversionTarget::new().otherwise(|_, _| true);
+    let all_else = ConversionTarget::new().otherwise_legal();
     let target = structured.into_iter().fold(all_else, ConversionTarget::illegal);
     partial(target, &[setup.registry.find_patterns("scf-to-cf")?], options, setup)
 }

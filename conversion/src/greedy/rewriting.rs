@@ -7,7 +7,7 @@ use super::constants::Constants;
 use super::worklist::Worklist;
 use super::{Greedy, RegionSimplification, blocks};
 use crate::effects::is_dead;
-use crate::order::visiting_order;
+use crate::order::visit_in_order;
 use crate::pattern::PatternIndex;
 use crate::rewriter::Pending;
 
@@ -53,9 +53,11 @@ impl<'a> Rewriting<'a> {
 
     /// Visits everything in `roots`. Gives the number of rewrites, which stop at `most`.
     pub(super) fn iterate(&mut self, module: &mut Module, roots: &[Op], most: usize) -> usize {
-        let mut ops = visiting_order(module, roots, |_| true);
-        let mut later_roots = roots.iter().peekable();
-        ops.retain(|op| later_roots.next_if_eq(&op).is_none());
+        let (mut ops, mut later_roots) = (Vec::new(), roots.iter().peekable());
+        visit_in_order(module, roots, |op| {
+            ops.extend(later_roots.next_if_eq(&&op).is_none().then_some(op));
+            true
+        });
         if self.options.regions == RegionSimplification::Disabled {
             let unreachable = blocks::unreachable(module, roots);
             let inside = unreachable.iter().flat_map(|&block| module.ops(block));

@@ -186,7 +186,7 @@ impl<'a> Legalizer<'a> {
         let mut modified: Vec<Op> = root.into_iter().collect();
         for change in module.changes_since(&mark.snapshot) {
             match change {
-                Change::Created(op) => self.touched.push(op),
+                Change::Created(op) if self.needs_visit(module, op) => self.touched.push(op),
                 Change::Modified(op) | Change::OperandReplaced(op, _) if Some(op) != root => {
                     modified.push(op)
                 }
@@ -200,6 +200,9 @@ impl<'a> Legalizer<'a> {
             modified.dedup();
             self.touched.splice(start..start, modified);
         }
+        if self.touched.len() == start {
+            return Ok(());
+        }
         self.active.push(pattern);
         let result = (start..self.touched.len()).try_for_each(|index| {
             match self.legalize(module, self.touched[index]) {
@@ -210,6 +213,11 @@ impl<'a> Legalizer<'a> {
         self.active.pop();
         self.touched.truncate(start);
         result
+    }
+
+    #[inline]
+    fn needs_visit(&mut self, module: &Module, op: Op) -> bool {
+        self.listener.is_some() || !self.target.is_always_legal(module, module.op_name(op))
     }
 
     #[cold]

@@ -6,9 +6,10 @@ use attempts::Legalizer;
 use pebble_ir::{Module, Op, Snapshot};
 
 use crate::failure::MOST_EXPLAINED;
-use crate::order::visiting_order;
+use crate::order::visit_in_order;
 use crate::pattern::PatternIndex;
 use crate::rewriter::Pending;
+use crate::target::TargetTable;
 use crate::{
     ConversionError, ConversionTarget, Event, Failure, Legality, LegalizationGraph, Listener,
     LiveCast, Pattern, Refusal,
@@ -120,10 +121,10 @@ impl Conversion {
         listener: Option<&mut dyn Listener>,
     ) -> Result<Report, ConversionError> {
         let patterns = self.ordered_patterns(module);
+        let lists_all = listener.is_some() || self.mode == Mode::Analysis;
         let listener = listener.map(|listener| listener as &mut dyn Listener);
         let mut legalizer = Legalizer::new(self, &patterns, listener);
-        let enters = |op| legalizer.target.legality(module, op) != Legality::RecursivelyLegal;
-        let worklist = visiting_order(module, roots, enters);
+        let worklist = worklist(module, roots, &mut legalizer.target, lists_all);
         legalizer.emit(module, Event::Started { conversion: self, worklist: &worklist });
         let whole = legalizer.may_roll_back.then(|| module.snapshot());
         let mut report = Report::default();
@@ -202,6 +203,26 @@ impl Conversion {
         }
         legalizer.emit(module, Event::Finished { succeeded: error.is_empty(), restored });
     }
+}
+
+/// Unless `lists_all`, operations that are legal whatever happens to them are left out.
+fn worklist(
+    module: &Module,
+    roots: &[Op],
+    target: &mut TargetTable<'_>,
+    lists_all: bool,
+) -> Vec<Op> {
+    if !lists_all && module.op_names().all(|name| target.is_always_legal(module, name)) {
+        return Vec::new();
+    }
+    let mut worklist = Vec::with_capacity(module.op_count());
+    visit_in_order(module, roots, |op| {
+        if lists_all || !target.is_always_legal(module, module.op_name(op)) {
+            worklist.push(op);
+        }
+        !module.regions(op).is_empty() && target.legality(module, op) != Legality::RecursivelyLegal
+    });
+    worklist
 }
 
 /// Applies `pattern` to `op` once, as a conversion would, and leaves what it makes as it is.

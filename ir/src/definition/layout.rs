@@ -17,6 +17,8 @@ pub(crate) enum TypeOrigin {
 pub(crate) struct OpLayout {
     /// By slot.
     pub(crate) defaults: Box<[Option<Attr>]>,
+    /// The properties from this slot on may be absent.
+    pub(crate) required_len: usize,
     /// The slot of `operandSegmentSizes`.
     pub(crate) segments: Option<usize>,
     /// Whether each group of operands has exactly one.
@@ -43,6 +45,7 @@ impl OpLayout {
             varying(definition.results) < 2,
             "'{name}' has two result groups that vary in length"
         );
+        assert!(definition.properties.len() <= u8::MAX.into(), "'{name}' has too many properties");
         let origins = |groups: &[ValueGroup]| {
             groups.iter().map(|group| TypeOrigin::of(definition, group)).collect()
         };
@@ -52,6 +55,9 @@ impl OpLayout {
         });
         OpLayout {
             defaults: defaults.collect(),
+            required_len: (definition.properties.iter())
+                .rposition(|property| matches!(property.rule.absence, Absence::Invalid))
+                .map_or(0, |last| last + 1),
             segments,
             has_single_operands: varying(definition.operands) == 0,
             operand_origins: origins(definition.operands),

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::journal::Entry;
 use super::uses::NO_USE;
 use super::{
-    Block, BlockData, BlockPoint, DETACHED, InsertPoint, Module, Op, OpData, OpList, Owner, Region,
-    RegionData, Span, Structure, Value, ValueData,
+    Block, BlockData, BlockPoint, DETACHED, Extra, InsertPoint, Module, Op, OpData, OpList, Owner,
+    PackedOwner, Region, RegionData, Slot, Span, Value, ValueData,
 };
 use crate::{Attr, Location, OpName, Type};
 
@@ -53,7 +53,9 @@ impl Module {
     /// Makes an operation at `point`, or in no block.
     pub fn create_op(&mut self, parts: &OpParts<'_>, point: Option<InsertPoint>) -> Op {
         let (properties_start, properties_len) = self.push_properties(parts.name, parts.properties);
-        let has_structure = !parts.successors.is_empty() || !parts.regions.is_empty();
+        let has_extra = !parts.successors.is_empty()
+            || !parts.regions.is_empty()
+            || parts.attributes != Attr::EMPTY_DICTIONARY;
         let (list, previous, next) = point.map_or((DETACHED, None, None), |at| self.neighbors(at));
         let op = self.ops.insert(OpData {
             name: parts.name,
@@ -63,29 +65,40 @@ impl Module {
             operands: Span::new(self.operands.links.len(), parts.operands.len()),
             results: Span::new(self.values.len(), parts.result_types.len()),
             location: parts.location,
-            attributes: parts.attributes,
             properties_start,
             properties_len,
             erased: false,
-            structure: if has_structure { self.structures.len() as u32 } else { 0 },
+            extra: if has_extra { self.extras.len() as u32 } else { 0 },
+            version: 0,
         });
-        if point.is_some() {
-            self.join(list, previous, Some(op));
-            self.join(list, Some(op), next);
+        let slot = op.slot();
+        match previous {
+            Some(previous) => self.ops[previous].next = Some(slot),
+            None if point.is_some() => self.lists[list as usize].first = Some(slot),
+            None => {}
         }
-        self.push_operands(op, parts.operands);
+        match next {
+            Some(next) => self.ops[next].previous = Some(slot),
+            None if point.is_some() => self.lists[list as usize].last = Some(slot),
+            None => {}
+        }
+        self.push_operands(slot, parts.operands);
         for &ty in parts.result_types {
-            self.values.push(ValueData { ty, first_use: NO_USE, owner: Owner::Op(op) });
+            self.values.push(ValueData {
+                ty,
+                first_use: NO_USE,
+                owner: PackedOwner::new(Owner::Op(slot)),
+            });
         }
-        if has_structure {
-            self.push_structure(op, parts);
+        if has_extra {
+            self.push_extra(op, parts);
         }
-        self.journal.record(Entry::CreatedOp(op));
+        self.journal.record_creation(slot);
         op
     }
 
-    fn push_structure(&mut self, op: Op, parts: &OpParts<'_>) {
-        let successors = self.push_successors(op, parts.successors);
+    fn push_extra(&mut self, op: Op, parts: &OpParts<'_>) {
+        let successors = self.push_successors(op.slot(), parts.successors);
         let regions = Span::new(self.owned_regions.len(), parts.regions.len());
         for &region in parts.regions {
             assert!(
@@ -95,7 +108,7 @@ impl Module {
             self.regions[region].owner = Some(op);
             self.owned_regions.push(region);
         }
-        self.structures.push(Structure { successors, regions });
+        self.extras.push(Extra { successors, regions, attributes: parts.attributes });
     }
 
     /// Stores `properties` in normal form, so that equal operations store equal slices.
@@ -104,7 +117,7 @@ impl Module {
         &mut self,
         name: OpName,
         properties: &[Option<Attr>],
-    ) -> (u32, u16) {
+    ) -> (u32, u8) {
         let start = self.properties.len();
         if !properties.is_empty() {
             let defaults = self.context.op_layout(name).map_or(&[][..], |layout| &layout.defaults);
@@ -117,7 +130,7 @@ impl Module {
             self.properties.extend((0..len).map(stored));
         }
         let span = Span::new(start, self.properties.len() - start);
-        (span.start, span.len as u16)
+        (span.start, span.len as u8)
     }
 
     /// Makes a region that nothing owns yet.
@@ -164,10 +177,10 @@ impl Module {
         let op = op.into();
         self.detach_op(op);
         if self.regions(op).is_empty() {
-            return self.retire(op);
+            return self.retire(op.slot());
         }
         for nested in self.walk(op).collect::<Vec<_>>() {
-            self.retire(nested);
+            self.retire(nested.slot());
         }
     }
 
@@ -186,8 +199,8 @@ impl Module {
     }
 
     #[inline]
-    fn retire(&mut self, op: Op) {
-        let data = self.op_data_mut(op);
+    fn retire(&mut self, op: Slot) {
+        let data = &mut self.ops[op];
         assert!(!data.erased, "this operation is erased already");
         data.erased = true;
         self.drop_uses(op);
@@ -199,15 +212,16 @@ impl Module {
     }
 
     #[inline]
-    pub(super) fn drop_uses(&mut self, op: Op) {
-        self.unlink_operands(self.op_data(op).operands);
-        self.unlink_successors(self.structure(op).successors);
+    pub(super) fn drop_uses(&mut self, op: Slot) {
+        let OpData { operands, extra, .. } = self.ops[op];
+        self.unlink_operands(operands);
+        self.unlink_successors(self.extras[extra as usize].successors);
     }
 
     /// Frees the keys of `op` and of its regions and their blocks, but not of their operations.
     #[inline]
-    pub(super) fn free_op(&mut self, op: Op) {
-        for slot in self.structure(op).regions.range() {
+    pub(super) fn free_op(&mut self, op: Slot) {
+        for slot in self.extras[self.ops[op].extra as usize].regions.range() {
             let mut next =
                 self.regions.remove(self.owned_regions[slot]).and_then(|data| data.first);
             while let Some(block) = next {

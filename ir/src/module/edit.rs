@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::journal::Entry;
 use super::uses::NO_USE;
-use super::{ArgumentData, Block, Module, Op, Owner, Span, Value, ValueData};
+use super::{ArgumentData, Block, Module, Op, Owner, PackedOwner, Span, Value, ValueData};
 use crate::{Attr, Location, Type};
 
 impl Module {
@@ -38,7 +38,7 @@ impl Module {
             return;
         }
         self.unlink_operands(old);
-        self.op_data_mut(op).operands = self.push_operands(op, operands);
+        self.op_data_mut(op).operands = self.push_operands(op.slot(), operands);
         self.journal.record(Entry::Operands(op, old));
     }
 
@@ -51,7 +51,7 @@ impl Module {
 
     /// Makes `block` the successor of `op` at `index`.
     pub fn set_successor(&mut self, op: impl Into<Op>, index: usize, block: Block) {
-        let successors = self.structure(op.into()).successors;
+        let successors = self.extra(op.into()).successors;
         assert!(
             index < successors.len as usize,
             "there is no successor {index} among {}",
@@ -81,7 +81,9 @@ impl Module {
     /// Replaces the dictionary of the attributes of `op` that are not properties.
     pub fn set_attributes(&mut self, op: impl Into<Op>, dictionary: Attr) {
         let op = op.into();
-        let old = std::mem::replace(&mut self.op_data_mut(op).attributes, dictionary);
+        let new = Span::new(self.extras.len(), 1).start;
+        self.extras.push(super::Extra { attributes: dictionary, ..*self.extra(op) });
+        let old = std::mem::replace(&mut self.op_data_mut(op).extra, new);
         self.journal.record(Entry::Attributes(op, old));
     }
 
@@ -107,8 +109,8 @@ impl Module {
 
     /// Changes where `value` is said to come from.
     pub fn set_value_location(&mut self, value: Value, location: Location) {
-        match self.value_data(value).owner {
-            Owner::Op(op) => self.set_location(op, location),
+        match self.value_data(value).owner.get() {
+            Owner::Op(slot) => self.set_location(self.owner_of(value, slot), location),
             Owner::Argument(argument) => {
                 let old =
                     std::mem::replace(&mut self.arguments[argument as usize].location, location);
@@ -129,7 +131,7 @@ impl Module {
         let arguments = &mut self.block_data_mut(block).arguments;
         let index = arguments.len() as u32;
         arguments.push(value);
-        let owner = Owner::Argument(self.arguments.len() as u32);
+        let owner = PackedOwner::new(Owner::Argument(self.arguments.len() as u32));
         self.values.push(ValueData { ty, first_use: NO_USE, owner });
         self.arguments.push(ArgumentData { block, index, location });
         self.journal.record(Entry::AddedArgument(block));
@@ -151,7 +153,7 @@ impl Module {
         new: SmallVec<[Value; 2]>,
     ) -> SmallVec<[Value; 2]> {
         for (index, &value) in new.iter().enumerate() {
-            if let Owner::Argument(argument) = self.value_data(value).owner {
+            if let Owner::Argument(argument) = self.value_data(value).owner.get() {
                 self.arguments[argument as usize].index = index as u32;
             }
         }

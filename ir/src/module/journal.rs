@@ -2,16 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::{Block, BlockPoint, InsertPoint, Module, Op, Region, Span, Value, ValueDef};
-use crate::{Attr, Location, Type};
+use super::{Block, BlockPoint, InsertPoint, Module, Op, Region, Slot, Span, Value};
+use crate::{Location, Type};
 
 /// Each entry holds the state from before its edit.
 #[derive(Clone)]
 pub(super) enum Entry {
-    CreatedOp(Op),
     CreatedBlock(Block),
     CreatedRegion(Region),
-    ErasedOp(Op),
+    ErasedOp(Slot),
     ErasedBlock(Block),
     MovedOp(Op, Option<InsertPoint>),
     MovedBlock(Block, Option<BlockPoint>),
@@ -20,8 +19,8 @@ pub(super) enum Entry {
     Operand { slot: u32, value: Value, previous: u32 },
     Operands(Op, Span),
     Successor { slot: u32, block: Block, previous: u32 },
-    Properties { op: Op, start: u32, len: u16 },
-    Attributes(Op, Attr),
+    Properties { op: Op, start: u32, len: u8 },
+    Attributes(Op, u32),
     Location(Op, Location),
     ArgumentLocation(u32, Location),
     Type(Value, Type),
@@ -31,6 +30,9 @@ pub(super) enum Entry {
 
 #[derive(Clone, Default)]
 pub(super) struct Journal {
+    /// Every edit in order: the operation that it made, or else nothing, for the next of `entries`.
+    /// Most edits make an operation, and so take four bytes.
+    steps: Vec<Option<Slot>>,
     entries: Vec<Entry>,
     open_snapshots: u32,
     /// Whether `entries` may hold an erasure, which a commit has to carry out.
@@ -48,7 +50,16 @@ impl Journal {
     pub(super) fn record(&mut self, entry: Entry) {
         self.edits += 1;
         if self.is_recording() {
+            self.steps.push(None);
             self.entries.push(entry);
+        }
+    }
+
+    #[inline]
+    pub(super) fn record_creation(&mut self, op: Slot) {
+        self.edits += 1;
+        if self.is_recording() {
+            self.steps.push(Some(op));
         }
     }
 
@@ -72,7 +83,8 @@ impl Journal {
 #[derive(Debug)]
 #[must_use = "give the snapshot to `Module::commit` or `Module::rollback`"]
 pub struct Snapshot {
-    len: usize,
+    steps: usize,
+    entries: usize,
     depth: u32,
 }
 
@@ -106,7 +118,8 @@ impl Module {
     #[inline]
     pub fn snapshot(&mut self) -> Snapshot {
         self.journal.open_snapshots += 1;
-        Snapshot { len: self.journal.entries.len(), depth: self.journal.open_snapshots }
+        let Journal { steps, entries, open_snapshots, .. } = &self.journal;
+        Snapshot { steps: steps.len(), entries: entries.len(), depth: *open_snapshots }
     }
 
     /// Keeps the edits made since `snapshot`. An earlier snapshot can still undo them.
@@ -128,8 +141,10 @@ impl Module {
                 }
             }
         }
+        self.journal.steps.clear();
         self.journal.entries.clear();
-        // Small transactions reuse the buffer; a whole conversion's is given back.
+        // Small transactions reuse the buffers; a whole conversion's are given back.
+        self.journal.steps.shrink_to(4096);
         self.journal.entries.shrink_to(4096);
     }
 
@@ -138,10 +153,16 @@ impl Module {
     #[inline]
     pub fn rollback(&mut self, snapshot: Snapshot) {
         self.journal.close(&snapshot);
-        while self.journal.entries.len() > snapshot.len
-            && let Some(entry) = self.journal.entries.pop()
-        {
-            self.journal.edits += 1;
+        while self.changed_since(&snapshot) {
+            self.undo_last();
+        }
+    }
+
+    fn undo_last(&mut self) {
+        self.journal.edits += 1;
+        if let Some(op) = self.journal.steps.pop().flatten() {
+            self.uncreate_op(op);
+        } else if let Some(entry) = self.journal.entries.pop() {
             self.undo(entry);
         }
     }
@@ -154,45 +175,46 @@ impl Module {
     /// Whether anything was edited since `snapshot`.
     #[inline]
     pub fn changed_since(&self, snapshot: &Snapshot) -> bool {
-        self.journal.entries.len() > snapshot.len
+        self.journal.steps.len() > snapshot.steps
     }
 
     /// What happened to operations since `snapshot`, in order. Those that only went along with a
     /// block that was moved, split or merged are not listed.
     #[inline]
     pub fn changes_since(&self, snapshot: &Snapshot) -> impl Iterator<Item = Change> {
-        self.journal.entries[snapshot.len..].iter().filter_map(|entry| {
-            Some(match *entry {
-                Entry::CreatedOp(op) => Change::Created(op),
-                Entry::ErasedOp(op) => Change::Erased(op),
-                Entry::MovedOp(op, _) => Change::Moved(op),
-                Entry::Operand { slot, value, .. } => {
-                    Change::OperandReplaced(self.operands.links[slot as usize].user, value)
-                }
-                Entry::Successor { slot, .. } => {
-                    Change::Modified(self.successors.links[slot as usize].user)
-                }
-                Entry::Operands(op, _)
-                | Entry::Properties { op, .. }
-                | Entry::Attributes(op, _) => Change::Modified(op),
-                Entry::Type(value, _) => match self.value_def(value) {
-                    ValueDef::Result(op, _) => Change::Modified(op),
-                    ValueDef::Argument(..) => return None,
-                },
-                _ => return None,
-            })
+        let mut entries = self.journal.entries[snapshot.entries..].iter();
+        self.journal.steps[snapshot.steps..].iter().filter_map(move |step| match *step {
+            Some(op) => Some(Change::Created(self.ops.op(op))),
+            None => self.change(entries.next()?),
+        })
+    }
+
+    fn change(&self, entry: &Entry) -> Option<Change> {
+        Some(match *entry {
+            Entry::ErasedOp(op) => Change::Erased(self.ops.op(op)),
+            Entry::MovedOp(op, _) => Change::Moved(op),
+            Entry::Operand { slot, value, .. } => {
+                Change::OperandReplaced(self.ops.op(self.operands.links[slot as usize].user), value)
+            }
+            Entry::Successor { slot, .. } => {
+                Change::Modified(self.ops.op(self.successors.links[slot as usize].user))
+            }
+            Entry::Operands(op, _) | Entry::Properties { op, .. } | Entry::Attributes(op, _) => {
+                Change::Modified(op)
+            }
+            Entry::Type(value, _) => Change::Modified(self.defining_op(value)?),
+            _ => return None,
         })
     }
 
     fn undo(&mut self, entry: Entry) {
         match entry {
-            Entry::CreatedOp(op) => self.uncreate_op(op),
             Entry::CreatedBlock(block) => self.uncreate_block(block),
             Entry::CreatedRegion(region) => drop(self.regions.remove(region)),
             Entry::ErasedOp(op) => {
-                self.op_data_mut(op).erased = false;
-                self.relink_successors(self.structure(op).successors);
-                self.relink_operands(self.op_data(op).operands);
+                self.ops[op].erased = false;
+                self.relink_successors(self.extras[self.ops[op].extra as usize].successors);
+                self.relink_operands(self.ops[op].operands);
             }
             Entry::ErasedBlock(_) => {}
             Entry::MovedOp(op, place) => {
@@ -225,7 +247,10 @@ impl Module {
                 let new = std::mem::replace(&mut data.properties_start, start);
                 self.properties.truncate(new as usize);
             }
-            Entry::Attributes(op, old) => self.op_data_mut(op).attributes = old,
+            Entry::Attributes(op, old) => {
+                self.op_data_mut(op).extra = old;
+                self.extras.pop();
+            }
             Entry::Location(op, old) => self.op_data_mut(op).location = old,
             Entry::ArgumentLocation(argument, old) => {
                 self.arguments[argument as usize].location = old
@@ -240,18 +265,17 @@ impl Module {
         }
     }
 
-    fn uncreate_op(&mut self, op: Op) {
-        self.unlink_op(op);
+    fn uncreate_op(&mut self, op: Slot) {
+        self.unlink_op(self.ops.op(op));
         self.drop_uses(op);
-        let structure = self.structure(op);
-        let data = self.ops.remove(op).expect("the journal is undone in order");
+        let data = self.ops[op].clone();
+        self.ops.remove(op);
         self.operands.truncate(data.operands.start);
         self.values.truncate(data.results.start as usize);
         self.properties.truncate(data.properties_start as usize);
-        if data.structure != 0 {
-            self.structures.pop();
-            self.successors.truncate(structure.successors.start);
-            for region in self.owned_regions.drain(structure.regions.range()) {
+        if let Some(extra) = self.extras.pop_if(|_| data.extra != 0) {
+            self.successors.truncate(extra.successors.start);
+            for region in self.owned_regions.drain(extra.regions.range()) {
                 self.regions[region].owner = None;
             }
         }

@@ -1,7 +1,7 @@
 //! Moving operations and blocks.
 
 use super::journal::Entry;
-use super::{Block, DETACHED, Module, Op, Region};
+use super::{Block, DETACHED, Module, Op, Region, Slot};
 
 /// A place among the operations of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,9 +127,10 @@ impl Module {
         let (full, empty) = (self.block_data(head).list, self.block_data(tail).list);
         let whole = self.lists[full as usize];
         let head_last = self.op_data_mut(first).previous.take();
+        let first = first.slot();
         let head_first = head_last.and(whole.first);
         if let Some(last) = head_last {
-            self.op_data_mut(last).next = None;
+            self.ops[last].next = None;
         }
         let mut halves = [(head, head_first, head_last), (tail, Some(first), whole.last)];
         if self.is_shorter(head_first, Some(first)) {
@@ -154,21 +155,21 @@ impl Module {
         self.join(kept, front.last, back.first);
     }
 
-    fn is_shorter(&self, mut left: Option<Op>, mut right: Option<Op>) -> bool {
+    fn is_shorter(&self, mut left: Option<Slot>, mut right: Option<Slot>) -> bool {
         while let (Some(on_left), Some(on_right)) = (left, right) {
-            (left, right) = (self.next_op(on_left), self.next_op(on_right));
+            (left, right) = (self.ops[on_left].next, self.ops[on_right].next);
         }
         right.is_some()
     }
 
-    fn relabel(&mut self, mut next: Option<Op>, list: u32) {
+    fn relabel(&mut self, mut next: Option<Slot>, list: u32) {
         while let Some(op) = next {
-            let data = self.op_data_mut(op);
+            let data = &mut self.ops[op];
             (data.list, next) = (list, data.next);
         }
     }
 
-    fn assign_list(&mut self, list: u32, block: Block, first: Option<Op>, last: Option<Op>) {
+    fn assign_list(&mut self, list: u32, block: Block, first: Option<Slot>, last: Option<Slot>) {
         self.lists[list as usize] = super::OpList { block, first, last };
         self.block_data_mut(block).list = list;
     }
@@ -181,33 +182,37 @@ impl Module {
 
     /// The list at `point`, and the operations on either side.
     #[inline]
-    pub(super) fn neighbors(&self, point: InsertPoint) -> (u32, Option<Op>, Option<Op>) {
+    pub(super) fn neighbors(&self, point: InsertPoint) -> (u32, Option<Slot>, Option<Slot>) {
         match point {
             InsertPoint::Before(next) => {
                 let data = self.op_data(next);
                 assert!(data.list != DETACHED, "{NOT_IN_BLOCK}");
-                (data.list, data.previous, Some(next))
+                (data.list, data.previous, Some(next.slot()))
             }
-            InsertPoint::End(block) => (self.block_data(block).list, self.last_op(block), None),
+            InsertPoint::End(block) => {
+                let list = self.block_data(block).list;
+                (list, self.lists[list as usize].last, None)
+            }
         }
     }
 
     /// Makes `left` and `right` neighbors in `list`; a missing one stands for the list's end.
     #[inline]
-    pub(super) fn join(&mut self, list: u32, left: Option<Op>, right: Option<Op>) {
+    fn join(&mut self, list: u32, left: Option<Slot>, right: Option<Slot>) {
         match left {
-            Some(left) => self.op_data_mut(left).next = right,
+            Some(left) => self.ops[left].next = right,
             None => self.lists[list as usize].first = right,
         }
         match right {
-            Some(right) => self.op_data_mut(right).previous = left,
+            Some(right) => self.ops[right].previous = left,
             None => self.lists[list as usize].last = left,
         }
     }
 
     pub(super) fn link_op(&mut self, op: Op, point: InsertPoint) {
         let (list, previous, next) = self.neighbors(point);
-        self.op_data_mut(op).list = list;
+        let op = self.slot(op);
+        self.ops[op].list = list;
         self.join(list, previous, Some(op));
         self.join(list, Some(op), next);
     }

@@ -8,6 +8,7 @@
 //! - An operation points to an `OpList`, not to its block. Splitting and merging swap lists, and
 //!   so relabel only the smaller half.
 
+mod arena;
 mod clone;
 mod create;
 mod edit;
@@ -23,6 +24,8 @@ use std::num::NonZeroU32;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+pub use arena::Op;
+use arena::{OpArena, OpData, Slot};
 pub use clone::ValueMap;
 pub use create::OpParts;
 use journal::Journal;
@@ -37,8 +40,6 @@ use crate::builtin::ModuleOp;
 use crate::{Attr, Context, Location, Name, OpKind, OpName, Type};
 
 slotmap::new_key_type! {
-    /// An operation in a [`Module`].
-    pub struct Op;
     /// A list of operations, with arguments.
     pub struct Block;
     /// A list of blocks, owned by an operation.
@@ -57,7 +58,7 @@ macro_rules! indexed {
         }
     )*};
 }
-indexed!(Op Block Region);
+indexed!(Block Region);
 
 /// An operation's result or a block's argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -139,7 +140,7 @@ impl Span {
     /// The `len` items that are about to be pushed on a pool of `start` items.
     #[inline]
     fn new(start: usize, len: usize) -> Span {
-        assert!(start + len < u32::MAX as usize, "a module holds fewer than 2^32 of anything");
+        assert!(start + len < 1 << 31, "a module holds fewer than 2^31 of anything");
         Span { start: start as u32, len: len as u32 }
     }
 
@@ -152,36 +153,19 @@ impl Span {
 /// In `OpData::list`, for an operation that is in no block.
 const DETACHED: u32 = u32::MAX;
 
-#[derive(Clone)]
-struct OpData {
-    name: OpName,
-    list: u32,
-    previous: Option<Op>,
-    next: Option<Op>,
-    operands: Span,
-    results: Span,
-    location: Location,
-    attributes: Attr,
-    properties_start: u32,
-    /// Slots from here on are absent.
-    properties_len: u16,
-    /// Erased under a snapshot, and kept in case that is rolled back.
-    erased: bool,
-    /// Index in `Module::structures`. Entry 0, which most operations share, is empty.
-    structure: u32,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Structure {
+/// What most operations have none of.
+#[derive(Clone, Copy)]
+struct Extra {
     successors: Span,
     regions: Span,
+    attributes: Attr,
 }
 
 #[derive(Clone, Copy)]
 struct OpList {
     block: Block,
-    first: Option<Op>,
-    last: Option<Op>,
+    first: Option<Slot>,
+    last: Option<Slot>,
 }
 
 #[derive(Clone)]
@@ -205,14 +189,37 @@ struct RegionData {
 struct ValueData {
     ty: Type,
     first_use: u32,
-    owner: Owner,
+    owner: PackedOwner,
 }
 
 #[derive(Clone, Copy)]
 enum Owner {
-    Op(Op),
+    Op(Slot),
     /// Index in `Module::arguments`.
     Argument(u32),
+}
+
+/// An [`Owner`] in 32 bits, of which the highest says which kind it is.
+#[derive(Clone, Copy)]
+struct PackedOwner(u32);
+
+impl PackedOwner {
+    const ARGUMENT: u32 = 1 << 31;
+
+    #[inline]
+    fn new(owner: Owner) -> PackedOwner {
+        PackedOwner(match owner {
+            Owner::Op(slot) => slot.index() as u32,
+            Owner::Argument(index) => index | PackedOwner::ARGUMENT,
+        })
+    }
+
+    #[inline]
+    fn get(self) -> Owner {
+        self.0
+            .checked_sub(PackedOwner::ARGUMENT)
+            .map_or(Owner::Op(Slot::at(self.0)), Owner::Argument)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -230,7 +237,7 @@ struct ArgumentData {
 pub struct Module {
     context: Arc<Context>,
     root: Op,
-    ops: SlotMap<Op, OpData>,
+    ops: OpArena,
     blocks: SlotMap<Block, BlockData>,
     regions: SlotMap<Region, RegionData>,
     lists: Vec<OpList>,
@@ -239,7 +246,7 @@ pub struct Module {
     operands: UsePool<Value>,
     successors: UsePool<Block>,
     properties: Vec<Option<Attr>>,
-    structures: Vec<Structure>,
+    extras: Vec<Extra>,
     owned_regions: Vec<Region>,
     journal: Journal,
     /// The inside of the file's `{-# ... #-}`, which `dense_resource` attributes refer to.
@@ -251,8 +258,8 @@ impl Module {
     pub fn new(context: Arc<Context>) -> Module {
         let mut module = Module {
             context,
-            root: Op::null(),
-            ops: SlotMap::with_key(),
+            root: Op::STALE,
+            ops: OpArena::default(),
             blocks: SlotMap::with_key(),
             regions: SlotMap::with_key(),
             lists: Vec::new(),
@@ -261,7 +268,11 @@ impl Module {
             operands: UsePool::new(),
             successors: UsePool::new(),
             properties: Vec::new(),
-            structures: vec![Structure::default()],
+            extras: vec![Extra {
+                successors: Span::default(),
+                regions: Span::default(),
+                attributes: Attr::EMPTY_DICTIONARY,
+            }],
             owned_regions: Vec::new(),
             journal: Journal::default(),
             resources: None,
@@ -306,7 +317,7 @@ impl Module {
 
     /// More than the highest [`Op::index`].
     pub fn op_bound(&self) -> usize {
-        self.ops.capacity() + 1
+        self.ops.bound()
     }
 
     /// More than the highest [`Block::index`].
@@ -317,6 +328,12 @@ impl Module {
     /// How many operations there are, detached ones included.
     pub fn op_count(&self) -> usize {
         self.ops.len()
+    }
+
+    /// Each name that an operation has, detached ones included, in no order that means anything.
+    pub fn op_names(&self) -> impl Iterator<Item = OpName> {
+        let counts = self.ops.counts().iter().zip(0..);
+        counts.filter(|&(&count, _)| count > 0).map(|(_, index)| OpName::at(index))
     }
 
     #[inline]
@@ -357,8 +374,16 @@ impl Module {
     }
 
     #[inline]
-    fn structure(&self, op: Op) -> Structure {
-        self.structures[self.op_data(op).structure as usize]
+    fn extra(&self, op: Op) -> &Extra {
+        &self.extras[self.op_data(op).extra as usize]
+    }
+
+    /// The slot of `op`, which must exist.
+    #[inline]
+    #[track_caller]
+    fn slot(&self, op: Op) -> Slot {
+        self.op_data(op);
+        op.slot()
     }
 }
 

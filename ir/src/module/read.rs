@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Block, Module, Op, Owner, Region, Results, Span, Value, ValueDef};
+use super::{Block, Module, Op, Owner, Region, Results, Slot, Span, Value, ValueDef};
 use crate::definition::{Arity, Property, ValueGroup};
 use crate::{Attr, Diagnostic, Location, Name, OpDef, OpKind, OpName, Traits, Type};
 
@@ -144,7 +144,7 @@ impl Module {
     /// The blocks that `op` may branch to.
     #[inline]
     pub fn successors(&self, op: impl Into<Op>) -> &[Block] {
-        &self.successors.targets[self.structure(op.into()).successors.range()]
+        &self.successors.targets[self.extra(op.into()).successors.range()]
     }
 
     /// The operands that a valid `op` passes to its successor at `index`, if its definition says.
@@ -156,7 +156,7 @@ impl Module {
     /// The regions of `op`.
     #[inline]
     pub fn regions(&self, op: impl Into<Op>) -> &[Region] {
-        &self.owned_regions[self.structure(op.into()).regions.range()]
+        &self.owned_regions[self.extra(op.into()).regions.range()]
     }
 
     /// The region of `op` at `index`.
@@ -194,7 +194,7 @@ impl Module {
     /// The dictionary of the attributes of `op` that are not properties.
     #[inline]
     pub fn attributes(&self, op: impl Into<Op>) -> Attr {
-        self.op_data(op.into()).attributes
+        self.extra(op.into()).attributes
     }
 
     /// The property or other attribute of `op` called `name`.
@@ -231,8 +231,9 @@ impl Module {
     /// What defines `value`. An argument that was removed keeps its last place.
     #[inline]
     pub fn value_def(&self, value: Value) -> ValueDef {
-        match self.value_data(value).owner {
-            Owner::Op(op) => {
+        match self.value_data(value).owner.get() {
+            Owner::Op(slot) => {
+                let op = self.owner_of(value, slot);
                 ValueDef::Result(op, value.index() - self.op_data(op).results.start as usize)
             }
             Owner::Argument(argument) => {
@@ -245,10 +246,18 @@ impl Module {
     /// The operation that `value` is a result of.
     #[inline]
     pub fn defining_op(&self, value: Value) -> Option<Op> {
-        match self.value_data(value).owner {
-            Owner::Op(op) => Some(op),
+        match self.value_data(value).owner.get() {
+            Owner::Op(slot) => Some(self.owner_of(value, slot)),
             Owner::Argument(_) => None,
         }
+    }
+
+    /// The operation that made `value` in `slot`, which another may have taken over since.
+    #[inline]
+    pub(super) fn owner_of(&self, value: Value, slot: Slot) -> Op {
+        let results = self.ops[slot].results;
+        let is_same = (value.index() as u32).wrapping_sub(results.start) < results.len;
+        if is_same { self.ops.op(slot) } else { Op::STALE }
     }
 
     /// The `K` that `value` is a result of.
@@ -260,8 +269,8 @@ impl Module {
     /// The block that `value` is defined in.
     #[inline]
     pub fn defining_block(&self, value: Value) -> Option<Block> {
-        match self.value_data(value).owner {
-            Owner::Op(op) => self.parent_block(op),
+        match self.value_data(value).owner.get() {
+            Owner::Op(slot) => self.parent_block(self.owner_of(value, slot)),
             Owner::Argument(argument) => Some(self.arguments[argument as usize].block),
         }
     }
@@ -275,8 +284,8 @@ impl Module {
 
     /// Where `value` came from.
     pub fn value_location(&self, value: Value) -> Location {
-        match self.value_data(value).owner {
-            Owner::Op(op) => self.location(op),
+        match self.value_data(value).owner.get() {
+            Owner::Op(slot) => self.location(self.owner_of(value, slot)),
             Owner::Argument(argument) => self.arguments[argument as usize].location,
         }
     }

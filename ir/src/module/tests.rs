@@ -10,10 +10,26 @@ use crate::text::{self, PrintOptions};
 
 #[test]
 fn hot_structs_stay_small() {
-    assert_eq!(size_of::<OpData>(), 60);
-    assert_eq!(size_of::<ValueData>(), 16);
-    assert_eq!(size_of::<uses::Link>(), 16);
+    assert_eq!(size_of::<OpData>(), 48);
+    assert_eq!(size_of::<ValueData>(), 12);
+    assert_eq!(size_of::<uses::Link>(), 12);
     assert_eq!(size_of::<journal::Entry>(), 24);
+}
+
+#[test]
+fn a_handle_stays_stale_however_often_its_slot_is_reused() {
+    let mut module = Module::new(Context::new([]));
+    let parts = OpParts::new(module.intern_op_name("test.op"), Location::UNKNOWN);
+    let parts = OpParts { result_types: &[Type::I8], ..parts };
+    let first = module.create_op(&parts, None);
+    let result = module.result(first, 0);
+    module.erase_op(first);
+    for _ in 0..70_000 {
+        let later = module.create_op(&parts, None);
+        assert!(!module.is_live(first) && !module.is_live(module.defining_op(result).unwrap()));
+        module.erase_op(later);
+    }
+    assert_eq!(module.op_bound(), 3);
 }
 
 /// A kind of edit, and numbers that pick what it acts on.

@@ -3,7 +3,7 @@
 //! An unlinked slot keeps its own links. Undo runs in reverse, so those links are right again
 //! when the slot's turn comes, and the order of uses comes back exactly.
 
-use super::{Block, Module, Op, Span, Value};
+use super::{Block, Module, Op, Slot, Span, Value};
 
 pub(super) const NO_USE: u32 = u32::MAX;
 
@@ -20,7 +20,7 @@ pub struct Use {
 pub(super) struct Link {
     pub(super) previous: u32,
     next: u32,
-    pub(super) user: Op,
+    pub(super) user: Slot,
 }
 
 #[derive(Clone)]
@@ -36,7 +36,7 @@ impl<T> UsePool<T> {
 
     /// Adds a slot at the front of the list that starts at `first`.
     #[inline]
-    fn push(&mut self, target: T, user: Op, first: &mut u32) {
+    fn push(&mut self, target: T, user: Slot, first: &mut u32) {
         let slot = self.links.len() as u32;
         self.targets.push(target);
         self.links.push(Link { previous: NO_USE, next: *first, user });
@@ -73,7 +73,7 @@ impl<T> UsePool<T> {
     }
 
     #[inline]
-    fn slots(&self, first: u32) -> impl Iterator<Item = (u32, Op)> + Clone {
+    fn slots(&self, first: u32) -> impl Iterator<Item = (u32, Slot)> + Clone {
         let mut slot = first;
         std::iter::from_fn(move || {
             let link = self.links.get(slot as usize)?;
@@ -86,15 +86,16 @@ impl Module {
     /// Each use of `value`, the latest first.
     #[inline]
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + Clone {
-        self.operands
-            .slots(self.value_data(value).first_use)
-            .map(|(slot, op)| Use { op, index: (slot - self.op_data(op).operands.start) as usize })
+        self.operands.slots(self.value_data(value).first_use).map(|(slot, op)| Use {
+            op: self.ops.op(op),
+            index: (slot - self.ops[op].operands.start) as usize,
+        })
     }
 
     /// The operation of each use of `value`.
     #[inline]
     pub fn users(&self, value: Value) -> impl Iterator<Item = Op> + Clone {
-        self.operands.slots(self.value_data(value).first_use).map(|(_, op)| op)
+        self.operands.slots(self.value_data(value).first_use).map(|(_, op)| self.ops.op(op))
     }
 
     /// Whether anything uses `value`.
@@ -111,19 +112,19 @@ impl Module {
     /// Each branch to `block`, the latest first.
     pub fn block_uses(&self, block: Block) -> impl Iterator<Item = Use> + Clone {
         self.successors.slots(self.block_data(block).first_use).map(|(slot, op)| Use {
-            op,
-            index: (slot - self.structure(op).successors.start) as usize,
+            op: self.ops.op(op),
+            index: (slot - self.extras[self.ops[op].extra as usize].successors.start) as usize,
         })
     }
 
     /// The block of each branch to `block`.
     pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> + Clone {
         let branches = self.successors.slots(self.block_data(block).first_use);
-        branches.filter_map(|(_, op)| self.parent_block(op))
+        branches.filter_map(|(_, op)| self.parent_block(self.ops.op(op)))
     }
 
     #[inline]
-    pub(super) fn push_operands(&mut self, user: Op, operands: &[Value]) -> Span {
+    pub(super) fn push_operands(&mut self, user: Slot, operands: &[Value]) -> Span {
         let span = Span::new(self.operands.links.len(), operands.len());
         for &value in operands {
             let data = self.values.get_mut(value.index()).unwrap_or_else(|| super::stale("value"));
@@ -132,7 +133,7 @@ impl Module {
         span
     }
 
-    pub(super) fn push_successors(&mut self, user: Op, successors: &[Block]) -> Span {
+    pub(super) fn push_successors(&mut self, user: Slot, successors: &[Block]) -> Span {
         let span = Span::new(self.successors.links.len(), successors.len());
         for &block in successors {
             let data = self.blocks.get_mut(block).unwrap_or_else(|| super::stale("block"));

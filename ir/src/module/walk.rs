@@ -49,25 +49,25 @@ impl Module {
     /// The operation after `op` in its block.
     #[inline]
     pub fn next_op(&self, op: impl Into<Op>) -> Option<Op> {
-        self.op_data(op.into()).next
+        self.op_data(op.into()).next.map(|slot| self.ops.op(slot))
     }
 
     /// The operation before `op` in its block.
     #[inline]
     pub fn previous_op(&self, op: impl Into<Op>) -> Option<Op> {
-        self.op_data(op.into()).previous
+        self.op_data(op.into()).previous.map(|slot| self.ops.op(slot))
     }
 
     /// The first operation of `block`.
     #[inline]
     pub fn first_op(&self, block: Block) -> Option<Op> {
-        self.lists[self.block_data(block).list as usize].first
+        self.lists[self.block_data(block).list as usize].first.map(|slot| self.ops.op(slot))
     }
 
     /// The last operation of `block`: its terminator, if it has one.
     #[inline]
     pub fn last_op(&self, block: Block) -> Option<Op> {
-        self.lists[self.block_data(block).list as usize].last
+        self.lists[self.block_data(block).list as usize].last.map(|slot| self.ops.op(slot))
     }
 
     /// The operations of `block`.
@@ -125,8 +125,10 @@ impl Module {
         std::iter::from_fn(move || {
             let op = pending.pop()?;
             let data = self.op_data(op);
-            pending.extend(data.next.filter(|_| op != root));
-            if data.structure != 0 {
+            if let Some(next) = data.next.filter(|_| op != root) {
+                pending.push(self.ops.op(next));
+            }
+            if data.extra != 0 {
                 let start = pending.len();
                 pending.extend(self.child_blocks(op).filter_map(|block| self.first_op(block)));
                 pending[start..].reverse();

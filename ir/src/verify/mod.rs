@@ -3,12 +3,14 @@
 //!
 //! Large modules are walked on several threads. The error reported is always the first in the text.
 
+mod forms;
 mod scope;
 mod shape;
 mod symbols;
 
+use forms::SoundForms;
 use rayon::prelude::*;
-use scope::Scope;
+use scope::{Defined, Scope};
 pub(crate) use shape::fits_definition;
 
 use crate::{Block, Diagnostic, Module, Op, Region, Traits};
@@ -32,39 +34,56 @@ struct Verifier<'a> {
     module: &'a Module,
     /// The regions around the current operation, the innermost last.
     scopes: Vec<Scope>,
-    /// A bit for each operation that this walk has finished.
-    finished: Vec<u64>,
+    defined: Defined,
+    sound_forms: SoundForms,
     symbol_tables: Vec<Op>,
     symbol_users: Vec<Op>,
 }
 
 impl<'a> Verifier<'a> {
     fn new(module: &'a Module, scopes: Vec<Scope>) -> Verifier<'a> {
-        let finished = vec![0; module.op_bound().div_ceil(64)];
-        Verifier { module, scopes, finished, symbol_tables: Vec::new(), symbol_users: Vec::new() }
+        let (defined, sound_forms) = (Defined::new(module), SoundForms::new());
+        Verifier {
+            module,
+            scopes,
+            defined,
+            sound_forms,
+            symbol_tables: Vec::new(),
+            symbol_users: Vec::new(),
+        }
     }
 
     fn check_op(&mut self, op: Op) -> Verdict {
         let module = self.module;
-        let definition = module.definition(op);
-        for (index, &operand) in module.operands(op).iter().enumerate() {
-            self.check_use(op, index, operand)?;
+        let (name, operands, results) =
+            (module.op_name(op), module.operands(op), module.results(op));
+        let (properties, has_regions) =
+            (module.stored_properties(op), !module.regions(op).is_empty());
+        let definition = module.op_definition(name);
+        for (index, &operand) in operands.iter().enumerate() {
+            if !self.defined.is_plainly_visible(operand) {
+                self.check_use(op, index, operand)?;
+            }
         }
-        shape::check(module, op, definition)?;
+        let is_known = self.sound_forms.note(module, name, operands, results, properties);
+        shape::check(module, op, definition, is_known)?;
         if definition.verify_symbols.is_some() {
             self.symbol_users.push(op);
         }
-        if !module.regions(op).is_empty() {
+        if has_regions {
             if definition.traits.contains(Traits::SYMBOL_TABLE) {
                 self.symbol_tables.push(op);
             }
             module.regions(op).iter().try_for_each(|&region| self.check_region(op, region))?;
         }
-        definition.verify_regions.map_or(Ok(()), |check| check(module, op))?;
-        self.finished[op.index() / 64] |= 1 << (op.index() % 64);
+        if let Some(check) = definition.verify_regions {
+            check(module, op)?;
+        }
+        results.iter().for_each(|result| self.defined.add(result));
         Ok(())
     }
 
+    #[inline(never)]
     fn check_region(&mut self, owner: Op, region: Region) -> Verdict {
         let module = self.module;
         let Some(entry) = module.first_block(region) else { return Ok(()) };
@@ -83,17 +102,32 @@ impl<'a> Verifier<'a> {
         let splits_by_block = is_large
             && scope.is_isolated
             && module.blocks(region).nth(LEAST_BLOCKS_FOR_THREADS).is_some();
+        let outside = self.defined.enter(scope.is_isolated);
         self.scopes.push(scope);
         if splits_by_op {
             self.fork(&module.ops(entry).collect::<Vec<_>>(), Verifier::check_op)?;
         } else if splits_by_block {
             self.fork(&module.blocks(region).collect::<Vec<_>>(), |part, block| {
-                part.check_block(owner, block)
+                part.within(|part| part.check_block(owner, block))
             })?;
         } else {
-            module.blocks(region).try_for_each(|block| self.check_block(owner, block))?;
+            // What the entry block defines is visible in all the others.
+            self.check_block(owner, entry)?;
+            for block in module.blocks(region).skip(1) {
+                self.within(|this| this.check_block(owner, block))?;
+            }
         }
+        self.defined.leave(outside);
         self.scopes.pop();
+        Ok(())
+    }
+
+    /// Runs `check`, and forgets what is defined meanwhile.
+    #[inline]
+    fn within(&mut self, check: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
+        let outside = self.defined.enter(false);
+        check(self)?;
+        self.defined.leave(outside);
         Ok(())
     }
 
@@ -124,6 +158,7 @@ impl<'a> Verifier<'a> {
         if let Some(scope) = self.scopes.last_mut() {
             scope.enter(block);
         }
+        module.arguments(block).iter().for_each(|&argument| self.defined.add(argument));
         module.ops(block).try_for_each(|op| self.check_op(op))?;
         let may_have =
             |op, traits| module.has_traits(op, traits) || !module.definition(op).is_registered();

@@ -39,8 +39,58 @@ impl Scope {
     }
 }
 
-impl Verifier<'_> {
+/// The values defined so far in the blocks that the walk is in, and in their regions' entry blocks.
+/// Most operands are among them, and need no other check.
+pub(super) struct Defined {
+    bits: Vec<u64>,
+    in_order: Vec<Value>,
+    /// Whether some lie outside an isolated region that the walk is in.
+    are_some_hidden: bool,
+}
+
+impl Defined {
+    pub(super) fn new(module: &Module) -> Defined {
+        Defined {
+            bits: vec![0; module.value_bound().div_ceil(64)],
+            in_order: Vec::new(),
+            are_some_hidden: false,
+        }
+    }
+
     #[inline]
+    pub(super) fn add(&mut self, value: Value) {
+        self.bits[value.index() / 64] |= 1 << (value.index() % 64);
+        self.in_order.push(value);
+    }
+
+    #[inline]
+    fn contains(&self, value: Value) -> bool {
+        self.bits[value.index() / 64] >> (value.index() % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub(super) fn is_plainly_visible(&self, value: Value) -> bool {
+        self.contains(value) && !self.are_some_hidden
+    }
+
+    /// Gives the state to [`leave`](Defined::leave) for.
+    #[inline]
+    pub(super) fn enter(&mut self, is_isolated: bool) -> (usize, bool) {
+        let outside = (self.in_order.len(), self.are_some_hidden);
+        self.are_some_hidden |= is_isolated && !self.in_order.is_empty();
+        outside
+    }
+
+    #[inline]
+    pub(super) fn leave(&mut self, (len, were_some_hidden): (usize, bool)) {
+        for value in self.in_order.drain(len..) {
+            self.bits[value.index() / 64] &= !(1 << (value.index() % 64));
+        }
+        self.are_some_hidden = were_some_hidden;
+    }
+}
+
+impl Verifier<'_> {
     pub(super) fn check_use(&self, user: Op, index: usize, value: Value) -> Verdict {
         let module = self.module;
         let producer = module.defining_op(value);
@@ -56,9 +106,7 @@ impl Verifier<'_> {
             None => self.scope_of(block, user, value)?,
         };
         let dominates = if scope.block == block {
-            scope.is_graph
-                || producer
-                    .is_none_or(|op| self.finished[op.index() / 64] >> (op.index() % 64) & 1 == 1)
+            scope.is_graph || self.defined.contains(value)
         } else {
             scope.dominators.as_ref().is_some_and(|tree| tree.dominates(block, scope.block))
         };

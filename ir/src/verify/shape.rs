@@ -8,7 +8,7 @@ use crate::{Diagnostic, Module, Op, OpDef, Traits, Type, TypeKind};
 
 /// A definition's own checks run last, and may rely on all that its table states.
 #[inline]
-pub(super) fn check(module: &Module, op: Op, definition: &OpDef) -> Verdict {
+pub(super) fn check(module: &Module, op: Op, definition: &OpDef, has_sound_form: bool) -> Verdict {
     let successors = module.successors(op);
     let ends_block = !successors.is_empty() || definition.traits.contains(Traits::TERMINATOR);
     if ends_block && module.next_op(op).is_some() {
@@ -18,10 +18,10 @@ pub(super) fn check(module: &Module, op: Op, definition: &OpDef) -> Verdict {
         check_successor_regions(module, op)?;
     }
     let Some(layout) = module.op_layout(module.op_name(op)) else { return Ok(()) };
-    if !definition.properties.is_empty() {
-        check_properties(module, op, definition)?;
+    if !has_sound_form {
+        check_properties(module, op, definition, layout)?;
+        check_values(module, op, definition, layout)?;
     }
-    check_values(module, op, definition, layout)?;
     let has_structure = !successors.is_empty() || !module.regions(op).is_empty();
     if has_structure || !definition.successors.is_empty() || !definition.regions.is_empty() {
         check_structure(module, op, definition)?;
@@ -45,16 +45,17 @@ pub(crate) fn fits_definition(module: &Module, op: Op) -> bool {
     let Some(layout) = module.op_layout(module.op_name(op)) else { return false };
     let is_misplaced =
         || !definition.parents.is_empty() && check_parent(module, op, definition.parents).is_err();
-    check_properties(module, op, definition).is_ok()
+    check_properties(module, op, definition, layout).is_ok()
         && check_values(module, op, definition, layout).is_ok()
         && check_structure(module, op, definition).is_ok()
         && (is_misplaced() || definition.verify.is_none_or(|check| check(module, op).is_ok()))
 }
 
-#[inline]
-fn check_properties(module: &Module, op: Op, definition: &OpDef) -> Verdict {
+fn check_properties(module: &Module, op: Op, definition: &OpDef, layout: &OpLayout) -> Verdict {
     let stored = module.stored_properties(op);
-    for (slot, property) in definition.properties.iter().enumerate() {
+    for (slot, property) in
+        definition.properties.iter().enumerate().take(stored.len().max(layout.required_len))
+    {
         let (name, rule) = (property.name, &property.rule);
         match stored.get(slot).copied().flatten() {
             Some(attr) if !(rule.accepts)(module, attr) => {
