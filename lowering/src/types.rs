@@ -2,7 +2,7 @@
 
 use pebble_conversion::TypeConverter;
 use pebble_dialects::llvm::{self, StructBody, StructType};
-use pebble_ir::{Context, Dimension, Type, TypeKind};
+use pebble_ir::{Context, Dimension, FloatFormat, Type, TypeKind};
 
 /// The type converter of every lowering to `llvm`, with an `index` of `index_width` bits.
 ///
@@ -24,6 +24,8 @@ pub fn llvm_types(index_width: u32) -> TypeConverter {
 fn convert(types: &TypeConverter, cx: &Context, ty: Type) -> Option<Type> {
     let inner = |ty| types.convert_one(cx, ty);
     match *cx.type_kind(ty) {
+        // MLIR holds the small floats in integers, but not this one.
+        TypeKind::Float(FloatFormat::TF32) => None,
         TypeKind::Integer(..) | TypeKind::Float(_) if !llvm::is_compatible(cx, ty) => {
             Some(cx.int_type(cx.scalar_width(ty)?))
         }

@@ -23,8 +23,8 @@ ieee_like! {
     F8E3M4: 8 bits, 3 in the exponent;
 }
 
-/// Evaluates `$body` with `$F` as the type of `$format`. Gives nothing for the formats without a
-/// negative zero or a NaN, whose constants do not fold.
+/// Evaluates `$body` with `$F` as the type of `$format`. Gives nothing for the small formats
+/// without a negative zero or a NaN. Those compute in [`Quad`], and only with finite numbers.
 macro_rules! in_format {
     ($format:expr, $F:ident => $body:expr) => {
         in_format!(@ $format, $F, $body,
@@ -91,16 +91,36 @@ impl Number {
     }
 
     fn new(format: FloatFormat, bits: u128) -> Option<Number> {
-        let exact = in_format!(format, F => F::from_bits(bits).convert(&mut false).value)?;
-        Some(Number { format, bits, exact })
+        let exact = in_format!(format, F => F::from_bits(bits).convert(&mut false).value);
+        Some(Number {
+            format,
+            bits,
+            exact: exact.or_else(|| format.narrow_value(bits).map(widen))?,
+        })
     }
 
-    /// The float nearest to an integer of at most 128 bits.
+    /// The float nearest to `value`, unless the format has no such kind of number.
+    fn nearest(value: Quad, format: FloatFormat) -> Option<Number> {
+        let converted = in_format!(format, F => {
+            FloatConvert::<F>::convert(value, &mut false).value.to_bits()
+        });
+        if let Some(bits) = converted {
+            return Number::new(format, bits);
+        }
+        let double: ieee::Double = value.convert(&mut false).value;
+        let double = f64::from_bits(double.to_bits() as u64);
+        let is_held = double.is_finite() && (format != FloatFormat::F8E8M0FNU || double > 0.0);
+        Number::new(format, format.nearest(double)).filter(|_| is_held)
+    }
+
+    /// The float nearest to an integer whose magnitude fits in 128 bits.
     pub(super) fn from_int(value: &Int, is_signed: bool, format: FloatFormat) -> Option<Number> {
         let is_negative = is_signed && value.is_negative();
         let magnitude = if is_negative { value.neg() } else { value.clone() }.to_u128()?;
-        let number =
-            Number::new(format, in_format!(format, F => F::from_u128(magnitude).value.to_bits())?)?;
+        let number = match in_format!(format, F => F::from_u128(magnitude).value.to_bits()) {
+            Some(bits) => Number::new(format, bits)?,
+            None => Number::nearest(Quad::from_u128(magnitude).value, format)?,
+        };
         if is_negative { number.negated() } else { Some(number) }
     }
 
@@ -114,29 +134,31 @@ impl Number {
 
     /// Whether it is `value`, with the same sign if that is zero.
     pub(super) fn is_exactly(self, value: f64) -> bool {
-        self.exact
-            .bitwise_eq(ieee::Double::from_bits(value.to_bits().into()).convert(&mut false).value)
+        self.exact.bitwise_eq(widen(value))
     }
 
     pub(super) fn negated(self) -> Option<Number> {
-        Number::new(self.format, self.bits ^ (1 << (self.format.width() - 1)))
+        match in_format!(self.format, F => (-F::from_bits(self.bits)).to_bits()) {
+            Some(bits) => Number::new(self.format, bits),
+            None => Number::nearest(-self.exact, self.format),
+        }
     }
 
     pub(super) fn apply(self, operation: Operation, other: Number) -> Option<Number> {
-        let bits = in_format!(self.format, F => operation.apply(F::from_bits(self.bits), F::from_bits(other.bits)).to_bits());
-        Number::new(self.format, bits?)
+        let computed = in_format!(self.format, F => {
+            operation.apply(F::from_bits(self.bits), F::from_bits(other.bits)).to_bits()
+        });
+        match computed {
+            Some(bits) => Number::new(self.format, bits),
+            None => Number::nearest(operation.apply(self.exact, other.exact), self.format),
+        }
     }
 
     /// The same number in `format`, if that holds it. None holds a signaling NaN.
     pub(super) fn exactly_in(self, format: FloatFormat) -> Option<Number> {
-        let mut is_inexact = in_format!(self.format, F => F::from_bits(self.bits).is_signaling())?;
-        let mut loses_information = false;
-        let bits = in_format!(format, F => {
-            let converted = FloatConvert::<F>::convert(self.exact, &mut loses_information);
-            is_inexact |= converted.status != Status::OK;
-            converted.value.to_bits()
-        })?;
-        Number::new(format, bits).filter(|_| !is_inexact && !loses_information)
+        let is_signaling = in_format!(self.format, F => F::from_bits(self.bits).is_signaling());
+        let is_same = |converted: &Number| converted.exact.bitwise_eq(self.exact);
+        Number::nearest(self.exact, format).filter(is_same).filter(|_| is_signaling != Some(true))
     }
 
     /// The integer toward zero from it, if that fits in `width` bits and in 128.
@@ -167,10 +189,21 @@ impl PartialOrd for Number {
     }
 }
 
+fn widen(value: f64) -> Quad {
+    ieee::Double::from_bits(value.to_bits().into()).convert(&mut false).value
+}
+
 /// Whether `wide` holds every number of `narrow`.
 pub(super) fn fits(narrow: FloatFormat, wide: FloatFormat) -> bool {
     let reach = |format| in_format!(format, F => (F::PRECISION, F::MIN_EXP, F::MAX_EXP));
-    reach(narrow).zip(reach(wide)).is_some_and(|(narrow, wide)| {
-        narrow.0 <= wide.0 && narrow.1 >= wide.1 && narrow.2 <= wide.2
-    })
+    match (reach(narrow), reach(wide)) {
+        (Some(narrow), Some(wide)) => {
+            narrow.0 <= wide.0 && narrow.1 >= wide.1 && narrow.2 <= wide.2
+        }
+        (Some(_), None) => false,
+        (None, _) => {
+            let mut numbers = (0..1 << narrow.width()).filter_map(|bits| Number::new(narrow, bits));
+            numbers.all(|number| number.exactly_in(wide).is_some())
+        }
+    }
 }

@@ -24,6 +24,18 @@ pub(super) fn from_f64(format: FloatFormat, value: f64) -> u128 {
     }
 }
 
+impl FloatFormat {
+    /// The bits of the float that is nearest to `value`, as if that were written as a literal.
+    pub fn nearest(self, value: f64) -> u128 {
+        from_f64(self, value)
+    }
+
+    /// The number that `bits` stand for, if it is finite and the format is narrower than `f32`.
+    pub fn narrow_value(self, bits: u128) -> Option<f64> {
+        Narrow::of(self)?.decode(bits as u32)
+    }
+}
+
 /// The decimal literal that MLIR prints for these bits; nothing if it prints them in hexadecimal.
 pub(super) fn to_decimal(format: FloatFormat, bits: u128) -> Option<String> {
     match (Narrow::of(format), format) {

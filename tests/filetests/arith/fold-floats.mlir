@@ -70,3 +70,24 @@ func.func @against_nan(%a: f32) -> i1 {
   %0 = arith.cmpf ult, %a, %nan : f32
   return %0 : i1
 }
+
+// CHECK-LABEL: @without_negative_zero(
+// CHECK-NEXT: %cst = arith.constant -4.062500e-01 : f8E4M3FNUZ
+// CHECK-NEXT: return %cst :
+func.func @without_negative_zero() -> f8E4M3FNUZ {
+  %a = arith.constant 1.25 : f8E4M3FNUZ
+  %b = arith.constant -3.0 : f8E4M3FNUZ
+  %0 = arith.divf %a, %b : f8E4M3FNUZ
+  return %0 : f8E4M3FNUZ
+}
+
+// CHECK-LABEL: @four_bits(
+// CHECK-NEXT: return %arg0 :
+func.func @four_bits(%a: f4E2M1FN) -> f4E2M1FN {
+  %one = arith.constant 1.0 : f32
+  %0 = arith.truncf %one : f32 to f4E2M1FN
+  %1 = arith.extf %a : f4E2M1FN to f16
+  %2 = arith.truncf %1 : f16 to f4E2M1FN
+  %3 = arith.mulf %2, %0 : f4E2M1FN
+  return %3 : f4E2M1FN
+}
