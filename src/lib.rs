@@ -19,7 +19,7 @@ pub use pebble_ir as ir;
 pub use pebble_lowering as lowering;
 pub use pebble_lowering::registry;
 pub use pebble_refine as refine;
-pub use run::run_main;
+pub use run::{run_main, run_program};
 
 /// What most users need, for `use pebble_opt::prelude::*`.
 pub mod prelude {
@@ -28,8 +28,11 @@ pub mod prelude {
         PatternSet, Registry, Rewriter, TypeConverter,
     };
     pub use pebble_dialects::{arith, cf, func, llvm, pebble, scf, ub};
+    pub use pebble_ir::definition::{Effects, TypeDef, TypeRule, same_as};
+    pub use pebble_ir::meaning::Sort;
     pub use pebble_ir::{
         Attr, Block, Builder, Context, Diagnostic, Dialect, Location, Module, Op, OpKind, Region,
         Traits, Type, Value, define_op, text,
     };
+    pub use pebble_lowering::{llvm_types, to_llvm};
 }

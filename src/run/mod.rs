@@ -70,14 +70,30 @@ fn run(flags: &Flags, context: &Arc<Context>) -> Result<u8, Diagnostic> {
     let (routine, arguments) = entry(flags, &module)?;
     let mut limits = Limits::steps(flags.max_steps.unwrap_or(u64::MAX));
     limits.depth = flags.max_depth;
+    execute(&module, &routine, &arguments, &limits, flags.call.is_some())
+}
 
+/// Interprets `@pebble_main` as `pebble-run` does, on this process's standard output and error, and
+/// gives its exit status. [`Routine`] runs any function, and can collect its output.
+pub fn run_program(module: &Module) -> Result<u8, Diagnostic> {
+    let main = Routine::named(module, "pebble_main", Environment::new(runtime::externals))?;
+    execute(module, &main, &[], &Limits::default(), false)
+}
+
+fn execute(
+    module: &Module,
+    routine: &Routine,
+    arguments: &[Datum],
+    limits: &Limits,
+    prints_results: bool,
+) -> Result<u8, Diagnostic> {
     let mut output = Output::new();
-    let end = routine.run_to(&arguments, &limits, &mut |stream, bytes| output.write(stream, bytes));
+    let end = routine.run_to(arguments, limits, &mut |stream, bytes| output.write(stream, bytes));
     if !output.finish()? {
         return Ok(0);
     }
     match &end {
-        End::Return(results) if flags.call.is_some() => {
+        End::Return(results) if prints_results => {
             let lines = routine.show_results(results).into_iter().map(|result| result + "\n");
             return cli::print(&lines.collect::<String>()).map(|()| 0);
         }

@@ -2,7 +2,7 @@
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter, TypeList};
 use pebble_dialects::{arith, func, llvm, pebble};
-use pebble_ir::{Name, Op, OpKind, Type, Value};
+use pebble_ir::{Module, Name, Op, OpKind, Type, Value};
 
 use super::{examples, lower};
 
@@ -59,9 +59,13 @@ pub(super) fn call_runtime(
 ) -> MatchResult {
     let name = rw.name(callee);
     let inputs: TypeList = arguments.iter().map(|&argument| rw.type_of(argument)).collect();
-    let ty = llvm::func_type(rw, &inputs, None);
-    let found = rw.declare_symbol(user, name, |rw| llvm::func(rw, name, ty).op());
-    if rw.cast::<llvm::Func>(found).is_some_and(|found| found.function_type(rw).intern(rw) == ty) {
+    let found = rw.declare_symbol(user, name, |rw| {
+        let ty = llvm::func_type(rw, &inputs, None);
+        llvm::func(rw, name, ty).op()
+    });
+    let fits =
+        |ty: llvm::FuncType<'_>| *ty.inputs == *inputs && ty.result.is_none() && !ty.variadic;
+    if rw.cast::<llvm::Func>(found).is_some_and(|found| fits(found.function_type(rw))) {
         llvm::call(rw, name, arguments, None);
     } else if rw.cast::<func::Func>(found).is_some_and(|it| it.signature(rw) == (&inputs, &[])) {
         rw.create(func::Call::new(arguments, name));
@@ -85,13 +89,29 @@ pub(super) fn constant_bytes(rw: &mut Rewriter<'_>, user: Op, text: Name) -> Val
             let global = llvm::string_global(rw, name, &[rw.bytes(text), &[0]].concat());
             rw.create(global)
         });
-        let global = rw.cast::<llvm::Global>(found).filter(|global| global.is_constant(rw));
-        let held = global.and_then(|global| rw.as_string(global.value(rw)?));
-        if held.and_then(|held| rw.bytes(held).strip_suffix(&[0])) == Some(rw.bytes(text)) {
+        if holds(rw, found, text) {
             return llvm::address_of(rw, name);
         }
         hash = hash.wrapping_add(1);
     }
+}
+
+/// Whether `address` is one that [`constant_bytes`] could give for `text`.
+#[inline]
+pub(super) fn points_at(rw: &mut Rewriter<'_>, user: Op, address: Value, text: Name) -> bool {
+    let name = rw.defined_by::<llvm::AddressOf>(address).map(|it| it.global_name(rw));
+    name.and_then(|name| rw.symbol(user, name)).is_some_and(|global| holds(rw, global, text))
+}
+
+fn holds(module: &Module, symbol: Op, text: Name) -> bool {
+    let is_plain = |global: &llvm::Global| {
+        global.is_constant(module)
+            && global.linkage(module) == llvm::Linkage::Private
+            && global.addr_space(module) == 0
+    };
+    let value = module.cast(symbol).filter(is_plain).and_then(|global| global.value(module));
+    let held = value.and_then(|value| module.bytes(module.as_string(value)?).strip_suffix(&[0]));
+    held == Some(module.bytes(text))
 }
 
 /// A hash that is the same on every platform and in every release, since it reaches the output.

@@ -19,6 +19,23 @@ pub(super) const MASKED_CAST: &str = "func.func @f(%a: $T) -> $U {
   return %r : $U
 }";
 
+/// The last block is like that of an earlier check, whose arguments may or may not suit this one.
+pub(super) const SEVERAL_CHECKS: &str = r#"func.func @f(%a: i1, %b: i1) {
+  %kind = llvm.mlir.constant(3 : i32) : i32
+  %file = llvm.mlir.addressof @file : !llvm.ptr
+  %column = llvm.mlir.constant(7 : i32) : i32
+  cf.cond_br %a, ^second, ^trap
+^second:
+  pebble.assert %b, ${bounds|shift} loc("${a|b}.pbl":2:${7|8})
+  return
+^trap:
+  %line = llvm.mlir.constant(1 : i32) : i32
+  llvm.call @pebble_trap(%kind, %file, %line, %column) : (i32, !llvm.ptr, i32, i32) -> ()
+  llvm.unreachable
+}
+llvm.func @pebble_trap(i32, !llvm.ptr, i32, i32)
+llvm.mlir.global private constant @file("a.pbl\00")"#;
+
 pub(super) const PRINT_INTEGER: &str = "func.func @f(%a: $T) {
   pebble.print %a : $T
   %wide = pebble.cast %a : $T to i64

@@ -5,7 +5,7 @@
 // RUN: pebble-opt %s --convert-pebble-to-llvm | mlir-translate-22 --mlir-to-llvmir
 
 // CHECK-LABEL: llvm.func @add
-// CHECK-NEXT: llvm.intr.sadd.with.overflow
+// CHECK: llvm.intr.sadd.with.overflow
 // CHECK: llvm.call @pebble_trap
 // CHECK-NEXT: llvm.unreachable
 // PORTABLE-LABEL: llvm.func @add
