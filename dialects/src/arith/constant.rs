@@ -122,7 +122,8 @@ fn check(module: &Module, value: Attr, ty: Type) -> Result<(), &'static str> {
         AttrKind::Integer(..) | AttrKind::Float(..) => return Ok(()),
         AttrKind::Dense(..) if !is_sized(module, ty) => return Err("must have a static shape"),
         AttrKind::Dense(_, elements) => elements.len() == 1,
-        // Such as `sparse` and `dense_resource`, which pass through unread.
+        AttrKind::Sparse(..) | AttrKind::Resource(..) => false,
+        // Another dialect's elements, which pass through unread.
         AttrKind::Opaque(..) if module.shape(ty).is_some() => false,
         _ => return Err("value must be an integer, float, or elements attribute"),
     };

@@ -162,10 +162,7 @@ fn check_literal(cx: &Context, value: Attr, ty: Type) -> Result<(), String> {
         AttrKind::Float(of, _) => check_float(cx, *of, ty),
         AttrKind::Dense(of, elements) => check_elements(cx, *of, elements.len() == 1, ty),
         AttrKind::Array(elements) => check_structs(cx, elements, ty),
-        // `dense_resource` and `sparse`.
-        AttrKind::Opaque(_, _, Some(of)) if cx.shape(*of).is_some() => {
-            check_elements(cx, *of, false, ty)
-        }
+        AttrKind::Sparse(of, ..) | AttrKind::Resource(of, _) => check_elements(cx, *of, false, ty),
         _ => Err("takes only an integer, a float, a string, dense elements or an array".into()),
     }
 }

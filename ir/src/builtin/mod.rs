@@ -4,11 +4,17 @@ use crate::definition::{ANY_TYPE, Effects, Folded, Folder, Optional, RegionShape
 use crate::{Dialect, OpKind, Traits, define_op};
 
 /// The `builtin` dialect.
-pub static DIALECT: Dialect =
-    Dialect::new("builtin").ops(&[ModuleOp::DEFINITION, UnrealizedCast::DEFINITION]);
+pub static DIALECT: Dialect = Dialect::new("builtin")
+    .doc("Modules, and the casts that a conversion leaves. Every context has it.")
+    .ops(&[ModuleOp::DEFINITION, UnrealizedCast::DEFINITION]);
 
 define_op! {
     /// A container of symbols. Its body is a graph: a use may come before its definition.
+    ///
+    /// ```mlir
+    /// module @name attributes {my.flag} {
+    /// }
+    /// ```
     pub struct ModuleOp = "builtin.module" {
         options {
             sym_name("sym_name"): Optional<StringAttr>,
@@ -23,6 +29,10 @@ define_op! {
 
 define_op! {
     /// Stands for a change of types that a conversion has yet to carry out.
+    ///
+    /// ```mlir
+    /// %1 = builtin.unrealized_conversion_cast %0 : index to i64
+    /// ```
     pub struct UnrealizedCast = "builtin.unrealized_conversion_cast" {
         operands { inputs: many(ANY_TYPE) }
         results { outputs: many(ANY_TYPE) }
@@ -35,6 +45,10 @@ define_op! {
           %c = builtin.unrealized_conversion_cast %b : $T to $T
           return %c : $T
         }"])
+        .verify(|module, op| match module.results(op).is_empty() {
+            true => Err(module.op_error(op, "expected at least one result")),
+            false => Ok(()),
+        })
     }
 }
 

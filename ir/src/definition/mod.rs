@@ -9,6 +9,7 @@ mod layout;
 mod macros;
 mod op;
 mod property;
+mod reference;
 mod type_rule;
 
 pub use dialect::*;

@@ -1,9 +1,9 @@
 //! What the parser refuses, so that no input overflows the stack, hangs or takes all memory.
 
 /// How deep regions may nest.
-pub const REGION_DEPTH: usize = 512;
+pub const REGION_DEPTH: usize = 320;
 /// How deep types, attributes and locations may nest in one another, through aliases too.
-pub const ATTRIBUTE_DEPTH: usize = 512;
+pub const ATTRIBUTE_DEPTH: usize = 320;
 /// The bits in an integer type. This is MLIR's limit.
 pub const INTEGER_WIDTH: u32 = (1 << 24) - 1;
 /// The bits in the type of an integer constant.

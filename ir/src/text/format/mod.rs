@@ -20,7 +20,7 @@ pub(crate) struct Format {
 
 impl Format {
     #[inline]
-    pub(super) fn of<'a>(
+    pub(crate) fn of<'a>(
         layout: &'a OpLayout,
         definition: &OpDef,
         text: &'static str,

@@ -41,7 +41,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn is_identity_map(&self, attr: Attr) -> bool {
         let &AttrKind::AffineMap(text) = self.context.attr_kind(attr) else { return false };
-        self.context.text(text).split_once(" -> ").is_some_and(|(from, to)| from == to)
+        self.context.text(text).split_once(" -> ").is_some_and(|(from, to)| from.starts_with(to))
     }
 
     fn affine_body(

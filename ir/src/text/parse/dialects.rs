@@ -88,7 +88,9 @@ impl<'a> Parser<'a> {
         } else {
             return self.opaque_attr(&head, dialect, ty);
         };
-        self.close(&head).map(|()| attr)
+        self.close(&head)?;
+        // MLIR lets any dialect's attribute have a type, and ignores it.
+        self.trailing_type(ty).map(|_| attr)
     }
 
     fn opaque_attr(

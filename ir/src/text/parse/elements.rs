@@ -70,7 +70,10 @@ impl<'a> Parser<'a> {
         self.expect("<")?;
         let key = if self.at("\"") { self.string()? } else { self.context.name(self.keyword()?) };
         self.expect(">")?;
-        let (ty, _) = self.static_type(ty)?;
+        let (start, ty) = (self.here(), self.trailing_type(ty)?);
+        let is_shaped = |&ty: &Type| self.element_of(ty) != ty;
+        let ty =
+            ty.filter(is_shaped).ok_or_else(|| self.error_at(start, "expected a shaped type"))?;
         Ok(self.context.intern_attr(AttrKind::Resource(ty, key)))
     }
 

@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
         let is_digit = |byte: u8| byte.is_ascii_digit();
         let (mut base, mut end) = (Base::Decimal, self.scan(start, is_digit));
         match self.text.as_bytes()[start..] {
-            _ if end == start => return Err(self.expected("a number")),
+            _ if end == start => return Err(self.error("expected a number")),
             [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit() => {
                 start += 2;
                 (base, end) = (Base::Hex, self.scan(start, |byte| byte.is_ascii_hexdigit()));

@@ -103,7 +103,11 @@ pub(in crate::text) fn function(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parse
     op.set(context, "function_type", context.function_type(&signature.inputs, &signature.results));
     op.set(context, "arg_attrs", signature.arg_attrs);
     op.set(context, "res_attrs", signature.res_attrs);
+    let start = p.here();
     p.attr_dict_with_keyword(op)?;
+    if visibility.is_none() && op.get("sym_visibility").is_some() {
+        return Err(p.error_at(start, "write the visibility before the name, not as an attribute"));
+    }
     op.add_region(p.function_body(&signature)?);
     Ok(())
 }

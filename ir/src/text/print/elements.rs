@@ -34,6 +34,8 @@ impl Printer<'_> {
             AttrKind::Sparse(_, indices, values) => {
                 self.text("sparse<");
                 if !self.parts_of(values).1.is_empty() {
+                    // The one index into a tensor of rank 0 has no coordinates.
+                    self.text(if self.parts_of(indices).1.is_empty() { "[[]]" } else { "" });
                     self.elements(indices, false);
                     self.text(", ");
                     self.elements(values, true);

@@ -129,7 +129,11 @@ fn is_there(module: &Module, op: Op, anchor: Anchor) -> bool {
         }
         Anchor::Successors(index) => index < module.successors(op).len(),
         Anchor::Regions(index) => {
-            module.regions(op).get(index).is_some_and(|&it| module.first_block(it).is_some())
+            let arity = module.definition(op).regions[index].arity;
+            match group(module.regions(op), index, arity) {
+                &[only] if arity == Arity::One => module.first_block(only).is_some(),
+                regions => !regions.is_empty(),
+            }
         }
     }
 }

@@ -52,7 +52,9 @@ impl OpPrinter<'_> {
         self.types(module.operand_types(op).chain(module.result_types(op)));
         let attributes = module.as_dictionary(module.attributes(op)).unwrap_or_default();
         let mut entries: Vec<_> = attributes.iter().map(|it| (module.bytes(it.0), it.1)).collect();
-        entries.extend(properties(module, op));
+        if module.definition(op).is_registered() {
+            entries.extend(properties(module, op));
+        }
         entries.sort_by_key(|entry| entry.0);
         self.entries(entries);
     }

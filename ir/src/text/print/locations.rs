@@ -64,7 +64,7 @@ impl Printer<'_> {
             }
             LocationKind::Named(name, child) => {
                 self.string(name);
-                if child != Location::UNKNOWN || self.is_finding_aliases() {
+                if child != Location::UNKNOWN {
                     self.text("(");
                     self.inner_location(child);
                     self.text(")");

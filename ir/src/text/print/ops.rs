@@ -246,6 +246,9 @@ impl<'a> OpPrinter<'a> {
         let module = self.module;
         self.value(argument);
         self.text(": ");
+        // MLIR makes no alias for the attributes of a named argument.
+        let attributes =
+            if self.is_finding_aliases() { Attr::EMPTY_DICTIONARY } else { attributes };
         self.type_with(module.type_of(argument), attributes);
         if self.options.debug_info {
             self.argument_location(module.value_location(argument));

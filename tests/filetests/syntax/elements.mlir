@@ -1,0 +1,76 @@
+// Arrays, and dense and sparse elements.
+//
+// RUN: pebble-opt %s --allow-unregistered-dialect | FileCheck %s
+// RUN: mlir-opt-22 %s --allow-unregistered-dialect -o %t
+// RUN: pebble-opt %s --allow-unregistered-dialect | diff %t -
+
+// CHECK: {a = array<i1: true, false>}
+"t.op"() {a = array<i1: true, false>} : () -> ()
+// CHECK: {a = array<i8: -1, -1>}
+"t.op"() {a = array<i8: -1, 255>} : () -> ()
+// CHECK: {a = array<ui8: 255>}
+"t.op"() {a = array<ui8: 255>} : () -> ()
+// CHECK: {a = array<i24: 1>}
+"t.op"() {a = array<i24: 1>} : () -> ()
+// CHECK: {a = array<f32: 1.000000e+00, 0x7FC00000, -2.500000e+00>}
+"t.op"() {a = array<f32: 1.0, 0x7FC00000, -2.5>} : () -> ()
+// CHECK: {a = array<f16: 1.000000e+00>}
+"t.op"() {a = array<f16: 1.0>} : () -> ()
+// CHECK: {a = array<i32>}
+"t.op"() {a = array<i32>} : () -> ()
+// CHECK: {a = dense<> : tensor<0xi32>}
+"t.op"() {a = dense<> : tensor<0xi32>} : () -> ()
+// CHECK: {a = dense<> : tensor<0xi32>}
+"t.op"() {a = dense<[]> : tensor<0xi32>} : () -> ()
+// CHECK: {a = dense<> : tensor<2x0xi32>}
+"t.op"() {a = dense<[[], []]> : tensor<2x0xi32>} : () -> ()
+// CHECK: {a = dense<1> : tensor<0xi32>}
+"t.op"() {a = dense<1> : tensor<0xi32>} : () -> ()
+// CHECK: {a = dense<1> : tensor<i32>}
+"t.op"() {a = dense<1> : tensor<i32>} : () -> ()
+// CHECK: {a = dense<1> : vector<2xi8>}
+"t.op"() {a = dense<[1, 1]> : vector<2xi8>} : () -> ()
+// CHECK: {a = dense<[true, false]> : vector<2xi1>}
+"t.op"() {a = dense<[true, false]> : vector<2xi1>} : () -> ()
+// CHECK: {a = dense<[true, false]> : vector<2xi1>}
+"t.op"() {a = dense<[1, 0]> : vector<2xi1>} : () -> ()
+// CHECK: {a = dense<[1, 2]> : vector<[2]xi8>}
+"t.op"() {a = dense<[1, 2]> : vector<[2]xi8>} : () -> ()
+// CHECK: {a = dense<1> : memref<2xi8>}
+"t.op"() {a = dense<1> : memref<2xi8>} : () -> ()
+// CHECK: {a = dense<(1,2)> : tensor<2xcomplex<i8>>}
+"t.op"() {a = dense<(1, 2)> : tensor<2xcomplex<i8>>} : () -> ()
+// CHECK: {a = dense<[(1.000000e+00,2.000000e+00), (3.000000e+00,4.000000e+00)]> : tensor<2xcomplex<f32>>}
+"t.op"() {a = dense<[(1.0, 2.0), (3.0, 4.0)]> : tensor<2xcomplex<f32>>} : () -> ()
+// CHECK: {a = dense<["a", "b"]> : tensor<2x!t.s>}
+"t.op"() {a = dense<["a", "b"]> : tensor<2x!t.s>} : () -> ()
+// CHECK: {a = dense<"a"> : tensor<2x!t.s>}
+"t.op"() {a = dense<"a"> : tensor<2x!t.s>} : () -> ()
+// CHECK: {a = dense<[1, 2]> : tensor<2xi16>}
+"t.op"() {a = dense<"0x01000200"> : tensor<2xi16>} : () -> ()
+// CHECK: {a = dense<1> : tensor<2xi16>}
+"t.op"() {a = dense<"0x0100"> : tensor<2xi16>} : () -> ()
+// CHECK: {a = dense<[true, false, true, false]> : tensor<4xi1>}
+"t.op"() {a = dense<"0x05"> : tensor<4xi1>} : () -> ()
+// CHECK: {a = dense<true> : tensor<1xi1>}
+"t.op"() {a = dense<"0x01"> : tensor<1xi1>} : () -> ()
+// CHECK: {a = dense<1.000000e+00> : tensor<2xf32>}
+"t.op"() {a = dense<"0x0000803F"> : tensor<2xf32>} : () -> ()
+// CHECK: {a = dense<[1, -2]> : tensor<2xindex>}
+"t.op"() {a = dense<[1, -2]> : tensor<2xindex>} : () -> ()
+// CHECK: {a = dense<0> : tensor<1000000000000x1000000000000xi8>}
+"t.op"() {a = dense<0> : tensor<1000000000000x1000000000000xi8>} : () -> ()
+// CHECK{LITERAL}: {a = sparse<[[0, 1], [1, 0]], [1, 2]> : tensor<2x2xi8>}
+"t.op"() {a = sparse<[[0, 1], [1, 0]], [1, 2]> : tensor<2x2xi8>} : () -> ()
+// CHECK: {a = sparse<1, 5> : tensor<2x2xi8>}
+"t.op"() {a = sparse<[[1, 1]], [5]> : tensor<2x2xi8>} : () -> ()
+// CHECK: {a = sparse<1, 5> : tensor<2x2xi8>}
+"t.op"() {a = sparse<1, 5> : tensor<2x2xi8>} : () -> ()
+// CHECK: {a = sparse<[0, 1], [1.000000e+00, 2.000000e+00]> : tensor<3xf32>}
+"t.op"() {a = sparse<[0, 1], [1.0, 2.0]> : tensor<3xf32>} : () -> ()
+// CHECK{LITERAL}: {a = sparse<[[0], [1]], 3> : tensor<3xi8>}
+"t.op"() {a = sparse<[[0], [1]], 3> : tensor<3xi8>} : () -> ()
+// CHECK: {a = sparse<> : tensor<2xi8>}
+"t.op"() {a = sparse<> : tensor<2xi8>} : () -> ()
+// CHECK: {a = dense_resource<a> : tensor<2xi8>}
+"t.op"() {a = dense_resource<a> : tensor<2xi8>} : () -> ()
