@@ -20,6 +20,9 @@ pub(super) fn parse_switch(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()>
     op.add_operands(&default_operands);
     let (mut values, mut operands, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
     while p.eat(",") {
+        if !p.at_integer() {
+            return Err(p.error_at(p.here(), "expected the value of a case"));
+        }
         // As in MLIR, any 64-bit number is cut down to a narrower flag.
         let value = p.wide_integer(width.max(64))?.resize_signed(width);
         values.push(context.wide_int_attr(ty, value));
