@@ -8,10 +8,12 @@
 //! | Build `pebble`, `arith`, `func`, `cf`, `scf`, `ub` and `llvm` operations | [`dialects`] |
 //! | Lower them, link the runtime and write LLVM IR | [`lowering`] |
 
+mod check;
 mod cli;
 mod driver;
 mod run;
 
+pub use check::check_main;
 pub use driver::opt_main;
 pub use pebble_conversion as conversion;
 pub use pebble_dialects as dialects;

@@ -6,6 +6,8 @@
 //! | Run a function | [`Routine`] |
 //! | Check that one function refines another | [`Pair`] |
 //! | Check each function of a module across a pass | [`Validator`] |
+//! | Prove a pair at any width | [`smt::Solver`] |
+//! | Check every pattern and fold of a registry, or a rule | [`patterns`] |
 //!
 //! ```
 //! use pebble_ir::meaning::Environment;
@@ -36,8 +38,10 @@ mod datum;
 mod domain;
 mod lanes;
 mod outcome;
+pub mod patterns;
 mod routine;
 mod scalar;
+pub mod smt;
 mod validate;
 
 pub use check::{Budget, Counterexample, Pair, Reason, TooLarge, Verdict, Witness};

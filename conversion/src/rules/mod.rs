@@ -151,7 +151,8 @@ impl Rule {
     ///
     /// The rule is right if `@tgt` refines `@src`. Both take its parameters, constants among them
     /// as `llvm.noundef` arguments, and `@src` has undefined behavior where the precondition does
-    /// not hold. `@applies` takes the same arguments and gives the precondition.
+    /// not hold. `@applies` takes the same arguments and gives the precondition, and `@never` gives
+    /// false, so the rule is idle if `@applies` refines `@never`.
     ///
     /// # Panics
     /// If there is not one type for each variable.

@@ -1,0 +1,340 @@
+//! Instances from an op's definition: a function that holds the op alone, at each choice of types,
+//! predicates and flags, with each operand an argument, a constant or a repeat of another.
+
+use std::sync::Arc;
+
+use pebble_ir::definition::{Absence, Arity, AttrForm, PropertyDef, TypeSource, ValueGroup};
+use pebble_ir::{Attr, Builder, Context, Module, Op, OpDef, OpState, Traits, Type, Value, text};
+
+use super::example::float_names;
+use super::specimen::{Hole, Specimen};
+use super::{Options, count, product};
+
+/// An op with more operands, or more choices of types, needs examples.
+const MOST_OPERANDS: usize = 4;
+const MOST_TYPINGS: u64 = 1 << 19;
+/// A set of flags with more unions than this takes them all only at one type.
+const FEW_FLAGS: usize = 16;
+
+/// One op, with its types and properties chosen.
+pub(super) struct Case {
+    definition: &'static OpDef,
+    /// The types of its operands, then of its results, then of its constant properties.
+    types: Vec<Type>,
+    properties: Vec<Option<Attr>>,
+    pub index_width: u32,
+    /// How many cases have these types.
+    pub siblings: u64,
+    /// Whether it has none of the flags of which there are many, as for fast math.
+    pub is_plain: bool,
+}
+
+/// Where an operand comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Operand {
+    Argument,
+    Constant,
+    Poison,
+    SameAs(usize),
+}
+
+/// A registry's ops for wrapping another in a function.
+pub(super) struct Harness<'a> {
+    context: &'a Arc<Context>,
+    function: &'static OpDef,
+    exit: &'static OpDef,
+}
+
+impl<'a> Harness<'a> {
+    /// Finds a function op whose type is a builtin function type, and its return.
+    pub fn new(context: &'a Arc<Context>) -> Option<Harness<'a>> {
+        let with = |traits| {
+            context.op_definitions().iter().copied().filter(move |it| it.traits.contains(traits))
+        };
+        let signature = context.type_attr(context.function_type(&[], &[]));
+        with(Traits::FUNCTION).find_map(|function| {
+            let slot = function.property_slot("function_type")?;
+            (function.properties[slot].rule.accepts)(context, signature).then_some(())?;
+            let exit =
+                with(Traits::RETURN_LIKE).find(|exit| exit.parents.contains(&function.name))?;
+            Some(Harness { context, function, exit })
+        })
+    }
+
+    /// Every valid case of `definition`; none if it has regions, successors or groups of operands.
+    pub fn cases(&self, definition: &'static OpDef, options: &Options) -> Vec<Case> {
+        let groups: Vec<&ValueGroup> =
+            definition.operands.iter().chain(definition.results).collect();
+        let is_simple = groups.iter().all(|group| group.arity == Arity::One)
+            && definition.operands.len() <= MOST_OPERANDS
+            && definition.regions.is_empty()
+            && !definition.traits.contains(Traits::TERMINATOR);
+        if !is_simple {
+            return Vec::new();
+        }
+        let settings: Vec<_> = definition.properties.iter().map(|it| self.settings(it)).collect();
+        let is_plain = |properties: &[Option<Attr>]| {
+            settings
+                .iter()
+                .zip(properties)
+                .all(|(all, chosen)| all.len() <= FEW_FLAGS + 1 || *chosen == all[0])
+        };
+        let is_full = |properties: &[Option<Attr>]| {
+            settings
+                .iter()
+                .zip(properties)
+                .all(|(all, chosen)| all.len() <= FEW_FLAGS + 1 || all.last() == Some(chosen))
+        };
+        let mut cases = Vec::new();
+        for types in self.typings(definition, &groups, options) {
+            let elements = || types.iter().map(|&ty| self.context.element_type(ty));
+            let has_index = elements().any(|ty| ty == Type::INDEX);
+            let takes_all_flags = types.iter().all(|&ty| {
+                self.context.shape(ty).is_none()
+                    && self.context.float_format(ty).is_none_or(|_| ty == Type::F16)
+            });
+            let mut chosen: Vec<_> = product(&settings).collect();
+            chosen.retain(|it| takes_all_flags || is_plain(it) || is_full(it));
+            let siblings =
+                chosen.len() as u64 * if has_index { options.widths.len() as u64 } else { 1 };
+            for &index_width in if has_index { &options.widths[..] } else { &[64] } {
+                let case = |properties: &Vec<Option<Attr>>| Case {
+                    definition,
+                    types: types.clone(),
+                    is_plain: is_plain(properties),
+                    properties: properties.clone(),
+                    index_width,
+                    siblings,
+                };
+                let arguments = vec![Operand::Argument; definition.operands.len()];
+                if chosen
+                    .first()
+                    .is_some_and(|first| self.specimen(&case(first), &arguments).is_some())
+                {
+                    cases.extend(chosen.iter().map(case));
+                }
+            }
+        }
+        cases.sort_by_key(|case| case.width(self.context));
+        cases
+    }
+
+    /// The values of a predicate, set of flags or switch. Any other property is left out, or a constant.
+    fn settings(&self, property: &PropertyDef) -> Vec<Option<Attr>> {
+        let absent = matches!(property.rule.absence, Absence::Allowed).then_some(None);
+        match property.rule.form {
+            AttrForm::Enum(cases) => {
+                let present =
+                    cases.values().into_iter().map(|it| Some(self.context.enum_attr(cases, it)));
+                absent.into_iter().chain(present).collect()
+            }
+            AttrForm::Unit => vec![None, Some(Attr::UNIT)],
+            _ => vec![None],
+        }
+    }
+
+    /// Each assignment of types to the op's values and constant properties that its rules allow.
+    fn typings(
+        &self,
+        definition: &OpDef,
+        groups: &[&ValueGroup],
+        options: &Options,
+    ) -> Vec<Vec<Type>> {
+        let context = self.context;
+        let candidates = self.candidates(definition, options);
+        let given = |accepts: &dyn Fn(Type) -> bool| -> Vec<Option<Type>> {
+            candidates.iter().copied().filter(|&ty| accepts(ty)).map(Some).collect()
+        };
+        let mut choices: Vec<_> = (groups.iter())
+            .map(|group| match group.rule.source {
+                TypeSource::Given => given(&|ty| (group.rule.accepts)(context, ty)),
+                TypeSource::Fixed(make) => vec![Some(make(context))],
+                _ => vec![None],
+            })
+            .collect();
+        choices.extend(constant_properties(definition).map(
+            |(_, property)| match property.rule.form {
+                AttrForm::Integer(ty) => vec![Some(ty)],
+                _ => given(&|ty| {
+                    zero(context, ty).is_some_and(|zero| (property.rule.accepts)(context, zero))
+                }),
+            },
+        ));
+        let names = groups.iter().map(|group| group.name);
+        let names: Vec<_> =
+            names.chain(constant_properties(definition).map(|it| it.1.name)).collect();
+        let complete = |mut types: Vec<Option<Type>>| {
+            // A type may follow from one that follows from another.
+            for (index, group) in (0..groups.len()).flat_map(|_| groups.iter().enumerate()) {
+                let of = |name| types[names.iter().position(|&known| known == name)?];
+                types[index] = match group.rule.source {
+                    TypeSource::SameAs(name) => of(name),
+                    TypeSource::Derived(name, derive) => {
+                        of(name).and_then(|ty| derive(context, ty))
+                    }
+                    _ => types[index],
+                };
+            }
+            types.into_iter().collect()
+        };
+        if count(&choices) > MOST_TYPINGS {
+            Vec::new()
+        } else {
+            product(&choices).filter_map(complete).collect()
+        }
+    }
+
+    fn candidates(&self, definition: &OpDef, options: &Options) -> Vec<Type> {
+        let context = self.context;
+        let mut widths = options.widths.clone();
+        // Casts to and from floats get an integer as wide as the narrowest float.
+        let is_cast = definition.operands.len() == 1
+            && definition.results.iter().any(|it| {
+                matches!(it.rule.source, TypeSource::Given) && (it.rule.accepts)(context, Type::F16)
+            });
+        widths.extend((is_cast && !widths.contains(&16)).then_some(16));
+        let floats = float_names(options)
+            .into_iter()
+            .filter_map(|name| text::parse_type(context, name).ok());
+        let lanes =
+            options.widths.iter().take(2).map(|&width| context.int_type(width)).chain([Type::F16]);
+        let vectors = lanes.map(|element| context.vector_type(2, element));
+        let scalars =
+            widths.iter().map(|&width| context.int_type(width)).chain([Type::INDEX]).chain(floats);
+        scalars.chain(vectors.filter(|_| options.solver.is_none())).collect()
+    }
+
+    /// The function for `case`, and each operand with the op that gives it, if that is valid.
+    /// Its holes are the constant operands and then the constant properties.
+    pub fn specimen(
+        &self,
+        case: &Case,
+        operands: &[Operand],
+    ) -> Option<(Specimen, Vec<(Value, Option<Op>)>)> {
+        let (context, definition) = (self.context, case.definition);
+        let (operand_types, rest) = case.types.split_at(operands.len());
+        let (results, property_types) = rest.split_at(definition.results.len());
+        let typed = || operands.iter().copied().zip(operand_types.iter().copied());
+        let params: Vec<Type> =
+            typed().filter(|it| it.0 == Operand::Argument).map(|it| it.1).collect();
+        let mut module = Module::new(context.clone());
+        let body = module.body();
+        let mut builder = Builder::at_end(&mut module, body);
+        let function = OpState::new(self.function).with("sym_name", context.name("f"));
+        let function =
+            builder.create(function.with("function_type", context.function_type(&params, results)));
+        let region = builder.region(function, 0);
+        let entry = builder.append_block(region, &params);
+        builder.go_to_end(entry);
+        let mut arguments = builder.arguments(entry).to_vec().into_iter();
+        let (mut values, mut holes) = (Vec::new(), Vec::new());
+        for (operand, ty) in typed() {
+            let value = match operand {
+                Operand::Argument => arguments.next()?,
+                Operand::SameAs(earlier) => values[earlier],
+                Operand::Poison => self.poison(&mut builder, definition, ty)?,
+                Operand::Constant => {
+                    let (value, place) = self.constant(&mut builder, definition, ty)?;
+                    holes.push(Hole { ty, places: vec![place] });
+                    value
+                }
+            };
+            values.push(value);
+        }
+        let mut state = OpState::new(definition).operands(&values).results(results);
+        case.properties
+            .iter()
+            .enumerate()
+            .for_each(|(slot, &attr)| state.set_slot(slot, attr.into()));
+        let constants =
+            || constant_properties(definition).map(|it| it.0).zip(property_types.iter().copied());
+        constants().for_each(|(slot, ty)| state.set_slot(slot, zero(context, ty).into()));
+        // Only the op itself is here, so a trap at any other position is noticed.
+        builder.use_location(context.file_location("example", 2, 3));
+        let op = builder.create(state);
+        holes.extend(constants().map(|(slot, ty)| Hole { ty, places: vec![(op, slot)] }));
+        builder.use_location(context.file_location("example", 3, 3));
+        let mut exit = OpState::new(self.exit);
+        exit.add_operand_group(&builder.results(op).to_vec());
+        builder.create(exit);
+        pebble_ir::verify(&module).ok()?;
+        let sources = values.into_iter().map(|value| (value, module.defining_op(value))).collect();
+        Some((Specimen { module, holes, sites: vec![op] }, sources))
+    }
+
+    /// A zero in the dialect of `user` if that has one, and the property that holds it.
+    fn constant(
+        &self,
+        builder: &mut Builder<'_>,
+        user: &OpDef,
+        ty: Type,
+    ) -> Option<(Value, (Op, usize))> {
+        let (zero, mut dialects) = (zero(self.context, ty)?, self.context.dialects().to_vec());
+        dialects.sort_by_key(|dialect| dialect.name != dialect_of(user));
+        let value = dialects.iter().find_map(|dialect| dialect.constant?(builder, zero, ty))?;
+        let op = builder.defining_op(value)?;
+        Some((value, (op, builder.stored_properties(op).iter().position(|&it| it == Some(zero))?)))
+    }
+
+    /// A constant op called `poison`: that of the dialect of `user`, or else the one with the plainest name.
+    fn poison(&self, builder: &mut Builder<'_>, user: &OpDef, ty: Type) -> Option<Value> {
+        let is_poison = |it: &&&OpDef| {
+            it.name.ends_with(".poison") && it.constant.is_some() && it.results.len() == 1
+        };
+        let known = self.context.op_definitions().iter().filter(is_poison);
+        let poison = known.min_by_key(|it| (dialect_of(it) != dialect_of(user), it.name.len()))?;
+        Some(builder.value(OpState::new(poison).result(ty)))
+    }
+}
+
+impl Case {
+    /// The widest of its integer types.
+    pub fn width(&self, context: &Context) -> u32 {
+        let width = |&ty: &Type| match context.element_type(ty) {
+            Type::INDEX => Some(self.index_width),
+            element => context.scalar_width(element),
+        };
+        self.types.iter().filter_map(width).max().unwrap_or(0)
+    }
+
+    /// Each way to supply the operands, the most general first.
+    pub fn suppliers(&self) -> Vec<Vec<Operand>> {
+        let choices = (0..self.definition.operands.len()).map(|index| {
+            let twins = (0..index).filter(|&earlier| self.types[earlier] == self.types[index]);
+            let own = [Operand::Argument, Operand::Constant, Operand::Poison];
+            own.into_iter().chain(twins.map(Operand::SameAs)).collect()
+        });
+        let constants =
+            |all: &Vec<Operand>| all.iter().filter(|&&it| it == Operand::Constant).count();
+        let mut all: Vec<_> = product(&choices.collect::<Vec<_>>()).collect();
+        all.retain(|all| {
+            let repeats_argument = |it: &Operand| !matches!(*it, Operand::SameAs(earlier) if all[earlier] != Operand::Argument);
+            all.iter().all(repeats_argument) && (self.is_plain || constants(all) < 2)
+        });
+        all.sort_by_key(constants);
+        all
+    }
+}
+
+/// The properties that must be given and are not predicates or flags, with their slots.
+fn constant_properties(
+    definition: &OpDef,
+) -> impl Iterator<Item = (usize, &'static PropertyDef)> + use<> {
+    definition.properties.iter().enumerate().filter(|(_, property)| {
+        matches!(property.rule.absence, Absence::Invalid)
+            && !matches!(property.rule.form, AttrForm::Enum(_))
+    })
+}
+
+fn dialect_of(definition: &OpDef) -> &'static str {
+    definition.name.split('.').next().unwrap_or_default()
+}
+
+fn zero(context: &Context, ty: Type) -> Option<Attr> {
+    let element = context.element_type(ty);
+    if context.float_format(element).is_some() {
+        return Some(context.float_attr(ty, 0));
+    }
+    (element == Type::INDEX || context.int_width(element).is_some())
+        .then(|| context.int_attr(ty, 0))
+}

@@ -1,0 +1,131 @@
+//! Proving refinement at any width, with `z3` or `cvc5` as a child process.
+//!
+//! Both functions are executed symbolically into one graph of terms, in which equal terms are one
+//! node. Each way to fail is then one query, which reaches a solver only if it does not simplify
+//! to false. A solver's model is replayed in the scalar engine before it is called a counterexample.
+//!
+//! ```no_run
+//! # fn check(pair: &pebble_refine::Pair<'_>) -> Result<(), pebble_refine::smt::NoSolver> {
+//! let mut solver = pebble_refine::smt::Solver::find()?;
+//! solver.unroll = 16;
+//! print!("{}", pair.report(&solver.prove(pair)));
+//! # Ok(())
+//! # }
+//! ```
+
+mod behavior;
+mod effects;
+mod execute;
+mod lemmas;
+mod memory;
+mod process;
+mod query;
+mod schedule;
+mod script;
+mod simplify;
+mod terms;
+
+use std::path::Path;
+use std::time::Duration;
+
+pub use process::SolverKind;
+use process::{Answer, Backend};
+use script::{Encoding, Script};
+
+use crate::{Pair, Verdict};
+
+/// A solver's program could not be started. The message says how to install one.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{0}; install z3 or cvc5, for example with `apt-get install z3` or `brew install z3`, \
+     and put it on PATH"
+)]
+pub struct NoSolver(String);
+
+type Observer = dyn Fn(&str, &str) + Send + Sync;
+
+/// One SMT solver, or several that check each other. Threads can share it.
+#[non_exhaustive]
+pub struct Solver {
+    /// How long one query may take before the verdict is unknown. It starts at 30 seconds.
+    pub timeout: Duration,
+    /// How often a loop is unrolled, and a recursive call followed. It starts at 8.
+    pub unroll: u32,
+    backends: Vec<Backend>,
+    observer: Option<Box<Observer>>,
+}
+
+impl Solver {
+    /// `z3`, or else `cvc5`, from `PATH`.
+    pub fn find() -> Result<Solver, NoSolver> {
+        let on_path = |kind: SolverKind| Solver::new(kind, kind.name());
+        on_path(SolverKind::Z3)
+            .or_else(|_| on_path(SolverKind::Cvc5))
+            .map_err(|_| NoSolver("no SMT solver was found".into()))
+    }
+
+    /// The solver of this kind at `program`, which is a path or a name on `PATH`.
+    pub fn new(kind: SolverKind, program: impl AsRef<Path>) -> Result<Solver, NoSolver> {
+        let program = program.as_ref();
+        let backend = Backend::new(kind, program)
+            .map_err(|error| NoSolver(format!("cannot run '{}': {error}", program.display())))?;
+        Ok(Solver {
+            timeout: Duration::from_secs(30),
+            unroll: 8,
+            backends: vec![backend],
+            observer: None,
+        })
+    }
+
+    /// Also puts each query to `other`. Unless both give one answer, the verdict is unknown.
+    #[must_use]
+    pub fn cross_checked_by(mut self, other: Solver) -> Solver {
+        self.backends.extend(other.backends);
+        self
+    }
+
+    /// Shows `observer` each query before it is asked: a word for what it is about, and a complete
+    /// SMT-LIB script.
+    #[must_use]
+    pub fn observed_by(mut self, observer: impl Fn(&str, &str) + Send + Sync + 'static) -> Solver {
+        self.observer = Some(Box::new(observer));
+        self
+    }
+
+    /// Decides whether the target refines the source, on all inputs.
+    ///
+    /// The verdict is proved, bounded, invalid or unknown. Pointer arguments and results, and mutable
+    /// globals, are unknown.
+    pub fn prove(&self, pair: &Pair<'_>) -> Verdict {
+        query::prove(self, pair)
+    }
+
+    fn ask(&self, topic: &str, script: &Script, encoding: Encoding, is_shown: bool) -> Answer {
+        let (patience, suffix) = match encoding {
+            Encoding::Exact => (self.timeout, ""),
+            Encoding::Abstract => (self.timeout / 2, "-abstract"),
+        };
+        if let Some(observer) = &self.observer {
+            observer(&format!("{topic}{suffix}"), &format!("{}(check-sat)\n", script.text));
+        }
+        let ask = |backend: &Backend| backend.ask(script, patience, self.timeout, is_shown);
+        let first = self.backends[0].kind.name();
+        self.backends[1..].iter().fold(ask(&self.backends[0]), |answer, other| {
+            match (answer, ask(other)) {
+                (Answer::Unsat, Answer::Unsat) => Answer::Unsat,
+                (Answer::Unsat, Answer::Sat(_)) | (Answer::Sat(_), Answer::Unsat) => {
+                    Answer::Unknown(format!("{first} and {} disagree", other.kind.name()))
+                }
+                // A replay confirms a model better than a second solver does.
+                (Answer::Sat(model), _) | (_, Answer::Sat(model)) => Answer::Sat(model),
+                (Answer::Unknown(why), _) | (_, Answer::Unknown(why)) => Answer::Unknown(why),
+            }
+        })
+    }
+}
+
+impl std::fmt::Debug for Solver {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_list().entries(self.backends.iter().map(|backend| backend.kind)).finish()
+    }
+}

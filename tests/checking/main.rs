@@ -1,0 +1,38 @@
+//! The checkers: every pattern that ships holds, wrong ones are caught, and the engines agree.
+
+mod agreement;
+#[path = "../support/mod.rs"]
+mod support;
+mod wrong_patterns;
+
+use libtest_mimic::Trial;
+use pebble_opt::ir::meaning::Environment;
+use pebble_opt::refine::patterns::{self, Options};
+
+fn main() {
+    let mut trials = vec![test("every_pattern_and_fold_holds", || {
+        patterns::assert_correct(&pebble_opt::registry(), &Options::quick(environment()));
+    })];
+    trials.extend(wrong_patterns::trials());
+    trials.extend(agreement::trials());
+    support::main(trials);
+}
+
+fn environment() -> Environment {
+    Environment::new(pebble_opt::lowering::runtime::externals)
+}
+
+fn test(name: impl Into<String>, body: impl FnOnce() + Send + 'static) -> Trial {
+    needing(&[], name, body)
+}
+
+fn needing(
+    programs: &[&str],
+    name: impl Into<String>,
+    body: impl FnOnce() + Send + 'static,
+) -> Trial {
+    support::needing(programs, name, move || {
+        body();
+        Ok(())
+    })
+}
