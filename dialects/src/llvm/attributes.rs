@@ -54,18 +54,18 @@ pub(super) type Overflow = Defaulted<OverflowFlags>;
 /// through unread.
 pub fn opaque_body<'a>(cx: &'a Context, attr: Attr, mnemonic: &str) -> Option<&'a [u8]> {
     let AttrKind::Opaque(dialect, text, _) = *cx.attr_kind(attr) else { return None };
-    let rest = cx.bytes(text).strip_prefix(b".").unwrap_or(cx.bytes(text));
+    let rest = cx.bytes(text);
     let body = rest.strip_prefix(mnemonic.as_bytes())?.strip_prefix(b"<")?.strip_suffix(b">")?;
     (cx.bytes(dialect) == b"llvm").then_some(body)
 }
 
 /// The attribute `#llvm.text`, which passes through unread.
 pub(super) fn opaque_attr(cx: &Context, text: &str) -> Attr {
-    cx.intern_attr(AttrKind::Opaque(cx.name("llvm"), cx.name(format!(".{text}")), None))
+    cx.intern_attr(AttrKind::Opaque(cx.name("llvm"), cx.name(text), None))
 }
 
 /// The value of `key`, without its type, in an `#llvm.mnemonic<key = value, ...>` of plain values.
-pub(super) fn opaque_field<'a>(
+pub fn opaque_field<'a>(
     cx: &'a Context,
     attr: Attr,
     mnemonic: &str,

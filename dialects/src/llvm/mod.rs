@@ -27,7 +27,7 @@ mod types;
 mod vector;
 
 pub use aggregate::*;
-pub use attributes::{Filler, constant_range, opaque_body};
+pub use attributes::{Filler, constant_range, opaque_body, opaque_field};
 pub use branch::*;
 pub use build::*;
 pub use bundle::Bundles;

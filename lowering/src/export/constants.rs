@@ -34,7 +34,10 @@ impl<'m> Writer<'m> {
 
     /// Writes `attr` as a constant of type `ty`.
     pub fn literal(&mut self, ty: Type, attr: Attr) {
-        self.compose(ty, Source::Attr(attr, 0), Vec::new(), 0);
+        match self.m.attr_kind(attr) {
+            AttrKind::Dense(_, all) if all.len() > 1 && all.len() as u64 != element_count(self.m, ty) => self.mismatch(ty),
+            _ => self.compose(ty, Source::Attr(attr, 0), Vec::new(), 0),
+        }
     }
 
     /// Writes `source` with `insertions` applied to it, the last one first in the list.
@@ -69,7 +72,11 @@ impl<'m> Writer<'m> {
                 _ => return self.expression(value, depth),
             };
         }
-        let Source::Attr(attr, start) = source else { return };
+        let Source::Attr(mut attr, start) = source else { return };
+        // Dense complex numbers fill structs of two fields.
+        if StructType::of(m, ty).is_some() {
+            attr = dense_element(m, attr, start).unwrap_or(attr);
+        }
         if !insertions.is_empty() || !self.whole(ty, attr, start) {
             self.members(ty, attr, start, insertions, depth);
         }
@@ -81,9 +88,7 @@ impl<'m> Writer<'m> {
         let is_scalar = m.scalar_width(ty).is_some();
         match (m.attr_kind(attr), Filler::of(m, attr)) {
             (AttrKind::Integer(..) | AttrKind::Float(..), _) if is_scalar => self.number(ty, attr),
-            (AttrKind::Dense(_, all), _) if is_scalar => {
-                match all.get(if all.len() == 1 { 0 } else { start as usize }) {
-                    Some(&element) => self.number(ty, element),
+            (AttrKind::Dense(..), _) if is_scalar => { match dense_element(m, attr, start) { Some(element) => self.number(ty, element),
                     None => self.mismatch(ty),
                 }
             }
@@ -100,7 +105,7 @@ impl<'m> Writer<'m> {
                 Some(&byte) => emit!(self, i64::from(byte as i8)),
                 None => self.mismatch(ty),
             },
-            (AttrKind::String(text, _), _) => emit!(self, "c", Quoted(m.bytes(*text))),
+            (AttrKind::String(text, _), _) if sequence(m, ty) == Some((m.bytes(*text).len() as u64, Type::I8)) => emit!(self, "c", Quoted(m.bytes(*text))),
             (AttrKind::SymbolRef(symbol, _), _) if llvm::is_ptr(m, ty) => emit!(self, "@", *symbol),
             (_, Some(Filler::Zero)) if llvm::is_ptr(m, ty) => emit!(self, "null"),
             (_, Some(Filler::Zero)) => emit!(self, "zeroinitializer"),
@@ -134,9 +139,7 @@ impl<'m> Writer<'m> {
         if !self.spend(count) {
             return;
         }
-        let stride = std::iter::successors(sequence(m, ty), |&(_, inner)| sequence(m, inner))
-            .skip(1)
-            .fold(1u64, |stride, (length, _)| stride.saturating_mul(length));
+        let stride = sequence(m, ty).map_or(1, |(_, element)| element_count(m, element));
         // The sort is stable, so later insertions stay first.
         insertions.sort_by_key(|(position, _)| position[0]);
         let mut rest = &insertions[..];
@@ -264,6 +267,20 @@ fn sequence(cx: &Context, ty: Type) -> Option<(u64, Type)> {
         Some((Dimension::Fixed(length), element)) => Some((length, element)),
         _ => llvm::as_array(cx, ty),
     }
+}
+
+fn dense_element(cx: &Context, attr: Attr, index: u64) -> Option<Attr> {
+    match cx.attr_kind(attr) {
+        AttrKind::Dense(_, all) if all.len() == 1 => Some(all[0]),
+        AttrKind::Dense(_, all) => all.get(usize::try_from(index).ok()?).copied(),
+        _ => None,
+    }
+}
+
+/// How many elements nested arrays and vectors hold in all; 1 for any other type.
+fn element_count(cx: &Context, ty: Type) -> u64 {
+    let nested = std::iter::successors(sequence(cx, ty), |&(_, inner)| sequence(cx, inner));
+    nested.fold(1, |count, (length, _)| length.saturating_mul(count))
 }
 
 fn is_zero(cx: &Context, attr: Attr) -> bool {

@@ -264,6 +264,9 @@ impl Writer<'_> {
         self.mnemonic("call");
         emit!(self, call.convention(m));
         self.parameter_attributes(call.res_attrs(m), 0);
+        if call.callee(m).is_none() {
+            self.address_space(llvm::address_space(m, m.type_of(m.operand(call, 0))).unwrap_or(0));
+        }
         emit!(self, " ");
         match call.var_callee_type(m) {
             Some(ty) => emit!(self, ty),

@@ -103,7 +103,7 @@ impl Writer<'_> {
         let m = self.m;
         let (ty, name) = (func.function_type(m), func.sym_name(m));
         let blocks = self.number_body(func.body(m));
-        self.refuse_properties(|name| name == "comdat" || name.starts_with("arm_"));
+        self.refuse_properties(|name| name == "comdat");
         if !blocks.is_empty() && m.bytes(name).starts_with(b"llvm.") {
             self.fail("cannot have a body, since LLVM keeps names that start with 'llvm.' for its intrinsics");
         }

@@ -130,9 +130,10 @@ fn print_indices(p: &mut OpPrinter<'_>, m: &Module, op: Op, property: &str, elem
 
 /// Reads `[1, 2] {..} : type`, and gives the types of the container and of that member.
 fn parse_member(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<(Type, Type)> {
-    let (position, start, container) = parse_indices(p, op, "position", Type::I64)?;
-    let member =
-        type_at(p.context(), container, &position).map_err(|why| p.error_at(start, why))?;
+    let (position, _, container) = parse_indices(p, op, "position", Type::I64)?;
+    // MLIR reports this after the type, and tests written for it expect the error there.
+    let refuse = |why| p.error(format!("in the operation before this, {why}"));
+    let member = type_at(p.context(), container, &position).map_err(refuse)?;
     Ok((container, member))
 }
 
@@ -200,11 +201,9 @@ pub fn parse_switch(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
     let (value, (), start, ty) = (p.operand()?, p.expect(":")?, p.here(), p.ty()?);
     let width =
         cx.int_width(ty).ok_or_else(|| p.error_at(start, "expected a signless integer type"))?;
-    op.add_operands(&[p.resolve(value, ty)?]);
     p.expect(",")?;
     let (default, arguments) = p.successor_and_operands()?;
     op.add_successor(default);
-    op.add_operands(&arguments);
     let (mut all_arguments, mut sizes) = (Vec::new(), Vec::new());
     let values = p.list("[", "]", |p| {
         let value = cx.wide_int_attr(ty, p.wide_integer(width)?);
@@ -215,6 +214,8 @@ pub fn parse_switch(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
         all_arguments.extend(arguments);
         Ok(value)
     })?;
+    op.add_operands(&[p.resolve(value, ty)?]);
+    op.add_operands(&arguments);
     op.add_operands(&all_arguments);
     op.set(cx, "case_operand_segments", cx.dense_array_attr(Type::I32, &sizes));
     if !values.is_empty() {

@@ -129,7 +129,7 @@ pub fn print_global(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
     p.list(global.value(m), |p, value| p.attr(value));
     p.text(")");
     print_comdat(p, global.comdat(m));
-    p.attr_dict(
+    p.attr_dict_with_defaults(
         op,
         &[
             "sym_name",

@@ -164,23 +164,30 @@ impl<'a> OpPrinter<'a> {
     /// `elided`, those at their default and `operandSegmentSizes` are not.
     #[inline]
     pub fn attr_dict(&mut self, op: impl Into<Op>, elided: &[&str]) {
-        self.remaining_attributes(op.into(), " ", elided);
+        self.remaining_attributes(op.into(), " ", elided, false);
+    }
+
+    /// As [`OpPrinter::attr_dict`], but also writes the properties that have their default value.
+    pub fn attr_dict_with_defaults(&mut self, op: impl Into<Op>, elided: &[&str]) {
+        self.remaining_attributes(op.into(), " ", elided, true);
     }
 
     /// As [`OpPrinter::attr_dict`], but writes ` attributes {...}`.
     pub fn attr_dict_with_keyword(&mut self, op: impl Into<Op>, elided: &[&str]) {
-        self.remaining_attributes(op.into(), " attributes ", elided);
+        self.remaining_attributes(op.into(), " attributes ", elided, false);
     }
 
     #[inline]
-    fn remaining_attributes(&mut self, op: Op, opening: &str, elided: &[&str]) {
+    fn remaining_attributes(&mut self, op: Op, opening: &str, elided: &[&str], defaults: bool) {
         let module = self.module;
-        let (properties, attributes) = (module.stored_properties(op), module.attributes(op));
+        let (declared, attributes) = (module.definition(op).properties, module.attributes(op));
+        let all: Option<Vec<_>> = defaults.then(|| (0..declared.len()).map(|slot| module.property(op, slot)).collect());
+        let properties = all.as_deref().unwrap_or(module.stored_properties(op));
         if properties.is_empty() && attributes == Attr::EMPTY_DICTIONARY {
             return;
         }
         let mut entries = Vec::new();
-        for (property, value) in module.definition(op).properties.iter().zip(properties) {
+        for (property, value) in declared.iter().zip(properties) {
             if let Some(value) = *value
                 && !elided.contains(&property.name)
                 && property.name != "operandSegmentSizes"
