@@ -14,19 +14,29 @@ pub fn compare(instance: &Instance) {
     let with_poison = |width| [values(width, 4), vec![None]].concat();
     instance.for_each_input(with_poison, |input| inputs.push(input.to_vec()));
 
-    let folded = support::output_of("opt-22", &["-S", "-passes=always-inline,instsimplify"], program(instance, &inputs));
-    let reports: Vec<_> = folded.lines().filter_map(|line| line.trim().strip_prefix("call void (...) @report(")?.strip_suffix(')')).collect();
+    let folded = support::output_of(
+        "opt-22",
+        &["-S", "-passes=always-inline,instcombine"],
+        program(instance, &inputs),
+    );
+    let reports: Vec<_> = folded
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("call void (...) @report(")?.strip_suffix(')'))
+        .collect();
     assert_eq!(reports.len(), inputs.len(), "{}", instance.description);
 
     for (input, report) in inputs.iter().zip(reports) {
         let mut constants = report.split(", ").map(|typed| typed.split_once(' ').unwrap().1);
-        let (result, is_broken) = (constants.next().unwrap(), constants.any(|broken| broken == "true"));
+        let (result, is_broken) =
+            (constants.next().unwrap(), constants.any(|broken| broken == "true"));
         let folded = match result {
             _ if is_broken => Meant::Poison,
             "poison" => Meant::Poison,
             "true" | "false" => Meant::Bits((result == "true").into()),
             _ => {
-                let number: i128 = result.parse().unwrap_or_else(|_| panic!("{} on {input:?} is not folded", instance.description));
+                let number: i128 = result.parse().unwrap_or_else(|_| {
+                    panic!("{} on {input:?} is not folded", instance.description)
+                });
                 Meant::Bits(number as u128 & (u128::MAX >> (128 - instance.result_width)))
             }
         };
@@ -38,7 +48,12 @@ pub fn compare(instance: &Instance) {
 /// A program that reports the result and each condition for each of `inputs`.
 fn program(instance: &Instance, inputs: &[Vec<Option<u64>>]) -> String {
     let typed = |names: &mut dyn Iterator<Item = String>| {
-        let all: Vec<_> = instance.operand_widths.iter().zip(names).map(|(width, name)| format!("i{width} {name}")).collect();
+        let all: Vec<_> = instance
+            .operand_widths
+            .iter()
+            .zip(names)
+            .map(|(width, name)| format!("i{width} {name}"))
+            .collect();
         all.join(", ")
     };
     let mut text = format!("{}\ndeclare void @report(...)\n", instance.llvm_ir);
@@ -48,8 +63,11 @@ fn program(instance: &Instance, inputs: &[Vec<Option<u64>>]) -> String {
     }
     let width = instance.result_width;
     for (number, input) in inputs.iter().enumerate() {
-        let arguments = typed(&mut input.iter().map(|bits| bits.map_or("poison".into(), |bits| bits.to_string())));
-        writeln!(text, "define void @input{number}() {{\n%r = call i{width} @f({arguments})").unwrap();
+        let arguments = typed(
+            &mut input.iter().map(|bits| bits.map_or("poison".into(), |bits| bits.to_string())),
+        );
+        writeln!(text, "define void @input{number}() {{\n%r = call i{width} @f({arguments})")
+            .unwrap();
         let mut reported = format!("i{width} %r");
         for index in 0..instance.conditions.len() {
             writeln!(text, "%broken{index} = call i1 @broken{index}({arguments})").unwrap();

@@ -7,15 +7,20 @@ use crate::support;
 
 /// Runs each input of `instance` whose meaning is a value through `lli`.
 pub fn compare(instance: &Instance) {
-    let (mut inputs, mut expected) = (Vec::new(), Vec::new());
-    instance.for_each_input(|width| values(width, 8), |input| {
-        if let Meant::Bits(bits) = instance.meant(input) {
-            for (bits, &width) in input.iter().flatten().zip(&instance.operand_widths) {
-                inputs.extend(&bits.to_le_bytes()[..bytes(width)]);
+    let (mut inputs, mut expected) = (Vec::<u8>::new(), Vec::<u8>::new());
+    // Three bytes are too many to try one by one: `filetests/llvm/funnel-shifts.mlir` loops over them.
+    let widest_in_full = if instance.operand_widths == [8; 3] { 4 } else { 8 };
+    instance.for_each_input(
+        |width| values(width, widest_in_full),
+        |input| {
+            if let Meant::Bits(bits) = instance.meant(input) {
+                for (bits, &width) in input.iter().flatten().zip(&instance.operand_widths) {
+                    inputs.extend(&bits.to_le_bytes()[..bytes(width)]);
+                }
+                expected.extend(&bits.to_le_bytes()[..bytes(instance.result_width)]);
             }
-            expected.extend(&bits.to_le_bytes()[..bytes(instance.result_width)]);
-        }
-    });
+        },
+    );
     let result_size = bytes(instance.result_width);
     let count = expected.len() / result_size;
     assert!(count > 0, "{} has no defined input", instance.description);
@@ -23,7 +28,12 @@ pub fn compare(instance: &Instance) {
     let program = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&program, driver(instance, count)).unwrap();
     let output = support::run(support::command("lli-22").arg(program.path()), &inputs);
-    assert!(output.status.success(), "{}: {}", instance.description, String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}: {}",
+        instance.description,
+        String::from_utf8_lossy(&output.stderr)
+    );
     assert_eq!(output.stdout.len(), expected.len(), "{}", instance.description);
 
     let results = output.stdout.chunks(result_size).zip(expected.chunks(result_size));

@@ -10,6 +10,10 @@ use super::types::member_type;
 
 define_op! {
     /// The member of `container` that the indices in `position` lead to.
+    ///
+    /// ```mlir
+    /// %x = llvm.extractvalue %s[1, 0] : !llvm.struct<(i8, array<2 x f32>)>
+    /// ```
     pub struct ExtractValue = "llvm.extractvalue" {
         operands { container: one(AGGREGATE) }
         results { result: one(ANY) }
@@ -34,6 +38,10 @@ define_op! {
 
 define_op! {
     /// `container`, with `value` as the member that the indices in `position` lead to.
+    ///
+    /// ```mlir
+    /// %t = llvm.insertvalue %x, %s[1, 0] : !llvm.struct<(i8, array<2 x f32>)>
+    /// ```
     pub struct InsertValue = "llvm.insertvalue" {
         operands { container: one(AGGREGATE), value: one(PRIMITIVE) }
         results { result: one(same_as("container")) }

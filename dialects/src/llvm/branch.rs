@@ -59,6 +59,13 @@ fn verify_weights(m: &Module, op: Op, weights: Option<&[i64]>) -> Result<(), Dia
 define_op! {
     /// Goes to the block of the case that equals `value`, or else to the default. Undefined
     /// behavior if `value` is poison.
+    ///
+    /// ```mlir
+    /// llvm.switch %x : i32, ^default [
+    ///   1: ^one,
+    ///   2: ^two(%x : i32)
+    /// ]
+    /// ```
     pub struct Switch = "llvm.switch" {
         operands { value: one(INTEGER), default_arguments: many(ANY_TYPE), case_arguments: many(ANY_TYPE) }
         attributes {

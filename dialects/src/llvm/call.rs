@@ -19,6 +19,11 @@ use super::{Bundles, CallingConvention, Func, FuncType, TailCallKind, constant, 
 define_op! {
     /// Calls `callee`, or without one the pointer that is its first operand. A call to a variadic
     /// function states that function's type in `var_callee_type`.
+    ///
+    /// ```mlir
+    /// %0 = llvm.call @printf(%format, %x) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i64) -> i32
+    /// llvm.call %pointer(%x) : !llvm.ptr, (i64) -> ()
+    /// ```
     pub struct Call = "llvm.call" {
         operands { callee_operands: many(ANY), bundle_operands: many(ANY) }
         results { result: optional(ANY) }

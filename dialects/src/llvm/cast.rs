@@ -131,6 +131,10 @@ cast! {
 
 cast! {
     /// The pointer with an address.
+    ///
+    /// ```mlir
+    /// %p = llvm.inttoptr %address : i64 to !llvm.ptr
+    /// ```
     IntToPtr = "llvm.inttoptr", INTS to PTRS
     options { dereferenceable("dereferenceable"): Optional<Dereferenceable> }
     .hooks(pointers::parse_int_to_ptr, pointers::print_int_to_ptr)

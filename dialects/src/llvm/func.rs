@@ -18,6 +18,13 @@ use super::{
 
 define_op! {
     /// A function with at most one result. With an empty body it is only declared.
+    ///
+    /// ```mlir
+    /// llvm.func @printf(!llvm.ptr, ...) -> i32
+    /// llvm.func internal fastcc @same(%x: i32 {llvm.noundef}) -> i32 {
+    ///   llvm.return %x : i32
+    /// }
+    /// ```
     pub struct Func = "llvm.func" {
         attributes { sym_name("sym_name"): StringAttr, function_type("function_type"): Signature }
         options {

@@ -16,6 +16,10 @@ define_op! {
     ///
     /// With `inbounds`, poison if the address leaves the object that `base` points into. With
     /// `nusw` or `nuw`, poison if the signed or unsigned offset wraps.
+    ///
+    /// ```mlir
+    /// %field = llvm.getelementptr inbounds %p[%i, 1] : (!llvm.ptr, i64) -> !llvm.ptr, !llvm.struct<(i8, i32)>
+    /// ```
     pub struct Gep = "llvm.getelementptr" {
         operands { base: one(PTRS), dynamic_indices: many(INTS) }
         results { result: one(PTRS) }

@@ -15,6 +15,11 @@ use super::{Filler, Linkage, Return, UnnamedAddr, Visibility, Zero, constant};
 define_op! {
     /// A variable or constant that lives as long as the program. It starts as `value`, or as what
     /// its `initializer` returns; with neither, it is only declared.
+    ///
+    /// ```mlir
+    /// llvm.mlir.global internal @counter(0 : i32) : i32
+    /// llvm.mlir.global private constant @greeting("hi\00")
+    /// ```
     pub struct Global = "llvm.mlir.global" {
         attributes {
             sym_name("sym_name"): StringAttr,

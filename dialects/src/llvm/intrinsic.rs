@@ -173,6 +173,10 @@ funnel_shift! {
 
 define_op! {
     /// Undefined behavior unless `condition` holds.
+    ///
+    /// ```mlir
+    /// llvm.intr.assume %condition : i1
+    /// ```
     pub struct Assume = "llvm.intr.assume" {
         operands { condition: one(I1), bundle_operands: many(ANY) }
         options {

@@ -16,6 +16,10 @@ use super::types::{self, is_float, is_ptr};
 
 define_op! {
     /// Fresh, uninitialised memory for `count` values of `elem_type`, until the function returns.
+    ///
+    /// ```mlir
+    /// %p = llvm.alloca %count x f32 {alignment = 16} : (i64) -> !llvm.ptr
+    /// ```
     pub struct Alloca = "llvm.alloca" {
         operands { count: one(INTEGER) }
         results { result: one(PTR) }
@@ -39,6 +43,11 @@ define_op! {
 
 define_op! {
     /// The value at `address`.
+    ///
+    /// ```mlir
+    /// %0 = llvm.load %p : !llvm.ptr -> i32
+    /// %1 = llvm.load volatile %p atomic acquire {alignment = 4} : !llvm.ptr -> i32
+    /// ```
     pub struct Load = "llvm.load" {
         operands { address: one(PTR) }
         results { result: one(STORABLE) }

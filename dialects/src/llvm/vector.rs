@@ -36,6 +36,10 @@ define_op! {
 
 define_op! {
     /// The lanes that `mask` picks from `first` and `second` end to end; -1 picks poison.
+    ///
+    /// ```mlir
+    /// %r = llvm.shufflevector %a, %b [0, 4, -1] : vector<4xf32>
+    /// ```
     pub struct ShuffleVector = "llvm.shufflevector" {
         operands { first: one(VECTOR), second: one(same_as("first")) }
         results { result: one(VECTOR) }
