@@ -25,9 +25,10 @@ fn main() -> std::io::Result<()> {
             measure(Command::new(program).arg(&input).args(passes).arg("-o").arg(output), 0, runs)
         };
         let pebble = lower(env!("CARGO_BIN_EXE_pebble-opt"), &ours, "--convert-to-llvm");
-        // MLIR gets its faster setting, while ours keeps rollback on.
-        let settings = ["--convert-to-llvm", "--convert-to-llvm=allow-pattern-rollback=0"];
-        let [with, without] = settings.map(|to_llvm| lower("mlir-opt-22", &theirs, to_llvm));
+        // MLIR gets its faster setting, while ours keeps rollback on. It folds more without
+        // rollback, so the output to compare with comes last.
+        let settings = ["--convert-to-llvm=allow-pattern-rollback=0", "--convert-to-llvm"];
+        let [without, with] = settings.map(|to_llvm| lower("mlir-opt-22", &theirs, to_llvm));
         let mlir = if with.seconds < without.seconds { with } else { without };
         assert!(std::fs::read(&ours)? == std::fs::read(&theirs)?, "{name}: the outputs differ");
         println!(

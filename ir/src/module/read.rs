@@ -80,6 +80,7 @@ impl Module {
     }
 
     /// The type of each operand of `op`.
+    #[inline]
     pub fn operand_types(&self, op: impl Into<Op>) -> impl ExactSizeIterator<Item = Type> + Clone {
         self.operands(op).iter().map(|&value| self.type_of(value))
     }
@@ -151,6 +152,12 @@ impl Module {
     pub fn successor_operands(&self, op: impl Into<Op>, index: usize) -> Option<&[Value]> {
         let op = op.into();
         self.operands(op).get(self.definition(op).successor_operands?(self, op, index))
+    }
+
+    /// Whether `op` surely has no successor, region or attribute that is not a property.
+    #[inline]
+    pub(crate) fn is_simple(&self, op: Op) -> bool {
+        self.op_data(op).extra == 0
     }
 
     /// The regions of `op`.

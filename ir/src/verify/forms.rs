@@ -1,50 +1,75 @@
 //! Remembering which types and properties were found to suit which kind of operation.
 
-use crate::{Attr, Module, OpName, Results, Value};
+use crate::{Attr, Module, Op};
 
-const KEPT: usize = 256;
+const KEPT: usize = 512;
+/// A form has room for this many types and properties, of this many bits each.
+const MOST_PARTS: usize = 6;
+const PART_BITS: u32 = 17;
+const NAME_BITS: u32 = 14;
 
-/// An operation's name, how many operands, results and properties it has, and up to six of those.
-type Form = [u32; 8];
+/// An operation's name, its numbers of operands and results, and its types and properties.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Form(u128);
 
-/// Forms that were seen lately. The walk ends at its first fault, so they were all sound.
-pub(super) struct SoundForms(Box<[Form; KEPT]>);
+impl Form {
+    /// The form of `op`, unless that is too large to pack.
+    #[inline]
+    pub(super) fn of(module: &Module, op: Op) -> Option<Form> {
+        let (name, operands) = (module.op_name(op).index(), module.operand_types(op));
+        let (results, properties) = (module.result_types(op), module.stored_properties(op));
+        if operands.len() + results.len() + properties.len() > MOST_PARTS || name >> NAME_BITS != 0
+        {
+            return None;
+        }
+        // The leading bit tells how many parts follow.
+        let mut packed =
+            (((1 << NAME_BITS | name) << 3 | operands.len()) << 3 | results.len()) as u128;
+        let mut all_bits = 0;
+        let mut add = |part: usize| {
+            packed = packed << PART_BITS | part as u128;
+            all_bits |= part;
+        };
+        operands.for_each(|ty| add(ty.index()));
+        results.for_each(|ty| add(ty.index()));
+        properties
+            .iter()
+            .for_each(|property| add(property.map_or(0, |attr: Attr| attr.index() + 1)));
+        (all_bits >> PART_BITS == 0).then_some(Form(packed))
+    }
+
+    #[inline]
+    fn place(self) -> usize {
+        let folded = self.0 as u64 ^ (self.0 >> 64) as u64;
+        (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - KEPT.ilog2())) as usize
+    }
+}
+
+/// What is known of an operation by its form.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Known {
+    Nothing,
+    /// Its types and properties suit it.
+    SoundForm,
+    /// That, and its definition asks for nothing else.
+    Everything,
+}
+
+/// The forms that were found sound lately.
+pub(super) struct SoundForms(Box<[(Form, Known); KEPT]>);
 
 impl SoundForms {
     pub(super) fn new() -> SoundForms {
-        SoundForms(Box::new([[u32::MAX; 8]; KEPT]))
+        SoundForms(Box::new([(Form(0), Known::Nothing); KEPT]))
     }
 
-    /// Notes an operation's form, and gives whether it was known.
     #[inline]
-    pub(super) fn note(
-        &mut self,
-        module: &Module,
-        name: OpName,
-        operands: &[Value],
-        results: Results,
-        properties: &[Option<Attr>],
-    ) -> bool {
-        if operands.len() + results.len() + properties.len() > 6 {
-            return false;
-        }
-        let counts = operands.len() | results.len() << 4 | properties.len() << 8;
-        let mut form: Form = [name.index() as u32, counts as u32, 0, 0, 0, 0, 0, 0];
-        let (mut len, mut hash) = (2, form[0]);
-        let mut add = |word: usize| {
-            form[len % 8] = word as u32;
-            len += 1;
-            hash = hash.wrapping_mul(31).wrapping_add(word as u32);
-        };
-        operands.iter().for_each(|&operand| add(module.type_of(operand).index()));
-        results.iter().for_each(|result| add(module.type_of(result).index()));
-        properties.iter().for_each(|property| add(property.map_or(usize::MAX, Attr::index)));
-        let kept = &mut self.0[(hash.wrapping_mul(0x9E37_79B9) >> 24) as usize];
-        let is_known =
-            kept.iter().zip(&form).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0;
-        if !is_known {
-            *kept = form;
-        }
-        is_known
+    pub(super) fn get(&self, form: Form) -> Known {
+        let (kept, known) = self.0[form.place()];
+        if kept == form { known } else { Known::Nothing }
+    }
+
+    pub(super) fn insert(&mut self, form: Form, known: Known) {
+        self.0[form.place()] = (form, known);
     }
 }

@@ -8,7 +8,7 @@ mod scope;
 mod shape;
 mod symbols;
 
-use forms::SoundForms;
+use forms::{Form, Known, SoundForms};
 use rayon::prelude::*;
 use scope::{Defined, Scope};
 pub(crate) use shape::fits_definition;
@@ -53,34 +53,42 @@ impl<'a> Verifier<'a> {
         }
     }
 
+    #[inline]
     fn check_op(&mut self, op: Op) -> Verdict {
         let module = self.module;
-        let (name, operands, results) =
-            (module.op_name(op), module.operands(op), module.results(op));
-        let (properties, has_regions) =
-            (module.stored_properties(op), !module.regions(op).is_empty());
-        let definition = module.op_definition(name);
-        for (index, &operand) in operands.iter().enumerate() {
+        let (form, results, is_simple) =
+            (Form::of(module, op), module.results(op), module.is_simple(op));
+        for (index, &operand) in module.operands(op).iter().enumerate() {
             if !self.defined.is_plainly_visible(operand) {
                 self.check_use(op, index, operand)?;
             }
         }
-        let is_known = self.sound_forms.note(module, name, operands, results, properties);
-        shape::check(module, op, definition, is_known)?;
-        if definition.verify_symbols.is_some() {
-            self.symbol_users.push(op);
-        }
-        if has_regions {
-            if definition.traits.contains(Traits::SYMBOL_TABLE) {
-                self.symbol_tables.push(op);
-            }
-            module.regions(op).iter().try_for_each(|&region| self.check_region(op, region))?;
-        }
-        if let Some(check) = definition.verify_regions {
-            check(module, op)?;
+        let known = form.map_or(Known::Nothing, |form| self.sound_forms.get(form));
+        if known != Known::Everything || !is_simple {
+            self.check_against_definition(op, form, known)?;
         }
         results.iter().for_each(|result| self.defined.add(result));
         Ok(())
+    }
+
+    #[inline(never)]
+    fn check_against_definition(&mut self, op: Op, form: Option<Form>, known: Known) -> Verdict {
+        let module = self.module;
+        let definition = module.definition(op);
+        shape::check(module, op, definition, known != Known::Nothing)?;
+        if let (Some(form), Known::Nothing) = (form, known) {
+            let is_all = shape::asks_only_for_form(definition);
+            self.sound_forms
+                .insert(form, if is_all { Known::Everything } else { Known::SoundForm });
+        }
+        if definition.verify_symbols.is_some() {
+            self.symbol_users.push(op);
+        }
+        if definition.traits.contains(Traits::SYMBOL_TABLE) {
+            self.symbol_tables.push(op);
+        }
+        module.regions(op).iter().try_for_each(|&region| self.check_region(op, region))?;
+        definition.verify_regions.map_or(Ok(()), |check| check(module, op))
     }
 
     #[inline(never)]

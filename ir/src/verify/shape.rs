@@ -39,6 +39,16 @@ pub(super) fn check(module: &Module, op: Op, definition: &OpDef, has_sound_form:
     (0..successors.len()).try_for_each(|index| check_successor_operands(module, op, index))
 }
 
+/// Whether an operation without successors or regions is valid once its types and properties are.
+pub(super) fn asks_only_for_form(definition: &OpDef) -> bool {
+    let OpDef {
+        verify, verify_regions, verify_symbols, parents, successors, regions, traits, ..
+    } = definition;
+    let has_checks = verify.is_some() || verify_regions.is_some() || verify_symbols.is_some();
+    let has_structure = !parents.is_empty() || !successors.is_empty() || !regions.is_empty();
+    !has_checks && !has_structure && Traits::COMMUTATIVE.contains(*traits)
+}
+
 /// Whether a registered `op` is all that its custom syntax assumes, wherever it stands.
 pub(crate) fn fits_definition(module: &Module, op: Op) -> bool {
     let definition = module.definition(op);

@@ -1,8 +1,5 @@
 //! Reads MLIR text, runs passes and prints the result.
 
-#[cfg(target_os = "linux")]
-mod huge_pages;
-
 fn main() -> std::process::ExitCode {
     pebble_opt::opt_main("pebble-opt", &pebble_opt::registry())
 }
