@@ -71,7 +71,10 @@ const PASSES: [PassDef; 11] = [
     })
     .options(&[INDEX_WIDTH, ROLLBACK]),
     PassDef::new("convert-cf-to-llvm", "Lower cf to llvm", |options, setup| {
-        one_to_llvm("cf-to-llvm", options, setup)
+        // Unlike its siblings, it leaves other dialects unfolded.
+        let target =
+            ConversionTarget::new().otherwise(|module, op| !module.name_of(op).starts_with("cf."));
+        partial(target, &[setup.registry.find_patterns("cf-to-llvm")?], options, setup)
     })
     .options(&[INDEX_WIDTH, ROLLBACK]),
     PassDef::new("convert-func-to-llvm", "Lower func to llvm", |options, setup| {

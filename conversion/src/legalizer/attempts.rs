@@ -130,6 +130,10 @@ impl<'a> Legalizer<'a> {
             self.check_limits().and_then(|()| self.pending.apply_fold(module, op, &folded));
         let root = (folded == Folded::InPlace).then_some(op);
         let result = result.and_then(|()| self.legalize_changes(module, root, None, &mark));
+        if root.is_some() && matches!(result, Err(Refusal::Illegal(_))) {
+            // As in MLIR, a fold in place stands even so: it made nothing that needs legalizing.
+            return Some(self.settle(module, mark, Ok(())).and(result));
+        }
         Some(self.settle(module, mark, result))
     }
 
