@@ -5,7 +5,7 @@
 mod exercise;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(text) = pebble_opt::ir::text::decode(bytes.to_vec()) {
+    if let Ok(text) = pebble_ir::text::decode(bytes.to_vec()) {
         exercise::exercise(&text);
     }
 });

@@ -1,14 +1,14 @@
 //! What must hold of any text. The seeded mutation test shares this file.
 
-use pebble_opt::ir::text::{self, ParseOptions, PrintOptions};
-use pebble_opt::ir::{Module, verify};
-use pebble_opt::{dialects, lowering};
+use pebble_ir::text::{self, ParseOptions, PrintOptions};
+use pebble_ir::{Module, verify};
 
 const OPEN: ParseOptions<'static> = ParseOptions::new().allow_unregistered(true);
 
 /// Takes `source` as far as it goes, and says whether it is a valid module.
 pub fn exercise(source: &str) -> bool {
-    let context = pebble_opt::ir::Context::new(dialects::ALL);
+    let registry = pebble_lowering::registry();
+    let context = registry.context();
     let mut module = match text::parse_with(&context, source, &OPEN.verify(false)) {
         Ok(module) => module,
         Err(error) => {
@@ -25,15 +25,15 @@ pub fn exercise(source: &str) -> bool {
     assert_reads_back(&module, &PrintOptions::new().generic(true).debug_info(true));
 
     let mut simplified = module.clone();
-    let outcome = pebble_opt::registry().run(&mut simplified, "canonicalize,cse");
+    let outcome = registry.run(&mut simplified, "canonicalize,cse");
     assert!(outcome.is_ok(), "simplifying failed: {outcome:?}");
     assert_valid(&simplified);
 
-    match lowering::lower(&mut module) {
+    match pebble_lowering::lower(&mut module) {
         Ok(()) => {
             assert_valid(&module);
             // It may refuse what LLVM IR cannot say, but must not panic.
-            _ = lowering::export::to_llvm_ir(&module);
+            _ = pebble_lowering::export::to_llvm_ir(&module);
         }
         Err(_) => assert_eq!(module.to_string(), before, "a failed conversion left a trace"),
     }

@@ -36,6 +36,7 @@ mod float;
 mod format;
 mod lexical;
 pub mod limits;
+mod memo;
 mod parse;
 mod print;
 
@@ -66,6 +67,10 @@ pub enum OpSyntax {
     /// An assembly format, which drives both parser and printer.
     Format(&'static str),
     /// Two functions written by hand.
+    ///
+    /// For an operation without regions, what they give is kept and reused for others that differ
+    /// only in the names of operands and successors. So they must depend on nothing but the
+    /// operation's own text, or its own types and attributes.
     ///
     /// ```
     /// use pebble_ir::definition::ANY_TYPE;

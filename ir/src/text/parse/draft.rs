@@ -19,8 +19,8 @@ pub struct OpDraft {
 }
 
 impl OpDraft {
-    pub(super) fn new() -> OpDraft {
-        OpDraft {
+    pub(super) fn boxed() -> Box<OpDraft> {
+        Box::new(OpDraft {
             definition: &UNREGISTERED,
             operands: Vec::new(),
             group_sizes: Vec::new(),
@@ -30,7 +30,7 @@ impl OpDraft {
             successors: Vec::new(),
             regions: Vec::new(),
             written: Written::default(),
-        }
+        })
     }
 
     #[inline]

@@ -18,11 +18,7 @@ impl Parser<'_> {
     /// Takes `loc(...)`, if it is next.
     #[inline]
     pub(super) fn trailing_location(&mut self) -> Parsed<Option<Trailing>> {
-        if self.peek() == b'l' && self.eat("loc") {
-            self.trailing_body().map(Some)
-        } else {
-            Ok(None)
-        }
+        if self.eat("loc") { self.trailing_body().map(Some) } else { Ok(None) }
     }
 
     fn trailing_body(&mut self) -> Parsed<Trailing> {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::locations::Trailing;
 use super::regions::Scopes;
+use super::templates::Templates;
 use super::tokens::{brief, with_suggestion};
 use super::values::ValueNames;
 use super::{OpDraft, Operand, Parsed, Parser, Position, SyntaxError};
@@ -23,7 +24,8 @@ pub struct OpParser<'a> {
     pub(super) scopes: Scopes<'a>,
     /// Where the name of the innermost open operation is.
     pub(super) op_start: Position,
-    default_dialect: &'static str,
+    pub(super) default_dialect: &'static str,
+    pub(super) templates: Templates,
     /// Drafts that are not in use. They are boxed to keep the frames of nested regions small.
     #[expect(clippy::vec_box)]
     drafts: Vec<Box<OpDraft>>,
@@ -51,6 +53,7 @@ impl<'a> OpParser<'a> {
             scopes: Scopes::new(),
             op_start: Position::default(),
             default_dialect: "builtin",
+            templates: Templates::default(),
             drafts: Vec::new(),
             unlocated: Vec::new(),
             full_name: String::new(),
@@ -117,13 +120,31 @@ impl<'a> OpParser<'a> {
         if self.at("%") {
             self.result_names(&mut names)?;
         }
+        let op = match self.by_template(block) {
+            Some(op) => op,
+            None => self.new_op(block)?,
+        };
+        if let Some(trailing) = self.trailing_location()? {
+            self.relocate(Located::Op(op), trailing);
+        }
+        self.name_results(op, &names)
+    }
+
+    /// Takes an operation from its name to its location, and adds it to `block`.
+    #[inline(never)]
+    fn new_op(&mut self, block: Block) -> Parsed<Op> {
         self.op_start = self.here();
-        let mut draft = self.drafts.pop().unwrap_or_else(|| Box::new(OpDraft::new()));
+        let (expanded, mut draft) =
+            (self.aliases.expanded(), self.drafts.pop().unwrap_or_else(OpDraft::boxed));
         let name =
             if self.at("\"") { self.generic_op(&mut draft)? } else { self.custom_op(&mut draft)? };
-        self.finish_op(name, &mut draft, block, &names)?;
+        let op = self.create_op(name, &mut draft, block)?;
+        // What an alias stands for is counted at each use.
+        if self.aliases.expanded() == expanded {
+            self.keep_template(op, &draft);
+        }
         self.drafts.push(draft);
-        Ok(())
+        Ok(op)
     }
 
     #[inline]
@@ -150,13 +171,7 @@ impl<'a> OpParser<'a> {
         self.past_limit(position, "the number of results", limits::RESULT_COUNT)
     }
 
-    fn finish_op(
-        &mut self,
-        name: OpName,
-        draft: &mut OpDraft,
-        block: Block,
-        names: &[(Operand, u32)],
-    ) -> Parsed<()> {
+    fn create_op(&mut self, name: OpName, draft: &mut OpDraft, block: Block) -> Parsed<Op> {
         if draft.result_types.len() > limits::RESULT_COUNT {
             return Err(self.too_many_results(self.op_start));
         }
@@ -174,11 +189,7 @@ impl<'a> OpParser<'a> {
             successors: &draft.successors,
             regions: &draft.regions,
         };
-        let op = self.module.create_op(&parts, Some(InsertPoint::End(block)));
-        if let Some(trailing) = self.trailing_location()? {
-            self.relocate(Located::Op(op), trailing);
-        }
-        self.name_results(op, names)
+        Ok(self.module.create_op(&parts, Some(InsertPoint::End(block))))
     }
 
     #[inline]
@@ -258,7 +269,7 @@ impl<'a> OpParser<'a> {
     }
 
     #[cold]
-    fn unknown_op(&self, name: &str, message: String) -> SyntaxError {
+    pub(super) fn unknown_op(&self, name: &str, message: String) -> SyntaxError {
         let error = self.error_at(self.op_start, message);
         let known = || self.context.op_definitions().iter().map(|definition| definition.name);
         if !name.contains('.') {
@@ -274,121 +285,6 @@ impl<'a> OpParser<'a> {
             "other dialects' operations pass through in generic form: write the file with \
              `mlir-opt --mlir-print-op-generic`, and read it with --allow-unregistered-dialect",
         )
-    }
-
-    fn generic_op(&mut self, draft: &mut OpDraft) -> Parsed<OpName> {
-        let name = self.generic_head(draft)?;
-        if self.eat("(") {
-            loop {
-                draft.regions.push(self.region(&[])?);
-                if !self.continue_list(")")? {
-                    break;
-                }
-            }
-        }
-        self.generic_tail(draft).map(|()| name)
-    }
-
-    /// Takes `"name"(operands)[successors] <properties>`.
-    fn generic_head(&mut self, draft: &mut OpDraft) -> Parsed<OpName> {
-        let name = self.generic_name()?;
-        draft.reset(self.context.op_definition(name));
-        draft.written.clear();
-        self.expect("(")?;
-        self.push_operands(&mut draft.written.operands)?;
-        self.expect(")")?;
-        let mut has_more = self.eat("[");
-        while has_more {
-            draft.successors.push(self.successor()?);
-            has_more = self.continue_list("]")?;
-        }
-        if self.eat("<") {
-            self.generic_properties(draft)?;
-            self.expect(">")?;
-        }
-        Ok(name)
-    }
-
-    fn generic_name(&mut self) -> Parsed<OpName> {
-        let bytes = self.string_bytes()?;
-        let text = str::from_utf8(&bytes).ok().filter(|it| !it.is_empty() && !it.contains('\0'));
-        let text = text.ok_or_else(|| self.error_at(self.op_start, "invalid operation name"))?;
-        match self.context.find_op_name(text) {
-            Some(name) => Ok(name),
-            None if self.allow_unregistered => Ok(self.context.intern_op_name(text)),
-            None => Err(self.unknown_op(text, format!("unregistered operation {:?}", brief(text)))),
-        }
-    }
-
-    fn generic_properties(&mut self, draft: &mut OpDraft) -> Parsed<()> {
-        let (context, properties) = (self.context, self.attr()?);
-        if !draft.definition.is_registered() {
-            draft.set_slot(0, properties);
-            return Ok(());
-        }
-        let entries = context.as_dictionary(properties);
-        let not_dictionary = || self.error_at(self.op_start, "properties must be a dictionary");
-        // MLIR, too, drops the entries that name no property.
-        for &(key, value) in entries.ok_or_else(not_dictionary)? {
-            if let Some(slot) = draft.slot_for(context.bytes(key)) {
-                draft.set_slot(slot, value);
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes `{attributes} : (operand types) -> result types`.
-    fn generic_tail(&mut self, draft: &mut OpDraft) -> Parsed<()> {
-        self.take_attributes(draft, false)?;
-        self.expect(":")?;
-        let start = self.here();
-        let inputs = self.push_function_type(&mut draft.written.types)?;
-        let (operands, (inputs, results)) =
-            (&draft.written.operands, draft.written.types.split_at(inputs));
-        if operands.len() != inputs.len() {
-            let message =
-                format!("expected {} operand types but had {}", operands.len(), inputs.len());
-            return Err(self.error_at(start, message));
-        }
-        draft.result_types.extend_from_slice(results);
-        for (&operand, &ty) in operands.iter().zip(inputs) {
-            draft.operands.push(self.resolve(operand, ty)?);
-        }
-        Ok(())
-    }
-
-    /// Takes `{...}`, if it is next. An entry that names a property sets that property.
-    #[inline]
-    pub fn attr_dict(&mut self, op: &mut OpDraft) -> Parsed<()> {
-        self.take_attributes(op, true)
-    }
-
-    /// Takes `attributes {...}`, if it is next.
-    pub fn attr_dict_with_keyword(&mut self, op: &mut OpDraft) -> Parsed<()> {
-        if self.eat("attributes") { self.add_entries(op, true) } else { Ok(()) }
-    }
-
-    #[inline]
-    fn take_attributes(&mut self, draft: &mut OpDraft, is_custom: bool) -> Parsed<()> {
-        if self.at("{") { self.add_entries(draft, is_custom) } else { Ok(()) }
-    }
-
-    fn add_entries(&mut self, draft: &mut OpDraft, is_custom: bool) -> Parsed<()> {
-        let start = self.here();
-        for (key, value) in self.entries()? {
-            match draft.slot_for(self.context.bytes(key)) {
-                None => draft.attributes.push((key, value)),
-                Some(slot) if draft.slot(slot).is_none() => draft.set_slot(slot, value),
-                Some(slot) if is_custom && draft.slot(slot) != Some(value) => {
-                    let name = draft.definition.properties[slot].name;
-                    let message =
-                        format!("attribute '{name}' is given by the operation's syntax too");
-                    return Err(self.error_at(start, message));
-                }
-                Some(_) => {}
-            }
-        }
-        Ok(())
     }
 }
 

@@ -8,7 +8,7 @@ use super::ops::Located;
 use super::tokens::brief;
 use super::{OpParser, Operand, Parsed, Position, Values};
 use crate::text::limits;
-use crate::{Block, BlockPoint, InsertPoint, OpDef, OpParts, Region, Traits, Type};
+use crate::{Block, BlockPoint, InsertPoint, Module, OpDef, OpParts, Region, Traits, Type};
 
 /// An argument of an entry block that is named before its region.
 #[derive(Clone, Copy, Debug)]
@@ -37,20 +37,20 @@ pub(super) struct Scopes<'a> {
     depth: usize,
     /// By depth, since a block's name means nothing in a nested region.
     labels: Vec<NameTable<'a, Label>>,
-    /// The blocks of open regions that were named before they were defined.
-    early: Vec<(Block, Position)>,
+    /// The blocks of open regions, and where each was first named.
+    named: Vec<(Block, Position)>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Label {
-    block: Option<Block>,
+pub(super) struct Label {
+    pub(super) block: Option<Block>,
     scope: u32,
 }
 
-impl Scopes<'_> {
+impl<'a> Scopes<'a> {
     pub(super) fn new() -> Self {
         let labels = vec![NameTable::default()];
-        Scopes { is_open: vec![true], current: 0, depth: 0, labels, early: Vec::new() }
+        Scopes { is_open: vec![true], current: 0, depth: 0, labels, named: Vec::new() }
     }
 
     #[inline]
@@ -62,13 +62,37 @@ impl Scopes<'_> {
     pub(super) fn current(&self) -> u32 {
         self.current
     }
+
+    /// The entry for the label `text[start..end]`, which may be that of a closed region.
+    #[inline]
+    pub(super) fn label(&mut self, text: &'a str, start: usize, end: usize) -> &mut Label {
+        self.labels[self.depth].entry(text.as_bytes(), start + 1, end)
+    }
+
+    /// The block that the label `text[start..end]` names, which is made if it is new.
+    pub(super) fn successor(
+        &mut self,
+        module: &mut Module,
+        text: &'a str,
+        start: usize,
+        end: usize,
+    ) -> Block {
+        let (scope, label) = (self.current, self.label(text, start, end));
+        if let Some(block) = label.block.filter(|_| label.scope == scope) {
+            return block;
+        }
+        let block = module.create_block(&[]);
+        *label = Label { block: Some(block), scope };
+        self.named.push((block, Position(start as u32)));
+        block
+    }
 }
 
 impl OpParser<'_> {
     /// Takes `{...}`. Its entry block has `arguments`; if there are none, it may have a label.
     pub fn region(&mut self, arguments: &[Argument]) -> Parsed<Region> {
-        let (outer, early, op_start) =
-            (self.scopes.current, self.scopes.early.len(), self.op_start);
+        let (outer, named, op_start) =
+            (self.scopes.current, self.scopes.named.len(), self.op_start);
         self.open_region()?;
         let region = self.module.create_region();
         if !arguments.is_empty() || !(self.at("}") || self.at("^")) {
@@ -79,7 +103,7 @@ impl OpParser<'_> {
             let block = self.block_header(region)?;
             self.operations(block)?;
         }
-        self.check_labels(early)?;
+        self.check_labels(named)?;
         self.scopes.is_open[self.scopes.current as usize] = false;
         (self.scopes.current, self.op_start) = (outer, op_start);
         self.scopes.depth -= 1;
@@ -141,7 +165,7 @@ impl OpParser<'_> {
     }
 
     fn block_header(&mut self, region: Region) -> Parsed<Block> {
-        let (start, (block, _)) = (self.here(), self.label()?);
+        let (start, block) = (self.here(), self.successor()?);
         if self.module.is_block_attached(block) {
             let message = format!("redefinition of block '{}'", self.label_text(start));
             return Err(self.error_at(start, message));
@@ -176,32 +200,15 @@ impl OpParser<'_> {
         self.define(argument.name, value, 1)
     }
 
-    /// Takes `^name`, and says whether this is the first that is heard of the block.
-    fn label(&mut self) -> Parsed<(Block, bool)> {
-        let start = self.offset;
-        self.prefixed_name(b'^', "a block name")?;
-        let Scopes { labels, depth, current, .. } = &mut self.scopes;
-        let label =
-            labels[*depth].entry(self.parser.text.as_bytes(), start + 1, self.parser.last_end);
-        if let Some(block) = label.block.filter(|_| label.scope == *current) {
-            return Ok((block, false));
-        }
-        let block = self.module.create_block(&[]);
-        *label = Label { block: Some(block), scope: *current };
-        Ok((block, true))
-    }
-
     fn label_text(&self, start: Position) -> String {
         brief(&self.text[start.0 as usize..self.prefixed_name_end(start.0 as usize)]).into_owned()
     }
 
     /// Takes `^name`.
     pub fn successor(&mut self) -> Parsed<Block> {
-        let (start, (block, is_new)) = (self.here(), self.label()?);
-        if is_new {
-            self.scopes.early.push((block, start));
-        }
-        Ok(block)
+        let start = self.offset;
+        self.prefixed_name(b'^', "a block name")?;
+        Ok(self.scopes.successor(&mut self.module, self.parser.text, start, self.parser.last_end))
     }
 
     /// Takes `^name` or `^name(%a, %b : i32, i32)`.
@@ -219,14 +226,14 @@ impl OpParser<'_> {
         Ok((block, self.resolve_all(&operands, &types)?))
     }
 
-    /// Checks that all blocks named early, but for the first `outer`, have been defined.
+    /// Checks that all blocks that were named, but for the first `outer`, have been defined.
     pub(super) fn check_labels(&mut self, outer: usize) -> Parsed<()> {
-        let early = &self.scopes.early[outer..];
-        if let Some(&(_, start)) = early.iter().find(|it| !self.module.is_block_attached(it.0)) {
+        let named = &self.scopes.named[outer..];
+        if let Some(&(_, start)) = named.iter().find(|it| !self.module.is_block_attached(it.0)) {
             let message = format!("reference to an undefined block '{}'", self.label_text(start));
             return Err(self.error_at(start, message));
         }
-        self.scopes.early.truncate(outer);
+        self.scopes.named.truncate(outer);
         Ok(())
     }
 }

@@ -106,22 +106,25 @@ impl<'a> Parser<'a> {
 
     /// Whether the next token is the keyword `token`, or starts with the punctuation `token`. So
     /// `at("%")` looks for a value, and `at("\"")` for a string.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn at(&self, token: &str) -> bool {
         match *token.as_bytes() {
             [b'{'] => self.peek() == b'{' && self.byte(self.offset + 1) != b'-',
             [only] if !starts_keyword(only) => self.peek() == only,
-            [first, ..] if first == self.peek() => {
-                self.text.as_bytes()[self.offset..].starts_with(token.as_bytes())
-                    && !(starts_keyword(first)
-                        && continues_keyword(self.byte(self.offset + token.len())))
-            }
-            _ => false,
+            [first, ..] => first == self.peek() && self.at_word(token),
+            [] => false,
         }
     }
 
+    fn at_word(&self, token: &str) -> bool {
+        let rest = &self.text.as_bytes()[self.offset..];
+        let runs_on =
+            || starts_keyword(rest[0]) && continues_keyword(self.byte(self.offset + token.len()));
+        rest.starts_with(token.as_bytes()) && !runs_on()
+    }
+
     /// Takes the keyword or punctuation `token`, if it is next.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat(&mut self, token: &str) -> bool {
         let is_next = self.at(token);
         if is_next {
@@ -131,7 +134,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes the keyword or punctuation `token`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect(&mut self, token: &str) -> Parsed<()> {
         if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
     }

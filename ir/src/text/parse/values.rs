@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::names::NameTable;
+use super::regions::Scopes;
 use super::tokens::brief;
 use super::{OpParser, Parsed, Position, SyntaxError};
 use crate::{Block, Location, Type, Value};
@@ -38,6 +39,26 @@ struct Binding {
     count: u32,
     scope: u32,
     position: Position,
+}
+
+impl<'a> ValueNames<'a> {
+    #[inline]
+    fn binding(&mut self, text: &'a str, name: Operand) -> &mut Binding {
+        self.bindings.entry(text.as_bytes(), name.start.0 as usize + 1, name.end as usize)
+    }
+
+    /// The value that `operand` names, if that is defined and in scope.
+    #[inline]
+    pub(super) fn find(
+        &mut self,
+        text: &'a str,
+        operand: Operand,
+        scopes: &Scopes<'_>,
+    ) -> Option<Value> {
+        let binding = self.binding(text, operand);
+        let exists = operand.number < binding.count && scopes.is_open(binding.scope);
+        Some(binding.first.filter(|_| exists)?.later_result(operand.number))
+    }
 }
 
 impl<'a> OpParser<'a> {
@@ -87,27 +108,34 @@ impl<'a> OpParser<'a> {
         &self.parser.text[operand.start.0 as usize..operand.end as usize]
     }
 
-    #[inline]
-    fn binding(&mut self, name: Operand) -> &mut Binding {
-        let text = self.parser.text.as_bytes();
-        self.values.bindings.entry(text, name.start.0 as usize + 1, name.end as usize)
-    }
-
     /// The value that `operand` names, which must be of type `ty`. It may be defined later.
     #[inline]
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
-        let binding = *self.binding(operand);
-        let Some(first) = binding.first.filter(|_| self.scopes.is_open(binding.scope)) else {
-            return self.resolve_early(operand, ty);
+        let value = self.values.find(self.parser.text, operand, &self.scopes);
+        let Some(value) = value.filter(|&value| self.module.type_of(value) == ty) else {
+            return self.resolve_unusual(operand, ty);
         };
-        if operand.number >= binding.count {
-            return Err(self.error_at(operand.start, "reference to invalid result number"));
-        }
-        let value = first.later_result(operand.number);
-        if self.module.type_of(value) != ty {
-            return Err(self.wrong_type(operand, ty, value, binding.position));
+        if let Some(resolved) = &mut self.templates.resolved {
+            resolved.push((operand, value));
         }
         Ok(value)
+    }
+
+    #[inline(never)]
+    fn resolve_unusual(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
+        let binding = *self.values.binding(self.parser.text, operand);
+        match binding.first.filter(|_| self.scopes.is_open(binding.scope)) {
+            None => self.resolve_early(operand, ty),
+            Some(_) if operand.number >= binding.count => {
+                Err(self.error_at(operand.start, "reference to invalid result number"))
+            }
+            Some(first) => Err(self.wrong_type(
+                operand,
+                ty,
+                first.later_result(operand.number),
+                binding.position,
+            )),
+        }
     }
 
     /// Resolves each operand at its type. There must be as many of one as of the other.
@@ -127,7 +155,6 @@ impl<'a> OpParser<'a> {
         self.error_at(operands.first().map_or(self.op_position(), |first| first.start), message)
     }
 
-    #[inline(never)]
     fn resolve_early(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
         let name = self.name_of(operand);
         let (value, first_use) =
@@ -168,7 +195,7 @@ impl<'a> OpParser<'a> {
             scope: self.scopes.current(),
             position: name.start,
         };
-        let old = std::mem::replace(self.binding(name), new);
+        let old = std::mem::replace(self.values.binding(self.parser.text, name), new);
         if old.first.is_some() && self.scopes.is_open(old.scope) {
             return Err(self.redefinition(name, old.position));
         }

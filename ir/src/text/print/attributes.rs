@@ -80,8 +80,8 @@ impl Printer<'_> {
                 return Some(ty);
             }
             AttrKind::Strided(ref strides, offset) => self.strided(strides, offset),
-            AttrKind::AffineMap(body) => self.out.extend(["affine_map<", &context.text(body), ">"]),
-            AttrKind::AffineSet(body) => self.out.extend(["affine_set<", &context.text(body), ">"]),
+            AttrKind::AffineMap(body) => self.texts(["affine_map<", &context.text(body), ">"]),
+            AttrKind::AffineSet(body) => self.texts(["affine_set<", &context.text(body), ">"]),
             AttrKind::Distinct(number, wrapped) => {
                 self.display(format_args!("distinct[{number}]<"));
                 self.list(Some(wrapped).filter(|&it| it != Attr::UNIT), Self::attr);
@@ -90,13 +90,13 @@ impl Printer<'_> {
             AttrKind::Location(ref kind) => self.location(kind),
             AttrKind::Enum(cases, value) => {
                 if let EnumStorage::Attribute(name) = cases.storage {
-                    self.out.extend(["#", name, "<"]);
+                    self.texts(["#", name, "<"]);
                     self.enum_value(cases, value);
                     self.text(">");
                 }
             }
             AttrKind::Dialect(definition, ref params) => {
-                self.out.extend(["#", definition.name]);
+                self.texts(["#", definition.name]);
                 match &definition.hooks {
                     Some(hooks) => (hooks.print)(self, attr),
                     None => {

@@ -55,11 +55,11 @@ impl OpPrinter<'_> {
         let module = self.module;
         for step in steps {
             if step.spaced {
-                self.out.push(' ');
+                self.out.push(b' ');
             }
             match step.element {
                 Element::Literal(literal) => match *literal.as_bytes() {
-                    [mark] => self.out.push(char::from(mark & 0x7F)),
+                    [mark] => self.out.push(mark),
                     _ => self.text(literal),
                 },
                 Element::Space | Element::Flag(_) => {}

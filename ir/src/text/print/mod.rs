@@ -14,6 +14,8 @@ mod names;
 mod ops;
 mod regions;
 mod signature;
+mod templates;
+mod threads;
 mod tokens;
 mod types;
 
@@ -83,7 +85,7 @@ pub fn print_with(module: &Module, options: &PrintOptions) -> String {
     let file = File::new(module, *options);
     let mut printer = file.printer();
     printer.file();
-    printer.into_text()
+    printer.printer.into_text()
 }
 
 /// Writes the text of `module` to `out` in large pieces, without holding all of it.
@@ -105,7 +107,7 @@ pub fn print_with_spans(
     printer.spans = Some(Vec::new());
     printer.file();
     let spans = printer.spans.take().unwrap_or_default();
-    (printer.into_text(), spans)
+    (printer.printer.into_text(), spans)
 }
 
 /// What is worked out about a whole module before it is written.
@@ -150,7 +152,7 @@ pub fn print_op(module: &Module, op: impl Into<Op>, options: &PrintOptions) -> S
     let names = Names::around(module, op, options);
     let mut printer = OpPrinter::new(module, *options, Naming::Numbered(&names));
     printer.operation(op);
-    printer.into_text()
+    printer.printer.into_text()
 }
 
 /// The text of `op`, with the caller's names for values and blocks, `%` and `^` included. It reads
@@ -164,7 +166,7 @@ pub fn print_op_with_names(
 ) -> String {
     let mut printer = OpPrinter::new(module, *options, Naming::Given(value_name, block_name));
     printer.operation(op.into());
-    printer.into_text()
+    printer.printer.into_text()
 }
 
 impl fmt::Display for Module {
@@ -192,6 +194,6 @@ impl Context {
     fn show(&self, write: impl FnOnce(&mut Printer<'_>)) -> String {
         let mut printer = Printer::new(self);
         write(&mut printer);
-        printer.out
+        printer.into_text()
     }
 }

@@ -10,9 +10,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::FxHashSet;
 
 use super::PrintOptions;
+use super::tokens::append_decimal;
 use crate::text::lexical::continues_suffix;
 use crate::verify::fits_definition;
-use crate::{Block, Module, Op, Region, Value};
+use crate::{Block, Module, Op, Region, Value, ValueDef};
 
 #[derive(Clone, Copy)]
 pub(super) enum Naming<'a> {
@@ -20,24 +21,14 @@ pub(super) enum Naming<'a> {
     Given(&'a dyn Fn(Value) -> String, &'a dyn Fn(Block) -> String),
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum ValueName<'a> {
-    /// `%3`.
-    Number(u32),
-    /// `%3#1`: the results of its operation share the number.
-    Grouped(u32),
-    /// `%arg3`.
-    Argument(u32),
-    /// `%c0_i32`.
-    Word(&'a str),
-    /// It is defined outside what was named.
-    Unknown,
-}
-
 // A value's entry is one of these in its two low bits, under a number that counts from 1.
+/// `%3`.
 const NUMBER: u32 = 0;
+/// `%3#1`: the results of its operation share the number.
 const GROUPED: u32 = 1;
+/// `%arg3`.
 const ARGUMENT: u32 = 2;
+/// `%c0_i32`: the number is an index into the words.
 const WORD: u32 = 3;
 
 /// Threads write disjoint entries, so the atomics need no ordering.
@@ -106,15 +97,52 @@ impl Names {
         }
     }
 
+    /// The kind and number of the name of `value`, unless it is defined outside what was named.
     #[inline]
-    pub(super) fn value(&self, value: Value) -> ValueName<'_> {
-        let entry = self.values.get(value.index()).map_or(0, |entry| entry.load(Relaxed));
-        match ((entry >> 2).checked_sub(1), entry & 3) {
-            (None, _) => ValueName::Unknown,
-            (Some(number), NUMBER) => ValueName::Number(number),
-            (Some(number), GROUPED) => ValueName::Grouped(number),
-            (Some(number), ARGUMENT) => ValueName::Argument(number),
-            (Some(index), _) => ValueName::Word(&self.words[index as usize]),
+    fn entry(&self, value: Value) -> Option<(u32, u32)> {
+        let entry = self.values.get(value.index())?.load(Relaxed);
+        Some((entry & 3, (entry >> 2).checked_sub(1)?))
+    }
+
+    /// The number that `value` shares with the other results of its operation, if it does.
+    pub(super) fn group(&self, value: Value) -> Option<u32> {
+        self.entry(value).filter(|entry| entry.0 == GROUPED).map(|entry| entry.1)
+    }
+
+    #[inline]
+    pub(super) fn write_value(&self, out: &mut Vec<u8>, module: &Module, value: Value) {
+        out.push(b'%');
+        match self.entry(value) {
+            Some((NUMBER, number)) => append_decimal(out, number),
+            _ => self.write_unusual_value(out, module, value),
+        }
+    }
+
+    fn write_unusual_value(&self, out: &mut Vec<u8>, module: &Module, value: Value) {
+        match self.entry(value) {
+            None => out.extend_from_slice(b"<<unknown value>>"),
+            Some((WORD, index)) => out.extend_from_slice(self.words[index as usize].as_bytes()),
+            Some((ARGUMENT, number)) => {
+                out.extend_from_slice(b"arg");
+                append_decimal(out, number);
+            }
+            Some((_, number)) => {
+                append_decimal(out, number);
+                if let ValueDef::Result(_, index) = module.value_def(value) {
+                    out.push(b'#');
+                    append_decimal(out, index as u32);
+                }
+            }
+        }
+    }
+
+    pub(super) fn write_block(&self, out: &mut Vec<u8>, block: Block) {
+        match self.block(block) {
+            Some(number) => {
+                out.extend_from_slice(b"^bb");
+                append_decimal(out, number);
+            }
+            None => out.extend_from_slice(b"^<<unknown block>>"),
         }
     }
 

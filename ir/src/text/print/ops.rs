@@ -3,12 +3,13 @@
 use std::io;
 use std::ops::{Deref, DerefMut, Range};
 
-use super::names::{Naming, ValueName};
-use super::tokens::separated;
+use super::names::Naming;
+use super::templates::{Mention, Templates};
+use super::tokens::{PADDING, append_padded, separated};
 use super::{PrintOptions, Printer};
 use crate::text::{Format, OpSyntax};
 use crate::verify::fits_definition;
-use crate::{Attr, Module, Op, OpDef, Results, Value, ValueDef};
+use crate::{Attr, Module, Op, OpDef, Results, Value};
 
 /// How much text is held before it is written to a stream.
 const BUFFER_SIZE: usize = 64 << 10;
@@ -23,6 +24,7 @@ pub struct OpPrinter<'a> {
     pub(super) indent: usize,
     pub(super) default_dialect: &'static str,
     pub(super) spans: Option<Vec<(Op, Range<usize>)>>,
+    pub(super) templates: Templates,
     stream: Option<&'a mut dyn io::Write>,
     failure: Option<io::Error>,
 }
@@ -37,13 +39,10 @@ impl<'a> OpPrinter<'a> {
             indent: 0,
             default_dialect: "builtin",
             spans: None,
+            templates: Templates::default(),
             stream: None,
             failure: None,
         }
-    }
-
-    pub(super) fn into_text(self) -> String {
-        self.printer.out
     }
 
     pub(super) fn stream_to(&mut self, stream: &'a mut dyn io::Write) {
@@ -51,16 +50,16 @@ impl<'a> OpPrinter<'a> {
     }
 
     pub(super) fn finish_stream(mut self) -> io::Result<()> {
-        self.emit("");
+        self.emit(&[]);
         self.failure.map_or(Ok(()), Err)
     }
 
     /// Adds `text`, and passes on all that is held if there is a stream.
-    pub(super) fn emit(&mut self, text: &str) {
-        let Some(stream) = &mut self.stream else { return self.text(text) };
+    pub(super) fn emit(&mut self, text: &[u8]) {
+        let Some(stream) = &mut self.stream else { return self.out.extend_from_slice(text) };
         if self.failure.is_none() {
-            let held = stream.write_all(self.printer.out.as_bytes());
-            self.failure = held.and_then(|()| stream.write_all(text.as_bytes())).err();
+            let held = stream.write_all(&self.printer.out);
+            self.failure = held.and_then(|()| stream.write_all(text)).err();
         }
         self.printer.out.clear();
     }
@@ -75,8 +74,9 @@ impl<'a> OpPrinter<'a> {
         self.alias_definitions(false);
         self.line(self.module.root());
         self.alias_definitions(true);
-        if let Some(resources) = self.module.resources {
-            self.printer.out.extend(["\n{-#\n", &self.module.text(resources), "\n#-}\n"]);
+        let module = self.module;
+        if let Some(resources) = module.resources {
+            self.texts(["\n{-#\n", &module.text(resources), "\n#-}\n"]);
         }
     }
 
@@ -85,22 +85,23 @@ impl<'a> OpPrinter<'a> {
     pub(super) fn line(&mut self, op: Op) {
         self.indentation();
         self.operation(op);
-        self.out.push('\n');
+        self.out.push(b'\n');
         if self.out.len() >= BUFFER_SIZE {
-            self.emit("");
+            self.emit(&[]);
         }
     }
 
     /// Starts a new line, indented as the operation is.
     pub fn newline(&mut self) {
-        self.out.push('\n');
+        self.out.push(b'\n');
         self.indentation();
     }
 
     #[inline]
     pub(super) fn indentation(&mut self) {
-        for _ in 0..self.indent / 2 {
-            self.out.push_str("  ");
+        match self.indent {
+            short @ ..=PADDING => append_padded(&mut self.out, &[b' '; PADDING], short),
+            long => self.out.extend(std::iter::repeat_n(b' ', long)),
         }
     }
 
@@ -115,9 +116,25 @@ impl<'a> OpPrinter<'a> {
             self.op_location(module.location(op));
         }
         self.result_names(module.results(op));
-        let (name, definition) = (module.op_name(op), module.definition(op));
         let is_custom =
             !self.options.generic && (self.options.verified || fits_definition(module, op));
+        match self.naming {
+            Naming::Numbered(names) => self.by_template(op, is_custom, names),
+            Naming::Given(..) => self.name_and_syntax(op, is_custom),
+        }
+        if self.options.debug_info {
+            self.op_location(module.location(op));
+        }
+        if let Some((spans, span)) = self.spans.as_mut().zip(span) {
+            spans[span].1.end = self.printer.out.len();
+        }
+    }
+
+    /// Writes `op` from its name up to its location.
+    #[inline(never)]
+    pub(super) fn name_and_syntax(&mut self, op: Op, is_custom: bool) {
+        let module = self.module;
+        let (name, definition) = (module.op_name(op), module.definition(op));
         match (definition.syntax, module.op_layout(name).filter(|_| is_custom)) {
             (OpSyntax::Format(text), Some(layout)) => {
                 self.custom_name(definition);
@@ -129,12 +146,6 @@ impl<'a> OpPrinter<'a> {
             }
             _ if self.is_finding_aliases() => self.find_generic_aliases(op),
             _ => self.generic(op),
-        }
-        if self.options.debug_info {
-            self.op_location(module.location(op));
-        }
-        if let Some((spans, span)) = self.spans.as_mut().zip(span) {
-            spans[span].1.end = self.printer.out.len();
         }
     }
 
@@ -152,7 +163,10 @@ impl<'a> OpPrinter<'a> {
     fn result_names(&mut self, results: Results) {
         let Some(first) = results.iter().next() else { return };
         match self.naming {
-            Naming::Numbered(names) if let ValueName::Grouped(number) = names.value(first) => {
+            Naming::Numbered(names) if results.len() == 1 => {
+                names.write_value(&mut self.printer.out, self.module, first);
+            }
+            Naming::Numbered(names) if let Some(number) = names.group(first) => {
                 self.display(format_args!("%{number}:{}", results.len()));
             }
             _ => self.list(results.iter(), Self::value),
@@ -208,27 +222,13 @@ impl<'a> OpPrinter<'a> {
     }
 
     /// Writes the name of `value`.
-    #[inline]
     pub fn value(&mut self, value: Value) {
-        let name = match self.naming {
-            Naming::Numbered(names) => names.value(value),
-            Naming::Given(name, _) => return self.text(&name(value)),
-        };
-        self.out.push('%');
-        match name {
-            ValueName::Number(number) => self.integer(number.into()),
-            ValueName::Argument(number) => {
-                self.text("arg");
-                self.integer(number.into());
-            }
-            ValueName::Grouped(number) => {
-                if let ValueDef::Result(_, index) = self.module.value_def(value) {
-                    self.display(format_args!("{number}#{index}"));
-                }
-            }
-            ValueName::Word(word) => self.text(word),
-            ValueName::Unknown => self.text("<<unknown value>>"),
+        let start = self.out.len();
+        match self.naming {
+            Naming::Numbered(names) => names.write_value(&mut self.printer.out, self.module, value),
+            Naming::Given(name, _) => self.text(&name(value)),
         }
+        self.mention(Mention::Value(value), start);
     }
 
     /// Writes the name of each value, with `, ` between them.

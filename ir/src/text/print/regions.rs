@@ -1,20 +1,12 @@
-//! Regions and blocks, on one thread or several.
+//! Regions and blocks.
 
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::OpPrinter;
-use super::aliases::Aliasing;
-use super::names::{Names, Naming};
+use super::names::Naming;
+use super::templates::Mention;
 use crate::definition::setters;
 use crate::{Block, Module, Op, Region, Traits, Value};
-
-/// Below this size, starting threads costs more than it gains.
-const LEAST_OPS_FOR_THREADS: usize = 20_000;
-/// About how many operations a thread prints at a time.
-const OPS_PER_PART: usize = 2048;
-/// How many parts each thread gets before their text is passed on.
-const PARTS_PER_THREAD: usize = 8;
 
 /// What [`OpPrinter::region`] writes of a region's entry block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,18 +33,18 @@ impl RegionStyle {
 
 /// A line of a region, with all that is nested in it.
 #[derive(Clone, Copy, PartialEq)]
-enum Item {
+pub(super) enum Item {
     Label(Block),
     Op(Block, Op),
 }
 
 /// The lines of one region.
 #[derive(Clone, Copy)]
-struct Lines<'a> {
+pub(super) struct Lines<'a> {
     module: &'a Module,
     /// The terminator that is left out.
     hidden: Option<Op>,
-    is_top_level: bool,
+    pub(super) is_top_level: bool,
 }
 
 impl Lines<'_> {
@@ -68,7 +60,7 @@ impl Lines<'_> {
         }
     }
 
-    fn from(self, first: Item) -> impl Iterator<Item = Item> {
+    pub(super) fn from(self, first: Item) -> impl Iterator<Item = Item> {
         std::iter::successors(Some(first), move |&item| self.after(item))
     }
 }
@@ -104,7 +96,7 @@ impl OpPrinter<'_> {
         self.text("}");
     }
 
-    fn lines(&mut self, lines: Lines<'_>, first: Item, count: usize) {
+    pub(super) fn lines(&mut self, lines: Lines<'_>, first: Item, count: usize) {
         for item in lines.from(first).take(count) {
             match item {
                 _ if self.has_failed() => return,
@@ -116,58 +108,6 @@ impl OpPrinter<'_> {
                     self.line(op);
                 }
             }
-        }
-    }
-
-    /// Prints the lines in parts on several threads, if there are enough of them.
-    #[inline(never)]
-    fn lines_on_threads(&mut self, lines: Lines<'_>, first: Item) -> bool {
-        let (module, Naming::Numbered(names)) = (self.module, self.naming) else { return false };
-        if !self.options.threads || module.op_count() < LEAST_OPS_FOR_THREADS {
-            return false;
-        }
-        let count = lines.from(first).take(LEAST_OPS_FOR_THREADS).count();
-        // The lines of the top level are taken to share all operations evenly.
-        let part_len = match lines.is_top_level {
-            true if count >= 4 * PARTS_PER_THREAD => {
-                (OPS_PER_PART * count).div_ceil(module.op_count())
-            }
-            _ if count == LEAST_OPS_FOR_THREADS => OPS_PER_PART,
-            _ => return false,
-        };
-        let threads = rayon::current_num_threads();
-        if threads > 1 {
-            self.print_parts(names, lines, first, part_len, threads * PARTS_PER_THREAD);
-        }
-        threads > 1
-    }
-
-    fn print_parts(
-        &mut self,
-        names: &Names,
-        lines: Lines<'_>,
-        first: Item,
-        part_len: usize,
-        at_once: usize,
-    ) {
-        let (options, indent, dialect) =
-            (self.options.threads(false), self.indent, self.default_dialect);
-        let aliases =
-            if let Aliasing::Using(aliases) = self.aliasing { Some(aliases) } else { None };
-        let mut starts = lines.from(first).step_by(part_len).peekable();
-        let mut texts = vec![String::new(); at_once];
-        while starts.peek().is_some() && !self.has_failed() {
-            let starts: Vec<Item> = starts.by_ref().take(at_once).collect();
-            starts.par_iter().zip(&mut texts).with_max_len(1).for_each(|(&start, text)| {
-                let mut part = OpPrinter::new(lines.module, options, Naming::Numbered(names));
-                part.aliasing = aliases.map_or(Aliasing::Off, Aliasing::Using);
-                text.clear();
-                (part.indent, part.default_dialect, part.out) =
-                    (indent, dialect, std::mem::take(text));
-                part.lines(lines, start, part_len);
-                *text = part.into_text();
-            });
-            texts[..starts.len()].iter().for_each(|text| self.emit(text));
         }
     }
 
@@ -203,16 +143,12 @@ impl OpPrinter<'_> {
 
     /// Writes the name of `block`.
     pub fn successor(&mut self, block: Block) {
+        let start = self.out.len();
         match self.naming {
-            Naming::Numbered(names) => match names.block(block) {
-                Some(number) => {
-                    self.text("^bb");
-                    self.integer(number.into());
-                }
-                None => self.text("^<<unknown block>>"),
-            },
+            Naming::Numbered(names) => names.write_block(&mut self.out, block),
             Naming::Given(_, name) => self.text(&name(block)),
         }
+        self.mention(Mention::Block(block), start);
     }
 
     /// Writes `^name` or `^name(%a, %b : i32, i32)`.

@@ -1,6 +1,7 @@
 //! Punctuation, numbers, names and strings.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
+use std::io::Write;
 use std::ops::Range;
 
 use super::aliases::Aliasing;
@@ -11,10 +12,11 @@ use crate::{Context, Name};
 /// Writes tokens, types and attributes, for the hooks of a dialect. It adds no spaces of its own.
 pub struct Printer<'a> {
     pub(super) context: &'a Context,
-    pub(super) out: String,
+    /// Always UTF-8.
+    pub(super) out: Vec<u8>,
     /// By type: where its text is in `type_text`, or nothing if it has not been written.
     pub(super) type_spans: Vec<Range<usize>>,
-    pub(super) type_text: String,
+    pub(super) type_text: Vec<u8>,
     pub(super) aliasing: Aliasing<'a>,
     pub(super) location_parts_left: usize,
 }
@@ -23,9 +25,9 @@ impl<'a> Printer<'a> {
     pub(super) fn new(context: &'a Context) -> Printer<'a> {
         Printer {
             context,
-            out: String::new(),
+            out: Vec::new(),
             type_spans: Vec::new(),
-            type_text: String::new(),
+            type_text: Vec::new(),
             aliasing: Aliasing::Off,
             location_parts_left: 0,
         }
@@ -40,13 +42,21 @@ impl<'a> Printer<'a> {
     /// Writes `text` as it is.
     #[inline]
     pub fn text(&mut self, text: &str) {
-        self.out.push_str(text);
+        self.out.extend_from_slice(text.as_bytes());
+    }
+
+    pub(super) fn texts<const N: usize>(&mut self, texts: [&str; N]) {
+        texts.into_iter().for_each(|text| self.text(text));
+    }
+
+    pub(super) fn into_text(self) -> String {
+        String::from_utf8(self.out).expect("only text is written")
     }
 
     /// Writes `value` in decimal.
     #[inline]
     pub fn integer(&mut self, value: i64) {
-        self.out.push_str(itoa::Buffer::new().format(value));
+        self.text(itoa::Buffer::new().format(value));
     }
 
     /// Writes `item` as it displays.
@@ -60,28 +70,28 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn quoted(&mut self, bytes: &[u8]) {
-        self.out.push('"');
+        self.out.push(b'"');
         for &byte in bytes {
             match byte {
                 b'\\' => self.text("\\\\"),
-                b' '..=b'~' if byte != b'"' => self.out.push(byte.into()),
+                b' '..=b'~' if byte != b'"' => self.out.push(byte),
                 _ => {
-                    self.out.push('\\');
+                    self.out.push(b'\\');
                     self.hex_byte(byte);
                 }
             }
         }
-        self.out.push('"');
+        self.out.push(b'"');
     }
 
     pub(super) fn hex_byte(&mut self, byte: u8) {
-        let digit = |value: u8| char::from(b"0123456789ABCDEF"[value as usize]);
+        let digit = |value: u8| b"0123456789ABCDEF"[value as usize];
         self.out.extend([digit(byte >> 4), digit(byte & 15)]);
     }
 
     /// Writes `@name`, in quotes if it needs them.
     pub fn symbol(&mut self, name: Name) {
-        self.out.push('@');
+        self.out.push(b'@');
         self.keyword_or_string(self.context.bytes(name));
     }
 
@@ -128,5 +138,52 @@ pub(super) fn separated<P, T>(
             text(printer, ", ");
         }
         write(printer, item);
+    }
+}
+
+/// How many bytes [`append_padded`] copies at once.
+pub(super) const PADDING: usize = 16;
+
+/// Appends `text[..length]`. If enough bytes follow, a short text is copied without a call.
+#[inline]
+pub(super) fn append_padded(out: &mut Vec<u8>, text: &[u8], length: usize) {
+    match text.first_chunk::<PADDING>() {
+        Some(padded) if length <= PADDING => {
+            let end = out.len() + length;
+            out.extend_from_slice(padded);
+            out.truncate(end);
+        }
+        _ => out.extend_from_slice(&text[..length]),
+    }
+}
+
+/// Appends `number` in decimal, without a loop or a call if it has at most eight digits.
+#[inline]
+pub(super) fn append_decimal(out: &mut Vec<u8>, number: u32) {
+    if number >= 100_000_000 {
+        return out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+    // Each step halves the lanes of one word, dividing all of them with one multiplication.
+    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+    let hundreds = (fours * 10_486) >> 20 & 0x0000_007F_0000_007F;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
+    let digits = tens | (twos - 10 * tens) << 8;
+    let zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
+    let end = out.len() + 8 - zeros;
+    out.extend_from_slice(&((digits | u64::from_ne_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes());
+    out.truncate(end);
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn decimals_are_those_of_the_standard_library() {
+        let edges = (0..10).flat_map(|power| [10_u32.pow(power) - 1, 10_u32.pow(power)]);
+        for number in (0..10_000).flat_map(|low| [low, low * 10_001]).chain(edges) {
+            let mut out = Vec::new();
+            super::append_decimal(&mut out, number);
+            assert_eq!(out, number.to_string().as_bytes());
+        }
     }
 }

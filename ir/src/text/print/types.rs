@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 
 use super::Printer;
 use super::aliases::Aliased;
+use super::tokens::append_padded;
 use crate::definition::{ParamKind, TypeDef};
 use crate::text::format::{ParamStep, param_steps};
 use crate::{Dimension, Name, Param, Signedness, Type, TypeKind};
@@ -16,7 +17,9 @@ impl Printer<'_> {
     #[inline]
     pub fn ty(&mut self, ty: Type) {
         match self.type_spans.get(ty.index()) {
-            Some(span) if span.end > 0 => self.out.push_str(&self.type_text[span.clone()]),
+            Some(span) if span.end > 0 => {
+                append_padded(&mut self.out, &self.type_text[span.start..], span.len())
+            }
             _ => self.write_and_keep(ty),
         }
     }
@@ -29,7 +32,7 @@ impl Printer<'_> {
         if self.out.len() - start <= LONGEST_KEPT && !self.is_finding_aliases() {
             self.type_spans.resize(self.type_spans.len().max(ty.index() + 1), 0..0);
             let kept = self.type_text.len();
-            self.type_text.push_str(&self.out[start..]);
+            self.type_text.extend_from_slice(&self.out[start..]);
             self.type_spans[ty.index()] = kept..self.type_text.len();
         }
     }
@@ -130,7 +133,7 @@ impl Printer<'_> {
                 self.text(">");
             }
             TypeKind::Dialect(definition, ref params) => {
-                self.out.extend(["!", definition.name]);
+                self.texts(["!", definition.name]);
                 self.type_body(ty, definition, params);
             }
             TypeKind::Opaque(dialect, body) => self.opaque("!", dialect, body),
@@ -191,6 +194,6 @@ impl Printer<'_> {
         let is_plain = body.starts_with(|first: char| first.is_ascii_alphabetic())
             && (rest.is_empty() || (rest.starts_with('<') && rest.ends_with('>')));
         let (open, close) = if is_plain { (".", "") } else { ("<", ">") };
-        self.out.extend([prefix, &dialect, open, &body, close]);
+        self.texts([prefix, &dialect, open, &body, close]);
     }
 }

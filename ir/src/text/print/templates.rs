@@ -1,0 +1,146 @@
+//! Writing an operation like one that has been written before.
+//!
+//! Two operations without regions that agree in name, types and attributes differ only in the
+//! names of their operands and successors. The text around those names is kept and copied.
+
+use std::ops::Range;
+
+use super::OpPrinter;
+use super::names::Names;
+use super::tokens::{PADDING, append_padded};
+use crate::text::memo::{Key, Memo, are_distinct};
+use crate::{Attr, Block, Op, Value};
+
+/// Longer text is not kept.
+const LONGEST_TEXT: usize = 512;
+
+#[derive(Default)]
+pub(super) struct Templates {
+    memo: Memo<Template>,
+    key: Key,
+    /// The names that have been written and where, while a template is being made.
+    pub(super) mentions: Option<Vec<(Mention, Range<usize>)>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Mention {
+    Value(Value),
+    Block(Block),
+}
+
+struct Template {
+    /// All of the text but the names, and then padding.
+    text: Box<[u8]>,
+    /// The length of each piece of `text`, and what follows it.
+    pieces: Box<[(usize, Hole)]>,
+}
+
+#[derive(Clone, Copy)]
+enum Hole {
+    Operand(usize),
+    Successor(usize),
+    End,
+}
+
+impl OpPrinter<'_> {
+    /// Writes `op` from its name on, by a template if it can.
+    #[inline]
+    pub(super) fn by_template(&mut self, op: Op, is_custom: bool, names: &Names) {
+        let module = self.module;
+        let (operands, successors) = (module.operands(op), module.successors(op));
+        if self.make_key(op, is_custom).is_none() {
+            return self.name_and_syntax(op, is_custom);
+        }
+        let Some(template) = self.templates.memo.get(&self.templates.key) else {
+            return self.write_and_keep_template(op, is_custom);
+        };
+        let (out, mut text) = (&mut self.printer.out, &template.text[..]);
+        for &(length, hole) in &template.pieces {
+            append_padded(out, text, length);
+            text = &text[length..];
+            match hole {
+                Hole::Operand(index) => names.write_value(out, module, operands[index]),
+                Hole::Successor(index) => names.write_block(out, successors[index]),
+                Hole::End => {}
+            }
+        }
+    }
+
+    /// Gives nothing if `op` has regions, or too many parts.
+    #[inline]
+    fn make_key(&mut self, op: Op, is_custom: bool) -> Option<()> {
+        let (module, key) = (self.module, &mut self.templates.key);
+        let (operands, results) = (module.operand_types(op), module.result_types(op));
+        let (properties, successors) = (module.stored_properties(op), module.successors(op).len());
+        let pair = |high: usize, low: usize| (high as u64) << 32 | low as u64;
+        let counts = [operands.len(), results.len(), successors, is_custom.into()];
+        if !module.regions(op).is_empty() || counts.iter().any(|&count| count > u8::MAX.into()) {
+            return None;
+        }
+        key.start(self.default_dialect);
+        key.push(pair(module.op_name(op).index(), module.attributes(op).index()))?;
+        key.push(pair(self.indent, u32::from_le_bytes(counts.map(|count| count as u8)) as usize))?;
+        for ty in operands {
+            key.push(ty.index() as u64)?;
+        }
+        for ty in results {
+            key.push(ty.index() as u64)?;
+        }
+        let stored = |(slot, attr): (usize, &Option<Attr>)| Some(pair(slot, (*attr)?.index()));
+        properties.iter().enumerate().filter_map(stored).try_for_each(|word| key.push(word))
+    }
+
+    #[inline(never)]
+    fn write_and_keep_template(&mut self, op: Op, is_custom: bool) {
+        let start = self.out.len();
+        self.templates.mentions = self.templates.memo.recurs(&self.templates.key).then(Vec::new);
+        self.name_and_syntax(op, is_custom);
+        let mentions = self.templates.mentions.take();
+        if let Some(template) = mentions.and_then(|mentions| self.template_of(op, start, mentions))
+        {
+            self.templates.memo.insert(&self.templates.key, template);
+        }
+    }
+
+    /// The template of `op`, whose text starts at `start`.
+    fn template_of(
+        &self,
+        op: Op,
+        mut start: usize,
+        mentions: Vec<(Mention, Range<usize>)>,
+    ) -> Option<Template> {
+        let (operands, successors) = (self.module.operands(op), self.module.successors(op));
+        // With equal operands or successors, it would not show which was written where.
+        if self.out.len() - start > LONGEST_TEXT
+            || !are_distinct(operands)
+            || !are_distinct(successors)
+        {
+            return None;
+        }
+        let (mut text, mut pieces) = (Vec::new(), Vec::new());
+        for (mention, name) in mentions {
+            let hole = match mention {
+                Mention::Value(value) => {
+                    Hole::Operand(operands.iter().position(|&it| it == value)?)
+                }
+                Mention::Block(block) => {
+                    Hole::Successor(successors.iter().position(|&it| it == block)?)
+                }
+            };
+            text.extend(&self.out[start..name.start]);
+            pieces.push((name.start - start, hole));
+            start = name.end;
+        }
+        text.extend(self.out[start..].iter().chain(&[0; PADDING]));
+        pieces.push((self.out.len() - start, Hole::End));
+        Some(Template { text: text.into(), pieces: pieces.into() })
+    }
+
+    /// Notes that the text from `start` on is the name of `mention`.
+    #[inline]
+    pub(super) fn mention(&mut self, mention: Mention, start: usize) {
+        if let Some(mentions) = &mut self.templates.mentions {
+            mentions.push((mention, start..self.printer.out.len()));
+        }
+    }
+}

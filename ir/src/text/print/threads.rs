@@ -1,0 +1,80 @@
+//! Printing the lines of a large region in parts, on several threads.
+
+use std::mem::swap;
+
+use rayon::prelude::*;
+
+use super::aliases::Aliasing;
+use super::names::{Names, Naming};
+use super::regions::{Item, Lines};
+use super::templates::Templates;
+use super::{OpPrinter, Printer};
+
+/// Below this size, starting threads costs more than it gains.
+const LEAST_OPS_FOR_THREADS: usize = 20_000;
+/// About how many operations a thread prints at a time.
+const OPS_PER_PART: usize = 2048;
+/// How many parts each thread gets before their text is passed on.
+const PARTS_PER_THREAD: usize = 8;
+
+impl<'a> OpPrinter<'a> {
+    /// Prints the lines and says so, if there are enough of them for threads.
+    #[inline]
+    pub(super) fn lines_on_threads(&mut self, lines: Lines<'_>, first: Item) -> bool {
+        let (ops, Naming::Numbered(names)) = (self.module.op_count(), self.naming) else {
+            return false;
+        };
+        if !self.options.threads || ops < LEAST_OPS_FOR_THREADS {
+            return false;
+        }
+        let count = lines.from(first).take(LEAST_OPS_FOR_THREADS).count();
+        // The lines of the top level are taken to share all operations evenly.
+        let part_len = match lines.is_top_level {
+            true if count >= 4 * PARTS_PER_THREAD => (OPS_PER_PART * count).div_ceil(ops),
+            _ if count == LEAST_OPS_FOR_THREADS => OPS_PER_PART,
+            _ => return false,
+        };
+        let has_threads = rayon::current_num_threads() > 1;
+        if has_threads {
+            self.print_parts(names, lines, first, part_len);
+        }
+        has_threads
+    }
+
+    fn print_parts(&mut self, names: &'a Names, lines: Lines<'_>, first: Item, part_len: usize) {
+        let OpPrinter { module, indent, default_dialect, .. } = *self;
+        let options = self.options.threads(false);
+        // Each keeps its buffer and caches from one round to the next.
+        let mut workers: Vec<_> = std::iter::repeat_with(|| (self.sibling(), Templates::default()))
+            .take(rayon::current_num_threads() * PARTS_PER_THREAD)
+            .collect();
+        let mut starts = lines.from(first).step_by(part_len).peekable();
+        while starts.peek().is_some() && !self.has_failed() {
+            let starts: Vec<Item> = starts.by_ref().take(workers.len()).collect();
+            starts.par_iter().zip(&mut workers).with_max_len(1).for_each(|(&start, worker)| {
+                let mut part = OpPrinter::new(module, options, Naming::Numbered(names));
+                (part.indent, part.default_dialect) = (indent, default_dialect);
+                part.exchange(worker);
+                part.lines(lines, start, part_len);
+                part.exchange(worker);
+            });
+            for (printer, _) in &mut workers {
+                self.emit(&printer.out);
+                printer.out.clear();
+            }
+        }
+    }
+
+    fn sibling(&self) -> Printer<'a> {
+        let mut sibling = Printer::new(self.context);
+        if let Aliasing::Using(aliases) = self.aliasing {
+            sibling.aliasing = Aliasing::Using(aliases);
+        }
+        sibling
+    }
+
+    fn exchange(&mut self, (printer, templates): &mut (Printer<'a>, Templates)) {
+        swap(&mut self.printer, printer);
+        swap(&mut self.templates, templates);
+    }
+}
