@@ -100,6 +100,7 @@ fn numbers() {
     let all_but_sign = "F".repeat(limits::CONSTANT_WIDTH as usize / 4 - 1);
     accepted(&holding(&format!("0x7{all_but_sign} : i{}", limits::CONSTANT_WIDTH)));
     refused(&holding(&format!("-1 : i{}", limits::CONSTANT_WIDTH + 1)));
+    refused(&holding(&format!("dense<[{}1]> : vector<10001xi65536>", "-1, ".repeat(10_000))));
     refused(&holding(&"9".repeat(limits::NUMBER_LENGTH + 1)));
     refused(&format!("%a:{} = \"t.op\"() : () -> ()", limits::RESULT_COUNT + 1));
 }
@@ -107,7 +108,12 @@ fn numbers() {
 #[test]
 fn a_long_name_is_cut_short_in_a_message() {
     let name = "n".repeat(1 << 20);
-    for source in [name.clone(), holding(&format!("#{name}")), format!("cf.br ^{name}")] {
+    for source in [
+        name.clone(),
+        holding(&format!("#{name}")),
+        format!("cf.br ^{name}"),
+        format!("#{name}a = 1 #b = #{name}b"),
+    ] {
         assert!(refusal(&source, &OPEN).len() < 400);
     }
 }

@@ -12,8 +12,9 @@ pub const CONSTANT_WIDTH: u32 = 1 << 16;
 pub const NUMBER_LENGTH: usize = 20_000;
 /// The results of one operation.
 pub const RESULT_COUNT: usize = 1 << 20;
-/// The bytes that all uses of aliases may stand for, besides [`ALIAS_EXPANSION_FACTOR`] times the
-/// size of the input. An alias that is an operation's or argument's location is not counted.
-pub const ALIAS_EXPANSION: usize = 16 << 20;
-/// See [`ALIAS_EXPANSION`].
-pub const ALIAS_EXPANSION_FACTOR: usize = 64;
+/// The bytes that all uses of aliases and all constants wider than 128 bits may stand for, besides
+/// [`EXPANSION_FACTOR`] times the size of the input.
+/// An alias that is an operation's or argument's location is not counted.
+pub const EXPANSION: usize = 16 << 20;
+/// See [`EXPANSION`].
+pub const EXPANSION_FACTOR: usize = 64;

@@ -3,6 +3,8 @@
 //! An alias remembers how deep and how long it is when written out, so that a few lines that
 //! double each time are refused without being expanded.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 
 use super::tokens::{brief, with_suggestion};
@@ -14,8 +16,8 @@ use crate::{Attr, AttrKind, Location, Type};
 pub(super) struct Aliases<'a> {
     /// By name, with its `#` or `!`. A type is kept as a type attribute.
     defined: FxHashMap<&'a str, Alias>,
-    /// The bytes that all uses so far stand for.
-    expanded: usize,
+    /// The bytes that all uses so far stand for, and that wide constants take.
+    expanded: Cell<usize>,
     /// The bytes of locations in the alias being defined that `expanded` leaves out.
     shared: usize,
 }
@@ -29,7 +31,7 @@ struct Alias {
 
 impl Aliases<'_> {
     pub(super) fn expanded(&self) -> usize {
-        self.expanded
+        self.expanded.get()
     }
 }
 
@@ -58,10 +60,10 @@ impl<'a> Parser<'a> {
             return Err(self.error_at(start, "names with a '.' are reserved for dialects"));
         }
         self.expect("=")?;
-        let (body, expanded) = (self.offset, self.aliases.expanded);
+        let (body, expanded) = (self.offset, self.aliases.expanded());
         (self.deepest, self.aliases.shared) = (0, 0);
         let value = if prefix == b'#' { self.attr()? } else { self.type_as_attr()? };
-        let written = self.last_end - body + (self.aliases.expanded - expanded);
+        let written = self.last_end - body + (self.aliases.expanded() - expanded);
         let length = written.saturating_add(self.aliases.shared);
         // `loc(#other)` adds no level of its own.
         let is_location = matches!(self.context.attr_kind(value), AttrKind::Location(_));
@@ -87,12 +89,16 @@ impl<'a> Parser<'a> {
         Ok(alias.value)
     }
 
-    pub(super) fn count_expansion(&mut self, length: usize, start: Position) -> Parsed<()> {
-        let limit = (self.text.len().saturating_mul(limits::ALIAS_EXPANSION_FACTOR))
-            .saturating_add(limits::ALIAS_EXPANSION);
-        self.aliases.expanded = self.aliases.expanded.saturating_add(length);
-        if self.aliases.expanded > limit {
-            return Err(self.past_limit(start, "the expansion of aliases in bytes", limit));
+    pub(super) fn count_expansion(&self, length: usize, start: Position) -> Parsed<()> {
+        let limit = (self.text.len().saturating_mul(limits::EXPANSION_FACTOR))
+            .saturating_add(limits::EXPANSION);
+        self.aliases.expanded.update(|bytes| bytes.saturating_add(length));
+        if self.aliases.expanded() > limit {
+            return Err(self.past_limit(
+                start,
+                "the size in bytes of expanded aliases and constants",
+                limit,
+            ));
         }
         Ok(())
     }

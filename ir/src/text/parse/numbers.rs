@@ -136,10 +136,13 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub(super) fn check_constant_width(&self, width: u32, position: Position) -> Parsed<()> {
-        if width <= limits::CONSTANT_WIDTH {
-            return Ok(());
+        const WIDEST: usize = limits::CONSTANT_WIDTH as usize;
+        match width as usize {
+            ..=128 => Ok(()),
+            // Two characters, `-1`, fill all of a wide constant's bytes.
+            wide @ ..=WIDEST => self.count_expansion(wide / 8, position),
+            _ => Err(self.past_limit(position, "the width of a constant", WIDEST)),
         }
-        Err(self.past_limit(position, "the width of a constant", limits::CONSTANT_WIDTH as usize))
     }
 
     fn float_of(&self, number: Number<'_>, format: FloatFormat) -> Parsed<u128> {

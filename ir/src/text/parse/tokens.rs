@@ -326,7 +326,8 @@ pub(super) fn with_suggestion<'a>(
     found: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> SyntaxError {
-    match suggest(found, known) {
+    // The distance between two long names takes quadratic time.
+    match (found.len() <= LONGEST_QUOTE).then(|| suggest(found, known)).flatten() {
         Some(near) => error.note(format!("did you mean '{near}'?")),
         None => error,
     }
