@@ -13,7 +13,7 @@ mod cli;
 mod driver;
 mod run;
 
-pub use check::check_main;
+pub use check::{assert_patterns_correct, check_main};
 pub use driver::opt_main;
 pub use pebble_conversion as conversion;
 pub use pebble_dialects as dialects;

@@ -211,6 +211,10 @@ impl ConversionError {
         let casts = self.live_casts.iter().map(|cast| cast.diagnostic(context));
         let mut all: Vec<_> = failures.chain(casts).chain(self.faults.iter().cloned()).collect();
         if let Some(last) = all.last_mut() {
+            if self.failures.iter().any(|failure| failure.attempts.is_empty()) {
+                let advice = "add a pattern for each such op, or mark it legal in the target";
+                last.notes.push((None, advice.into()));
+            }
             if self.needed_rollback {
                 last.notes.push((
                     None,

@@ -63,6 +63,22 @@ pub fn check_main(name: &'static str, registry: &Registry, externals: Externals)
     ExitCode::from(exit as u8)
 }
 
+/// For a `#[test]`: checks each pattern and fold of `registry` that has `filter` in its own name,
+/// its root's or its set's. It is [`patterns::assert_correct`] with [`Options::quick`] and the
+/// meanings of the runtime's functions.
+///
+/// ```
+/// pebble_opt::assert_patterns_correct(&pebble_opt::registry(), "pebble-not-to-arith");
+/// ```
+///
+/// # Panics
+/// With the counterexample, if a pattern is wrong. Also if one never applies or stays undecided.
+#[track_caller]
+pub fn assert_patterns_correct(registry: &Registry, filter: &str) {
+    let environment = Environment::new(pebble_lowering::runtime::externals);
+    patterns::assert_correct(registry, &Options::quick(environment).only(filter));
+}
+
 struct Checker<'a> {
     flags: &'a Flags,
     registry: &'a Registry,

@@ -90,7 +90,7 @@ fn stage(mut module: Module, stage: Stage) -> Result<String, Diagnostic> {
     if let Stage::Pir = stage {
         return Ok(text::print_with(&module, &PrintOptions::new().debug_info(true)));
     }
-    lower(&mut module).map_err(|failure| error(failure.to_string()))?;
+    lower(&mut module).map_err(|failure| failure.diagnostics(&module).remove(0))?;
     if let Stage::LlvmDialect = stage {
         return Ok(module.to_string());
     }

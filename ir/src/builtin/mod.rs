@@ -39,6 +39,7 @@ define_op! {
         .effects(Effects::None)
         .format("($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict")
         .fold(fold_cast)
+        .meaning(crate::meaning::unrealized_cast)
         .examples(&["func.func @f(%a: $T) -> $T {
           %v = builtin.unrealized_conversion_cast %a : $T to vector<1x$T>
           %b = builtin.unrealized_conversion_cast %v : vector<1x$T> to $T
