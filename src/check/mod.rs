@@ -2,7 +2,7 @@
 
 mod flags;
 mod input;
-pub(crate) mod solver;
+mod solver;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -22,7 +22,7 @@ enum Choice {
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Solver", about = None, long_about = None)]
-pub(crate) struct SolverFlags {
+pub(super) struct SolverFlags {
     /// The solver [default: z3 if it is installed, else cvc5]
     #[arg(long, global = true, value_name = "NAME")]
     solver: Option<Choice>,
@@ -45,7 +45,7 @@ pub(crate) struct SolverFlags {
 
 impl SolverFlags {
     /// Whether any flag asks for a solver.
-    pub(crate) fn are_given(&self) -> bool {
+    pub(super) fn are_given(&self) -> bool {
         let paths = [&self.z3, &self.cvc5, &self.dump_smt];
         self.solver.is_some_and(|it| it != Choice::None)
             || paths.iter().any(|it| it.is_some())
@@ -54,7 +54,7 @@ impl SolverFlags {
     }
 
     /// The solver that the flags ask for. Without any flag, one that happens to be installed.
-    pub(crate) fn optional(&self) -> Result<Option<Solver>, Diagnostic> {
+    pub(super) fn optional(&self) -> Result<Option<Solver>, Diagnostic> {
         match self.solver {
             Some(Choice::None) => Ok(None),
             _ if self.are_given() => self.required().map(Some),
@@ -62,7 +62,7 @@ impl SolverFlags {
         }
     }
 
-    pub(crate) fn required(&self) -> Result<Solver, Diagnostic> {
+    pub(super) fn required(&self) -> Result<Solver, Diagnostic> {
         let start = |kind: SolverKind, path: &Option<PathBuf>| {
             Solver::new(kind, path.as_deref().unwrap_or(kind.name().as_ref()))
         };

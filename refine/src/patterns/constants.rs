@@ -119,7 +119,7 @@ impl Plan {
         let is_partial = domains.iter().any(|it| it.all.is_none()) || count(&products[0]) > limit;
         if options.solver.is_some() && (is_partial || !shortfall.shortfalls.is_empty()) {
             shortfall = Tally::default();
-            shortfall.remark(Status::Sampled, "proved for edge values of its constants");
+            shortfall.remark(Status::Sampled, "each instance proved, constants at edge values");
         } else if domains.iter().any(|it| matches!(it.sort, Sort::Float(_))) {
             shortfall = Tally::default();
             shortfall.remark(Status::Sampled, "floats");

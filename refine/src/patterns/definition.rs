@@ -15,6 +15,8 @@ const MOST_OPERANDS: usize = 4;
 const MOST_TYPINGS: u64 = 1 << 19;
 /// A set of flags with more unions than this takes them all only at one type.
 const FEW_FLAGS: usize = 16;
+/// Cases with such flags take one constant operand at a time, and none if there are more than this.
+const MOST_SIBLINGS_WITH_CONSTANTS: u64 = 256;
 
 /// One op, with its types and properties chosen.
 pub(super) struct Case {
@@ -175,7 +177,7 @@ impl<'a> Harness<'a> {
                     _ => types[index],
                 };
             }
-            types.into_iter().collect()
+            types.into_iter().map(|ty| ty.filter(|&ty| zero(context, ty).is_some())).collect()
         };
         if count(&choices) > MOST_TYPINGS {
             Vec::new()
@@ -187,6 +189,7 @@ impl<'a> Harness<'a> {
     fn candidates(&self, definition: &OpDef, options: &Options) -> Vec<Type> {
         let context = self.context;
         let mut widths = options.widths.clone();
+        widths.extend((!widths.contains(&1)).then_some(1));
         // Casts to and from floats get an integer as wide as the narrowest float.
         let is_cast = definition.operands.len() == 1
             && definition.results.iter().any(|it| {
@@ -306,10 +309,14 @@ impl Case {
         });
         let constants =
             |all: &Vec<Operand>| all.iter().filter(|&&it| it == Operand::Constant).count();
+        let most_constants = match self.is_plain {
+            true => MOST_OPERANDS,
+            false => usize::from(self.siblings <= MOST_SIBLINGS_WITH_CONSTANTS),
+        };
         let mut all: Vec<_> = product(&choices.collect::<Vec<_>>()).collect();
         all.retain(|all| {
             let repeats_argument = |it: &Operand| !matches!(*it, Operand::SameAs(earlier) if all[earlier] != Operand::Argument);
-            all.iter().all(repeats_argument) && (self.is_plain || constants(all) < 2)
+            all.iter().all(repeats_argument) && constants(all) <= most_constants
         });
         all.sort_by_key(constants);
         all

@@ -38,6 +38,7 @@ mod specimen;
 mod subject;
 mod survey;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use pebble_conversion::Registry;
@@ -49,8 +50,10 @@ pub use rules::check_rule;
 use crate::Budget;
 use crate::smt::Solver;
 
+const NARROW_WIDTHS: std::ops::RangeInclusive<u32> = 1..=8;
+
 /// What to check, and how hard.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// The meanings of external symbols. Its `index` takes each of the widths in turn.
@@ -60,7 +63,7 @@ pub struct Options {
     /// Only patterns with this text in their own name, their root's or their set's are checked.
     pub filter: String,
     /// Proves each instance, in place of running it on every input.
-    pub solver: Option<Solver>,
+    pub solver: Option<Arc<Solver>>,
     /// The work for one instance. Past it some operands take only their edge values.
     pub budget: Budget,
     /// How many combinations of constants one example or op may take at one choice of types. Past
@@ -73,7 +76,7 @@ impl Options {
     pub fn new(environment: Environment) -> Options {
         Options {
             environment,
-            widths: (1..=8).collect(),
+            widths: NARROW_WIDTHS.collect(),
             filter: String::new(),
             solver: None,
             budget: Budget { work: 1 << 29, ..Budget::default() },
@@ -90,7 +93,11 @@ impl Options {
 
     /// Proofs by `solver` at `i16`, `i32` and `i64`, and at `f16`, `f32` and `f64`.
     pub fn proving(environment: Environment, solver: Solver) -> Options {
-        Options { widths: vec![16, 32, 64], solver: Some(solver), ..Options::quick(environment) }
+        Options {
+            widths: vec![16, 32, 64],
+            solver: Some(Arc::new(solver)),
+            ..Options::quick(environment)
+        }
     }
 
     /// Sets the [`filter`](Self::filter).

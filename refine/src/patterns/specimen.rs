@@ -1,5 +1,6 @@
 //! A module to rewrite, whose constants can be changed in place.
 
+use pebble_ir::builtin::UnrealizedCast;
 use pebble_ir::{Attr, Module, Op, Traits, Type, Value};
 use rustc_hash::FxHashMap;
 
@@ -47,8 +48,18 @@ pub(super) fn outline(module: &Module, operands: &[(Value, Option<Op>)]) -> Vec<
     operands.iter().enumerate().for_each(|(index, &(value, _))| _ = numbers.insert(value, index));
     let mut blocks = FxHashMap::default();
     let mut outline = Vec::new();
-    let is_given = |op| operands.iter().any(|&(_, producer)| producer == Some(op));
+
     let function = functions(module).next();
+    // Where the driver casts an operand depends on where that is defined.
+    let casts = operands.iter().enumerate().flat_map(|(index, &(value, _))| {
+        module.users(value).filter(|&op| module.is::<UnrealizedCast>(op)).map(move |op| (index, op))
+    });
+    let casts: Vec<(usize, Op)> = casts
+        .filter(|it| module.operands(it.1).len() == 1 && module.results(it.1).len() == 1)
+        .collect();
+    casts.iter().for_each(|&(index, cast)| _ = numbers.insert(module.result(cast, 0), index));
+    let is_given =
+        |op| operands.iter().any(|it| it.1 == Some(op)) || casts.iter().any(|it| it.1 == op);
     for op in module.walk(module.root()).filter(|&op| !is_given(op) && Some(op) != function) {
         outline.extend([usize::MAX, module.op_name(op).index(), module.attributes(op).index()]);
         outline.extend(

@@ -1,6 +1,6 @@
 //! The patterns and folds of a registry, and applying one of them once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use pebble_conversion::{
@@ -11,7 +11,7 @@ use pebble_ir::builtin::UnrealizedCast;
 use pebble_ir::definition::Folded;
 use pebble_ir::{Builder, Context, Diagnostic, Module, Op, OpDef, Traits, TypeKind, verify};
 
-use super::{Kind, Options};
+use super::{Kind, NARROW_WIDTHS, Options};
 
 /// A registry's patterns, at each width of `index`.
 pub(super) struct Catalog {
@@ -66,7 +66,14 @@ impl Catalog {
         options: &Options,
         build: impl Fn(u32) -> Vec<Vec<Pattern>>,
     ) -> Catalog {
-        let widths = options.widths.iter().copied().chain([64]);
+        let widths = options
+            .widths
+            .iter()
+            .copied()
+            .chain(NARROW_WIDTHS)
+            .chain([64])
+            .collect::<BTreeSet<_>>()
+            .into_iter();
         let builds =
             widths.map(|width| (width, Build { sets: build(width), lowering: OnceLock::new() }));
         Catalog { context, sets, builds: builds.collect() }

@@ -2,11 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use pebble_ir::meaning::Sort;
 use pebble_ir::{Attr, Module, Op, text};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::{Domain, Plan};
 use super::definition::{Case, Harness, Operand};
@@ -14,13 +15,15 @@ use super::example::{self, Variant};
 use super::judge::{Effort, Tally, judge};
 use super::specimen::{Specimen, functions, outline};
 use super::subject::{Catalog, Settled, Subject};
-use super::{Kind, Options, Row, Status};
+use super::{Kind, NARROW_WIDTHS, Options, Row, Status};
 use crate::{Budget, Routine};
 
 struct Survey<'a> {
     catalog: &'a Catalog,
     subject: &'a Subject,
     options: &'a Options,
+    /// What was found of each pair of programs whose flags may make no difference.
+    judged: Mutex<FxHashMap<String, Tally>>,
 }
 
 /// What the instances of one specimen share.
@@ -31,7 +34,28 @@ struct Setting {
 }
 
 pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> Row {
-    let (survey, context) = (Survey { catalog, subject, options }, &catalog.context);
+    let mut tally = at_widths(catalog, subject, options);
+    if tally.status == Status::NeverApplied
+        && !NARROW_WIDTHS.into_iter().all(|it| options.widths.contains(&it))
+    {
+        tally = at_widths(
+            catalog,
+            subject,
+            &Options { widths: NARROW_WIDTHS.collect(), ..options.clone() },
+        );
+        if tally.instances > 0 {
+            tally.remark(
+                Status::Exhaustive,
+                "at i1 to i8, as it applies at none of the chosen widths",
+            );
+        }
+    }
+    tally.into_row(&subject.name, &subject.root, subject.kind)
+}
+
+fn at_widths(catalog: &Catalog, subject: &Subject, options: &Options) -> Tally {
+    let (survey, context) =
+        (Survey { catalog, subject, options, judged: Mutex::default() }, &catalog.context);
     let definition = context.find_op_name(&subject.root).map(|name| context.op_definition(name));
     let mut tally = Tally::default();
     if let Some((harness, definition)) =
@@ -60,7 +84,7 @@ pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> 
         );
         tally.add(Tally::failure(Status::NeverApplied, advice));
     }
-    tally.into_row(&subject.name, &subject.root, subject.kind)
+    tally
 }
 
 impl Survey<'_> {
@@ -302,6 +326,24 @@ impl Survey<'_> {
         Some((tally, settled))
     }
 
+    /// Most fast-math flags have no meaning, so many instances on floats are the same code.
+    fn judge(&self, source: &Routine, target: &Routine, effort: Effort) -> Tally {
+        let is_float = |sort: &Sort| matches!(sort, Sort::Float(_));
+        let may_repeat = !effort.sweeps_floats && source.param_sorts().iter().any(is_float);
+        let Some(key) = may_repeat.then(|| Some(listing(source)? + &listing(target)?)).flatten()
+        else {
+            return judge(source, target, self.options, effort);
+        };
+        let key = format!("{key}{}", effort.budget.work);
+        let judged = || self.judged.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = judged().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let tally = judge(source, target, self.options, effort);
+            judged().insert(key, tally.clone());
+            tally
+        })
+    }
+
     fn compare(&self, sources: &[Routine], targets: &[Routine], effort: Effort) -> Tally {
         let is_scalar = |it: &&Routine| {
             !it.param_sorts().iter().chain(it.result_sorts()).any(|&it| it == Sort::Pointer)
@@ -309,7 +351,7 @@ impl Survey<'_> {
         let pairs = sources.iter().filter(is_scalar).filter_map(|source| {
             Some((source, targets.iter().find(|target| target.name() == source.name())?))
         });
-        let tallies = pairs.map(|(source, target)| judge(source, target, self.options, effort));
+        let tallies = pairs.map(|(source, target)| self.judge(source, target, effort));
         let total = tallies.reduce(|mut total, next| {
             total.add(next);
             total
@@ -321,6 +363,19 @@ impl Survey<'_> {
             )
         })
     }
+}
+
+/// The code of a routine that calls nothing, without the ops that it came from.
+fn listing(routine: &Routine) -> Option<String> {
+    let function = routine.function().filter(|_| routine.program().symbols.len() == 1)?;
+    let body = function.body.as_ref()?;
+    let blocks = body.blocks.iter().map(|block| {
+        (&block.params, block.insts.iter().map(|it| &it.0).collect::<Vec<_>>(), &block.end.0)
+    });
+    Some(format!(
+        "{:?}",
+        (&function.params, &body.sorts, &body.constants, blocks.collect::<Vec<_>>())
+    ))
 }
 
 /// The ops at the top of `module`, indented.
