@@ -9,6 +9,7 @@ use pebble_conversion::Registry;
 use pebble_ir::text::PrintOptions;
 
 use super::tracing::TraceFlags;
+use super::validation::ValidationFlags;
 use crate::cli;
 
 /// Reads MLIR, runs passes in the order given, and writes the result.
@@ -78,6 +79,8 @@ pub(super) struct Flags {
     pub mlir_timing: bool,
     #[command(flatten)]
     pub trace: TraceFlags,
+    #[command(flatten)]
+    pub validation: ValidationFlags,
     /// Use one thread
     #[arg(long)]
     pub mlir_disable_threading: bool,

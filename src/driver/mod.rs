@@ -6,6 +6,7 @@ mod listings;
 mod session;
 mod timing;
 mod tracing;
+mod validation;
 
 use std::process::ExitCode;
 use std::sync::Arc;

@@ -12,6 +12,7 @@ use super::expectations::Expectations;
 use super::flags::{Emit, Flags};
 use super::timing::Timing;
 use super::tracing::{self, OpenTrace};
+use super::validation::Audit;
 use crate::cli::{self, Input};
 
 pub(super) struct Session<'a> {
@@ -20,6 +21,7 @@ pub(super) struct Session<'a> {
     pipeline: &'a Pipeline,
     timing: Timing,
     trace: Option<OpenTrace>,
+    audit: Option<Audit>,
 }
 
 /// What one part of the input has become.
@@ -30,7 +32,8 @@ enum Product {
 
 impl<'a> Session<'a> {
     pub(super) fn new(flags: &'a Flags, context: &'a Arc<Context>, pipeline: &'a Pipeline) -> Self {
-        Session { flags, context, pipeline, timing: Timing::start(), trace: None }
+        let audit = flags.validation.start(pipeline, flags.index_bitwidth);
+        Session { flags, context, pipeline, timing: Timing::start(), trace: None, audit }
     }
 
     /// Gives whether all went well.
@@ -44,6 +47,7 @@ impl<'a> Session<'a> {
             products.push(product);
             succeeded &= is_sound;
         }
+        self.audit.take().into_iter().for_each(Audit::finish);
         self.trace.take().map_or(Ok(()), tracing::close)?;
         // A file is left as it was, but a pipe gets the parts that went well, as from `mlir-opt`.
         if succeeded || cli::is_standard_stream(&self.flags.output) {
@@ -90,10 +94,15 @@ impl<'a> Session<'a> {
         let mut verified = None;
         self.verify(&module, &mut verified).map_err(alone)?;
         for step in self.pipeline.steps() {
+            let before = self.audit.as_ref().map(|_| module.clone());
             self.run_step(step, &mut module, remarks)?;
-            if self.flags.verify_each {
+            if self.flags.verify_each || before.is_some() {
                 let blame = |fault: Diagnostic| fault.note(format!("after --{}", step.name()));
                 self.verify(&module, &mut verified).map_err(blame).map_err(alone)?;
+            }
+            if let Some((audit, before)) = self.audit.as_mut().zip(before) {
+                audit.check(step, &before, &module).map_err(alone)?;
+                self.timing.end("Validation");
             }
         }
         if self.flags.link_pebble_runtime {

@@ -17,6 +17,7 @@ pub struct Step {
     /// The names of the operations on the way from the module to those it runs on.
     anchors: Vec<String>,
     pass: Box<dyn Pass>,
+    index_width: Option<u32>,
 }
 
 impl Step {
@@ -28,6 +29,11 @@ impl Step {
     /// The pass.
     pub fn pass(&self) -> &dyn Pass {
         &*self.pass
+    }
+
+    /// The bits in an `index`, if the pass was given them as its option `index-bitwidth`.
+    pub fn index_width(&self) -> Option<u32> {
+        self.index_width
     }
 
     /// The operations that it runs on.
@@ -88,12 +94,7 @@ impl Pipeline {
             } else {
                 let with_options = item.strip_suffix('}').and_then(|item| item.split_once('{'));
                 let (name, options) = with_options.unwrap_or((item, ""));
-                let pass = build(name.trim(), options, setup)?;
-                self.steps.push(Step {
-                    name: name.trim().to_owned(),
-                    anchors: anchors.clone(),
-                    pass,
-                });
+                self.steps.push(build(name.trim(), options, anchors.clone(), setup)?);
             }
         }
         Ok(())
@@ -106,14 +107,18 @@ impl Pipeline {
         options: &str,
         setup: &PassSetup<'_>,
     ) -> Result<(), Diagnostic> {
-        let pass = build(name, options, setup)?;
-        self.steps.push(Step { name: name.to_owned(), anchors: Vec::new(), pass });
+        self.steps.push(build(name, options, Vec::new(), setup)?);
         Ok(())
     }
 
     /// Adds a pass of your own, to run on the whole module.
     pub fn add(&mut self, name: &str, pass: impl Pass + 'static) {
-        self.steps.push(Step { name: name.to_owned(), anchors: Vec::new(), pass: Box::new(pass) });
+        self.steps.push(Step {
+            name: name.to_owned(),
+            anchors: Vec::new(),
+            pass: Box::new(pass),
+            index_width: None,
+        });
     }
 
     /// Its steps, for a caller that does something between them.
@@ -137,9 +142,18 @@ impl std::fmt::Debug for Pipeline {
     }
 }
 
-fn build(name: &str, options: &str, setup: &PassSetup<'_>) -> Result<Box<dyn Pass>, Diagnostic> {
+fn build(
+    name: &str,
+    options: &str,
+    anchors: Vec<String>,
+    setup: &PassSetup<'_>,
+) -> Result<Step, Diagnostic> {
     let definition = setup.registry.find_pass(name)?;
-    (definition.build)(&PassOptions::parse(definition, options)?, setup)
+    let options = PassOptions::parse(definition, options)?;
+    let pass = (definition.build)(&options, setup)?;
+    let index_width =
+        options.text("index-bitwidth").and_then(|bits| bits.parse().ok()).filter(|&bits| bits > 0);
+    Ok(Step { name: name.to_owned(), anchors, pass, index_width })
 }
 
 /// The two parts of `anchor(list)`.

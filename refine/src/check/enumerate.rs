@@ -81,7 +81,7 @@ impl Pair<'_> {
     }
 
     /// Sets `arguments` to the input at `index`.
-    fn input_at(&self, mut index: u64, arguments: &mut Vec<Datum>) {
+    pub(crate) fn input_at(&self, mut index: u64, arguments: &mut Vec<Datum>) {
         arguments.resize(self.domains.len(), Datum::Poison);
         for (argument, domain) in arguments.iter_mut().zip(&self.domains).rev() {
             let len = domain.len().expect("the inputs were counted");

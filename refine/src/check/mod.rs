@@ -1,7 +1,7 @@
 //! Whether one function refines another, decided by running both.
 
 mod enumerate;
-mod judge;
+pub(crate) mod judge;
 mod sample;
 mod verdict;
 

@@ -184,7 +184,8 @@ impl Counterexample {
         &self.call
     }
 
-    pub(crate) fn details(&self) -> &str {
+    /// The lines that show the input and both outcomes.
+    pub fn details(&self) -> &str {
         &self.details
     }
 }

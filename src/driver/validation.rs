@@ -1,0 +1,95 @@
+//! `--validate`: each function is checked across each pass.
+
+use std::time::Duration;
+
+use clap::Args;
+use pebble_conversion::{Pipeline, Step};
+use pebble_ir::meaning::Environment;
+use pebble_ir::{Diagnostic, Module, SymbolTable};
+use pebble_lowering::runtime;
+use pebble_refine::smt::Solver;
+use pebble_refine::{Pair, Validation, Validator, Verdict};
+
+use crate::cli;
+
+#[derive(Args)]
+pub(super) struct ValidationFlags {
+    /// Check that each pass keeps the meaning of each function
+    #[arg(long)]
+    validate: bool,
+    /// Seconds for each solver query; 0 uses no solver (default 10)
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 10,
+        hide_default_value = true,
+        requires = "validate"
+    )]
+    validate_timeout: u32,
+}
+
+/// The checks of one run of the tool.
+pub(super) struct Audit {
+    environment: Environment,
+    solver: Option<Solver>,
+    all: Validation,
+}
+
+impl ValidationFlags {
+    pub(super) fn start(&self, pipeline: &Pipeline, index_width: u32) -> Option<Audit> {
+        if !self.validate {
+            return None;
+        }
+        let mut environment = Environment::new(runtime::externals);
+        // The pass that lowers `index` decides what it has meant all along.
+        environment.index_width =
+            pipeline.steps().iter().find_map(Step::index_width).unwrap_or(index_width);
+        let mut solver = match (self.validate_timeout > 0).then(Solver::find) {
+            Some(Err(missing)) => {
+                cli::log(&format!("note: large functions are only sampled: {missing}\n"));
+                None
+            }
+            found => found.and_then(Result::ok),
+        };
+        if let Some(solver) = &mut solver {
+            solver.timeout = Duration::from_secs(self.validate_timeout.into());
+        }
+        Some(Audit { environment, solver, all: Validation::default() })
+    }
+}
+
+impl Audit {
+    /// Logs the verdict on each function, and fails if `step` has broken one.
+    pub(super) fn check(
+        &mut self,
+        step: &Step,
+        before: &Module,
+        after: &Module,
+    ) -> Result<(), Diagnostic> {
+        let prove = self.solver.as_ref().map(|solver| |pair: &Pair<'_>| solver.prove(pair));
+        let mut validator = Validator::new(self.environment);
+        validator.solver = prove.as_ref().map(|prove| prove as _);
+        let validation = validator.compare(before, after);
+        let pass = step.name();
+        for (function, verdict) in &validation.functions {
+            cli::log(&format!("--{pass}: @{function}: {verdict}\n"));
+        }
+        self.all.functions.extend(validation.functions.iter().cloned());
+        let Some((function, Verdict::Invalid(counterexample))) = validation.first_invalid() else {
+            return Ok(());
+        };
+        let op = SymbolTable::new(before, before.root()).get(before.name(function));
+        let message = format!("--{pass} breaks @{function}: {}", counterexample.reason);
+        let replay = format!(
+            "to replay, give the IR before and after the pass to pebble-run --call '{}'",
+            counterexample.call().replace('\'', r"'\''")
+        );
+        let error = Diagnostic::error(before.location(op.unwrap_or(before.root())), message);
+        Err(error.note(counterexample.details().trim_end()).note(replay))
+    }
+
+    /// Logs the count of each verdict.
+    pub(super) fn finish(self) {
+        cli::log(&format!("validation: {}\n", self.all.counts()));
+    }
+}
