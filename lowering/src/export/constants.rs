@@ -35,7 +35,11 @@ impl<'m> Writer<'m> {
     /// Writes `attr` as a constant of type `ty`.
     pub fn literal(&mut self, ty: Type, attr: Attr) {
         match self.m.attr_kind(attr) {
-            AttrKind::Dense(_, all) if all.len() > 1 && all.len() as u64 != element_count(self.m, ty) => self.mismatch(ty),
+            AttrKind::Dense(_, all)
+                if all.len() > 1 && all.len() as u64 != element_count(self.m, ty) =>
+            {
+                self.mismatch(ty)
+            }
             _ => self.compose(ty, Source::Attr(attr, 0), Vec::new(), 0),
         }
     }
@@ -60,6 +64,9 @@ impl<'m> Writer<'m> {
             insertions.truncate(whole);
         }
         while let Source::Value(value) = source {
+            if m.constant_value(value).is_none() && !self.spend(1) {
+                return;
+            }
             source = match (m.constant_value(value), m.defined_by::<InsertValue>(value)) {
                 (Some(attr), _) => Source::Attr(attr, 0),
                 (_, Some(insert)) if insert.position(m).is_empty() => {
@@ -88,10 +95,10 @@ impl<'m> Writer<'m> {
         let is_scalar = m.scalar_width(ty).is_some();
         match (m.attr_kind(attr), Filler::of(m, attr)) {
             (AttrKind::Integer(..) | AttrKind::Float(..), _) if is_scalar => self.number(ty, attr),
-            (AttrKind::Dense(..), _) if is_scalar => { match dense_element(m, attr, start) { Some(element) => self.number(ty, element),
-                    None => self.mismatch(ty),
-                }
-            }
+            (AttrKind::Dense(..), _) if is_scalar => match dense_element(m, attr, start) {
+                Some(element) => self.number(ty, element),
+                None => self.mismatch(ty),
+            },
             (AttrKind::Dense(_, all), _) if all.len() == 1 && is_zero(m, all[0]) => {
                 emit!(self, "zeroinitializer")
             }
@@ -105,7 +112,11 @@ impl<'m> Writer<'m> {
                 Some(&byte) => emit!(self, i64::from(byte as i8)),
                 None => self.mismatch(ty),
             },
-            (AttrKind::String(text, _), _) if sequence(m, ty) == Some((m.bytes(*text).len() as u64, Type::I8)) => emit!(self, "c", Quoted(m.bytes(*text))),
+            (AttrKind::String(text, _), _)
+                if sequence(m, ty) == Some((m.bytes(*text).len() as u64, Type::I8)) =>
+            {
+                emit!(self, "c", Quoted(m.bytes(*text)))
+            }
             (AttrKind::SymbolRef(symbol, _), _) if llvm::is_ptr(m, ty) => emit!(self, "@", *symbol),
             (_, Some(Filler::Zero)) if llvm::is_ptr(m, ty) => emit!(self, "null"),
             (_, Some(Filler::Zero)) => emit!(self, "zeroinitializer"),

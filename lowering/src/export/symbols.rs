@@ -114,9 +114,10 @@ impl Writer<'_> {
         emit!(self, " ");
         self.result_type(ty.result);
         emit!(self, " @", name, "(");
+        let attributes = func.arg_attrs(m);
         self.list(ty.inputs.iter().enumerate(), |w, (index, &input)| {
             emit!(w, input);
-            w.parameter_attributes(func.arg_attrs(m), index);
+            w.parameter_attributes(attributes, index);
             emit!(w, blocks.first().map(|&entry| (" ", m.arguments(entry)[index])));
         });
         self.ellipsis(ty);

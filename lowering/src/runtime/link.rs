@@ -1,6 +1,6 @@
 //! Adds the runtime's code to a module.
 
-use pebble_dialects::llvm::{self, AddressOf, Call, Func, Trap, Zero};
+use pebble_dialects::llvm::{self, Call, Func, Trap, Zero};
 use pebble_ir::text::{self, ParseOptions};
 use pebble_ir::{
     Block, Builder, Diagnostic, InsertPoint, Module, Name, Op, OpParts, SymbolTable, Type, ValueMap,
@@ -112,11 +112,11 @@ fn rename(module: &mut Module, symbols: &SymbolTable, definitions: &[Op]) {
         return;
     }
     for op in module.walk(module.root()).collect::<Vec<_>>() {
-        let property = if module.is::<AddressOf>(op) { "global_name" } else { "callee" };
-        if let Some(&new) =
-            module.attr(op, property).and_then(|used| renamed.get(&module.as_symbol(used)?))
-        {
-            module.set_attr(op, property, Some(module.symbol_attr(new)));
+        for property in ["callee", "global_name", "personality"] {
+            let used = module.attr(op, property).and_then(|used| module.as_symbol(used));
+            if let Some(&new) = used.and_then(|used| renamed.get(&used)) {
+                module.set_attr(op, property, Some(module.symbol_attr(new)));
+            }
         }
     }
 }

@@ -75,3 +75,17 @@ llvm.func @f(!llvm.struct<"s", (i8)>, !llvm.struct<"s", (i32)>)
 
 // expected-error @+1 {{members in all}}
 llvm.mlir.global @g(dense<1> : tensor<1000000000000xi8>) : !llvm.array<1000000000000 x i8>
+
+// -----
+
+// expected-error @+1 {{cannot be exported as '!llvm.array<2 x i8>'}}
+llvm.mlir.global @g(dense<[1, 2, 3]> : tensor<3xi8>) : !llvm.array<2 x i8>
+
+// -----
+
+llvm.mlir.global @g() : i8 {
+  %two = llvm.mlir.constant(2 : i8) : i8
+  // expected-error @+1 {{has no form as an LLVM constant}}
+  %four = llvm.mul %two, %two : i8
+  llvm.return %four : i8
+}

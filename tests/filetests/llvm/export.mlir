@@ -16,6 +16,8 @@ llvm.mlir.global @huge(dense<0> : tensor<1000000000xi64>) : !llvm.array<10000000
 llvm.mlir.global @signalling(0x7F800001 : f32) : f32
 // CHECK: @quad = global fp128 0xL00000000000000003FFF000000000000
 llvm.mlir.global @quad(1.0 : f128) : f128
+// CHECK: @complex = global [2 x { i8, i8 }] [{ i8, i8 } { i8 1, i8 2 }, { i8, i8 } { i8 3, i8 4 }]
+llvm.mlir.global @complex(dense<[(1, 2), (3, 4)]> : tensor<2xcomplex<i8>>) : !llvm.array<2 x struct<(i8, i8)>>
 
 // CHECK: @computed = global %"a pair" <{ i8 2, ptr getelementptr inbounds (i8, ptr @matrix, i32 3) }>
 llvm.mlir.global @computed() : !llvm.struct<"a pair", packed (i8, ptr)> {
