@@ -47,3 +47,47 @@ pub(super) fn is_keyword(bytes: &[u8]) -> bool {
     bytes.first().is_some_and(|&first| starts_keyword(first))
         && bytes.iter().all(|&byte| continues_keyword(byte))
 }
+
+// What follows tests the eight bytes of a little-endian word at once. Tokens vary in length, so a
+// loop over their bytes costs a mispredicted branch each.
+
+const ONES: u64 = u64::from_ne_bytes([1; 8]);
+const TOPS: u64 = ONES << 7;
+
+/// The top bit of each byte of `word` that is in the ASCII range `first..=last`.
+#[inline]
+pub(super) fn bytes_in(word: u64, first: u8, last: u8) -> u64 {
+    let at_least = |byte: u8| (word | TOPS) - ONES * u64::from(byte);
+    at_least(first) & !at_least(last + 1) & !word & TOPS
+}
+
+/// A word whose lowest set bit is the top of the first byte of `word` that is `byte`.
+#[inline]
+pub(super) fn find_byte(word: u64, byte: u8) -> u64 {
+    let difference = word ^ (ONES * u64::from(byte));
+    difference.wrapping_sub(ONES) & !difference & TOPS
+}
+
+/// How many bytes at the start of `tops` have their top bit set.
+#[inline]
+pub(super) fn leading_bytes(tops: u64) -> usize {
+    (!tops & TOPS).trailing_zeros() as usize / 8
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_agree_with_their_bytes() {
+        for (byte, place) in (0..=u8::MAX).flat_map(|byte| (0..8).map(move |place| (byte, place))) {
+            let mut bytes = *b"01234567";
+            bytes[place] = byte;
+            let word = u64::from_le_bytes(bytes);
+            let digits = if byte.is_ascii_digit() { 8 } else { place };
+            assert_eq!(leading_bytes(bytes_in(word, b'0', b'9')), digits);
+            let percent = if byte == b'%' { place } else { 8 };
+            assert_eq!(find_byte(word, b'%').trailing_zeros() as usize / 8, percent);
+        }
+    }
+}

@@ -6,7 +6,7 @@
 //! that token when it decided that the operation was over.
 
 use super::{OpDraft, OpParser, Operand, Parser, Position};
-use crate::text::lexical::{continues_keyword, is_space, starts_keyword};
+use crate::text::lexical::{continues_keyword, find_byte, is_space, starts_keyword};
 use crate::text::memo::{Key, Memo, are_distinct};
 use crate::{Attr, Block, InsertPoint, Op, OpName, OpParts, Type, Value};
 
@@ -46,26 +46,15 @@ struct Template {
     trailing: usize,
 }
 
-/// A word whose lowest set bit is in the first byte of `word` that is `byte`.
-#[inline]
-fn find_byte(word: u64, byte: u8) -> u64 {
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
-    let difference = word ^ (ONES * u64::from(byte));
-    difference.wrapping_sub(ONES) & !difference & (ONES << 7)
-}
-
 impl Line {
     /// Gives nothing if the line is too long, or too near the end of the text.
     #[inline]
     fn scan(&mut self, parser: &Parser<'_>, default_dialect: &'static str) -> Option<()> {
-        let word_at = |offset| {
-            Some(u64::from_le_bytes(*parser.text.as_bytes().get(offset..)?.first_chunk()?))
-        };
         self.key.start(default_dialect);
         self.hole_count = 0;
         let mut offset = parser.offset;
         loop {
-            let word = word_at(offset)?;
+            let word = parser.word(offset)?;
             let found = find_byte(word, b'%') | find_byte(word, b'^') | find_byte(word, b'\n');
             // All of the word, or the bytes up to the one that was found.
             self.key.push(word & (found ^ found.wrapping_sub(1)))?;

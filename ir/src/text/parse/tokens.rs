@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Parsed, Parser, SyntaxError};
 use crate::definition::EnumDef;
-use crate::text::lexical::{continues_keyword, continues_suffix, is_space, starts_keyword};
+use crate::text::lexical::{bytes_in, continues_keyword, continues_suffix, is_space, leading_bytes, starts_keyword};
 use crate::text::limits;
 use crate::{Diagnostic, Location, Name, suggest};
 
@@ -63,6 +63,12 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn byte(&self, offset: usize) -> u8 {
         self.text.as_bytes().get(offset).copied().unwrap_or(0)
+    }
+
+    /// The eight bytes at `offset`, unless the text ends before them.
+    #[inline]
+    pub(super) fn word(&self, offset: usize) -> Option<u64> {
+        Some(u64::from_le_bytes(*self.text.as_bytes().get(offset..)?.first_chunk()?))
     }
 
     /// The first byte of the next token, or zero at the end.
@@ -165,10 +171,12 @@ impl<'a> Parser<'a> {
     /// The end of the name that starts with the `%`, `^`, `#` or `!` at `start`.
     #[inline]
     pub(super) fn prefixed_name_end(&self, start: usize) -> usize {
+        let word = self.word(start + 1).unwrap_or(0);
+        let digits = bytes_in(word, b'0', b'9');
         if self.byte(start + 1).is_ascii_digit() {
-            self.scan(start + 2, |byte| byte.is_ascii_digit())
+            self.scan(start + 1 + leading_bytes(digits), |byte| byte.is_ascii_digit())
         } else {
-            self.scan(start + 1, continues_suffix)
+            self.scan(start + 1 + leading_bytes(digits | bytes_in(word, b'a', b'z')), continues_suffix)
         }
     }
 

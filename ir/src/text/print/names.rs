@@ -24,10 +24,10 @@ pub(super) enum Naming<'a> {
 // A value's entry is one of these in its two low bits, under a number that counts from 1.
 /// `%3`.
 const NUMBER: u32 = 0;
-/// `%3#1`: the results of its operation share the number.
-const GROUPED: u32 = 1;
 /// `%arg3`.
-const ARGUMENT: u32 = 2;
+const ARGUMENT: u32 = 1;
+/// `%3#1`: the results of its operation share the number.
+const GROUPED: u32 = 2;
 /// `%c0_i32`: the number is an index into the words.
 const WORD: u32 = 3;
 
@@ -111,21 +111,22 @@ impl Names {
 
     #[inline]
     pub(super) fn write_value(&self, out: &mut Vec<u8>, module: &Module, value: Value) {
-        out.push(b'%');
         match self.entry(value) {
-            Some((NUMBER, number)) => append_decimal(out, number),
+            // One path for both, since which comes next cannot be predicted.
+            Some((kind @ (NUMBER | ARGUMENT), number)) => {
+                out.extend_from_slice(b"%arg");
+                out.truncate(out.len() - "arg".len() * usize::from(kind == NUMBER));
+                append_decimal(out, number);
+            }
             _ => self.write_unusual_value(out, module, value),
         }
     }
 
     fn write_unusual_value(&self, out: &mut Vec<u8>, module: &Module, value: Value) {
+        out.push(b'%');
         match self.entry(value) {
             None => out.extend_from_slice(b"<<unknown value>>"),
             Some((WORD, index)) => out.extend_from_slice(self.words[index as usize].as_bytes()),
-            Some((ARGUMENT, number)) => {
-                out.extend_from_slice(b"arg");
-                append_decimal(out, number);
-            }
             Some((_, number)) => {
                 append_decimal(out, number);
                 if let ValueDef::Result(_, index) = module.value_def(value) {

@@ -142,7 +142,7 @@ pub(super) fn separated<P, T>(
 }
 
 /// How many bytes [`append_padded`] copies at once.
-pub(super) const PADDING: usize = 16;
+pub(super) const PADDING: usize = 32;
 
 /// Appends `text[..length]`. If enough bytes follow, a short text is copied without a call.
 #[inline]
