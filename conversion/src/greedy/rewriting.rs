@@ -210,10 +210,17 @@ impl<'a> Rewriting<'a> {
     }
 }
 
-/// Keeps what `edit` does if it says so and changes something.
+/// Keeps what `edit` does if it says so, changes something and erases nothing that is still used.
+/// Even a sound pattern does that in unreachable code, where an operation may use its own result.
 fn attempt(module: &mut Module, edit: impl FnOnce(&mut Module) -> bool) -> bool {
     let snapshot = module.snapshot();
-    let is_kept = edit(module) && module.changed_since(&snapshot);
+    let dangles = |module: &Module, change| match change {
+        Change::Erased(op) => module.results(op).iter().any(|result| module.is_used(result)),
+        _ => false,
+    };
+    let is_kept = edit(module)
+        && module.changed_since(&snapshot)
+        && !module.changes_since(&snapshot).any(|change| dangles(module, change));
     if is_kept {
         module.commit(snapshot);
     } else {

@@ -28,6 +28,9 @@ fn merge_blocks() -> Pattern {
             return Err("another branch leads to its successor".into());
         }
         let values = ValueList::from_slice(op.dest_operands(rw));
+        if values.iter().any(|&value| rw.defining_block(value) == Some(dest)) {
+            return Err("it closes an unreachable loop".into());
+        }
         rw.erase_op(op);
         rw.inline_block(dest, InsertPoint::End(block), &values);
         Ok(())

@@ -44,26 +44,31 @@ pub(super) fn patterns() -> Vec<Pattern> {
     [never, once, last_value].map(with_examples).into()
 }
 
-/// Each way in which [`trips`] can know the bounds, with their type.
-const BOUNDS: [(&str, &str); 4] = [
-    ("$T", "%from = arith.constant $from : $T %to = arith.constant $to : $T"),
-    ("index", "%from = arith.constant $from : index %to = arith.constant $to : index"),
+/// Each way in which [`trips`] can know the bounds, after their type and the step. All three
+/// constants vary in full only at `i4`.
+const BOUNDS: [(&str, &str, &str); 5] = [
+    ("i4", "$step", "%from = arith.constant $from : i4 %to = arith.constant $to : i4"),
+    ("$T", "${1|-1}", "%from = arith.constant 0 : $T %to = arith.constant $to : $T"),
+    ("index", "${1|-1}", "%from = arith.constant $from : index %to = arith.constant 0 : index"),
     (
-        "$T",
-        "%from = arith.xori %x, %step : $T %span = arith.constant $span : $T
-         %to = arith.addi %from, %span ${|overflow<nsw>|overflow<nuw>} : $T",
+        "i4",
+        "$step",
+        "%from = arith.xori %x, %step : i4 %span = arith.constant $span : i4
+         %to = arith.addi %from, %span ${|overflow<nsw>|overflow<nuw>} : i4",
     ),
     (
         "$T",
-        "%from = arith.xori %x, %step : $T %to = arith.addi %from, %step overflow<nsw, nuw> : $T",
+        "${1|-1}",
+        "%from = arith.xori %x, %step : $T
+         %to = arith.addi %from, %step ${overflow<nsw>|overflow<nuw>} : $T",
     ),
 ];
 
-fn example((ty, bounds): &(&str, &str)) -> String {
-    let unused = if bounds.contains("%x") { "%x: $T, " } else { "" };
+fn example((ty, step, bounds): &(&str, &str, &str)) -> String {
+    let offset = if bounds.contains("%x") { format!("%x: {ty}, ") } else { String::new() };
     format!(
-        "func.func @f({unused}%a: i1, %b: i1) -> ({ty}, i1) {{
-           %step = arith.constant ${{1|-1}} : {ty}
+        "func.func @f({offset}%a: i1, %b: i1) -> ({ty}, i1) {{
+           %step = arith.constant {step} : {ty}
            {bounds}
            %r:2 = scf.for ${{unsigned|}} %i = %from to %to step %step
                iter_args(%last = %to, %flag = %a) -> ({ty}, i1) : {ty} {{
