@@ -109,11 +109,14 @@ cast! {
         fastmath("fastmath"): Optional<FastMathFlags>,
     }
     .format(
-        "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)"
+        "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? \
+         attr-dict `:` type($input) `to` type($result)"
     )
     .fold(fold::truncate_float)
     .examples(fold::TRUNCATE_FLOAT)
-    .meaning(|m| with_fast_math(m).unary(|a| round(a, m.result_sort(), m.op_as::<TruncF>().rounding_mode(m))))
+    .meaning(|m| with_fast_math(m).unary(|a| {
+        round(a, m.result_sort(), m.op_as::<TruncF>().rounding_mode(m))
+    }))
 }
 
 cast! {

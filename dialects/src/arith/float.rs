@@ -88,7 +88,9 @@ binary! {
     MaxNumF = "arith.maxnumf"
     .traits(&[Traits::COMMUTATIVE])
     .fold(|f| fold::binary(f, Operation::MaxNum))
-    .meaning(|m| with_fast_math(m).binary(|a, b| (b.is_nan() | b.flt(a) | either_zero(m, a, b)).select(a, b)))
+    .meaning(|m| with_fast_math(m).binary(|a, b| {
+        (b.is_nan() | b.flt(a) | either_zero(m, a, b)).select(a, b)
+    }))
 }
 
 binary! {
@@ -96,7 +98,9 @@ binary! {
     MinNumF = "arith.minnumf"
     .traits(&[Traits::COMMUTATIVE])
     .fold(|f| fold::binary(f, Operation::MinNum))
-    .meaning(|m| with_fast_math(m).binary(|a, b| (b.is_nan() | a.flt(b) | either_zero(m, a, b)).select(a, b)))
+    .meaning(|m| with_fast_math(m).binary(|a, b| {
+        (b.is_nan() | a.flt(b) | either_zero(m, a, b)).select(a, b)
+    }))
 }
 
 define_op! {

@@ -55,7 +55,9 @@ binary! {
     .traits(&[Traits::COMMUTATIVE])
     .fold(fold::add)
     .examples(fold::ADD)
-    .meaning(|m| m.binary(|a, b| unless_wrapped(m, a + b, a.sadd_overflows(b), a.uadd_overflows(b))))
+    .meaning(|m| m.binary(|a, b| {
+        unless_wrapped(m, a + b, a.sadd_overflows(b), a.uadd_overflows(b))
+    }))
 }
 
 binary! {
@@ -63,7 +65,9 @@ binary! {
     wrapping SubI = "arith.subi"
     .fold(fold::sub)
     .examples(fold::SUB)
-    .meaning(|m| m.binary(|a, b| unless_wrapped(m, a - b, a.ssub_overflows(b), a.usub_overflows(b))))
+    .meaning(|m| m.binary(|a, b| {
+        unless_wrapped(m, a - b, a.ssub_overflows(b), a.usub_overflows(b))
+    }))
 }
 
 binary! {
@@ -71,7 +75,9 @@ binary! {
     wrapping MulI = "arith.muli"
     .traits(&[Traits::COMMUTATIVE])
     .fold(fold::mul)
-    .meaning(|m| m.binary(|a, b| unless_wrapped(m, a * b, a.smul_overflows(b), a.umul_overflows(b))))
+    .meaning(|m| m.binary(|a, b| {
+        unless_wrapped(m, a * b, a.smul_overflows(b), a.umul_overflows(b))
+    }))
 }
 
 binary! {
@@ -116,7 +122,9 @@ binary! {
     /// Dividing by zero, or the minimum by -1, is undefined behavior.
     CeilDivSI = "arith.ceildivsi"
     .fold(fold::ceil_div_signed)
-    .meaning(|m| m.divide(true, |a, b| a.sdiv(b) + (a.srem(b).ne(0) & (a ^ b).sge(0)).zext(a.width())))
+    .meaning(|m| m.divide(true, |a, b| {
+        a.sdiv(b) + (a.srem(b).ne(0) & (a ^ b).sge(0)).zext(a.width())
+    }))
 }
 
 binary! {
@@ -132,7 +140,9 @@ binary! {
     /// Dividing by zero, or the minimum by -1, is undefined behavior.
     FloorDivSI = "arith.floordivsi"
     .fold(fold::floor_div_signed)
-    .meaning(|m| m.divide(true, |a, b| a.sdiv(b) - (a.srem(b).ne(0) & (a ^ b).slt(0)).zext(a.width())))
+    .meaning(|m| m.divide(true, |a, b| {
+        a.sdiv(b) - (a.srem(b).ne(0) & (a ^ b).slt(0)).zext(a.width())
+    }))
 }
 
 binary! {
@@ -168,7 +178,8 @@ binary! {
     .fold(|f| fold::shift(f, Int::shl))
     .meaning(|m| m.binary(|a, b| {
         let shifted = a.shl(b);
-        unless_wrapped(m, shifted, shifted.ashr(b).ne(a), shifted.lshr(b).ne(a)).poison_if(b.reaches_width())
+        let (signed, unsigned) = (shifted.ashr(b).ne(a), shifted.lshr(b).ne(a));
+        unless_wrapped(m, shifted, signed, unsigned).poison_if(b.reaches_width())
     }))
 }
 
@@ -177,7 +188,9 @@ binary! {
     /// if a set bit is lost.
     exact ShRSI = "arith.shrsi"
     .fold(|f| fold::shift(f, Int::ashr))
-    .meaning(|m| m.binary(|a, b| unless_rounded(m, a.ashr(b), a.ashr(b).shl(b) ^ a).poison_if(b.reaches_width())))
+    .meaning(|m| m.binary(|a, b| {
+        unless_rounded(m, a.ashr(b), a.ashr(b).shl(b) ^ a).poison_if(b.reaches_width())
+    }))
 }
 
 binary! {
@@ -185,7 +198,9 @@ binary! {
     /// a set bit is lost.
     exact ShRUI = "arith.shrui"
     .fold(|f| fold::shift(f, Int::lshr))
-    .meaning(|m| m.binary(|a, b| unless_rounded(m, a.lshr(b), a.lshr(b).shl(b) ^ a).poison_if(b.reaches_width())))
+    .meaning(|m| m.binary(|a, b| {
+        unless_rounded(m, a.lshr(b), a.lshr(b).shl(b) ^ a).poison_if(b.reaches_width())
+    }))
 }
 
 binary! {

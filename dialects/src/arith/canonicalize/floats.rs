@@ -17,23 +17,27 @@ pub(super) fn patterns() -> Vec<Pattern> {
     vec![
         cancel_signs::<MulF>("mulf-of-negations"),
         cancel_signs::<DivF>("divf-of-negations"),
-        Pattern::new("truncf-of-integer", convert_once).generates([SIToFP::NAME, UIToFP::NAME]).example(
-            "func.func @f(%a: $T) -> f16 {
-  %x = arith.${sitofp|uitofp} %a : $T to ${f32|f64}
-  %r = arith.truncf %x : ${f32|f64} to f16
-  return %r : f16
-}",
-        ),
-        Pattern::new("cmpf-of-integer", compare_as_integer).generates([CmpI::NAME, Constant::NAME]).example(
-            "func.func @f(%a: $T) -> i1 {
-  %k = arith.constant ${-200.0|-2.5|-0.0|1.0|2.5|127.0|300.0|0x7C00} : f16
-  %x = arith.${sitofp|uitofp} %a : $T to f16
-  %r = arith.cmpf ${false|oeq|ogt|oge|olt|ole|one|ord|ueq|ugt|uge|ult|ule|une|uno|true}, %x, %k : f16
-  return %r : i1
-}",
-        ),
+        Pattern::new("truncf-of-integer", convert_once)
+            .generates([SIToFP::NAME, UIToFP::NAME])
+            .example(CONVERTED_TWICE),
+        Pattern::new("cmpf-of-integer", compare_as_integer)
+            .generates([CmpI::NAME, Constant::NAME])
+            .example(COMPARED),
     ]
 }
+
+const CONVERTED_TWICE: &str = "func.func @f(%a: $T) -> f16 {
+  %x = arith.${sitofp|uitofp} %a : $T to f32
+  %r = arith.truncf %x ${|upward} : f32 to f16
+  return %r : f16
+}";
+
+const COMPARED: &str = "func.func @f(%a: $T) -> i1 {
+  %k = arith.constant ${-200.0|-2.5|-0.0|1.0|2.5|127.0|300.0|0x7C00} : f16
+  %x = arith.${sitofp|uitofp} %a : $T to f16
+  %r = arith.cmpf ${oeq|ogt|oge|olt|ole|one|ord|ueq|ugt|ule|une|uno}, %x, %k : f16
+  return %r : i1
+}";
 
 /// `-a * -b` is `a * b`, and so for a quotient.
 fn cancel_signs<K: OpKind>(name: &'static str) -> Pattern {
