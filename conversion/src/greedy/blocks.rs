@@ -13,7 +13,7 @@ fn branching_regions(module: &Module, roots: &[Op]) -> Vec<Region> {
 }
 
 /// The blocks that no path leads to from the entry of their region, the outer ones first.
-pub(super) fn unreachable(module: &Module, roots: &[Op]) -> Vec<Block> {
+fn unreachable(module: &Module, roots: &[Op]) -> Vec<Block> {
     let mut is_reached = vec![false; module.block_bound()];
     let (mut pending, mut unreachable) = (Vec::new(), Vec::new());
     for region in branching_regions(module, roots) {

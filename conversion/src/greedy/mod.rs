@@ -26,9 +26,9 @@ const LEAST_FUEL: usize = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RegionSimplification {
-    /// Nothing, beyond what patterns do. They are not applied in unreachable blocks.
+    /// Only removes unreachable blocks, in which patterns cannot rely on dominance.
     Disabled,
-    /// Removes unreachable blocks, and the operations and block arguments that nothing live uses.
+    /// Also removes the operations and block arguments that nothing live uses.
     Normal,
     /// Also merges identical blocks, and removes block arguments that always get one value.
     Aggressive,
@@ -107,9 +107,7 @@ impl Greedy {
         let fuel = size.saturating_mul(FUEL_PER_ITEM).max(LEAST_FUEL);
         let mut rewriting = Rewriting::new(self, &patterns);
         let mut ran_dry = false;
-        if self.regions != RegionSimplification::Disabled {
-            blocks::erase_unreachable(module, roots);
-        }
+        blocks::erase_unreachable(module, roots);
         rewriting.pool_constants(module, roots);
         for _ in 0..self.max_iterations {
             let rewrites = rewriting.iterate(module, roots, fuel.min(self.max_rewrites));
@@ -126,14 +124,14 @@ impl Greedy {
     }
 
     fn simplify_regions(&self, module: &mut Module, roots: &[Op]) -> bool {
-        if self.regions == RegionSimplification::Disabled {
-            return false;
-        }
         let mut changed = blocks::erase_unreachable(module, roots);
         if self.regions == RegionSimplification::Aggressive {
             changed |= blocks::merge_identical(module, roots);
             changed |= blocks::forward_sole_values(module, roots);
         }
-        changed | liveness::erase_dead(module, roots)
+        if self.regions != RegionSimplification::Disabled {
+            changed |= liveness::erase_dead(module, roots);
+        }
+        changed
     }
 }

@@ -1,11 +1,10 @@
 //! The first half of an iteration: visiting operations until the worklist is empty.
 
 use pebble_ir::{Block, Change, Module, Op, Snapshot, Traits, Value};
-use rustc_hash::FxHashSet;
 
+use super::Greedy;
 use super::constants::Constants;
 use super::worklist::Worklist;
-use super::{Greedy, RegionSimplification, blocks};
 use crate::effects::is_dead;
 use crate::order::visit_in_order;
 use crate::pattern::PatternIndex;
@@ -58,12 +57,6 @@ impl<'a> Rewriting<'a> {
             ops.extend(later_roots.next_if_eq(&&op).is_none().then_some(op));
             true
         });
-        if self.options.regions == RegionSimplification::Disabled {
-            let unreachable = blocks::unreachable(module, roots);
-            let inside = unreachable.iter().flat_map(|&block| module.ops(block));
-            let skipped: FxHashSet<Op> = inside.flat_map(|op| module.walk(op)).collect();
-            ops.retain(|op| !skipped.contains(op));
-        }
         if self.options.top_down {
             ops.reverse();
         }
@@ -195,7 +188,7 @@ impl<'a> Rewriting<'a> {
             drop(branches);
             match first_two {
                 (Some(only), None) => self.worklist.push(module, only.op),
-                (None, _) if self.options.regions != RegionSimplification::Disabled => {
+                (None, _) => {
                     let is_branch = |&op: &Op| {
                         !module.successors(op).is_empty() && module.results(op).is_empty()
                     };

@@ -21,7 +21,7 @@
 // NORMAL-NEXT:        cf.cond_br
 // NORMAL-COUNT-2:     arith.muli
 // NORMAL-NOT:         arith.subi
-// DISABLED:           arith.subi
+// DISABLED-NOT:       arith.subi
 // AGGRESSIVE-LABEL: func.func @same_blocks(
 // AGGRESSIVE-NEXT:    %0 = arith.muli %arg1, %arg1 : i8
 // AGGRESSIVE-NEXT:    return %0 : i8
@@ -62,6 +62,18 @@ func.func @sole_value(%c: i1) {
   cf.br ^again(%c : i1)
 ^again(%x: i1):
   cf.cond_br %x, ^again(%x : i1), ^out
+^out:
+  return
+}
+
+// NORMAL-LABEL:   func.func @dead_argument(
+// NORMAL:         ^bb1:
+// DISABLED-LABEL: func.func @dead_argument(
+// DISABLED:       ^bb1(%0: i1):
+func.func @dead_argument(%c: i1) {
+  cf.br ^again(%c : i1)
+^again(%x: i1):
+  cf.cond_br %c, ^again(%x : i1), ^out
 ^out:
   return
 }

@@ -1,9 +1,9 @@
 // Once a loop is cut off, merging its blocks makes values that stand for themselves.
-// RUN: pebble-opt %s --canonicalize | FileCheck %s --check-prefixes=CHECK,GONE
+// RUN: pebble-opt %s --canonicalize | FileCheck %s
 // RUN: pebble-opt %s --canonicalize=region-simplify=disabled | FileCheck %s
 
 // CHECK-LABEL: func.func @passes_its_own_argument(
-// GONE-NEXT:     return
+// CHECK-NEXT:    return
 func.func @passes_its_own_argument(%c: i1, %a: i8) {
   %false = arith.constant false
   cf.cond_br %false, ^head(%a : i8), ^out
@@ -19,7 +19,7 @@ func.func @passes_its_own_argument(%c: i1, %a: i8) {
 }
 
 // CHECK-LABEL: func.func @starts_from_its_own_result(
-// GONE-NEXT:     return
+// CHECK-NEXT:    return
 func.func @starts_from_its_own_result(%c: i1, %a: i8) {
   %false = arith.constant false
   cf.cond_br %false, ^head(%a, %a : i8, i8), ^out
