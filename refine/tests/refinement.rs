@@ -273,3 +273,30 @@ fn validation_follows_calls_and_finds_the_broken_function() {
     validator.solver = Some(&|_| Verdict::Unknown("it gave up".to_owned()));
     assert_eq!(validator.compare(&before, &after).counts(), validation.counts());
 }
+
+#[test]
+fn output_and_locals_leave_two_wide_arguments_within_reach() {
+    let body = |last: &str| {
+        format!(
+            "%slot = pebble.local : !pebble.ref<i11>
+            pebble.store %a, %slot : i11
+            %less = arith.cmpi ult, %a, %b : i11
+            scf.if %less {{ pebble.print %b : i11  pebble.store %b, %slot : i11 }}
+            %max = pebble.load %slot : i11
+            pebble.print {last} : i11
+            return"
+        )
+    };
+    let check = |target: &str| {
+        with_pair("(%a: i11, %b: i11)", &body("%max"), target, |pair| {
+            pair.report(&pair.enumerate(&Budget::work(50_000_000)).unwrap())
+        })
+    };
+    let direct = "%less = arith.cmpi ugt, %b, %a : i11  scf.if %less { pebble.print %b : i11 }
+        %max = arith.maxui %a, %b : i11  pebble.print %max : i11  return";
+    assert_eq!(check(direct), "valid: @tgt refines @src (4198401 inputs)\n");
+    let wrong = with_pair("(%a: i11, %b: i11)", &body("%max"), &body("%b"), |pair| {
+        pair.report(&pair.enumerate(&Budget::default()).unwrap())
+    });
+    assert!(wrong.contains("input: %a = 1, %b = 0\n"), "{wrong}");
+}

@@ -5,15 +5,17 @@
 //! that meet at a block are then carried from lap to lap. All others are computed afresh from those, and come
 //! out the same for a lane that waits.
 //!
-//! A lane that reaches something with no place here, such as memory or output, drops out of its mask and
+//! A lane that reaches something with no place here, such as a global or an unknown call, drops out of its mask and
 //! so reaches no end at all.
 
 use pebble_ir::meaning::Sort;
 use pebble_ir::meaning::code::{
-    Address, BinaryOp, Body, Call, Contents, Edge, Global, Inst, Reg, SymbolKind, Terminator,
+    Address, BinaryOp, Body, Call, Contents, Edge, Global, Inst, Reg, Stream, SymbolKind,
+    Terminator, Text,
 };
 
 use super::graph::{Carried, FALSE, Graph, Id, Loop, Node, TRUE};
+use super::locals::Locals;
 use crate::{End, Routine, Trap};
 
 const DEEPEST_CALL: usize = 8;
@@ -33,6 +35,17 @@ pub struct Ends {
     pub undefined: Id,
     /// Traps, aborts and exits.
     pub others: Vec<(End, Id)>,
+    /// In the order that any one lane makes them.
+    pub writes: Vec<Write>,
+}
+
+/// Output of the lanes in `mask`.
+pub struct Write {
+    pub mask: Id,
+    pub stream: Stream,
+    /// The text, whose register stands for `value`.
+    pub text: Text,
+    pub value: Id,
 }
 
 /// What lanes do where there is a choice.
@@ -66,6 +79,8 @@ pub fn flatten(
         choices,
         loops,
         carried: Vec::new(),
+        locals: Locals::default(),
+        writes: Vec::new(),
         again: FALSE,
         undefined: FALSE,
         others: Vec::new(),
@@ -82,7 +97,7 @@ pub fn flatten(
         .map(|(end, mask)| (end, side.ever(mask)))
         .collect();
 
-    let Flattener { mut carried, again, steps, .. } = side;
+    let Flattener { mut carried, again, steps, writes, .. } = side;
     if loops {
         for Carried { next, .. } in &mut carried {
             if let (Node::Variable(_), sort) = graph.nodes[*next] {
@@ -96,26 +111,30 @@ pub fn flatten(
             most_laps: most_steps / steps,
         });
     }
-    (steps <= most_steps).then_some(Ends { returned, undefined, others })
+    (steps <= most_steps).then_some(Ends { returned, undefined, others, writes })
 }
 
-struct Flattener<'a> {
-    graph: &'a mut Graph,
-    routine: &'a Routine,
+pub struct Flattener<'a> {
+    pub graph: &'a mut Graph,
+    pub routine: &'a Routine,
     choices: Choices,
-    loops: bool,
-    carried: Vec<Carried>,
+    pub loops: bool,
+    pub carried: Vec<Carried>,
+    pub locals: Locals,
+    writes: Vec<Write>,
     /// The lanes that go on in the next lap.
     again: Id,
     undefined: Id,
     others: Vec<(End, Id)>,
     /// At least the steps that the scalar engine takes for what one lap does.
-    steps: u64,
+    pub steps: u64,
 }
 
 /// One inlined call.
-struct Frame<'a> {
-    body: &'a Body,
+pub struct Frame<'a> {
+    pub body: &'a Body,
+    /// Whether the current block may be in a loop of this body.
+    pub has_looped: bool,
     /// The node of each register; `None` for a wide one.
     nodes: Vec<Option<Id>>,
     arrivals: Vec<Vec<Arrival>>,
@@ -125,7 +144,7 @@ struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    fn node(&self, reg: Reg) -> Option<Id> {
+    pub fn node(&self, reg: Reg) -> Option<Id> {
         self.nodes[reg.0 as usize]
     }
 
@@ -133,7 +152,7 @@ impl Frame<'_> {
         regs.into_iter().map(|reg| self.node(reg)).collect()
     }
 
-    fn bind(&mut self, regs: impl IntoIterator<Item = Reg>, values: Vec<Id>) {
+    pub fn bind(&mut self, regs: impl IntoIterator<Item = Reg>, values: Vec<Id>) {
         regs.into_iter()
             .zip(values)
             .for_each(|(reg, value)| self.nodes[reg.0 as usize] = Some(value));
@@ -142,7 +161,7 @@ impl Frame<'_> {
 
 impl Flattener<'_> {
     /// A new variable, and its position in `carried`.
-    fn carry(&mut self, first: Id, next: Id) -> (Id, usize) {
+    pub fn carry(&mut self, first: Id, next: Id) -> (Id, usize) {
         let variable = self.graph.variable(self.graph.sort(first));
         self.carried.push(Carried { variable, first, next });
         (variable, self.carried.len() - 1)
@@ -196,7 +215,8 @@ impl Flattener<'_> {
     fn body(&mut self, body: &Body, entry: Arrival, depth: usize) -> Option<Arrival> {
         let (nodes, count) = (vec![None; body.sorts.len()], body.blocks.len());
         let (arrivals, headers) = (vec![Vec::new(); count], vec![Vec::new(); count]);
-        let mut frame = Frame { body, nodes, arrivals, headers, returns: Vec::new() };
+        let mut frame =
+            Frame { body, has_looped: false, nodes, arrivals, headers, returns: Vec::new() };
         for (reg, value) in body.constants.iter().filter(|(_, value)| value.width() <= 64) {
             frame.nodes[reg.0 as usize] =
                 value.to_u64().map(|word| self.graph.add(Node::Constant(word), body.sort(*reg)));
@@ -210,8 +230,10 @@ impl Flattener<'_> {
             self.steps += 1 + block.insts.len() as u64;
         }
         frame.arrivals[0].push(entry);
+        let outer_blocks = self.locals.blocks.len();
         for (index, block) in body.blocks.iter().enumerate() {
             let arrivals = std::mem::take(&mut frame.arrivals[index]);
+            frame.has_looped |= is_header[index];
             let slots = is_header[index].then_some(&mut frame.headers[index]);
             let Some(Arrival { mask, values }) = self.merge(&arrivals, slots) else { continue };
             frame.bind(block.params.iter().copied(), values);
@@ -221,6 +243,7 @@ impl Flattener<'_> {
                 self.terminator(&mut frame, index, mask);
             }
         }
+        self.locals.blocks[outer_blocks..].fill(None);
         self.merge(&frame.returns, None)
     }
 
@@ -260,8 +283,25 @@ impl Flattener<'_> {
             }
             Inst::InexactIf(condition, _) => Some(self.graph.unless(mask, frame.node(condition)?)),
             Inst::Call(ref call) => self.call(frame, call, mask, depth),
-            _ => None,
+            Inst::Write(stream, ref text) if !self.loops => self.write(frame, stream, text, mask),
+            _ if self.steps > MOST_STEPS => None,
+            _ => self.memory(frame, inst, mask),
         }
+    }
+
+    fn write(&mut self, frame: &Frame<'_>, stream: Stream, text: &Text, mask: Id) -> Option<Id> {
+        /// No float is longer in decimal.
+        const LONGEST_NUMBER: usize = 320;
+        let (text, value, len) = match *text {
+            Text::Literal(ref bytes) => (text.clone(), FALSE, bytes.len()),
+            Text::Byte(reg) => (Text::Byte(Reg(0)), frame.node(reg)?, 1),
+            Text::Decimal(reg) => (Text::Decimal(Reg(0)), frame.node(reg)?, LONGEST_NUMBER),
+            Text::Float(reg) => (Text::Float(Reg(0)), frame.node(reg)?, LONGEST_NUMBER),
+            Text::Memory(..) | Text::CString(_) => return None,
+        };
+        self.steps += len as u64;
+        self.writes.push(Write { mask, stream, text, value });
+        Some(mask)
     }
 
     fn call(&mut self, frame: &mut Frame<'_>, call: &Call, mask: Id, depth: usize) -> Option<Id> {
@@ -341,11 +381,11 @@ impl Flattener<'_> {
         Some(())
     }
 
-    fn known(&self, frame: &Frame<'_>, reg: Reg) -> Option<u64> {
+    pub fn known(&self, frame: &Frame<'_>, reg: Reg) -> Option<u64> {
         self.graph.known(frame.node(reg)?)
     }
 
-    fn address(&self, frame: &Frame<'_>, at: Address) -> Option<Address<u64>> {
+    pub fn address(&self, frame: &Frame<'_>, at: Address) -> Option<Address<u64>> {
         Some(Address { block: self.known(frame, at.block)?, offset: self.known(frame, at.offset)? })
     }
 

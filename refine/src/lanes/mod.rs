@@ -6,10 +6,13 @@
 mod flatten;
 mod graph;
 mod kernels;
+mod locals;
 mod schedule;
+#[cfg(test)]
+mod tests;
 
 use flatten::{Choices, Ends, flatten};
-use graph::{FALSE, Graph, Id, Node};
+use graph::{FALSE, Graph, Id, Node, TRUE};
 use kernels::{Lane, Pools, by_size};
 use pebble_ir::meaning::Sort;
 use pebble_ir::meaning::code::BinaryOp;
@@ -106,7 +109,29 @@ fn refines(graph: &mut Graph, source: &Ends, target: &Ends) -> Id {
             settled = graph.or(settled, both);
         }
     }
+    let same_output = same_output(graph, source, target);
+    settled = graph.and(settled, same_output);
     graph.or(settled, source.undefined)
+}
+
+/// The lanes whose output is the same write for write. Others may still have the same bytes.
+fn same_output(graph: &mut Graph, source: &Ends, target: &Ends) -> Id {
+    let mut same = TRUE;
+    for index in 0..source.writes.len().max(target.writes.len()) {
+        let writes = [source, target].map(|ends| ends.writes.get(index));
+        let [a, b] = writes.map(|write| write.map_or(FALSE, |write| write.mask));
+        let alike = match writes {
+            [Some(a), Some(b)] if (a.stream, &a.text) == (b.stream, &b.text) => {
+                graph.binary(BinaryOp::Eq, a.value, b.value)
+            }
+            _ => FALSE,
+        };
+        let (either, both) = (graph.or(a, b), graph.and(a, b));
+        let agreed = graph.and(both, alike);
+        let differs = graph.unless(either, agreed);
+        same = graph.unless(same, differs);
+    }
+    same
 }
 
 /// One thread's rows for a tape.

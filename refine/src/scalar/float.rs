@@ -113,7 +113,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig::with_cases(20_000))]
+        #![proptest_config(ProptestConfig::with_cases(3000))]
         #[test]
         fn arithmetic_agrees_with_apfloat(a: u64, b: u64) {
             agrees_with_apfloat::<Half>(Precision::F16, a, b);

@@ -6,7 +6,7 @@ mod boundary;
 mod bytecode;
 mod effects;
 pub(crate) mod float;
-mod memory;
+pub(crate) mod memory;
 pub(crate) mod primitives;
 
 pub(crate) use boundary::STEPS_PER_RUN;

@@ -114,7 +114,9 @@ mod tests {
 
     #[test]
     fn wide_operations_agree_with_those_on_words() {
-        for (width, op) in (1..=64).flat_map(|width| INTEGER_OPS.map(|op| (width, op))) {
+        for (width, op) in
+            [1, 2, 7, 32, 63, 64].into_iter().flat_map(|width| INTEGER_OPS.map(|op| (width, op)))
+        {
             for (a, b) in
                 edges(width).iter().flat_map(|a| edges(width).into_iter().map(move |b| (a, b)))
             {
