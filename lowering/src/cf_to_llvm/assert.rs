@@ -71,9 +71,10 @@ fn call_libc(
             func::Call::new(arguments, name).results(callee.signature(rw).1)
         }
         _ => {
-            return Err(
-                format!("it needs the C library's @{function}, and the module has another").into()
-            );
+            return Err(format!(
+                "it needs the C library's @{function}, and the module has another"
+            )
+            .into());
         }
     };
     rw.create(state);

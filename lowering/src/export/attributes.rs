@@ -52,8 +52,14 @@ const FUNCTION_STRINGS: [(&str, &str); 12] = [
 
 /// Unit properties of functions that are string attributes in LLVM.
 const FUNCTION_MARKS: [(&str, &str); 8] = [
-    ("arm_streaming", "aarch64_pstate_sm_enabled"), ("arm_locally_streaming", "aarch64_pstate_sm_body"), ("arm_streaming_compatible", "aarch64_pstate_sm_compatible"),
-    ("arm_new_za", "aarch64_new_za"), ("arm_in_za", "aarch64_in_za"), ("arm_out_za", "aarch64_out_za"), ("arm_inout_za", "aarch64_inout_za"), ("arm_preserves_za", "aarch64_preserves_za"),
+    ("arm_streaming", "aarch64_pstate_sm_enabled"),
+    ("arm_locally_streaming", "aarch64_pstate_sm_body"),
+    ("arm_streaming_compatible", "aarch64_pstate_sm_compatible"),
+    ("arm_new_za", "aarch64_new_za"),
+    ("arm_in_za", "aarch64_in_za"),
+    ("arm_out_za", "aarch64_out_za"),
+    ("arm_inout_za", "aarch64_inout_za"),
+    ("arm_preserves_za", "aarch64_preserves_za"),
 ];
 
 /// The entries of `passthrough` that are keywords in LLVM. Any other is a string attribute.
@@ -190,8 +196,16 @@ impl Writer<'_> {
             emit!(self, m.attr(func, property).map(|_| (" ", Quoted(key.as_bytes()))));
         }
         if let Some(range) = func.vscale_range(m) {
-            let bound = |key| llvm::opaque_field(m, range, "vscale_range", key)?.parse::<u32>().ok();
-            emit!(self, " vscale_range(", bound("minRange").unwrap_or(1), ", ", bound("maxRange").unwrap_or(0), ")");
+            let bound =
+                |key| llvm::opaque_field(m, range, "vscale_range", key)?.parse::<u32>().ok();
+            emit!(
+                self,
+                " vscale_range(",
+                bound("minRange").unwrap_or(1),
+                ", ",
+                bound("maxRange").unwrap_or(0),
+                ")"
+            );
         }
         for (property, key) in FUNCTION_STRINGS {
             if let Some(value) = m.attr(func, property) {

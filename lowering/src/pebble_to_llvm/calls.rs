@@ -6,13 +6,28 @@ use pebble_ir::{Module, Name, Op, OpKind, Type, Value};
 
 use super::{examples, lower};
 
+const CALL: [&str; 2] = [llvm::Func::NAME, llvm::Call::NAME];
+
 pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     vec![
-        lower("to-calls", types, print)
-            .generates([arith::ExtUI::NAME, arith::ExtSI::NAME, llvm::Func::NAME, llvm::Call::NAME])
-            .example(examples::PRINT_INTEGER)
-            .example(examples::PRINT_FLOAT)
-            .example(examples::PRINT_STRING),
+        lower("int-to-calls", types, print_int)
+            .generates([arith::ExtUI::NAME, arith::ExtSI::NAME])
+            .generates(CALL)
+            .example(examples::PRINT_INTEGER),
+        lower("float-to-calls", types, |op, args, rw| match *args.all() {
+            [value] if rw.type_of(value) == Type::F64 => {
+                print_line(rw, op, "pebble_print_float", &[value])
+            }
+            _ => Err("it prints no float".into()),
+        })
+        .generates(CALL)
+        .example(examples::PRINT_FLOAT),
+        lower("string-to-calls", types, |op, args, rw| match args.all() {
+            pair @ [_, _] => print_line(rw, op, "pebble_print_str", pair),
+            _ => Err("it prints no string".into()),
+        })
+        .generates(CALL)
+        .example(examples::PRINT_STRING),
         lower("to-global", types, string)
             .generates([llvm::Global::NAME, llvm::AddressOf::NAME, arith::Constant::NAME])
             .example(examples::PRINT_STRING)
@@ -20,23 +35,24 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     ]
 }
 
-fn print(op: pebble::Print, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
-    let user = op.op();
-    match *args.all() {
-        [value] => {
-            let (callee, value) = match rw.type_of(value) {
-                Type::F64 => ("pebble_print_float", value),
-                Type::I64 => ("pebble_print_int", value),
-                Type::I1 => {
-                    ("pebble_print_bool", rw.value(arith::ExtUI::new(value).result(Type::I32)))
-                }
-                _ => ("pebble_print_int", rw.value(arith::ExtSI::new(value).result(Type::I64))),
-            };
-            call_runtime(rw, user, callee, &[value])?;
-        }
-        _ => call_runtime(rw, user, "pebble_print_str", args.all())?,
-    }
-    call_runtime(rw, user, "pebble_print_newline", &[])?;
+fn print_int(op: pebble::Print, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let (callee, value) = match rw.int_width(rw.type_of(op.input(rw))) {
+        Some(1) => ("pebble_print_bool", rw.value(arith::ExtUI::new(args[0]).result(Type::I32))),
+        Some(64) => ("pebble_print_int", args[0]),
+        Some(_) => ("pebble_print_int", rw.value(arith::ExtSI::new(args[0]).result(Type::I64))),
+        None => return Err("it prints no integer".into()),
+    };
+    print_line(rw, op, callee, &[value])
+}
+
+fn print_line(
+    rw: &mut Rewriter<'_>,
+    op: pebble::Print,
+    callee: &str,
+    arguments: &[Value],
+) -> MatchResult {
+    call_runtime(rw, op.op(), callee, arguments)?;
+    call_runtime(rw, op.op(), "pebble_print_newline", &[])?;
     rw.erase_op(op);
     Ok(())
 }
