@@ -2,6 +2,8 @@
 // earlier line must not be taken for it.
 //
 // RUN: pebble-opt %s --allow-unregistered-dialect --split-input-file --verify-diagnostics | FileCheck %s
+// RUN: pebble-opt %s --allow-unregistered-dialect --split-input-file --verify-diagnostics \
+// RUN:   --mlir-print-debuginfo | FileCheck %s --check-prefix=LOC
 
 // CHECK-LABEL: @equal_operands_first
 // CHECK-NEXT:  %0 = arith.subi %arg0, %arg0 : i8
@@ -41,6 +43,21 @@ func.func @names_in_strings_and_result_numbers() {
   "t.op"(%p#0) {a = "%z ^z"} : (i8) -> ()
   "t.end"() : () -> ()
 }
+
+// LOC-LABEL: @locations
+// LOC:       arith.constant 1 : i8 loc(#[[A:loc[0-9]*]])
+// LOC-NEXT:  arith.constant 1 : i8 loc(#[[A]])
+// LOC-NEXT:  arith.constant 1 : i8 loc(#[[B:loc[0-9]*]])
+// LOC:       #[[A]] = loc("a")
+// LOC:       #[[B]] = loc("b")
+func.func @locations() {
+  %0 = arith.constant 1 : i8 loc(#a)
+  %1 = arith.constant 1 : i8 loc(#a)
+  %2 = arith.constant 1 : i8 loc(#b)
+  return
+}
+#a = loc("a")
+#b = loc("b")
 
 // -----
 

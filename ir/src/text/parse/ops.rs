@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use super::locations::Trailing;
 use super::regions::Scopes;
 use super::templates::Templates;
-use super::tokens::{brief, with_suggestion};
+use super::tokens::{brief, delimited, with_suggestion};
+use super::types::integer_keyword;
 use super::values::ValueNames;
 use super::{OpDraft, Operand, Parsed, Parser, Position, SyntaxError};
 use crate::builtin::ModuleOp;
@@ -75,15 +76,9 @@ impl<'a> OpParser<'a> {
         &mut self,
         open: &str,
         close: &str,
-        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+        item: impl FnMut(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
-        let mut items = Vec::new();
-        let mut has_more = self.open_list(open, close)?;
-        while has_more {
-            items.push(item(self)?);
-            has_more = self.continue_list(close)?;
-        }
-        Ok(items)
+        delimited(self, |p| &mut p.parser, open, close, item)
     }
 
     pub(super) fn file(mut self) -> Parsed<Module> {
@@ -248,16 +243,19 @@ impl<'a> OpParser<'a> {
     #[inline]
     fn custom_name(&mut self) -> Parsed<OpName> {
         let keyword = self.peek_keyword().ok_or_else(|| self.expected("an operation"))?;
+        let name =
+            self.context.find_op_name(keyword).map_or_else(|| self.short_name(keyword), Ok)?;
         self.parser.advance_to(self.parser.offset + keyword.len());
-        self.context.find_op_name(keyword).map_or_else(|| self.short_name(keyword), Ok)
+        Ok(name)
     }
 
     fn short_name(&mut self, keyword: &str) -> Parsed<OpName> {
         self.full_name.clear();
         self.full_name.extend([self.default_dialect, ".", keyword]);
         let name = self.context.find_op_name(&self.full_name).filter(|_| !keyword.contains('.'));
-        name.ok_or_else(|| {
-            self.unknown_op(keyword, format!("custom op '{}' is unknown", brief(keyword)))
+        name.ok_or_else(|| match integer_keyword(keyword) {
+            Some(_) => self.expected("an operation"),
+            None => self.unknown_op(keyword, format!("custom op '{}' is unknown", brief(keyword))),
         })
     }
 

@@ -80,14 +80,7 @@ impl OpParser<'_> {
 
     /// Takes the body of a function with `signature`. If none is next, the region is empty.
     pub fn function_body(&mut self, signature: &Signature) -> Parsed<Region> {
-        if !self.at("{") {
-            return Ok(self.empty_region());
-        }
-        let (start, body) = (self.here(), self.region(&signature.arguments)?);
-        if self.module.first_block(body).is_none() {
-            return Err(self.error_at(start, "expected non-empty function body"));
-        }
-        Ok(body)
+        if self.at("{") { self.region(&signature.arguments) } else { Ok(self.empty_region()) }
     }
 }
 
@@ -108,6 +101,10 @@ pub(in crate::text) fn function(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parse
     if visibility.is_none() && op.get("sym_visibility").is_some() {
         return Err(p.error_at(start, "write the visibility before the name, not as an attribute"));
     }
-    op.add_region(p.function_body(&signature)?);
+    let (start, body) = (p.here(), p.function_body(&signature)?);
+    if p.here() != start && p.module().first_block(body).is_none() {
+        return Err(p.error_at(start, "expected non-empty function body"));
+    }
+    op.add_region(body);
     Ok(())
 }

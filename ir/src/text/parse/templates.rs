@@ -11,6 +11,8 @@ use crate::text::memo::{Key, Memo, are_distinct};
 use crate::{Attr, Block, InsertPoint, Op, OpName, OpParts, Type, Value};
 
 const MOST_HOLES: usize = 8;
+/// Before an alias, this ends a line early, since each operation has a location of its own.
+const LOCATION: &str = "loc(";
 
 #[derive(Default)]
 pub(super) struct Templates {
@@ -55,19 +57,28 @@ impl Line {
         let mut offset = parser.offset;
         loop {
             let word = parser.word(offset)?;
-            let found = find_byte(word, b'%') | find_byte(word, b'^') | find_byte(word, b'\n');
+            let found = b"%^#\n".iter().fold(0, |found, &byte| found | find_byte(word, byte));
             // All of the word, or the bytes up to the one that was found.
             self.key.push(word & (found ^ found.wrapping_sub(1)))?;
             offset += found.trailing_zeros() as usize / 8;
             if found == 0 {
                 continue;
             }
-            if parser.byte(offset) == b'\n' {
-                break;
+            match parser.byte(offset) {
+                b'\n' => break,
+                b'#' if parser.text[..offset].ends_with(LOCATION) => {
+                    (self.end, self.next_token) =
+                        (offset - LOCATION.len(), offset - LOCATION.len());
+                    return Some(());
+                }
+                b'#' => offset += 1,
+                _ => {
+                    let end =
+                        Some(parser.prefixed_name_end(offset)).filter(|&end| end > offset + 1)?;
+                    *self.holes.get_mut(self.hole_count)? = (offset as u32, end as u32);
+                    (self.hole_count, offset) = (self.hole_count + 1, end);
+                }
             }
-            let end = Some(parser.prefixed_name_end(offset)).filter(|&end| end > offset + 1)?;
-            *self.holes.get_mut(self.hole_count)? = (offset as u32, end as u32);
-            (self.hole_count, offset) = (self.hole_count + 1, end);
         }
         (self.end, self.next_token) = (offset, parser.scan(offset + 1, is_space));
         self.push_next_token(parser)

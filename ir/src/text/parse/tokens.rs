@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use super::{Parsed, Parser, SyntaxError};
 use crate::definition::EnumDef;
-use crate::text::lexical::{bytes_in, continues_keyword, continues_suffix, is_space, leading_bytes, starts_keyword};
+use crate::text::lexical::{
+    bytes_in, continues_keyword, continues_suffix, is_space, leading_bytes, starts_keyword,
+};
 use crate::text::limits;
 use crate::{Diagnostic, Location, Name, suggest};
 
@@ -176,7 +178,10 @@ impl<'a> Parser<'a> {
         if self.byte(start + 1).is_ascii_digit() {
             self.scan(start + 1 + leading_bytes(digits), |byte| byte.is_ascii_digit())
         } else {
-            self.scan(start + 1 + leading_bytes(digits | bytes_in(word, b'a', b'z')), continues_suffix)
+            self.scan(
+                start + 1 + leading_bytes(digits | bytes_in(word, b'a', b'z')),
+                continues_suffix,
+            )
         }
     }
 
@@ -275,15 +280,9 @@ impl<'a> Parser<'a> {
         &mut self,
         open: &str,
         close: &str,
-        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+        item: impl FnMut(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
-        let mut items = Vec::new();
-        let mut has_more = self.open_list(open, close)?;
-        while has_more {
-            items.push(item(self)?);
-            has_more = self.continue_list(close)?;
-        }
-        Ok(items)
+        delimited(self, |p| p, open, close, item)
     }
 
     /// Takes `open`, and says whether an item follows. If none does, it takes `close`.
@@ -327,6 +326,22 @@ impl<'a> Parser<'a> {
     pub(super) fn past_limit(&self, position: Position, what: &str, limit: usize) -> SyntaxError {
         self.error_at(position, format!("{what} is past the limit of {limit}"))
     }
+}
+
+pub(super) fn delimited<'a, P, T>(
+    parser: &mut P,
+    tokens: for<'p> fn(&'p mut P) -> &'p mut Parser<'a>,
+    open: &str,
+    close: &str,
+    mut item: impl FnMut(&mut P) -> Parsed<T>,
+) -> Parsed<Vec<T>> {
+    let mut items = Vec::new();
+    let mut has_more = tokens(parser).open_list(open, close)?;
+    while has_more {
+        items.push(item(parser)?);
+        has_more = tokens(parser).continue_list(close)?;
+    }
+    Ok(items)
 }
 
 pub(super) fn with_suggestion<'a>(

@@ -323,7 +323,7 @@ pub(super) fn is_type_keyword(keyword: &str) -> bool {
         || float_keyword(keyword).is_some()
 }
 
-fn integer_keyword(keyword: &str) -> Option<(Signedness, &str)> {
+pub(super) fn integer_keyword(keyword: &str) -> Option<(Signedness, &str)> {
     let (sign, digits) = match keyword.as_bytes() {
         [b'i', _, ..] => (Signedness::Signless, &keyword[1..]),
         [b's', b'i', _, ..] => (Signedness::Signed, &keyword[2..]),

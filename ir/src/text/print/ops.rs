@@ -195,7 +195,8 @@ impl<'a> OpPrinter<'a> {
     fn remaining_attributes(&mut self, op: Op, opening: &str, elided: &[&str], defaults: bool) {
         let module = self.module;
         let (declared, attributes) = (module.definition(op).properties, module.attributes(op));
-        let all: Option<Vec<_>> = defaults.then(|| (0..declared.len()).map(|slot| module.property(op, slot)).collect());
+        let all: Option<Vec<_>> =
+            defaults.then(|| (0..declared.len()).map(|slot| module.property(op, slot)).collect());
         let properties = all.as_deref().unwrap_or(module.stored_properties(op));
         if properties.is_empty() && attributes == Attr::EMPTY_DICTIONARY {
             return;
