@@ -144,7 +144,7 @@ pub(super) fn pair(rule: &Definition, template: &Template, types: &[Type]) -> St
             &types,
         ),
         function("applies", &arguments, &constants, holds, "i1"),
-        function("never", &arguments, "  %0 = arith.constant false\n", "%0", "i1"),
+        function("never", &arguments, "  %k.false = arith.constant false\n", "%k.false", "i1"),
     ]
     .concat()
 }

@@ -218,6 +218,8 @@ fn check_kind(
 ) -> Result<(), Diagnostic> {
     let fault = if !module.regions(op).is_empty() || module.has_traits(op, Traits::TERMINATOR) {
         "a rule cannot hold a terminator or an operation with regions"
+    } else if !module.definition(op).is_registered() {
+        "a rule can hold only the operations of registered dialects"
     } else if feeds_root && module.definition(op).effects == Effects::Reads {
         "only the source's last operation may read memory, which can change before that one runs"
     } else {
@@ -294,7 +296,8 @@ impl<'a> Draft<'a> {
 
     /// The module, or a fault that points into the rule's file.
     fn parse(self, verify: bool) -> Result<Module, Diagnostic> {
-        let options = ParseOptions::new().file_name("<rule>").verify(verify);
+        let options =
+            ParseOptions::new().file_name("<rule>").allow_unregistered(true).verify(verify);
         text::parse_with(self.context, self.text, &options).map_err(|fault| {
             let offset = self.context.source_offset(fault.location).map_or(0, |(_, offset)| offset);
             let (start, origin) =

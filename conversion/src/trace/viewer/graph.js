@@ -139,7 +139,7 @@ export function drawGraph(boxes, path, patterns) {
   );
   // It shrinks to fit its pane, but not so far that it cannot be read.
   drawing.style.maxWidth = `${width / 15}rem`;
-  drawing.style.minWidth = `${width / 21}rem`;
+  drawing.style.minWidth = `${width / 23}rem`;
   return drawing;
 }
 
