@@ -6,20 +6,25 @@ use pebble_opt::dialects::pebble::TrapKind;
 use pebble_opt::ir::OpState;
 use pebble_opt::ir::definition::{Effects, INTEGER, same_as};
 use pebble_opt::prelude::*;
+use pebble_opt::refine::Reason::{self, *};
 use pebble_opt::refine::patterns::{self, Options, Row, Status};
 use pebble_opt::refine::smt::Solver;
 
 use crate::{environment, needing, test};
 
 /// A pattern, and how the explanation of its failure starts.
-type Case = (Pattern, &'static str);
+type Case = (Pattern, String);
+
+fn at(input: &str, reason: Reason) -> String {
+    format!("invalid: {reason}\ninput: {input}\n")
+}
 
 pub fn trials() -> Vec<Trial> {
     let caught = |(pattern, expected): Case| {
         test(format!("wrong::{}", pattern.name()), move || {
             let row = row(pattern.name(), Options::quick(environment()));
             assert_eq!(row.status, Status::Invalid, "{row}");
-            assert!(row.explanation.as_ref().is_some_and(|it| it.starts_with(expected)), "{row}");
+            assert!(row.explanation.as_ref().is_some_and(|it| it.starts_with(&expected)), "{row}");
         })
     };
     let mut trials: Vec<Trial> = cases().into_iter().map(caught).collect();
@@ -108,12 +113,30 @@ fn constant(rw: &Rewriter<'_>, value: Value) -> Option<u64> {
 
 fn arithmetic() -> Vec<Case> {
     vec![
-        (binary::<arith::DivUI>("sdiv-for-udiv", llvm::SDiv::new), "?"),
-        (binary::<arith::RemSI>("urem-for-srem", llvm::URem::new), "?"),
-        (binary::<arith::ShRSI>("lshr-for-ashr", llvm::LShr::new), "?"),
-        (binary::<arith::FloorDivSI>("truncation-for-floor", arith::DivSI::new), "?"),
-        (binary::<arith::SubI>("swapped-operands", |a, b| llvm::Sub::new(b, a)), "?"),
-        (binary::<arith::MaximumF>("maxnum-for-maximum", arith::MaxNumF::new), "?"),
+        (
+            binary::<arith::DivUI>("sdiv-for-udiv", llvm::SDiv::new),
+            at("%arg0 = 1, %arg1 = 1", UndefinedBehavior),
+        ),
+        (
+            binary::<arith::RemSI>("urem-for-srem", arith::RemUI::new),
+            at("%arg0 = 1, %arg1 = -1", ValueMismatch),
+        ),
+        (
+            binary::<arith::ShRSI>("lshr-for-ashr", arith::ShRUI::new),
+            at("%arg0 = -2, %arg1 = 1", ValueMismatch),
+        ),
+        (
+            binary::<arith::FloorDivSI>("truncation-for-floor", arith::DivSI::new),
+            at("%arg0 = 1, %arg1 = -2", ValueMismatch),
+        ),
+        (
+            binary::<arith::SubI>("swapped-operands", |a, b| arith::SubI::new(b, a)),
+            at("%arg0 = 0, %arg1 = 1", ValueMismatch),
+        ),
+        (
+            binary::<arith::MaximumF>("maxnum-for-maximum", arith::MaxNumF::new),
+            at("%arg0 = 0.0, %arg1 = -0.0", ValueMismatch),
+        ),
         (
             replacing("one-wrong-predicate", |rw, op: arith::CmpI, x| {
                 let predicate = op.predicate(rw);
@@ -121,7 +144,7 @@ fn arithmetic() -> Vec<Case> {
                     if predicate == CmpIPredicate::Uge { CmpIPredicate::Sge } else { predicate };
                 Some(rw.value(arith::CmpI::new(x[0], x[1], predicate)))
             }),
-            "?",
+            at("%arg0 = 0, %arg1 = 1", ValueMismatch),
         ),
         (
             replacing::<arith::DivSI>("shift-for-signed-halving", |rw, _, x| {
@@ -129,14 +152,14 @@ fn arithmetic() -> Vec<Case> {
                 let one = like(rw, x[0], 1);
                 Some(rw.value(arith::ShRSI::new(x[0], one)))
             }),
-            "?",
+            at("%arg0 = -3", ValueMismatch),
         ),
         (
             replacing::<arith::MulI>("wrong-for-one-odd-constant", |rw, _, x| {
                 let factor = if constant(rw, x[1]) == Some(173) { x[0] } else { x[1] };
                 Some(rw.value(arith::MulI::new(x[0], factor)))
             }),
-            "?",
+            at("%arg0 = 1", ValueMismatch),
         ),
         (
             Pattern::new("wrong-only-at-i1", |op: arith::MulSIExtended, rw| {
@@ -148,7 +171,7 @@ fn arithmetic() -> Vec<Case> {
                 rw.replace_op(op, &[x, sign]);
                 Ok(())
             }),
-            "?",
+            at("%arg0 = 1", ValueMismatch),
         ),
         (
             replacing("index-round-trip", |rw, op: arith::IndexCast, x| {
@@ -162,14 +185,14 @@ fn arithmetic() -> Vec<Case> {
                    return %back : index
                  }",
             ),
-            "?",
+            at("%i = 1", ValueMismatch),
         ),
         (
             replacing::<arith::AddF>("adding-positive-zero", |rw, _, x| {
                 let zero = rw.float_attr(rw.type_of(x[0]), 0);
                 (rw.constant_value(x[1]) == Some(zero)).then_some(x[0])
             }),
-            "?",
+            at("%arg0 = -0.0", ValueMismatch),
         ),
     ]
 }
@@ -180,13 +203,13 @@ fn poison() -> Vec<Case> {
             binary::<arith::AddI>("invented-nsw", |a, b| {
                 arith::AddI::new(a, b).with("overflowFlags", OverflowFlags::NSW)
             }),
-            "?",
+            at("%arg0 = 1, %arg1 = 1", MorePoisonous),
         ),
         (
             binary::<arith::ShRUI>("invented-exact", |a, b| {
                 arith::ShRUI::new(a, b).with("isExact", true)
             }),
-            "?",
+            at("%arg0 = 1, %arg1 = 1", MorePoisonous),
         ),
         (
             replacing("kept-nsw", |rw, op: arith::AddI, x| {
@@ -210,21 +233,24 @@ fn poison() -> Vec<Case> {
                    return %z : $T
                  }",
             ),
-            "?",
+            at("%x = -2", MorePoisonous),
         ),
         (
             replacing::<arith::Select>("select-to-and", |rw, _, x| {
                 (rw.constant_value(x[2]) == Some(Attr::FALSE))
                     .then(|| rw.value(arith::AndI::new(x[0], x[1])))
             }),
-            "?",
+            at("%arg0 = 0, %arg1 = poison", MorePoisonous),
         ),
-        (replacing::<llvm::Freeze>("dropped-freeze", |_, _, x| Some(x[0])), "?"),
+        (
+            replacing::<llvm::Freeze>("dropped-freeze", |_, _, x| Some(x[0])),
+            at("%arg0 = poison", MorePoisonous),
+        ),
         (
             replacing::<arith::SubI>("difference-of-equals-by-division", |rw, _, x| {
                 (x[0] == x[1]).then(|| rw.value(arith::RemUI::new(x[0], x[0])))
             }),
-            "?",
+            at("%arg0 = 0", UndefinedBehavior),
         ),
     ]
 }
@@ -252,17 +278,29 @@ fn division(name: &'static str, zero: TrapKind, overflow: Option<TrapKind>) -> P
 
 fn traps() -> Vec<Case> {
     vec![
-        (division("no-check-of-minimum-over-minus-one", TrapKind::DivByZero, None), "?"),
-        (division("swapped-trap-kinds", TrapKind::Overflow, Some(TrapKind::DivByZero)), "?"),
-        (binary::<pebble::Add>("unchecked-addition", arith::AddI::new), "?"),
-        (binary::<pebble::WrappingMul>("added-trap", pebble::Mul::new), "?"),
+        (
+            division("no-check-of-minimum-over-minus-one", TrapKind::DivByZero, None),
+            at("%arg0 = 1, %arg1 = 1", UndefinedBehavior),
+        ),
+        (
+            division("swapped-trap-kinds", TrapKind::Overflow, Some(TrapKind::DivByZero)),
+            at("%arg0 = 0, %arg1 = 0", BehaviorDiffers),
+        ),
+        (
+            binary::<pebble::Add>("unchecked-addition", arith::AddI::new),
+            at("%arg0 = 1, %arg1 = 1", BehaviorDiffers),
+        ),
+        (
+            binary::<pebble::WrappingMul>("added-trap", pebble::Mul::new),
+            at("%arg0 = 0, %arg1 = poison", UndefinedBehavior),
+        ),
         (
             replacing::<pebble::Neg>("wrong-trap-position", |rw, _, x| {
                 rw.use_location(Location::UNKNOWN);
                 let zero = like(rw, x[0], 0);
                 Some(rw.value(pebble::Sub::new(zero, x[0])))
             }),
-            "?",
+            at("%arg0 = 1", BehaviorDiffers),
         ),
         (
             replacing("dropped-unused-trap", |rw, op: pebble::Rem, x| {
@@ -274,7 +312,7 @@ fn traps() -> Vec<Case> {
                        return
                      }",
             ),
-            "?",
+            at("%a = 0, %b = 0", BehaviorDiffers),
         ),
         (
             sinking::<pebble::Print>("print-moved-past-trap").example(
@@ -285,7 +323,7 @@ fn traps() -> Vec<Case> {
                      return
                    }"#,
             ),
-            "?",
+            at("%a = 0, %c = 0", BehaviorDiffers),
         ),
     ]
 }
@@ -293,7 +331,9 @@ fn traps() -> Vec<Case> {
 /// Moves a `K` below the op after it.
 fn sinking<K: OpKind>(name: &'static str) -> Pattern {
     Pattern::new(name, |op: K, rw| {
-        let below = rw.after_op(rw.next_op(op).ok_or("it is last")?);
+        let below = rw.after_op(
+            rw.next_op(op).filter(|&next| rw.next_op(next).is_some()).ok_or("it is last")?,
+        );
         rw.move_op(op, below);
         Ok(())
     })
@@ -334,26 +374,35 @@ fn control() -> Vec<Case> {
                 swap(rw, op.into(), 1)
             })
             .example(BRANCHES),
-            "?",
+            at("%c = 0, %a = 0, %b = 1", ValueMismatch),
         ),
         (
             Pattern::new("swapped-call-arguments", move |op: func::Call, rw| {
                 swap(rw, op.into(), 0)
             })
             .example(CALL),
-            "?",
+            at("%a = 0, %b = 1", BehaviorDiffers),
         ),
-        (sinking::<pebble::Store>("store-moved-past-load").example(MEMORY), "?"),
-        (replacing::<scf::For>("loop-never-runs", |_, _, x| Some(x[3])).example(LOOP), "?"),
+        (
+            sinking::<pebble::Store>("store-moved-past-load").example(MEMORY),
+            at("%a = 1", ValueMismatch),
+        ),
+        (
+            replacing::<scf::For>("loop-never-runs", |_, _, x| Some(x[3])).example(LOOP),
+            at("%from = 0, %to = 1, %step = 1", ValueMismatch),
+        ),
     ]
 }
 
 fn misbehaving() -> Vec<Case> {
     vec![
-        (replacing::<arith::ExtUI>("result-of-the-wrong-type", |_, _, x| Some(x[0])), "?"),
+        (
+            binary::<arith::AddI>("index-left-unconverted", llvm::Add::new),
+            "it gives invalid IR: 'llvm.add'".into(),
+        ),
         (
             replacing::<arith::MaxUI>("panicking", |_, _, x| Some(x[2])),
-            "it panics: index out of bounds",
+            "it panics: index out of bounds".into(),
         ),
     ]
 }
@@ -364,7 +413,7 @@ fn others() -> Vec<Pattern> {
     vec![
         replacing::<arith::AndI>("mask-of-a-byte", mask),
         replacing::<arith::AddI>("idle", |_, _, _| None),
-        binary::<arith::AddI>("mistyped", llvm::Add::new)
+        binary::<arith::AddI>("mistyped", arith::AddI::new)
             .example("func.func @f(%a: $T) { %b = arith.adi %a, %a : $T }"),
         replacing::<Opaque>("meaningless", |_, _, x| Some(x[0])),
     ]

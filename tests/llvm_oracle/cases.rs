@@ -19,7 +19,12 @@ pub struct Case {
 const ONE: &[&str] = &["$T"];
 const TWO: &[&str] = &["$T", "$T"];
 
-fn case(op: &'static str, operands: &'static [&'static str], result: &'static str, rest: &str) -> Case {
+fn case(
+    op: &'static str,
+    operands: &'static [&'static str],
+    result: &'static str,
+    rest: &str,
+) -> Case {
     Case { op, operands, result, body: format!("%r = llvm.{op} {rest}"), conditions: Vec::new() }
 }
 
@@ -30,7 +35,8 @@ impl Case {
 }
 
 /// Each set of overflow flags, with the extensions that must preserve the result.
-const OVERFLOW: [(&str, &[&str]); 4] = [("none", &[]), ("nsw", &["sext"]), ("nuw", &["zext"]), ("nsw, nuw", &["sext", "zext"])];
+const OVERFLOW: [(&str, &[&str]); 4] =
+    [("none", &[]), ("nsw", &["sext"]), ("nuw", &["zext"]), ("nsw, nuw", &["sext", "zext"])];
 
 /// Whether `op` on the extended operands differs from its extended result.
 fn wraps(op: &str, extend: &str) -> String {
@@ -45,14 +51,19 @@ fn arithmetic(all: &mut Vec<Case>) {
     for op in ["add", "sub", "mul", "shl"] {
         for (flags, extensions) in OVERFLOW {
             let conditions = extensions.iter().map(|extend| wraps(op, extend));
-            all.push(case(op, TWO, "$T", &format!("%a, %b overflow<{flags}> : $T")).poison_if(conditions));
+            all.push(
+                case(op, TWO, "$T", &format!("%a, %b overflow<{flags}> : $T"))
+                    .poison_if(conditions),
+            );
         }
     }
     for op in ["sdiv", "udiv", "srem", "urem", "lshr", "ashr", "and", "or", "xor"] {
         all.push(case(op, TWO, "$T", "%a, %b : $T"));
     }
     for (op, inverse) in [("sdiv", "mul"), ("udiv", "mul"), ("lshr", "shl"), ("ashr", "shl")] {
-        let lost = format!("%r = {op} $T %a, %b\n %back = {inverse} $T %r, %b\n %broken = icmp ne $T %back, %a");
+        let lost = format!(
+            "%r = {op} $T %a, %b\n %back = {inverse} $T %r, %b\n %broken = icmp ne $T %back, %a"
+        );
         all.push(case(op, TWO, "$T", "exact %a, %b : $T").poison_if([lost]));
     }
     let shared = "%both = and $T %a, %b\n %broken = icmp ne $T %both, 0";
@@ -70,8 +81,15 @@ fn casts(all: &mut Vec<Case>) {
     let negative = "%broken = icmp slt $T %a, 0";
     all.push(case("zext", ONE, "$WIDE", "nneg %a : $T to $WIDE").poison_if([negative.into()]));
     for (flags, extensions) in OVERFLOW {
-        let changes = |extend| format!("%r = trunc $T %a to $HALF\n %back = {extend} $HALF %r to $T\n %broken = icmp ne $T %back, %a");
-        all.push(case("trunc", ONE, "$HALF", &format!("%a overflow<{flags}> : $T to $HALF")).poison_if(extensions.iter().map(changes)));
+        let changes = |extend| {
+            format!(
+                "%r = trunc $T %a to $HALF\n %back = {extend} $HALF %r to $T\n %broken = icmp ne $T %back, %a"
+            )
+        };
+        all.push(
+            case("trunc", ONE, "$HALF", &format!("%a overflow<{flags}> : $T to $HALF"))
+                .poison_if(extensions.iter().map(changes)),
+        );
     }
 }
 
@@ -83,13 +101,24 @@ fn intrinsics(all: &mut Vec<Case>) {
         all.push(case(op, &["$T", "$T", "$T"], "$T", "(%a, %b, %c) : ($T, $T, $T) -> $T"));
     }
     all.push(case("intr.ctpop", ONE, "$T", "(%a) : ($T) -> $T"));
-    for (op, flag) in [("intr.abs", "is_int_min_poison"), ("intr.ctlz", "is_zero_poison"), ("intr.cttz", "is_zero_poison")] {
+    for (op, flag) in [
+        ("intr.abs", "is_int_min_poison"),
+        ("intr.ctlz", "is_zero_poison"),
+        ("intr.cttz", "is_zero_poison"),
+    ] {
         for value in [false, true] {
             let body = format!("%r = \"llvm.{op}\"(%a) <{{{flag} = {value}}}> : ($T) -> $T");
             all.push(Case { body, ..case(op, ONE, "$T", "") });
         }
     }
-    for op in ["intr.sadd.with.overflow", "intr.ssub.with.overflow", "intr.smul.with.overflow", "intr.uadd.with.overflow", "intr.usub.with.overflow", "intr.umul.with.overflow"] {
+    for op in [
+        "intr.sadd.with.overflow",
+        "intr.ssub.with.overflow",
+        "intr.smul.with.overflow",
+        "intr.uadd.with.overflow",
+        "intr.usub.with.overflow",
+        "intr.umul.with.overflow",
+    ] {
         for (field, result) in ["$T", "i1"].into_iter().enumerate() {
             let body = format!(
                 "%pair = \"llvm.{op}\"(%a, %b) : ($T, $T) -> !llvm.struct<($T, i1)>

@@ -29,14 +29,20 @@ impl Instance {
     pub fn new(case: &Case, width: u32) -> Option<Instance> {
         let fill = |text: &str| {
             let sizes = [("$T", width), ("$WIDE", 2 * width), ("$HALF", width / 2)];
-            sizes.iter().fold(text.to_owned(), |text, (name, width)| text.replace(name, &format!("i{width}")))
+            sizes.iter().fold(text.to_owned(), |text, (name, width)| {
+                text.replace(name, &format!("i{width}"))
+            })
         };
         let width_of = |ty: &str| fill(ty)[1..].parse::<u32>().unwrap();
         let result_width = Some(width_of(case.result)).filter(|&width| width > 0)?;
-        let parameters: Vec<_> = case.operands.iter().zip('a'..).map(|(ty, name)| format!("%{name}: {ty}")).collect();
+        let parameters: Vec<_> =
+            case.operands.iter().zip('a'..).map(|(ty, name)| format!("%{name}: {ty}")).collect();
         let (parameters, Case { body, result, .. }) = (parameters.join(", "), case);
-        let source = format!("llvm.func @f({parameters}) -> {result} attributes {{always_inline}} {{\n{body}\nllvm.return %r : {result}\n}}");
-        let module = text::parse(&Context::new([&pebble_dialects::llvm::DIALECT]), fill(&source)).unwrap();
+        let source = format!(
+            "llvm.func @f({parameters}) -> {result} attributes {{always_inline}} {{\n{body}\nllvm.return %r : {result}\n}}"
+        );
+        let module =
+            text::parse(&Context::new([&pebble_dialects::llvm::DIALECT]), fill(&source)).unwrap();
         Some(Instance {
             description: fill(body),
             operand_widths: case.operands.iter().map(|ty| width_of(ty)).collect(),
@@ -49,7 +55,9 @@ impl Instance {
 
     /// The meaning of an input, where nothing stands for poison.
     pub fn meant(&self, input: &[Option<u64>]) -> Meant {
-        let datum = |(bits, &width): (&Option<u64>, _)| bits.map_or(Datum::Poison, |bits| Datum::Int(Int::from_u64(width, bits)));
+        let datum = |(bits, &width): (&Option<u64>, _)| {
+            bits.map_or(Datum::Poison, |bits| Datum::Int(Int::from_u64(width, bits)))
+        };
         let arguments: Vec<_> = input.iter().zip(&self.operand_widths).map(datum).collect();
         match self.routine.run(&arguments, &Limits::default()).end {
             End::Undefined(_) => Meant::Undefined,
@@ -63,7 +71,11 @@ impl Instance {
     }
 
     /// Calls `visit` with each way to pick one of `values(width)` for each operand.
-    pub fn for_each_input(&self, values: impl Fn(u32) -> Vec<Option<u64>>, mut visit: impl FnMut(&[Option<u64>])) {
+    pub fn for_each_input(
+        &self,
+        values: impl Fn(u32) -> Vec<Option<u64>>,
+        mut visit: impl FnMut(&[Option<u64>]),
+    ) {
         let choices: Vec<_> = self.operand_widths.iter().map(|&width| values(width)).collect();
         let mut input = vec![None; choices.len()];
         for mut number in 0..choices.iter().map(Vec::len).product() {
@@ -83,6 +95,23 @@ pub fn values(width: u32, widest_in_full: u32) -> Vec<Option<u64>> {
         return (0..1 << width).map(Some).collect();
     }
     let (least, root, bits) = (1u64 << (width - 1), 1u64 << (width / 2), u64::from(width));
-    let edges = [0, 1, 2, 3, bits - 1, bits, bits + 1, root - 1, root, least - 1, least, least + 1, root.wrapping_neg(), !1, !0, 0x9E37_79B9_7F4A_7C15];
+    let edges = [
+        0,
+        1,
+        2,
+        3,
+        bits - 1,
+        bits,
+        bits + 1,
+        root - 1,
+        root,
+        least - 1,
+        least,
+        least + 1,
+        root.wrapping_neg(),
+        !1,
+        !0,
+        0x9E37_79B9_7F4A_7C15,
+    ];
     edges.map(|edge| Some(edge & (u64::MAX >> (64 - width)))).to_vec()
 }

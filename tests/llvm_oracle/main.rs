@@ -25,10 +25,17 @@ fn main() {
     trials.push(Trial::test("every_integer_operation_has_a_case", move || {
         let integer_ops = llvm::DIALECT.ops.iter().filter(|definition| {
             let mut groups = definition.operands.iter().chain(definition.results);
-            definition.operands.first().is_some_and(|first| first.rule.summary.starts_with("a signless integer or"))
-                && !groups.any(|group| group.rule.summary.starts_with("an LLVM float") || group.rule.summary.starts_with("an LLVM pointer"))
+            definition
+                .operands
+                .first()
+                .is_some_and(|first| first.rule.summary.starts_with("a signless integer or"))
+                && !groups.any(|group| {
+                    group.rule.summary.starts_with("an LLVM float")
+                        || group.rule.summary.starts_with("an LLVM pointer")
+                })
         });
-        let names: Vec<_> = integer_ops.map(|definition| &definition.name["llvm.".len()..]).collect();
+        let names: Vec<_> =
+            integer_ops.map(|definition| &definition.name["llvm.".len()..]).collect();
         assert!(names.contains(&"add"));
         let missing: Vec<_> = names.iter().filter(|name| !ops.contains(*name)).collect();
         assert!(missing.is_empty(), "{missing:?}");
@@ -37,10 +44,19 @@ fn main() {
     support::main(trials);
 }
 
-fn trial(program: &str, kind: &str, op: &'static str, widths: &'static [u32], compare: fn(&Instance)) -> Trial {
+fn trial(
+    program: &str,
+    kind: &str,
+    op: &'static str,
+    widths: &'static [u32],
+    compare: fn(&Instance),
+) -> Trial {
     support::needing(&[program], format!("{kind}::{op}"), move || {
         for case in cases::all().iter().filter(|case| case.op == op) {
-            widths.iter().filter_map(|&width| Instance::new(case, width)).for_each(|instance| compare(&instance));
+            widths
+                .iter()
+                .filter_map(|&width| Instance::new(case, width))
+                .for_each(|instance| compare(&instance));
         }
         Ok(())
     })

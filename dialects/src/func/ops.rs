@@ -49,7 +49,15 @@ define_op! {
         .meaning(|m| {
             let function = m.op_as::<Func>();
             let (inputs, results) = function.signature(m);
-            m.define_function(FunctionDefinition::new(function.body(m), inputs, results));
+            let noundef = |all: Option<&[Attr]>| -> Vec<bool> {
+                let has = |&one| m.dictionary_entry(one, "llvm.noundef").is_some();
+                all.unwrap_or_default().iter().map(has).collect()
+            };
+            let flags = [function.arg_attrs(m), function.res_attrs(m)].map(noundef);
+            let mut definition = FunctionDefinition::new(function.body(m), inputs, results);
+            definition.noundef_params = &flags[0];
+            definition.noundef_results = &flags[1];
+            m.define_function(definition);
         })
     }
 }

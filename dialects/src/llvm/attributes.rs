@@ -65,12 +65,7 @@ pub(super) fn opaque_attr(cx: &Context, text: &str) -> Attr {
 }
 
 /// The value of `key`, without its type, in an `#llvm.mnemonic<key = value, ...>` of plain values.
-pub fn opaque_field<'a>(
-    cx: &'a Context,
-    attr: Attr,
-    mnemonic: &str,
-    key: &str,
-) -> Option<&'a str> {
+pub fn opaque_field<'a>(cx: &'a Context, attr: Attr, mnemonic: &str, key: &str) -> Option<&'a str> {
     let fields = str::from_utf8(opaque_body(cx, attr, mnemonic)?).ok()?.split(',');
     let (_, value) =
         fields.filter_map(|field| field.split_once('=')).find(|(name, _)| name.trim() == key)?;

@@ -263,7 +263,7 @@ impl Survey<'_> {
     }
 
     /// Rewrites `site`, lets `inspect` see the result if there is one, and undoes it all.
-    /// A panic gives its message.
+    /// A panic gives its message, and leaves the module as it was at that moment.
     fn rewrite<T>(
         &self,
         module: &mut Module,
@@ -277,7 +277,9 @@ impl Survey<'_> {
                 .apply(self.subject, module, site, setting.index_width)
                 .then(|| inspect(module))?
         }));
-        module.rollback(snapshot);
+        if applied.is_ok() {
+            module.rollback(snapshot);
+        }
         applied.map_err(|panic| {
             let literal = panic.downcast_ref::<&str>().copied();
             literal
@@ -307,7 +309,7 @@ impl Survey<'_> {
         });
         let wrong = |why| (Tally::failure(Status::Invalid, why), Settled::AsItIs);
         let (mut tally, settled) = match rewritten.transpose()? {
-            Err(panic) => wrong(format!("it panics: {panic}\n")),
+            Err(panic) => return Some(wrong(format!("it panics: {panic}\nin:\n{}", show(module)))),
             Ok(Err(fault)) => wrong(format!("it gives invalid IR: {}\n", fault.message)),
             Ok(Ok((targets, settled))) => {
                 (self.compare(&routines(module), &targets, setting.effort), settled)

@@ -52,16 +52,19 @@ pub struct Solver {
     /// How often a loop is unrolled, and a recursive call followed. It starts at 8.
     pub unroll: u32,
     backends: Vec<Backend>,
+    /// Takes the quantified queries in place of `backends`.
+    for_quantifiers: Option<Backend>,
     observer: Option<Box<Observer>>,
 }
 
 impl Solver {
-    /// `z3`, or else `cvc5`, from `PATH`.
+    /// `z3`, or else `cvc5`, from `PATH`. With both, `cvc5` takes the quantified queries, many more
+    /// of which it can answer.
     pub fn find() -> Result<Solver, NoSolver> {
-        let on_path = |kind: SolverKind| Solver::new(kind, kind.name());
-        on_path(SolverKind::Z3)
-            .or_else(|_| on_path(SolverKind::Cvc5))
-            .map_err(|_| NoSolver("no SMT solver was found".into()))
+        match [SolverKind::Z3, SolverKind::Cvc5].map(|kind| Solver::new(kind, kind.name())) {
+            [Ok(z3), Ok(mut cvc5)] => Ok(Solver { for_quantifiers: cvc5.backends.pop(), ..z3 }),
+            [z3, cvc5] => z3.or(cvc5).map_err(|_| NoSolver("no SMT solver was found".into())),
+        }
     }
 
     /// The solver of this kind at `program`, which is a path or a name on `PATH`.
@@ -73,6 +76,7 @@ impl Solver {
             timeout: Duration::from_secs(30),
             unroll: 8,
             backends: vec![backend],
+            for_quantifiers: None,
             observer: None,
         })
     }
@@ -81,6 +85,7 @@ impl Solver {
     #[must_use]
     pub fn cross_checked_by(mut self, other: Solver) -> Solver {
         self.backends.extend(other.backends);
+        self.for_quantifiers = None;
         self
     }
 
@@ -109,6 +114,9 @@ impl Solver {
             observer(&format!("{topic}{suffix}"), &format!("{}(check-sat)\n", script.text));
         }
         let ask = |backend: &Backend| backend.ask(script, patience, self.timeout, is_shown);
+        if let Some(backend) = self.for_quantifiers.as_ref().filter(|_| script.is_quantified) {
+            return ask(backend);
+        }
         let first = self.backends[0].kind.name();
         self.backends[1..].iter().fold(ask(&self.backends[0]), |answer, other| {
             match (answer, ask(other)) {

@@ -26,6 +26,7 @@ pub(super) struct Script {
     pub text: String,
     /// The variables that a model gives values to.
     pub variables: Vec<Term>,
+    pub is_quantified: bool,
 }
 
 /// The script that asks for values under which `formula` holds for all values of `bound`.
@@ -79,7 +80,7 @@ pub(super) fn write(terms: &Terms, formula: Term, bound: &[Term], encoding: Enco
         body = format!("(forall ({bindings})\n{body})");
     }
     writeln!(text, "(assert\n{body})").ok();
-    Script { text, variables }
+    Script { text, variables, is_quantified: !quantified.is_empty() }
 }
 
 /// Whether `term` is an operation that solvers expand into a large circuit.
