@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 use num_traits::Num;
 use pebble_ir::Int;
 use pebble_ir::meaning::{Form, Precision, Shape, Sort};
@@ -11,6 +11,7 @@ use crate::scalar::float;
 
 /// One scalar. A vector or struct is a run of them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Datum {
     /// Poison, of any sort.
     Poison,
@@ -63,7 +64,7 @@ impl Datum {
     }
 
     /// Whether this is a value of `sort`, or poison.
-    pub fn fits(&self, sort: Sort) -> bool {
+    pub(crate) fn fits(&self, sort: Sort) -> bool {
         match self {
             Datum::Poison => true,
             Datum::Int(bits) => sort == Sort::Bits(bits.width()),
@@ -113,8 +114,9 @@ impl Datum {
 }
 
 fn parse_integer(text: &str, width: u32) -> Option<Int> {
+    let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
     let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
-    let value = BigInt::from_str_radix(digits, radix).ok()?;
+    let value: BigInt = BigInt::from(BigUint::from_str_radix(digits, radix).ok()?) * sign;
     let bits = Int::from_signed(width, &value);
     (bits.signed() == value || BigInt::from(bits.unsigned()) == value).then_some(bits)
 }
@@ -201,6 +203,9 @@ mod tests {
         let read = |text| Datum::parse(text, Sort::Bits(8)).map(|datum| datum.to_string());
         assert_eq!(read("255").as_deref(), Some("-1"));
         assert_eq!(read("0x80").as_deref(), Some("-128"));
-        assert_eq!([read("256"), read("-129"), read("1.5"), read("")], [const { None }; 4]);
+        assert_eq!(read("-0x10").as_deref(), Some("-16"));
+        for wrong in ["256", "-129", "1.5", "", "0x-5", "--5"] {
+            assert_eq!(read(wrong), None, "{wrong}");
+        }
     }
 }

@@ -44,7 +44,7 @@ mod scalar;
 pub mod smt;
 mod validate;
 
-pub use check::{Budget, Counterexample, Pair, Reason, TooLarge, Verdict, Witness};
+pub use check::{Budget, Counterexample, Pair, Reason, TooLarge, Verdict};
 pub use datum::{Base, Datum};
 pub use outcome::{End, Event, Outcome, Stop, Trap};
 pub use routine::Routine;

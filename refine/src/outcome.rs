@@ -56,6 +56,7 @@ pub enum End {
 
 /// A failed check. It is displayed as the runtime writes it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Trap {
     /// What failed, such as `overflow`.
     pub kind: String,

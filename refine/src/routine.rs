@@ -91,12 +91,12 @@ impl Routine {
     }
 
     /// The core code.
-    pub fn program(&self) -> &Program {
+    pub(crate) fn program(&self) -> &Program {
         &self.program
     }
 
     /// The function's place in its [`program`](Self::program).
-    pub fn entry(&self) -> SymbolId {
+    pub(crate) fn entry(&self) -> SymbolId {
         self.entry
     }
 
@@ -119,7 +119,7 @@ impl Routine {
     pub fn parse_arguments(&self, text: &str) -> Result<Vec<Datum>, String> {
         let is_padding = |c: char| c.is_whitespace() || c == '[' || c == ']';
         let words = text.split(',').map(|word| word.trim_matches(is_padding));
-        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> = if text.chars().all(is_padding) { Vec::new() } else { words.collect() };
         if words.len() != self.param_sorts.len() {
             let (name, wanted) = (self.name().escape_debug(), self.param_sorts.len());
             let noun = if wanted == 1 { "value" } else { "values" };

@@ -7,21 +7,22 @@ use pebble_ir::meaning::{Environment, Translator};
 use pebble_ir::{Module, Op, Traits};
 use rayon::prelude::*;
 
+use crate::smt::Solver;
 use crate::{Budget, Pair, Routine, Verdict};
 
 /// Checks that the functions of one module refine their namesakes in another.
 ///
 /// A function with few inputs is enumerated. Any other goes to the solver, and is sampled if there is none
 /// or it gives up. Calls are followed into their callees, so inlining raises no false alarm.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Validator<'a> {
     /// What the meanings of both modules depend on.
     pub environment: Environment,
     /// The budget of each function. The default allows about a second of enumeration.
     pub budget: Budget,
-    /// Decides a pair for all inputs.
-    pub solver: Option<&'a (dyn Fn(&Pair<'_>) -> Verdict + Sync)>,
+    /// Takes the functions with too many inputs to run.
+    pub solver: Option<&'a Solver>,
 }
 
 /// The verdict on each function that has a body, in the order of the earlier module.
@@ -75,9 +76,9 @@ impl Validator<'_> {
             Ok(verdict) if verdict.is_valid() || verdict.is_invalid() => return verdict,
             verdict => verdict.ok(),
         };
-        let solved = self
-            .solver
-            .map(|solve| if source.is_identical(target) { Verdict::Proved } else { solve(&pair) });
+        let solved = self.solver.map(|solver| {
+            if source.is_identical(target) { Verdict::Proved } else { solver.prove(&pair) }
+        });
         match solved {
             Some(verdict) if verdict.is_valid() || verdict.is_invalid() => verdict,
             // Runs go further round a loop than a solver does, and may find what it could not.

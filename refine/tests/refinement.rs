@@ -6,7 +6,7 @@ use pebble_dialects::{arith, cf, func, llvm, pebble, scf, ub};
 use pebble_ir::meaning::{Environment, Sort};
 use pebble_ir::text::{self, ParseOptions};
 use pebble_ir::{Context, Int, Module};
-use pebble_refine::{Budget, Datum, Pair, Reason, Routine, Validator, Verdict, Witness};
+use pebble_refine::{Budget, Datum, Pair, Reason, Routine, Validator, Verdict};
 
 fn parse(text: &str) -> Module {
     let dialects = [
@@ -223,19 +223,22 @@ fn a_restricted_claim_counts_its_own_inputs() {
 }
 
 #[test]
-fn a_witness_is_only_accepted_if_it_fails() {
+fn a_counterexample_gives_the_call_that_replays_it() {
     with_pair(UNARY, FROZEN, SAME, |pair| {
-        let witness = |text| Witness {
-            arguments: pair.source().parse_arguments(text).unwrap(),
-            ..Witness::default()
+        let Ok(Verdict::Invalid(found)) = pair.enumerate(&Budget::default()) else {
+            panic!("dropping a freeze is wrong");
         };
-        let counterexample = pair.replay(&witness("poison")).unwrap();
-        assert_eq!(
-            (counterexample.reason, counterexample.call()),
-            (Reason::MorePoisonous, "src(poison)")
-        );
-        assert!(pair.replay(&witness("5")).is_err());
+        assert_eq!((found.reason, found.call()), (Reason::MorePoisonous, "src(poison)"));
     });
+}
+
+#[test]
+fn sides_that_are_the_same_code_take_no_time_for_each_input() {
+    let square = "%r = arith.muli %x, %x : i60  return %r : i60";
+    assert_eq!(
+        report("(%x: i60) -> i60", square, square),
+        "valid: @tgt refines @src (1152921504606846977 inputs)\n"
+    );
 }
 
 #[test]
@@ -262,16 +265,12 @@ fn validation_follows_calls_and_finds_the_broken_function() {
         func.func @kept(%x: i64) -> i64 { %r = arith.andi %x, %x : i64  %s = arith.maxsi %r, %x : i64  return %s : i64 }
         func.func @broken(%x: i64) -> i64 { %c = arith.constant 0x7fffffffffffffff : i64  %r = arith.andi %x, %c : i64  return %r : i64 }",
     );
-    let mut validator = Validator::new(Environment::default());
-    let validation = validator.compare(&before, &after);
+    let validation = Validator::new(Environment::default()).compare(&before, &after);
     assert_eq!(validation.first_invalid().unwrap().0, "broken");
     assert_eq!(
         validation.counts(),
         "1 exhaustive, 0 proved, 0 bounded, 1 sampled, 1 unknown, 1 invalid"
     );
-
-    validator.solver = Some(&|_| Verdict::Unknown("it gave up".to_owned()));
-    assert_eq!(validator.compare(&before, &after).counts(), validation.counts());
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod flags;
 mod input;
 mod solver;
+mod undef;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -153,20 +154,23 @@ impl Checker<'_> {
     fn pair(&self, file: &Path, flags: &ModuleFlags) -> Result<Exit, Diagnostic> {
         let solver = self.flags.smt.then(|| self.flags.solver.required()).transpose()?;
         let module = input::read_module(self.context, file)?;
-        let named = |name| Routine::named(&module, name, self.environment_for(flags));
+        let environment = self.environment_for(flags);
+        let named = |name| Routine::named(&module, name, environment);
         let (source, target) = (named("src")?, named("tgt")?);
-        let pair = Pair::new(&source, &target).map_err(|why| {
-            let is_target = |&op: &_| module.symbol_name(op) == Some(module.name("tgt"));
-            let target = module.ops(module.body()).find(is_target).unwrap_or(module.root());
-            Diagnostic::error(module.location(target), why)
-        })?;
-        let verdict = match solver {
+        let pair = Pair::new(&source, &target)
+            .map_err(|why| Diagnostic::error(module.location(target.op()), why))?;
+        let verdict = match &solver {
             Some(solver) => solver.prove(&pair),
             None => with_progress("inputs", |progress| {
                 pair.enumerate_with(&Budget::default(), progress)
             })
             .unwrap_or_else(|size| Verdict::Unknown(format!("{size}; try --smt"))),
         };
+        if let Some(solver) = solver.filter(|_| verdict.is_valid())
+            && let Some(report) = undef::counterexample(&module, &pair, environment, solver)
+        {
+            return cli::print(&report).map(|()| Exit::Invalid);
+        }
         cli::print(&pair.report(&verdict))?;
         Ok(exit_for(verdict.is_valid(), verdict.is_invalid()))
     }
@@ -184,12 +188,15 @@ impl Checker<'_> {
             true => Some(self.flags.solver.required()?),
             false => self.flags.solver.optional()?,
         };
-        let prove = solver.as_ref().map(|solver| |pair: &Pair<'_>| solver.prove(pair));
         let mut validator = Validator::new(self.environment_for(flags));
-        validator.solver = prove.as_ref().map(|prove| prove as _);
+        validator.solver = solver.as_ref();
         let read = |path| input::read_module(self.context, path);
         let validation = validator.compare(&read(before)?, &read(after)?);
         cli::print(&validation.to_string())?;
+        if validation.functions.is_empty() {
+            cli::log("note: there is no function with a body to compare\n");
+            return Ok(Exit::Unknown);
+        }
         Ok(exit_for(validation.is_valid(), validation.first_invalid().is_some()))
     }
 }

@@ -8,7 +8,7 @@ use pebble_ir::meaning::Environment;
 use pebble_ir::{Diagnostic, Module, SymbolTable};
 use pebble_lowering::runtime;
 use pebble_refine::smt::Solver;
-use pebble_refine::{Pair, Validation, Validator, Verdict};
+use pebble_refine::{Validation, Validator, Verdict};
 
 use crate::cli;
 
@@ -66,9 +66,8 @@ impl Audit {
         before: &Module,
         after: &Module,
     ) -> Result<(), Diagnostic> {
-        let prove = self.solver.as_ref().map(|solver| |pair: &Pair<'_>| solver.prove(pair));
         let mut validator = Validator::new(self.environment);
-        validator.solver = prove.as_ref().map(|prove| prove as _);
+        validator.solver = self.solver.as_ref();
         let validation = validator.compare(before, after);
         let pass = step.name();
         for (function, verdict) in &validation.functions {

@@ -114,7 +114,9 @@ fn entry(flags: &Flags, module: &Module) -> Result<(Routine, Vec<Datum>), Diagno
         Some((name, rest)) => (name.trim_end(), rest.strip_suffix(')')),
         None => (call, Some("")),
     };
-    let arguments = arguments.ok_or_else(|| cli::error("--call takes the form 'f(3, 4)'"))?;
+    let arguments = arguments
+        .filter(|_| !name.is_empty())
+        .ok_or_else(|| cli::error("--call takes the form 'f(3, 4)'"))?;
     let mut environment = Environment::new(runtime::externals);
     environment.index_width = flags.index_bitwidth;
     let name = name.strip_prefix('@').unwrap_or(name);

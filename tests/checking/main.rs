@@ -1,6 +1,7 @@
 //! The checkers: every pattern that ships holds, wrong ones are caught, and the engines agree.
 
 mod agreement;
+mod determinism;
 #[path = "../support/mod.rs"]
 mod support;
 mod wrong_patterns;
@@ -15,6 +16,7 @@ fn main() {
     })];
     trials.extend(wrong_patterns::trials());
     trials.extend(agreement::trials());
+    trials.extend(determinism::trials());
     support::main(trials);
 }
 

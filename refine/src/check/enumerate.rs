@@ -46,6 +46,9 @@ impl Pair<'_> {
         let count = self.input_count().ok_or_else(|| too_large(None))?;
         let tape =
             if budget.lanes && count > FEW_FOR_LANES { Tape::new(self, budget) } else { None };
+        if tape.as_ref().is_some_and(|tape| tape.settles_all) {
+            return Ok(Verdict::Exhaustive { inputs: count });
+        }
         let worker = || Worker {
             pair: self,
             judge: Judge::new(self, budget),

@@ -51,8 +51,7 @@ impl Budget {
 }
 
 /// A suspected counterexample, such as a solver's model.
-#[derive(Clone, Debug, Default)]
-pub struct Witness {
+pub(crate) struct Witness {
     /// The scalars of the arguments.
     pub arguments: Vec<Datum>,
     /// The scalars that unknown functions return, in the order of the calls.
@@ -123,7 +122,7 @@ impl<'a> Pair<'a> {
     }
 
     /// Whether poison is among the inputs for this one of [`Routine::param_sorts`]. It is not for `noundef`.
-    pub fn allows_poison(&self, scalar: usize) -> bool {
+    pub(crate) fn allows_poison(&self, scalar: usize) -> bool {
         self.poison[scalar]
     }
 
@@ -150,7 +149,7 @@ impl<'a> Pair<'a> {
     /// Runs `witness` in the scalar engine. The error tells why it is no counterexample there.
     ///
     /// Where the source has too many choices to try them all, the witness is trusted for the rest.
-    pub fn replay(&self, witness: &Witness) -> Result<Counterexample, String> {
+    pub(crate) fn replay(&self, witness: &Witness) -> Result<Counterexample, String> {
         judge::Judge::new(self, &Budget::default()).replay(witness)
     }
 

@@ -7,6 +7,7 @@ use crate::{Datum, End, Outcome, Pair};
 
 /// The answer to whether a target refines its source. No kind is ever rounded up to a stronger one.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verdict {
     /// It does on every input, each of which was run.
     Exhaustive {
@@ -30,7 +31,7 @@ pub enum Verdict {
 
 impl Verdict {
     /// Every [`label`](Self::label), from the strongest to the weakest.
-    pub const LABELS: [&'static str; 6] =
+    pub(crate) const LABELS: [&'static str; 6] =
         ["exhaustive", "proved", "bounded", "sampled", "unknown", "invalid"];
 
     /// The kind of verdict, in one word.
@@ -81,6 +82,7 @@ impl fmt::Display for Inputs {
 
 /// The way in which a target fails to refine its source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Reason {
     /// The target has undefined behavior where the source has none.
     UndefinedBehavior,

@@ -26,12 +26,16 @@ pub const BATCH: usize = 1024;
 /// Once some lanes have not ended in time, loops get only this many laps: the scalar engine can tell
 /// sooner that a run never ends.
 const LAPS_WITHOUT_PATIENCE: u64 = 300;
+/// What it costs to see whether a lane is settled, in steps of the scalar engine.
+const COST_OF_READING: f64 = 0.02;
 
 pub struct Tape {
     schedule: Schedule,
     columns: Vec<Column>,
     /// Set in the lanes where the target refines the source.
     settled: Row,
+    /// Whether that is every lane whatever it holds, as when both sides come down to the same code.
+    pub settles_all: bool,
 }
 
 /// One scalar of the input.
@@ -88,7 +92,12 @@ impl Tape {
             stride *= len;
         }
         columns.retain(|column| column.value.or(column.poison).is_some());
-        Some(Tape { settled: schedule.row(settled), schedule, columns })
+        Some(Tape {
+            settled: schedule.row(settled),
+            settles_all: settled == TRUE,
+            schedule,
+            columns,
+        })
     }
 }
 
@@ -180,7 +189,8 @@ impl<'a> Lanes<'a> {
         }
         let steps = &self.tape.schedule.steps;
         let cost = |steps: &[Step]| steps.iter().map(Step::cost).sum::<f64>();
-        let mut total = cost(steps) + self.tape.columns.iter().map(Column::cost).sum::<f64>();
+        let mut total =
+            COST_OF_READING + cost(steps) + self.tape.columns.iter().map(Column::cost).sum::<f64>();
         let unsettled =
             self.run(inputs.len(), &mut |lap, laps| total += cost(&steps[lap]) * laps as f64);
         (unsettled, total)

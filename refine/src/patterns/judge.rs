@@ -96,11 +96,11 @@ impl Tally {
 
     fn record(&mut self, pair: &Pair<'_>, verdict: Verdict) {
         match verdict {
-            Verdict::Exhaustive { inputs } => self.inputs += inputs,
+            Verdict::Exhaustive { inputs } => self.inputs = self.inputs.saturating_add(inputs),
             Verdict::Proved => self.weaken(Status::Proved),
             Verdict::Bounded(why) => self.remark(Status::Bounded, why),
             Verdict::Sampled { inputs } => {
-                self.inputs += inputs;
+                self.inputs = self.inputs.saturating_add(inputs);
                 self.weaken(Status::Sampled);
             }
             Verdict::Unknown(why) => self.add(Tally::failure(Status::Unknown, format!("{why}\n"))),

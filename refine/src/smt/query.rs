@@ -10,7 +10,8 @@ use super::process::{Answer, Model};
 use super::script::{self, Encoding, is_costly};
 use super::terms::{FALSE, TRUE, Term, Terms};
 use super::{Solver, lemmas};
-use crate::{Datum, Pair, Routine, Verdict, Witness};
+use crate::check::Witness;
+use crate::{Datum, Pair, Routine, Verdict};
 
 /// Source choices of at most this many bits in all are spelled out, since quantifiers are slower.
 const MOST_EXPANDED_BITS: u32 = 6;

@@ -2,12 +2,15 @@
 
 // RUN: pebble-check modules --solver=none --index-bitwidth 8 %s %s | FileCheck %s --check-prefix=NARROW
 // RUN: exits 3 pebble-check modules --solver=none %s %s | FileCheck %s --check-prefix=SAMPLED
+// RUN: pebble-opt --convert-pebble-to-llvm %s | exits 3 pebble-check modules --z3 false %s - | FileCheck %s --check-prefix=SAMPLED
+// RUN: exits 3 pebble-check modules - %s 2>&1 | FileCheck %s --check-prefix=EMPTY
 // RUN: z3 --version
 // RUN: pebble-opt --canonicalize %s | pebble-check modules %s - | FileCheck %s
 // RUN: mlir-opt-22 --canonicalize %s | exits 1 pebble-check modules %s - | FileCheck %s --check-prefix=MLIR
 
 // NARROW: 2 exhaustive, 0 proved
 // SAMPLED: 1 exhaustive, 0 proved, 0 bounded, 1 sampled
+// EMPTY: there is no function with a body to compare
 // CHECK: 1 exhaustive, 1 proved
 // MLIR: @add_twice: invalid: target is more poisonous than source
 // MLIR-NEXT: input: %x = -128

@@ -7,6 +7,8 @@
 // RUN: not pebble-run %s --call 'divide(1)' 2>&1 | FileCheck %s --check-prefix=COUNT
 // RUN: not pebble-run %s --call 'divide(1, 256)' 2>&1 | FileCheck %s --check-prefix=RANGE
 // RUN: not pebble-run %s --call 'divide(1, 2' 2>&1 | FileCheck %s --check-prefix=FORM
+// RUN: not pebble-run %s --call '' 2>&1 | FileCheck %s --check-prefix=FORM
+// RUN: not pebble-run %s --call 'divide(1,, 2)' 2>&1 | FileCheck %s --check-prefix=GAP
 // RUN: not pebble-run %s --call 'divid(1, 2)' 2>&1 | FileCheck %s --check-prefix=NAME
 
 func.func @pebble_main() -> i64 {
@@ -19,6 +21,7 @@ func.func @pebble_main() -> i64 {
 // POISON: poison
 // POISON-NEXT: poison
 // COUNT: error: @divide takes 2 values, not 1
+// GAP: error: @divide takes 2 values, not 3
 // RANGE: error: '256' is not a value of type i8
 // FORM: error: --call takes the form 'f(3, 4)'
 // NAME: error: there is no function @divid; did you mean @divide?
