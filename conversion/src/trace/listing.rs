@@ -49,8 +49,8 @@ impl Listing {
         let old = std::mem::take(&mut self.shown);
         let mut live = roots.iter().filter(|&&root| module.is_live(root));
         if live.try_for_each(|&root| self.add_op(module, root, 0, false)).is_none() {
-            let text = format!(
-                "// The listing is cut at {MOST_LINES} lines. --trace-function=NAME shows one function."
+            let text = String::from(
+                "// The listing is cut at 1,000 lines. --trace-function=NAME shows one function.",
             );
             self.shown
                 .push(self.lines.insert_full(Line { indent: 0, text, op: None, legality: None }).0);

@@ -51,6 +51,7 @@ pub struct Trace<W> {
     out: W,
     view: View,
     focus: Option<Focus>,
+    has_heard: bool,
     /// The first failure to write.
     status: io::Result<()>,
 }
@@ -59,7 +60,8 @@ enum View {
     Text(Narrator),
     Json(Recorder),
     Html(Recorder),
-    Dot,
+    /// The graph written last. The three conversions of `mode=compare` share one.
+    Dot(Vec<u8>),
 }
 
 impl<W: Write> Trace<W> {
@@ -69,9 +71,18 @@ impl<W: Write> Trace<W> {
             Format::Text => View::Text(Narrator::default()),
             Format::Json => View::Json(Recorder::new(usize::MAX)),
             Format::Html => View::Html(Recorder::new(recorder::MOST_LISTED_STEPS)),
-            Format::Dot => View::Dot,
+            Format::Dot => View::Dot(Vec::new()),
         };
-        Trace { out, view, focus: None, status: Ok(()) }
+        Trace { out, view, focus: None, has_heard: false, status: Ok(()) }
+    }
+
+    /// Cuts a JSON trace after 5,000 steps, as a page always is.
+    #[must_use]
+    pub fn cut(mut self) -> Trace<W> {
+        if let View::Json(recorder) = &mut self.view {
+            *recorder = Recorder::new(recorder::MOST_LISTED_STEPS);
+        }
+        self
     }
 
     /// Keeps only what happens to the function called `name`, with or without its `@`.
@@ -92,7 +103,9 @@ impl<W: Write> Trace<W> {
                 writeln!(self.out)?;
             }
             View::Html(recorder) => html::write(&mut self.out, &recorder.finish())?,
-            View::Text(_) | View::Dot => {}
+            View::Text(_) if !self.has_heard => writeln!(self.out, "no conversion ran")?,
+            View::Dot(_) if !self.has_heard => writeln!(self.out, "// no conversion ran")?,
+            View::Text(_) | View::Dot(_) => {}
         }
         self.out.flush()?;
         match self.focus.filter(|focus| !focus.was_found) {
@@ -111,10 +124,14 @@ impl<W: Write> Trace<W> {
             (View::Json(recorder) | View::Html(recorder), _) => {
                 recorder.record(module, event, functions)
             }
-            (View::Dot, Event::Started { conversion, .. }) => {
-                dot::write(&mut self.out, &conversion.graph())?
+            (View::Dot(last), Event::Started { conversion, .. }) => {
+                let previous = std::mem::take(last);
+                dot::write(last, &conversion.graph())?;
+                if *last != previous {
+                    self.out.write_all(last)?;
+                }
             }
-            (View::Dot, _) => {}
+            (View::Dot(_), _) => {}
         }
         // What the caller prints next, such as the conversion's errors, comes after its trace.
         if matches!(event, Event::Finished { .. }) { self.out.flush() } else { Ok(()) }
@@ -123,6 +140,7 @@ impl<W: Write> Trace<W> {
 
 impl<W: Write> Listener for Trace<W> {
     fn event(&mut self, module: &Module, event: Event<'_>) {
+        self.has_heard = true;
         if self.status.is_err() {
             return;
         }

@@ -47,7 +47,11 @@ export class Viewer {
       html("nav", "", this.#mode, ...buttons, this.#slider, this.#counter),
       html("header", "", this.#caption, this.#notice),
       pane("Worklist", this.#worklist),
-      pane(onMark ? "IR (click a label to change it)" : "IR", this.#listing, "+ made   − replaced   ~ changed   ↶ rolled back"),
+      pane(
+        onMark ? "IR (click a label to change it)" : "IR",
+        this.#listing,
+        "+ made   − replaced   ~ changed   ↶ rolled back",
+      ),
       pane("Attempts", this.#attempts),
       pane("Legalization graph", this.#graph),
     );

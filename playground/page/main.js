@@ -1,0 +1,170 @@
+// The playground: each edit converts and checks again, and goes into the URL.
+
+import { byId, html } from "../../conversion/src/trace/viewer/dom.js";
+import { Viewer } from "../../conversion/src/trace/viewer/viewer.js";
+import { readLink, writeLink } from "./link.js";
+import { modeOf, withMark, withMode } from "./options.js";
+import { loadLibrary, Runner } from "./runner.js";
+
+/** @import { Finding, Setup } from "./protocol.d.ts" */
+
+/** Milliseconds without a key before typing takes effect. */
+const PAUSE = 200;
+
+const fields = {
+  pass: /** @type {HTMLSelectElement} */ (byId("pass")),
+  options: /** @type {HTMLInputElement} */ (byId("options")),
+  ir: /** @type {HTMLTextAreaElement} */ (byId("ir")),
+  rules: /** @type {HTMLTextAreaElement} */ (byId("rules")),
+};
+const menu = /** @type {HTMLSelectElement} */ (byId("examples"));
+const modeButtons = [...byId("modes").querySelectorAll("button")];
+
+const library = await loadLibrary();
+const converter = new Runner(library);
+const validator = new Runner(library);
+const ruleChecker = new Runner(library);
+const examples = await converter.run("examples", null);
+/** The text that the rules' verdicts are for. @type {string | undefined} */
+let checkedRules;
+
+const saveSoon = afterPause(save);
+const viewer = new Viewer(byId("viewer"), {
+  onMark: (name, isLegal) => setOptions(withMark(fields.options.value, name, isLegal)),
+  onMove: saveSoon,
+});
+byId("viewer").append(byId("output-pane"));
+
+menu.append(...examples.map(({ title }) => new Option(title)));
+menu.addEventListener("change", () => {
+  openExample(menu.selectedIndex - 1);
+  // The arrow keys should now step, not choose another example.
+  menu.blur();
+});
+for (const field of Object.values(fields)) {
+  field.addEventListener("input", afterPause(update));
+  field.addEventListener("keyup", (event) => {
+    if (event instanceof KeyboardEvent && event.key === "Escape") field.blur();
+  });
+}
+for (const button of modeButtons) {
+  button.addEventListener("click", () => setOptions(withMode(fields.options.value, button.value)));
+}
+byId("share").addEventListener("click", share);
+addEventListener("hashchange", openLink);
+openLink();
+
+function openLink() {
+  if (location.hash === "") return openExample(0);
+  try {
+    const { setup, place } = readLink(location.hash);
+    load(setup, place);
+  } catch (error) {
+    showFailure(/** @type {Error} */ (error));
+  }
+}
+
+/** @param {number} index */
+function openExample(index) {
+  const example = examples[index];
+  if (example) load(example.setup, 0);
+}
+
+/**
+ * @param {Setup} setup
+ * @param {number} place
+ */
+function load(setup, place) {
+  for (const name of /** @type {const} */ (["pass", "options", "ir", "rules"])) {
+    fields[name].value = setup[name];
+  }
+  update(place);
+}
+
+/** @param {string} options */
+function setOptions(options) {
+  fields.options.value = options;
+  update();
+}
+
+/** @returns {Setup} */
+function currentSetup() {
+  const { pass, options, ir, rules } = fields;
+  return { pass: pass.value, options: options.value, ir: ir.value, rules: rules.value };
+}
+
+/** @param {number} place The stop to show. An edit keeps the start or the end in view. */
+function update(place = viewer.place === 0 ? 0 : Infinity) {
+  const setup = currentSetup();
+  const mode = modeOf(setup.options) ?? (setup.pass === "convert" ? "partial" : "full");
+  for (const button of modeButtons) button.ariaPressed = `${button.value === mode}`;
+  menu.selectedIndex =
+    1 + examples.findIndex((it) => it.setup.ir === setup.ir && it.setup.rules === setup.rules);
+
+  byId("output").ariaBusy = "true";
+  converter.run("convert", setup).then(({ succeeded, output, trace }) => {
+    viewer.show(JSON.parse(trace), place);
+    showOutput(output, succeeded);
+    saveSoon();
+  }, showFailure);
+  showFindings(byId("function-findings"), "the conversion", validator.run("validate", setup));
+  if (setup.rules !== checkedRules) {
+    checkedRules = setup.rules;
+    showFindings(byId("rule-findings"), "the rules", ruleChecker.run("check_rules", setup.rules));
+  }
+}
+
+/**
+ * @param {string} text
+ * @param {boolean} succeeded
+ */
+function showOutput(text, succeeded) {
+  Object.assign(byId("output"), { textContent: text, ariaBusy: "false" });
+  byId("status").textContent = succeeded ? "✓ succeeds" : "✗ fails";
+  byId("status").className = `badge ${succeeded ? "legal" : "illegal"}`;
+}
+
+/** @param {Error} error */
+function showFailure(error) {
+  viewer.show({ format: "pebble-trace", version: 1, conversions: [] });
+  showOutput(error.message, false);
+}
+
+/**
+ * @param {HTMLElement} list
+ * @param {string} subject
+ * @param {Promise<Finding[]>} coming
+ */
+async function showFindings(list, subject, coming) {
+  list.ariaBusy = "true";
+  list.replaceChildren(html("p", "empty", `Checking ${subject}…`));
+  const findings = await coming.catch((error) => [{ verdict: "unknown", text: error.message }]);
+  list.replaceChildren(...findings.map(({ verdict, text }) => html("pre", verdict, text)));
+  list.ariaBusy = "false";
+}
+
+function save() {
+  history.replaceState(null, "", writeLink(currentSetup(), viewer.place));
+}
+
+async function share() {
+  save();
+  const button = byId("share");
+  try {
+    await navigator.clipboard.writeText(location.href);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "Copy the address bar";
+  }
+  setTimeout(() => (button.textContent = "Copy link"), 2000);
+}
+
+/** @param {() => void} action */
+function afterPause(action) {
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => action(), PAUSE);
+  };
+}
