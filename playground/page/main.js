@@ -6,10 +6,16 @@ import { readLink, writeLink } from "./link.js";
 import { modeOf, withMark, withMode } from "./options.js";
 import { loadLibrary, Runner } from "./runner.js";
 
-/** @import { Finding, Setup } from "./protocol.d.ts" */
+/** @import { Finding, OutputKind, Setup } from "./protocol.d.ts" */
 
 /** Milliseconds without a key before typing takes effect. */
 const PAUSE = 200;
+
+const STATUSES = {
+  module: { className: "badge legal", textContent: "✓ succeeds" },
+  table: { className: "badge", textContent: "nothing is changed" },
+  errors: { className: "badge illegal", textContent: "✗ fails" },
+};
 
 const fields = {
   pass: /** @type {HTMLSelectElement} */ (byId("pass")),
@@ -102,9 +108,9 @@ function update(place = viewer.place === 0 ? 0 : Infinity) {
     1 + examples.findIndex((it) => it.setup.ir === setup.ir && it.setup.rules === setup.rules);
 
   byId("output").ariaBusy = "true";
-  converter.run("convert", setup).then(({ succeeded, output, trace }) => {
+  converter.run("convert", setup).then(({ kind, output, trace }) => {
     viewer.show(JSON.parse(trace), place);
-    showOutput(output, succeeded);
+    showOutput(output, kind);
     saveSoon();
   }, showFailure);
   showFindings(byId("function-findings"), "the conversion", validator.run("validate", setup));
@@ -116,18 +122,21 @@ function update(place = viewer.place === 0 ? 0 : Infinity) {
 
 /**
  * @param {string} text
- * @param {boolean} succeeded
+ * @param {OutputKind} kind
  */
-function showOutput(text, succeeded) {
-  Object.assign(byId("output"), { textContent: text, ariaBusy: "false" });
-  byId("status").textContent = succeeded ? "✓ succeeds" : "✗ fails";
-  byId("status").className = `badge ${succeeded ? "legal" : "illegal"}`;
+function showOutput(text, kind) {
+  const output = Object.assign(byId("output"), { textContent: text, ariaBusy: "false" });
+  // The reasons of an analysis wrap within their column. No other table wraps.
+  const column = kind === "table" ? text.indexOf("would legalize") : 0;
+  output.style.textIndent = `${Math.max(column, 0)}ch hanging each-line`;
+  output.style.whiteSpace = column < 0 ? "pre" : "";
+  Object.assign(byId("status"), STATUSES[kind]);
 }
 
 /** @param {Error} error */
 function showFailure(error) {
   viewer.show({ format: "pebble-trace", version: 1, conversions: [] });
-  showOutput(error.message, false);
+  showOutput(error.message, "errors");
 }
 
 /**

@@ -14,9 +14,11 @@ export interface Finding {
   text: string;
 }
 
+export type OutputKind = "module" | "table" | "errors";
+
 export interface Jobs {
   examples: { input: null; reply: { title: string; setup: Setup }[] };
-  convert: { input: Setup; reply: { succeeded: boolean; output: string; trace: string } };
+  convert: { input: Setup; reply: { kind: OutputKind; output: string; trace: string } };
   validate: { input: Setup; reply: Finding[] };
   check_rules: { input: string; reply: Finding[] };
 }

@@ -19,9 +19,16 @@ const IR_FILE: &str = "ir";
 const RULES_FILE: &str = "rules";
 
 #[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum OutputKind {
+    Module,
+    Table,
+    Errors,
+}
+
+#[derive(Serialize)]
 pub(crate) struct Converted {
-    succeeded: bool,
-    /// The errors, or else the table of an analysis, or else the converted module.
+    kind: OutputKind,
     output: String,
     /// The JSON trace, as text.
     trace: String,
@@ -46,15 +53,14 @@ pub(crate) fn convert(setup: &Setup) -> Converted {
     let mut trace = Trace::new(Format::Json, Vec::new()).cut();
     let result = run(&context, setup, Some(&mut trace));
     let trace = trace.finish().expect("writing to memory succeeds");
-    Converted {
-        succeeded: result.is_ok(),
-        output: match result {
-            Ok(Finished { after, table, .. }) if table.is_empty() => text::print(&after),
-            Ok(Finished { table, .. }) => table,
-            Err(errors) => errors.iter().map(|error| error.render(&context)).collect(),
-        },
-        trace: String::from_utf8(trace).expect("JSON is UTF-8"),
-    }
+    let (kind, output) = match result {
+        Ok(Finished { after, table, .. }) if table.is_empty() => {
+            (OutputKind::Module, text::print(&after))
+        }
+        Ok(Finished { table, .. }) => (OutputKind::Table, table),
+        Err(errors) => (OutputKind::Errors, errors.iter().map(|it| it.render(&context)).collect()),
+    };
+    Converted { kind, output, trace: String::from_utf8(trace).expect("JSON is UTF-8") }
 }
 
 /// Compares each function before and after the conversion, if that succeeds and is no analysis.

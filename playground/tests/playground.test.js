@@ -65,6 +65,7 @@ test("the mode and a click on a label decide the result", async () => {
   );
   await page.click("#modes [value=compare]");
   await sees(page, "#output", /func\.return +illegal +FAILS +FAILS +not legalizable/);
+  assert.equal(await textOf(page, "#status"), "nothing is changed");
 });
 
 test("a mark replaces the op's others", () => {
@@ -116,6 +117,8 @@ test("a link holds the whole state", async () => {
   await page.fill("#ir", `// é & #1 + 100%\n${await page.inputValue("#ir")}`);
   await page.waitForURL(/100/);
   await page.keyboard.press("Escape");
+  await stepTo(page, "Try mul-to-shift");
+  await page.uncheck("#editing");
   await stepTo(page, "Roll back mul-to-shift");
   await page.click("#share");
   const copy = await open(page.url());
@@ -140,6 +143,7 @@ test("mistakes get located errors", async () => {
   const page = await openExample(3);
   await page.fill("#ir", "func.func @f() {\n  arith.adi\n}");
   await sees(page, "#output", /^ir:2:3: error: /);
+  assert.equal(await textOf(page, ".listing"), "");
   await page.fill("#rules", "version 1\nrule");
   await sees(page, "#output", /^rules:2:5: error: /);
   await page.fill("#options", "mode=ful");

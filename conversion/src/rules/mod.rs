@@ -22,6 +22,7 @@
 
 // A file is read into `syntax`, and its names are resolved into a `definition`. For each choice of
 // types that it meets, the IR's parser makes a `template` of it, which the `matcher` applies.
+// What is `doc(hidden)` here is for `pebble-refine` alone, and no part of the stable interface.
 mod definition;
 mod expression;
 mod formulas;
@@ -64,7 +65,10 @@ pub fn embed(text: &str, dialects: &[&'static Dialect]) -> Vec<Pattern> {
 }
 
 /// The rules in each file that the option `rules` names, as patterns.
-pub fn load(options: &PassOptions, setup: &PassSetup<'_>) -> Result<Vec<Pattern>, Diagnostic> {
+pub(crate) fn load(
+    options: &PassOptions,
+    setup: &PassSetup<'_>,
+) -> Result<Vec<Pattern>, Diagnostic> {
     let mut patterns = Vec::new();
     for path in options.list("rules")? {
         let text = (setup.read_file)(path).map_err(|reason| {
@@ -95,16 +99,17 @@ pub struct Rule {
 }
 
 /// A name such as `!T` that stands for a type in a [`Rule`].
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TypeVariable {
     /// Its name, with the `!`.
-    pub name: String,
+    name: String,
     /// The types that it stands for.
     pub class: TypeClass,
 }
 
 /// The types that a [`TypeVariable`] stands for.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TypeClass {
@@ -122,12 +127,8 @@ impl Rule {
         self.definition.name()
     }
 
-    /// Where its name is written.
-    pub fn location(&self) -> Location {
-        self.definition.location(self.definition.syntax.name.start)
-    }
-
     /// Its type variables: those that it declares, then the others as they appear.
+    #[doc(hidden)]
     pub fn type_variables(&self) -> &[TypeVariable] {
         &self.definition.syntax.type_variables
     }
@@ -156,6 +157,7 @@ impl Rule {
     ///
     /// # Panics
     /// If there is not one type for each variable.
+    #[doc(hidden)]
     pub fn pair(&self, types: &[Type]) -> Result<String, Diagnostic> {
         let rule = &self.definition;
         assert!(types.len() == self.type_variables().len(), "give one type for each type variable");

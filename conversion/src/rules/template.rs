@@ -262,9 +262,9 @@ impl<'a> Draft<'a> {
         let mut draft =
             Draft { rule, context, variables, text: String::new(), origins: Vec::new() };
         for (slot, input) in rule.syntax.inputs.iter().enumerate() {
-            let start =
-                format!("{} = builtin.unrealized_conversion_cast to ", rule.unique_name(slot));
-            draft.line(&start, &input.ty);
+            // In generic form the type cannot be left out, so a mistake in it is reported as one.
+            let cast = r#""builtin.unrealized_conversion_cast"() : () ->"#;
+            draft.line(&format!("{} = {cast} ", rule.unique_name(slot)), &input.ty);
         }
         for (statement, results) in rule.statements() {
             let names: Vec<String> = results.map(|slot| rule.unique_name(slot)).collect();
@@ -304,7 +304,10 @@ impl<'a> Draft<'a> {
                 &self.origins[self.origins.partition_point(|(start, _)| *start <= offset) - 1];
             let location = self.rule.location(origin.end.min(origin.start + offset - start));
             let mut moved = Diagnostic::error(location, fault.message);
-            moved.notes.extend(fault.notes.into_iter().filter(|(location, _)| location.is_none()));
+            // No flag lets an unregistered operation into a rule.
+            moved.notes.extend(fault.notes.into_iter().filter(|(location, note)| {
+                location.is_none() && !note.contains("--allow-unregistered-dialect")
+            }));
             moved
         })
     }

@@ -120,8 +120,12 @@ impl Names {
 }
 
 fn arrow(module: &Module, types: impl ExactSizeIterator<Item = Type>) -> String {
-    let arrow = if types.len() == 0 { "" } else { " -> " };
-    format!("{arrow}{}", list(types.map(|ty| module.show_type(ty))))
+    let (count, types) = (types.len(), list(types.map(|ty| module.show_type(ty))));
+    match count {
+        0 => String::new(),
+        1 => format!(" -> {types}"),
+        _ => format!(" -> ({types})"),
+    }
 }
 
 /// As many `items` as a line can show.

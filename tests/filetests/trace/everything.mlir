@@ -7,6 +7,7 @@
 // CHECK-NEXT: - %same = arith.addi %n, %c0 : index
 // CHECK-NEXT: commit
 // CHECK: - %total = scf.for
+// CHECK: - %pair{{.*}} = scf.if %c -> (i64, index)
 // CHECK: the conversion succeeds
 
 // RUN: pebble-opt docs/lecture/cast.mlir --convert="patterns=arith-to-llvm legal=llvm" --trace -o %t 2>&1 \

@@ -10,7 +10,7 @@ use pebble_ir::{Diagnostic, Source};
 use rustc_hash::FxHashSet;
 
 pub(super) use self::expression::{Expression, Item};
-use self::reader::{Reader, is_name_char, is_word_char, run_of, unquoted};
+use self::reader::{LINE_ENDS, Reader, is_name_char, is_word_char, run_of, unquoted};
 use super::{TypeClass, TypeVariable};
 
 /// The version of the format that this module reads.
@@ -235,18 +235,22 @@ impl Reader<'_> {
         if self.peek("%") {
             return Err(self.error("one value can stand for another only after `=>`"));
         }
-        let text = self.balanced("([{", ")]}", |rest| rest.starts_with('\n'));
-        if text.is_empty() {
+        if !self.rest().starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '"' | '_')) {
             let closer = if in_target { "}" } else { "=>" };
             return Err(self.error(format!("expected an operation or `{closer}`")));
         }
+        let text = self.balanced("([{", ")]}", |rest| rest.starts_with(LINE_ENDS));
         if in_target { &mut rule.target } else { &mut rule.source }
             .push(Statement { results, text });
         Ok(())
     }
 
     fn ty(&mut self) -> Parsed<Span> {
-        let span = self.balanced("([<", ")]>}", |rest| rest.starts_with([',', ' ', '\t', '\n']));
+        if self.rest().starts_with(|c: char| c.is_ascii_uppercase()) {
+            return Err(self.error("expected a type; a type variable starts with `!`, as in !T"));
+        }
+        let ends = |rest: &str| rest.starts_with(|c: char| c == ',' || c.is_whitespace());
+        let span = self.balanced("([<", ")]>}", ends);
         if span.is_empty() { Err(self.error("expected a type")) } else { Ok(span) }
     }
 }

@@ -4,6 +4,8 @@ use pebble_ir::{Diagnostic, Source};
 
 use super::{Parsed, Span};
 
+pub(super) const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 pub(super) fn is_word_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
@@ -129,7 +131,7 @@ impl<'a> Reader<'a> {
             if !rest.starts_with("//") {
                 return rest;
             }
-            self.at += run_of(rest, |c| c != '\n');
+            self.at += run_of(rest, |c| !LINE_ENDS.contains(&c));
         }
     }
 
@@ -148,7 +150,7 @@ impl<'a> Reader<'a> {
 pub(super) fn unquoted(text: &str, span: Span) -> impl Iterator<Item = (usize, char)> {
     let (start, mut in_string, mut escaped) = (span.start, false, false);
     text[span].char_indices().map(move |(at, c)| (start + at, c)).filter(move |&(_, c)| {
-        in_string = c != '\n' && in_string != (c == '"' && !escaped);
+        in_string = !LINE_ENDS.contains(&c) && in_string != (c == '"' && !escaped);
         escaped = in_string && c == '\\' && !escaped;
         !in_string
     })

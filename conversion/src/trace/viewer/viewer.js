@@ -73,7 +73,7 @@ export class Viewer {
 
   /** The stop that is shown; `Infinity` for the last. */
   get place() {
-    return this.#place === this.#stops.length - 1 ? Infinity : this.#place;
+    return this.#place >= this.#stops.length - 1 ? Infinity : this.#place;
   }
 
   #actions() {
@@ -112,8 +112,7 @@ export class Viewer {
     const { target } = event;
     const isTyping =
       target instanceof Element &&
-      target !== this.#slider &&
-      target.matches("input, textarea, select");
+      target.matches("input:not([type=range], [type=checkbox]), textarea, select");
     const action = this.#actions().find(({ keys }) => keys.includes(event.key));
     if (!action || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
@@ -144,7 +143,14 @@ export class Viewer {
     this.#counter.textContent = `${Math.min(this.#place + 1, this.#stops.length)} / ${this.#stops.length}`;
     const stop = this.#stops[this.#place];
     if (stop) this.#draw(new Replay(stop));
-    else this.#caption.textContent = "No conversion ran.";
+    else this.#clear();
+  }
+
+  #clear() {
+    this.#caption.textContent = "No conversion ran.";
+    for (const part of [this.#mode, this.#listing, this.#attempts, this.#worklist, this.#graph]) {
+      part.replaceChildren();
+    }
   }
 
   /** @param {Replay} replay */
