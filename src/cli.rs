@@ -103,6 +103,8 @@ fn respell(command: &Command, argument: OsString) -> Option<OsString> {
     match (name.len(), value) {
         (0, _) => Some(argument),
         (1, _) => Some(format!("-{flag}").into()),
+        // A short flag with its number, as in `-j4`.
+        _ if name.get(1..).is_some_and(|rest| rest.parse::<u32>().is_ok()) => Some(argument),
         (_, "0" | "false") if command.get_arguments().any(is_switch) => None,
         (_, "1" | "true") if command.get_arguments().any(is_switch) => {
             Some(format!("--{name}").into())

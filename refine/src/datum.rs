@@ -75,7 +75,14 @@ impl Datum {
 
     /// Whether a target may give `other` where its source gives this.
     pub(crate) fn allows(&self, other: &Datum) -> bool {
-        *self == Datum::Poison || self == other
+        match (self, other) {
+            // Whoever reads past the source's bytes has undefined behavior, so more may follow.
+            (
+                Datum::Pointer(Base::Constant(ours), at),
+                Datum::Pointer(Base::Constant(theirs), to),
+            ) => at == to && theirs.starts_with(ours),
+            _ => *self == Datum::Poison || self == other,
+        }
     }
 
     /// The values of `sort` at which operations tend to go wrong, starting with zero. Poison is not among them.

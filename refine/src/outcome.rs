@@ -142,11 +142,19 @@ impl Outcome {
     }
 
     pub(crate) fn has_poison(&self) -> bool {
-        let passes_poison =
-            |event: &Event| matches!(event, Event::Call(_, args) if args.contains(&Datum::Poison));
-        matches!(&self.end, End::Return(results) if results.contains(&Datum::Poison))
-            || self.events.iter().any(passes_poison)
-            || self.stored.values().any(Option::is_none)
+        self.shows(|scalar| *scalar == Datum::Poison) || self.stored.values().any(Option::is_none)
+    }
+
+    pub(crate) fn has_pointer(&self) -> bool {
+        self.shows(|scalar| matches!(scalar, Datum::Pointer(..)))
+    }
+
+    /// Whether such a scalar is returned, or passed to an unknown function.
+    fn shows(&self, is_sought: impl Fn(&Datum) -> bool) -> bool {
+        let passes =
+            |event: &Event| matches!(event, Event::Call(_, args) if args.iter().any(&is_sought));
+        matches!(&self.end, End::Return(results) if results.iter().any(&is_sought))
+            || self.events.iter().any(passes)
     }
 
     /// The outcome in words, with `results` for the text of what is returned.

@@ -233,12 +233,15 @@ fn a_counterexample_gives_the_call_that_replays_it() {
 }
 
 #[test]
-fn sides_that_are_the_same_code_take_no_time_for_each_input() {
-    let square = "%r = arith.muli %x, %x : i60  return %r : i60";
-    assert_eq!(
-        report("(%x: i60) -> i60", square, square),
-        "valid: @tgt refines @src (1152921504606846977 inputs)\n"
-    );
+fn inputs_cost_work_even_where_both_sides_are_the_same_code() {
+    let check = |width| {
+        let square = format!("%r = arith.muli %x, %x : i{width}  return %r : i{width}");
+        with_pair(&format!("(%x: i{width}) -> i{width}"), &square, &square, |pair| {
+            pair.enumerate(&Budget::default()).ok()
+        })
+    };
+    assert_eq!(check(32), Some(Verdict::Exhaustive { inputs: (1 << 32) + 1 }));
+    assert_eq!(check(60), None);
 }
 
 #[test]

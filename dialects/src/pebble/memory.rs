@@ -4,7 +4,7 @@ use pebble_ir::definition::{Effects, I64, I64Attr, TypeRule, TypeSource, same_as
 use pebble_ir::meaning::{Core, Shape, Sort, Term};
 use pebble_ir::{Builder, Context, Diagnostic, Module, Op, Type, Value, define_op};
 
-use super::types::{ANY_REF, ANY_SLICE, SCALAR, SEQUENCE};
+use super::types::{ANY_REF, ANY_SLICE, MAX_SIZE, SCALAR, SEQUENCE};
 use super::{Layout, TrapKind, field_of, pointee, ref_type, sequence, slice_type, syntax};
 
 const fn ref_to(other: &'static str) -> TypeRule {
@@ -218,12 +218,20 @@ define_op! {
 
 /// The start, length and stride of the first operand. No length is negative, so one unsigned
 /// comparison with it also rules out a negative index.
+///
+/// No program makes a slice that is longer than any array, but a check may try one as an argument.
 fn elements<'m>(m: &Core<'m>) -> (Term<'m>, Term<'m>, i64) {
     let ty = m.type_of(Module::operand(m, m.op(), 0));
     let (element, length) = sequence(m, ty).expect("the verifier has found a sequence");
     let base = m.operand(0);
-    let length = length.map_or_else(|| base.at(1).defined(), |length| m.int(64, length as i64));
     let stride = Layout::of(m, element).expect("an element is storable").size;
+    let slice_length = || {
+        let longest = MAX_SIZE.checked_div(stride).map_or(i64::MAX, |count| count as i64);
+        let length = base.at(1).defined();
+        m.undefined_if(length.ugt(longest), "a slice is longer than any array");
+        length
+    };
+    let length = length.map_or_else(slice_length, |length| m.int(64, length as i64));
     (base.at(0).defined(), length, stride as i64)
 }
 

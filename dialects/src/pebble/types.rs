@@ -5,7 +5,7 @@ use pebble_ir::meaning::{Shape, Shapes, Sort};
 use pebble_ir::{Context, Param, Type, TypeKind};
 
 /// No type is larger, so no offset can overflow.
-const MAX_SIZE: u64 = 1 << 40;
+pub(super) const MAX_SIZE: u64 = 1 << 40;
 
 pub(super) static REF: TypeDef = TypeDef::new("pebble.ref")
     .doc("`!pebble.ref<T>` points at a storable `T`. It cannot be stored, or returned from a function.")

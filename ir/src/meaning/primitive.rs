@@ -127,6 +127,7 @@ pub const fn word_signed(width: u32, word: u64) -> i64 {
 
 impl BinaryOp {
     /// Whether the result is one bit, whatever the sort of the operands.
+    #[inline]
     pub fn is_comparison(self) -> bool {
         matches!(self, Self::Eq | Self::Ult | Self::Slt | Self::FloatEq | Self::FloatLt)
     }
@@ -141,6 +142,7 @@ impl BinaryOp {
     }
 
     /// Whether the operands must be floats.
+    #[inline]
     pub fn is_float(self) -> bool {
         use BinaryOp::*;
         matches!(self, FloatAdd | FloatSub | FloatMul | FloatDiv | FloatRem | FloatEq | FloatLt)
@@ -183,16 +185,19 @@ impl BinaryOp {
 
 impl Precision {
     /// The bits that stand for the one NaN: positive, quiet and without payload.
+    #[inline]
     pub const fn nan(self) -> u64 {
         self.infinity() | 1 << (self.fraction_bits() - 1)
     }
 
     /// The bits of positive infinity.
+    #[inline]
     pub const fn infinity(self) -> u64 {
         word_mask(self.exponent_bits()) << self.fraction_bits()
     }
 
     /// The sign bit.
+    #[inline]
     pub const fn sign(self) -> u64 {
         1 << (self.width() - 1)
     }

@@ -20,11 +20,13 @@ pub enum Precision {
 
 impl Precision {
     /// The number of bits in all.
+    #[inline]
     pub const fn width(self) -> u32 {
         1 + self.exponent_bits() + self.fraction_bits()
     }
 
     /// The number of exponent bits.
+    #[inline]
     pub const fn exponent_bits(self) -> u32 {
         match self {
             Self::F16 => 5,
@@ -34,6 +36,7 @@ impl Precision {
     }
 
     /// The number of stored significand bits, without the implicit one.
+    #[inline]
     pub const fn fraction_bits(self) -> u32 {
         match self {
             Self::F16 => 10,
@@ -62,6 +65,7 @@ impl Sort {
     pub const WORD: Sort = Sort::Bits(64);
 
     /// The number of bits in a value; for a pointer, in its offset.
+    #[inline]
     pub const fn width(self) -> u32 {
         match self {
             Sort::Bits(width) => width,
@@ -71,6 +75,7 @@ impl Sort {
     }
 
     /// The number of bytes that a load or store touches.
+    #[inline]
     pub const fn bytes(self) -> u64 {
         self.width().div_ceil(8) as u64
     }

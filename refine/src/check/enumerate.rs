@@ -46,9 +46,6 @@ impl Pair<'_> {
         let count = self.input_count().ok_or_else(|| too_large(None))?;
         let tape =
             if budget.lanes && count > FEW_FOR_LANES { Tape::new(self, budget) } else { None };
-        if tape.as_ref().is_some_and(|tape| tape.settles_all) {
-            return Ok(Verdict::Exhaustive { inputs: count });
-        }
         let worker = || Worker {
             pair: self,
             judge: Judge::new(self, budget),
@@ -66,7 +63,9 @@ impl Pair<'_> {
                 _ => Err(too_large(Some((work, budget.work)))),
             };
         }
-        let mut worst = if work <= STEPS_PER_TASK {
+        let mut worst = if tape.as_ref().is_some_and(|tape| tape.settles_all) {
+            Finding::Holds
+        } else if work <= STEPS_PER_TASK {
             first.check(0..count)
         } else {
             let size = (count as f64 * STEPS_PER_TASK / work).ceil() as u64;

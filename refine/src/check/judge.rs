@@ -71,7 +71,7 @@ impl Finding {
 struct Allowed {
     /// The outcomes that allow only themselves.
     exact: IndexSet<Outcome, FxBuildHasher>,
-    /// The first outcome, and those with poison or a trap.
+    /// The first outcome, and those with poison, a pointer or a trap.
     loose: IndexSet<Outcome, FxBuildHasher>,
     undefined: bool,
     /// What kept an outcome from being listed.
@@ -89,6 +89,7 @@ impl Allowed {
             self.undefined = true;
         } else if self.loose.is_empty()
             || outcome.has_poison()
+            || outcome.has_pointer()
             || matches!(outcome.end, End::Trap(_))
         {
             self.loose.insert(outcome);

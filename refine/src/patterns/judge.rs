@@ -9,6 +9,8 @@ use crate::{Budget, Datum, Pair, Routine, Verdict};
 
 /// An operand with no more bits than this has hardly more values than edge values.
 const NARROW: u32 = 3;
+/// Floats are sampled in any case, so their edge values get no more work than this.
+const WORK_FOR_FLOAT_EDGES: u64 = 1 << 21;
 
 /// A way in which a check falls short of everything.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -141,7 +143,7 @@ pub(super) fn judge(
         tally.record(&pair, verdict);
         return tally;
     }
-    let with_one_free = |free: Option<usize>| {
+    let with_one_free = |free: Option<usize>, budget: &Budget| {
         let mut pair = pair.clone();
         for (index, &sort) in sorts.iter().enumerate() {
             if Some(index) != free && sort.width() > NARROW {
@@ -149,16 +151,19 @@ pub(super) fn judge(
                 pair.restrict(index, Datum::edges(sort).into_iter().chain(poison).collect());
             }
         }
-        pair.enumerate(&effort.budget).ok()
+        pair.enumerate(budget).ok()
     };
     let wide: Vec<usize> =
         (0..sorts.len()).filter(|&index| sorts[index].width() > NARROW).collect();
     let sweeps = (effort.sweeps_floats || !has_floats) && !wide.is_empty();
-    let swept = sweeps.then(|| wide.iter().map(|&index| with_one_free(Some(index))).collect());
+    let swept = sweeps
+        .then(|| wide.iter().map(|&index| with_one_free(Some(index), &effort.budget)).collect());
     let (shortfall, verdicts): (_, Vec<Verdict>) = match swept.flatten() {
         Some(verdicts) => (Shortfall::OneOperand, verdicts),
         None => {
-            let verdict = with_one_free(None).unwrap_or_else(|| pair.sample(&effort.budget));
+            let most = if has_floats { WORK_FOR_FLOAT_EDGES } else { u64::MAX };
+            let budget = Budget { work: effort.budget.work.min(most), ..effort.budget };
+            let verdict = with_one_free(None, &budget).unwrap_or_else(|| pair.sample(&budget));
             (Shortfall::EdgeOperands, vec![verdict])
         }
     };

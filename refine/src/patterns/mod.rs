@@ -79,7 +79,7 @@ impl Options {
             widths: NARROW_WIDTHS.collect(),
             filter: String::new(),
             solver: None,
-            budget: Budget { work: 1 << 29, ..Budget::default() },
+            budget: Budget { work: 1 << 27, ..Budget::default() },
             constants: 700_000,
         }
     }

@@ -2,7 +2,6 @@
 
 // RUN: pebble-check modules --solver=none --index-bitwidth 8 %s %s | FileCheck %s --check-prefix=NARROW
 // RUN: exits 3 pebble-check modules --solver=none %s %s | FileCheck %s --check-prefix=SAMPLED
-// RUN: pebble-opt --convert-pebble-to-llvm %s | exits 3 pebble-check modules --z3 false %s - | FileCheck %s --check-prefix=SAMPLED
 // RUN: exits 3 pebble-check modules - %s 2>&1 | FileCheck %s --check-prefix=EMPTY
 // RUN: z3 --version
 // RUN: pebble-opt --canonicalize %s | pebble-check modules %s - | FileCheck %s

@@ -1,4 +1,4 @@
-// RUN: pebble-check patterns --filter pebble.mul --widths 1..4 | FileCheck %s
+// RUN: pebble-check patterns --filter pebble.mul --widths 1..4 -j1 | FileCheck %s
 // RUN: pebble-check patterns --filter pebble-mul-portable --json | FileCheck %s --check-prefix=JSON
 // RUN: z3 --version
 // RUN: pebble-check patterns --smt --filter pebble-mul-portable | FileCheck %s --check-prefix=SMT
