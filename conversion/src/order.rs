@@ -40,11 +40,14 @@ struct BlockOrder {
 impl BlockOrder {
     fn add(&mut self, module: &Module, region: Region) {
         for start in module.blocks(region) {
-            self.pending.push(start);
-            while let Some(block) = self.pending.pop() {
+            let mut next = Some(start);
+            while let Some(block) = next.take().or_else(|| self.pending.pop()) {
                 if !std::mem::replace(&mut self.seen[block.index()], true) {
                     self.order.push(block);
-                    self.pending.extend(module.block_successors(block).iter().rev());
+                    if let [first, others @ ..] = module.block_successors(block) {
+                        others.iter().rev().for_each(|&other| self.pending.push(other));
+                        next = Some(*first);
+                    }
                 }
             }
         }

@@ -186,8 +186,10 @@ impl ConversionTarget {
     fn resolve(&self, name: &str) -> Resolved<'_> {
         let dialect = name.split_once('.').map_or(name, |(dialect, _)| dialect);
         let entry = self.entries.get(name).or_else(|| self.entries.get(dialect));
+        let entry = entry.or(self.otherwise.as_ref());
         Resolved {
-            entry: entry.or(self.otherwise.as_ref()),
+            entry,
+            is_always_legal: matches!(entry, Some(Entry::Legal)),
             is_recursive: self.recursive.contains(name) || self.recursive.contains(dialect),
         }
     }
@@ -202,6 +204,7 @@ impl std::fmt::Debug for ConversionTarget {
 #[derive(Clone, Copy)]
 struct Resolved<'a> {
     entry: Option<&'a Entry>,
+    is_always_legal: bool,
     is_recursive: bool,
 }
 
@@ -237,7 +240,10 @@ impl<'a> TargetTable<'a> {
     /// Whether operations called `name` are legal whatever is done to them.
     #[inline]
     pub(crate) fn is_always_legal(&mut self, module: &Module, name: OpName) -> bool {
-        matches!(self.resolve(module, name).entry, Some(Entry::Legal))
+        match self.by_name.get(name.index()) {
+            Some(Some(resolved)) => resolved.is_always_legal,
+            _ => self.look_up(module, name).is_always_legal,
+        }
     }
 
     #[inline]

@@ -103,14 +103,14 @@ impl OpState {
     /// Adds the next group of operands.
     #[inline]
     pub fn add_operand_group(&mut self, operands: &[Value]) {
-        self.operands.extend(operands.iter().copied());
+        operands.iter().for_each(|&operand| self.operands.push(operand));
         self.group_sizes.push(operands.len() as u32);
     }
 
     /// Adds successors.
     #[inline]
     pub fn add_successors(&mut self, successors: &[Block]) {
-        self.successors.extend_from_slice(successors);
+        successors.iter().for_each(|&successor| self.successors.push(successor));
     }
 
     /// Sets the property in `slot`.
@@ -244,12 +244,20 @@ impl<'a> Builder<'a> {
     ///
     /// # Panics
     /// If a result's type is neither given nor implied by the definition.
+    #[inline]
     pub fn create(&mut self, mut state: OpState) -> Op {
+        self.complete_and_create(&mut state)
+    }
+
+    fn complete_and_create(&mut self, state: &mut OpState) -> Op {
         let definition = state.definition;
         let name = self.op_name_of(definition);
-        let properties = self.intern_properties(name, &state);
-        if state.result_types.is_empty() {
-            self.infer_results(name, &mut state, &properties);
+        let mut properties = SmallVec::new();
+        if !definition.properties.is_empty() {
+            self.intern_properties(name, state, &mut properties);
+        }
+        if state.result_types.is_empty() && !definition.results.is_empty() {
+            self.infer_results(name, state, &properties);
         }
         for group in definition.regions.iter().skip(state.regions.len()) {
             state.regions.extend((group.arity == Arity::One).then(|| self.module.create_region()));
@@ -268,8 +276,12 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn intern_properties(&self, name: OpName, state: &OpState) -> SmallVec<[Option<Attr>; 8]> {
-        let mut properties = SmallVec::new();
+    fn intern_properties(
+        &self,
+        name: OpName,
+        state: &OpState,
+        properties: &mut SmallVec<[Option<Attr>; 8]>,
+    ) {
         let mut set = |slot: usize, value: Option<Attr>| {
             while properties.len() <= slot {
                 properties.push(None);
@@ -277,14 +289,13 @@ impl<'a> Builder<'a> {
             properties[slot] = value;
         };
         if let Some(slot) = self.op_layout(name).and_then(|layout| layout.segments) {
-            let sizes: SmallVec<[i64; 4]> =
-                state.group_sizes.iter().map(|&size| size.into()).collect();
+            let mut sizes = SmallVec::<[i64; 4]>::new();
+            state.group_sizes.iter().for_each(|&size| sizes.push(size.into()));
             set(slot, Some(self.dense_array_attr(Type::I32, &sizes)));
         }
         for &(slot, value) in &state.properties {
             set(slot, value.intern(self, state.definition.properties[slot].rule.form));
         }
-        properties
     }
 
     fn infer_results(&self, name: OpName, state: &mut OpState, properties: &[Option<Attr>]) {

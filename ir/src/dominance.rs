@@ -1,6 +1,9 @@
 //! Which blocks of a region dominate which.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::{Block, Module, Region};
 
@@ -29,15 +32,19 @@ impl Dominators {
         tree.blocks.reserve(count);
         let mut parents = Vec::with_capacity(count);
         let mut edges = Vec::with_capacity(count / 2);
-        let mut pending: Vec<_> =
-            module.first_block(region).map(|entry| (entry, NONE)).into_iter().collect();
+        let mut pending =
+            SmallVec::<[_; 16]>::from_iter(module.first_block(region).zip(Some(NONE)));
         while let Some((block, from)) = pending.pop() {
             let next = tree.blocks.len() as u32;
             let number = *tree.numbers.entry(block).or_insert(next);
             if number == next {
                 tree.blocks.push(block);
                 parents.push(from);
-                pending.extend(module.block_successors(block).iter().rev().map(|&to| (to, number)));
+                module
+                    .block_successors(block)
+                    .iter()
+                    .rev()
+                    .for_each(|&to| pending.push((to, number)));
             } else {
                 edges.push((number, from));
             }
@@ -71,11 +78,15 @@ impl Dominators {
     /// dominates itself, and every block dominates an unreachable one.
     #[inline]
     pub fn dominates(&self, dominator: Block, block: Block) -> bool {
-        let Some(&block) = self.numbers.get(&block) else { return true };
-        self.numbers.get(&dominator).is_some_and(|&dominator| {
-            let (start, size) = self.spans[dominator as usize];
-            (start..start + size).contains(&self.spans[block as usize].0)
-        })
+        let Some(inner) = self.subtree(block) else { return true };
+        self.subtree(dominator).is_some_and(|outer| outer.contains(&inner.start))
+    }
+
+    /// The places in a preorder of the tree of all that a reachable `block` dominates, its own first.
+    #[inline]
+    pub(crate) fn subtree(&self, block: Block) -> Option<Range<u32>> {
+        let (start, size) = self.spans[*self.numbers.get(&block)? as usize];
+        Some(start..start + size)
     }
 
     /// The parent of `block` in the tree.
@@ -102,7 +113,7 @@ fn immediate_dominators(parents: &[u32], mut edges: Vec<(u32, u32)>) -> Vec<u32>
         ancestors: vec![NONE; count],
         least: (0..count as u32).collect(),
         semi: (0..count as u32).collect(),
-        path: Vec::new(),
+        path: SmallVec::new(),
     };
     let mut immediate = vec![NONE; count];
     // Blocks that wait on their semidominator, as linked lists.
@@ -137,7 +148,7 @@ struct Forest {
     ancestors: Vec<u32>,
     least: Vec<u32>,
     semi: Vec<u32>,
-    path: Vec<usize>,
+    path: SmallVec<[usize; 16]>,
 }
 
 impl Forest {
@@ -169,7 +180,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::{Context, InsertPoint, Location, OpParts};
+    use crate::{Context, InsertPoint, Location, OpParts, text};
 
     /// Whether a path that avoids `avoided` leads from block 0 to `goal`.
     fn reaches(edges: &[Vec<usize>], avoided: usize, goal: usize) -> bool {
@@ -201,6 +212,22 @@ mod tests {
                 for (second, &block) in blocks.iter().enumerate() {
                     prop_assert_eq!(tree.dominates(dominator, block), !reaches(&edges, first, second));
                 }
+            }
+        }
+
+        #[test]
+        fn the_verifier_allows_the_dominated_uses(edges in prop::collection::vec(prop::collection::vec(1..8_usize, 1..3), 8), second in 0..8_usize) {
+            for first in 0..8 {
+                let block = |(number, targets): (usize, &Vec<usize>)| {
+                    let targets: Vec<String> = targets.iter().map(|target| format!("^{target}")).collect();
+                    format!("^{number}: %{number} = \"t.def\"() : () -> i1 \"t.br\"(%{})[{}] : (i1) -> ()\n", if number == second { first } else { number }, targets.join(", "))
+                };
+                let blocks: String = edges.iter().enumerate().map(block).collect();
+                let source = format!("\"t.f\"() ({{{blocks}}}) : () -> ()");
+                let options = text::ParseOptions::new().allow_unregistered(true);
+                let fault = text::parse_with(&Context::new([]), source, &options).err().map(|fault| fault.message);
+                let expected = reaches(&edges, first, second).then_some("operand #0 does not dominate this use");
+                prop_assert_eq!(fault.as_deref(), expected);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Legalizing one operation: its fold, then each pattern, then all that these make in turn.
 
 use pebble_ir::definition::Folded;
-use pebble_ir::{Change, Module, Op, Snapshot};
+use pebble_ir::{Change, Module, Op, Snapshot, Traits};
 
 use crate::pattern::PatternIndex;
 use crate::rewriter::{Logged, Pending, Role};
@@ -119,7 +119,9 @@ impl<'a> Legalizer<'a> {
     /// Gives nothing if `op` does not fold. A constant does not: it would fold to itself.
     #[inline]
     fn try_fold(&mut self, module: &mut Module, op: Op) -> Option<Result<(), Refusal>> {
-        let index_width = self.folding.filter(|_| module.definition(op).constant.is_none())?;
+        let definition = module.definition(op);
+        let may_fold = definition.fold.is_some() || definition.traits.contains(Traits::COMMUTATIVE);
+        let index_width = self.folding.filter(|_| may_fold && definition.constant.is_none())?;
         let mark = self.mark(module);
         let Some(folded) = module.fold(op, index_width) else {
             module.rollback(mark.snapshot);
@@ -154,6 +156,9 @@ impl<'a> Legalizer<'a> {
                 if stays && !self.has_edits(module, &mark) {
                     return Err(Refusal::Unchanged);
                 }
+                if !stays && self.made_only_legal_ops(module, &mark) {
+                    return Ok(());
+                }
                 self.legalize_changes(module, stays.then_some(op), Some(pattern), &mark)
             });
         self.settle(module, mark, result)
@@ -176,6 +181,15 @@ impl<'a> Legalizer<'a> {
     fn check_limits(&self) -> Result<(), Refusal> {
         let is_within = self.active.len() < DEEPEST && self.refusals < MOST_REFUSALS;
         if is_within { Ok(()) } else { Err(Refusal::OverLimit) }
+    }
+
+    #[inline]
+    fn made_only_legal_ops(&mut self, module: &Module, mark: &Mark) -> bool {
+        let is_settled = |change| match change {
+            Change::Created(op) => self.target.is_always_legal(module, module.op_name(op)),
+            _ => false,
+        };
+        self.listener.is_none() && module.changes_since(&mark.snapshot).all(is_settled)
     }
 
     /// Legalizes what an attempt changed, `root` among it if that stays, and then what it made.

@@ -51,8 +51,13 @@ impl Adaptor {
         if index == 0 || self.is_one_to_one() { index } else { self.groups[index - 1].1 }
     }
 
-    /// Adds what `originals[index]` became.
+    /// Adds the one value that the next operand became, as each before it did.
     #[inline]
+    pub(super) fn push_one(&mut self, value: Value) {
+        self.values.push(value);
+    }
+
+    /// Adds what `originals[index]` became.
     pub(super) fn push(&mut self, originals: &[Value], index: usize, values: &[Value]) {
         if let (&[value], true) = (values, self.is_one_to_one()) {
             return self.values.push(value);

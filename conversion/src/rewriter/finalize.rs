@@ -39,9 +39,13 @@ impl Pending {
 
     #[inline]
     fn connect_value(&mut self, module: &mut Module, value: Value, converter: ConverterId) {
-        if module.users(value).all(|user| self.is_dead(user)) {
-            return;
+        if !module.users(value).all(|user| self.is_dead(user)) {
+            self.redirect_live_uses(module, value, converter);
         }
+    }
+
+    #[inline(never)]
+    fn redirect_live_uses(&mut self, module: &mut Module, value: Value, converter: ConverterId) {
         let live: SmallVec<[Use; 8]> =
             module.uses(value).filter(|used| !self.is_dead(used.op)).collect();
         let is_readable = module.defining_op(value).is_none_or(|op| module.is_live(op));

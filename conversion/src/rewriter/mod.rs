@@ -264,21 +264,30 @@ impl Rewriter<'_> {
 
     #[inline]
     fn convert_operands(&mut self, op: Op, operands: &mut Adaptor) -> Result<(), Refusal> {
-        for index in 0..self.operands(op).len() {
+        let (module, pending) = (&*self.builder, &mut *self.pending);
+        for &value in module.operands(op) {
+            let wanted = pending.types.one(module, self.converter, module.type_of(value));
+            match pending.resolve_one(value) {
+                Some(latest) if wanted == Some(module.type_of(latest)) => operands.push_one(latest),
+                _ => return self.convert_remaining_operands(op, operands),
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes on from the first operand that needs a cast, or did not become one value.
+    #[inline(never)]
+    fn convert_remaining_operands(
+        &mut self,
+        op: Op,
+        operands: &mut Adaptor,
+    ) -> Result<(), Refusal> {
+        for index in operands.all().len()..self.operands(op).len() {
             let value = self.operand(op, index);
             let ty = self.type_of(value);
-            let wanted = self.pending.types.one(&self.builder, self.converter, ty);
-            match self.pending.resolve_one(value) {
-                Some(latest) if wanted == Some(self.type_of(latest)) => {
-                    operands.push(self.builder.operands(op), index, &[latest]);
-                }
-                _ => {
-                    let values = self
-                        .converted(value)
-                        .map_err(|_| Refusal::UnconvertibleOperand(index, ty))?;
-                    operands.push(self.builder.operands(op), index, &values);
-                }
-            }
+            let values =
+                self.converted(value).map_err(|_| Refusal::UnconvertibleOperand(index, ty))?;
+            operands.push(self.builder.operands(op), index, &values);
         }
         Ok(())
     }

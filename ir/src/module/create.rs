@@ -53,9 +53,6 @@ impl Module {
     /// Makes an operation at `point`, or in no block.
     pub fn create_op(&mut self, parts: &OpParts<'_>, point: Option<InsertPoint>) -> Op {
         let (properties_start, properties_len) = self.push_properties(parts.name, parts.properties);
-        let has_extra = !parts.successors.is_empty()
-            || !parts.regions.is_empty()
-            || parts.attributes != Attr::EMPTY_DICTIONARY;
         let (list, previous, next) = point.map_or((DETACHED, None, None), |at| self.neighbors(at));
         let op = self.ops.insert(OpData {
             name: parts.name,
@@ -68,35 +65,36 @@ impl Module {
             properties_start,
             properties_len,
             erased: false,
-            extra: if has_extra { self.extras.len() as u32 } else { 0 },
+            extra: 0,
             version: 0,
         });
         let slot = op.slot();
-        match previous {
-            Some(previous) => self.ops[previous].next = Some(slot),
-            None if point.is_some() => self.lists[list as usize].first = Some(slot),
-            None => {}
-        }
-        match next {
-            Some(next) => self.ops[next].previous = Some(slot),
-            None if point.is_some() => self.lists[list as usize].last = Some(slot),
-            None => {}
+        if list != DETACHED {
+            match previous {
+                Some(previous) => self.ops[previous].next = Some(slot),
+                None => self.lists[list as usize].first = Some(slot),
+            }
+            match next {
+                Some(next) => self.ops[next].previous = Some(slot),
+                None => self.lists[list as usize].last = Some(slot),
+            }
         }
         self.push_operands(slot, parts.operands);
+        let owner = PackedOwner::new(Owner::Op(slot));
         for &ty in parts.result_types {
-            self.values.push(ValueData {
-                ty,
-                first_use: NO_USE,
-                owner: PackedOwner::new(Owner::Op(slot)),
-            });
+            self.values.push(ValueData { ty, first_use: NO_USE, owner });
         }
-        if has_extra {
+        if !parts.successors.is_empty()
+            || !parts.regions.is_empty()
+            || parts.attributes != Attr::EMPTY_DICTIONARY
+        {
             self.push_extra(op, parts);
         }
         self.journal.record_creation(slot);
         op
     }
 
+    #[inline(never)]
     fn push_extra(&mut self, op: Op, parts: &OpParts<'_>) {
         let successors = self.push_successors(op.slot(), parts.successors);
         let regions = Span::new(self.owned_regions.len(), parts.regions.len());
@@ -108,6 +106,7 @@ impl Module {
             self.regions[region].owner = Some(op);
             self.owned_regions.push(region);
         }
+        self.ops[op.slot()].extra = self.extras.len() as u32;
         self.extras.push(Extra { successors, regions, attributes: parts.attributes });
     }
 
@@ -118,19 +117,21 @@ impl Module {
         name: OpName,
         properties: &[Option<Attr>],
     ) -> (u32, u8) {
-        let start = self.properties.len();
-        if !properties.is_empty() {
-            let defaults = self.context.op_layout(name).map_or(&[][..], |layout| &layout.defaults);
-            let stored = |slot: usize| {
-                properties[slot].filter(|_| Some(&properties[slot]) != defaults.get(slot))
-            };
-            let len = (0..properties.len())
-                .rposition(|slot| stored(slot).is_some())
-                .map_or(0, |last| last + 1);
-            self.properties.extend((0..len).map(stored));
+        let start = self.properties.len() as u32;
+        (start, if properties.is_empty() { 0 } else { self.push_normalized(name, properties) })
+    }
+
+    #[inline(never)]
+    fn push_normalized(&mut self, name: OpName, properties: &[Option<Attr>]) -> u8 {
+        let defaults = self.context.op_layout(name).map_or(&[][..], |layout| &layout.defaults);
+        let (start, mut len) = (self.properties.len(), 0);
+        for (slot, property) in properties.iter().enumerate() {
+            let stored = property.filter(|_| Some(property) != defaults.get(slot));
+            self.properties.push(stored);
+            len = if stored.is_some() { slot + 1 } else { len };
         }
-        let span = Span::new(start, self.properties.len() - start);
-        (span.start, span.len as u8)
+        self.properties.truncate(start + len);
+        Span::new(start, len).len as u8
     }
 
     /// Makes a region that nothing owns yet.
@@ -175,11 +176,23 @@ impl Module {
     /// the module invalid.
     pub fn erase_op(&mut self, op: impl Into<Op>) {
         let op = op.into();
-        self.detach_op(op);
-        if self.regions(op).is_empty() {
-            return self.retire(op.slot());
+        let OpData { erased, extra, operands, list, previous, next, .. } = *self.op_data(op);
+        // The common case, in which there is nothing to record and nothing is nested.
+        if !erased && list != DETACHED && self.regions(op).is_empty() && self.journal.skip() {
+            self.join(list, previous, next);
+            self.unlink_operands(operands);
+            if extra != 0 {
+                self.unlink_successors(self.extras[extra as usize].successors);
+            }
+            return self.ops.remove(op.slot());
         }
-        for nested in self.walk(op).collect::<Vec<_>>() {
+        self.erase_nest(op);
+    }
+
+    #[inline(never)]
+    fn erase_nest(&mut self, op: Op) {
+        self.detach_op(op);
+        for nested in self.walk(op).collect::<SmallVec<[Op; 8]>>() {
             self.retire(nested.slot());
         }
     }

@@ -38,7 +38,8 @@ impl Module {
             return;
         }
         self.unlink_operands(old);
-        self.op_data_mut(op).operands = self.push_operands(op.slot(), operands);
+        self.op_data_mut(op).operands = Span::new(self.operands.links.len(), operands.len());
+        self.push_operands(op.slot(), operands);
         self.journal.record(Entry::Operands(op, old));
     }
 
@@ -51,7 +52,7 @@ impl Module {
 
     /// Makes `block` the successor of `op` at `index`.
     pub fn set_successor(&mut self, op: impl Into<Op>, index: usize, block: Block) {
-        let successors = self.extra(op.into()).successors;
+        let successors = self.extra(op.into()).map_or(Span::default(), |extra| extra.successors);
         assert!(
             index < successors.len as usize,
             "there is no successor {index} among {}",
@@ -82,7 +83,10 @@ impl Module {
     pub fn set_attributes(&mut self, op: impl Into<Op>, dictionary: Attr) {
         let op = op.into();
         let new = Span::new(self.extras.len(), 1).start;
-        self.extras.push(super::Extra { attributes: dictionary, ..*self.extra(op) });
+        self.extras.push(super::Extra {
+            attributes: dictionary,
+            ..self.extras[self.op_data(op).extra as usize]
+        });
         let old = std::mem::replace(&mut self.op_data_mut(op).extra, new);
         self.journal.record(Entry::Attributes(op, old));
     }

@@ -46,13 +46,24 @@ impl Journal {
         self.open_snapshots > 0
     }
 
+    /// Whether an edit needs no entry. If so, it is counted.
+    #[inline]
+    pub(super) fn skip(&mut self) -> bool {
+        self.edits += u64::from(!self.is_recording());
+        !self.is_recording()
+    }
+
     #[inline]
     pub(super) fn record(&mut self, entry: Entry) {
-        self.edits += 1;
-        if self.is_recording() {
-            self.steps.push(None);
-            self.entries.push(entry);
+        if !self.skip() {
+            self.push(entry);
         }
+    }
+
+    fn push(&mut self, entry: Entry) {
+        self.edits += 1;
+        self.steps.push(None);
+        self.entries.push(entry);
     }
 
     #[inline]

@@ -198,7 +198,7 @@ impl Module {
 
     /// Makes `left` and `right` neighbors in `list`; a missing one stands for the list's end.
     #[inline]
-    fn join(&mut self, list: u32, left: Option<Slot>, right: Option<Slot>) {
+    pub(super) fn join(&mut self, list: u32, left: Option<Slot>, right: Option<Slot>) {
         match left {
             Some(left) => self.ops[left].next = right,
             None => self.lists[list as usize].first = right,

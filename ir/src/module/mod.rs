@@ -374,8 +374,9 @@ impl Module {
     }
 
     #[inline]
-    fn extra(&self, op: Op) -> &Extra {
-        &self.extras[self.op_data(op).extra as usize]
+    fn extra(&self, op: Op) -> Option<&Extra> {
+        let index = self.op_data(op).extra as usize;
+        (index != 0).then(|| &self.extras[index])
     }
 
     /// The slot of `op`, which must exist.

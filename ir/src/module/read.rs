@@ -145,10 +145,12 @@ impl Module {
     /// The blocks that `op` may branch to.
     #[inline]
     pub fn successors(&self, op: impl Into<Op>) -> &[Block] {
-        &self.successors.targets[self.extra(op.into()).successors.range()]
+        self.extra(op.into())
+            .map_or(&[], |extra| &self.successors.targets[extra.successors.range()])
     }
 
     /// The operands that a valid `op` passes to its successor at `index`, if its definition says.
+    #[inline]
     pub fn successor_operands(&self, op: impl Into<Op>, index: usize) -> Option<&[Value]> {
         let op = op.into();
         self.operands(op).get(self.definition(op).successor_operands?(self, op, index))
@@ -163,7 +165,7 @@ impl Module {
     /// The regions of `op`.
     #[inline]
     pub fn regions(&self, op: impl Into<Op>) -> &[Region] {
-        &self.owned_regions[self.extra(op.into()).regions.range()]
+        self.extra(op.into()).map_or(&[], |extra| &self.owned_regions[extra.regions.range()])
     }
 
     /// The region of `op` at `index`.
@@ -201,7 +203,7 @@ impl Module {
     /// The dictionary of the attributes of `op` that are not properties.
     #[inline]
     pub fn attributes(&self, op: impl Into<Op>) -> Attr {
-        self.extra(op.into()).attributes
+        self.extra(op.into()).map_or(Attr::EMPTY_DICTIONARY, |extra| extra.attributes)
     }
 
     /// The property or other attribute of `op` called `name`.

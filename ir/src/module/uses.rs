@@ -124,13 +124,11 @@ impl Module {
     }
 
     #[inline]
-    pub(super) fn push_operands(&mut self, user: Slot, operands: &[Value]) -> Span {
-        let span = Span::new(self.operands.links.len(), operands.len());
+    pub(super) fn push_operands(&mut self, user: Slot, operands: &[Value]) {
         for &value in operands {
             let data = self.values.get_mut(value.index()).unwrap_or_else(|| super::stale("value"));
             self.operands.push(value, user, &mut data.first_use);
         }
-        span
     }
 
     pub(super) fn push_successors(&mut self, user: Slot, successors: &[Block]) -> Span {

@@ -14,7 +14,7 @@ pub(super) struct Form(u128);
 
 impl Form {
     /// The form of `op`, unless that is too large to pack.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(module: &Module, op: Op) -> Option<Form> {
         let (name, operands) = (module.op_name(op).index(), module.operand_types(op));
         let (results, properties) = (module.result_types(op), module.stored_properties(op));

@@ -53,15 +53,13 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_op(&mut self, op: Op) -> Verdict {
         let module = self.module;
-        let (form, results, is_simple) =
-            (Form::of(module, op), module.results(op), module.is_simple(op));
-        for (index, &operand) in module.operands(op).iter().enumerate() {
-            if !self.defined.is_plainly_visible(operand) {
-                self.check_use(op, index, operand)?;
-            }
+        let (form, is_simple) = (Form::of(module, op), module.is_simple(op));
+        let (operands, results) = (module.operands(op), module.results(op));
+        if !self.defined.are_plainly_visible(operands) {
+            self.check_uses(op, operands)?;
         }
         let known = form.map_or(Known::Nothing, |form| self.sound_forms.get(form));
         if known != Known::Everything || !is_simple {
@@ -115,27 +113,13 @@ impl<'a> Verifier<'a> {
         if splits_by_op {
             self.fork(&module.ops(entry).collect::<Vec<_>>(), Verifier::check_op)?;
         } else if splits_by_block {
-            self.fork(&module.blocks(region).collect::<Vec<_>>(), |part, block| {
-                part.within(|part| part.check_block(owner, block))
-            })?;
+            let blocks: Vec<Block> = module.blocks(region).collect();
+            self.fork(&blocks, |part, block| part.check_block(owner, block))?;
         } else {
-            // What the entry block defines is visible in all the others.
-            self.check_block(owner, entry)?;
-            for block in module.blocks(region).skip(1) {
-                self.within(|this| this.check_block(owner, block))?;
-            }
+            module.blocks(region).try_for_each(|block| self.check_block(owner, block))?;
         }
         self.defined.leave(outside);
         self.scopes.pop();
-        Ok(())
-    }
-
-    /// Runs `check`, and forgets what is defined meanwhile.
-    #[inline]
-    fn within(&mut self, check: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
-        let outside = self.defined.enter(false);
-        check(self)?;
-        self.defined.leave(outside);
         Ok(())
     }
 
@@ -164,17 +148,21 @@ impl<'a> Verifier<'a> {
     fn check_block(&mut self, owner: Op, block: Block) -> Verdict {
         let module = self.module;
         if let Some(scope) = self.scopes.last_mut() {
-            scope.enter(block);
+            scope.enter(block, &mut self.defined);
         }
         module.arguments(block).iter().for_each(|&argument| self.defined.add(argument));
-        module.ops(block).try_for_each(|op| self.check_op(op))?;
+        let mut last = None;
+        for op in module.ops(block) {
+            self.check_op(op)?;
+            last = Some(op);
+        }
         let may_have =
             |op, traits| module.has_traits(op, traits) || !module.definition(op).is_registered();
         let is_only_block =
-            module.previous_block(block).is_none() && module.next_block(block).is_none();
-        match module.last_op(block) {
+            || module.previous_block(block).is_none() && module.next_block(block).is_none();
+        match last {
             Some(last) if may_have(last, Traits::TERMINATOR) => Ok(()),
-            _ if is_only_block && may_have(owner, Traits::NO_TERMINATOR) => Ok(()),
+            _ if is_only_block() && may_have(owner, Traits::NO_TERMINATOR) => Ok(()),
             Some(last) => Err(Diagnostic::error(
                 module.location(last),
                 format!("block with no terminator: it ends with '{}'", module.name_of(last)),

@@ -1,5 +1,6 @@
 //! Checking that an operand's definition is visible, and dominates its use.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Verdict, Verifier};
@@ -11,9 +12,10 @@ pub(super) struct Scope {
     region: Region,
     /// The block that the walk is in.
     block: Block,
-    is_reachable: bool,
     /// Nothing for a region of one block.
     dominators: Option<Arc<Dominators>>,
+    /// Blocks that were walked and dominate `block`: their subtrees, and what was defined before each.
+    chain: Vec<(Range<u32>, Earlier)>,
     pub(super) is_graph: bool,
     pub(super) is_isolated: bool,
 }
@@ -25,22 +27,42 @@ impl Scope {
         Scope {
             region,
             block: entry,
-            is_reachable: true,
             dominators: (!has_one_block).then(|| Arc::new(Dominators::new(module, region))),
+            chain: Vec::new(),
             is_graph: definition.traits.contains(Traits::GRAPH_REGIONS)
                 || (has_one_block && !definition.is_registered()),
             is_isolated: definition.traits.contains(Traits::ISOLATED),
         }
     }
 
-    pub(super) fn enter(&mut self, block: Block) {
+    /// Moves on to `block`. What the blocks that do not dominate it have defined is forgotten.
+    #[inline]
+    pub(super) fn enter(&mut self, block: Block, defined: &mut Defined) {
         self.block = block;
-        self.is_reachable = self.dominators.as_ref().is_none_or(|tree| tree.is_reachable(block));
+        let Some(tree) = &self.dominators else { return };
+        let subtree = tree.subtree(block).unwrap_or(u32::MAX..u32::MAX);
+        while let Some((_, before)) =
+            self.chain.pop_if(|(outer, _)| !outer.contains(&subtree.start))
+        {
+            defined.leave(before);
+        }
+        self.chain.push((subtree, defined.enter(false)));
+    }
+
+    fn is_in_unreachable_block(&self) -> bool {
+        self.dominators.as_ref().is_some_and(|tree| !tree.is_reachable(self.block))
     }
 }
 
-/// The values defined so far in the blocks that the walk is in, and in their regions' entry blocks.
-/// Most operands are among them, and need no other check.
+/// A state of [`Defined`] to go back to.
+#[derive(Clone, Copy)]
+pub(super) struct Earlier {
+    len: usize,
+    are_some_hidden: bool,
+}
+
+/// The values defined so far in the blocks that the walk is in, and in walked blocks that dominate
+/// those. Most operands are among them, and need no other check.
 pub(super) struct Defined {
     bits: Vec<u64>,
     in_order: Vec<Value>,
@@ -69,29 +91,38 @@ impl Defined {
     }
 
     #[inline]
-    pub(super) fn is_plainly_visible(&self, value: Value) -> bool {
-        self.contains(value) && !self.are_some_hidden
+    pub(super) fn are_plainly_visible(&self, values: &[Value]) -> bool {
+        !self.are_some_hidden && values.iter().all(|&value| self.contains(value))
     }
 
-    /// Gives the state to [`leave`](Defined::leave) for.
     #[inline]
-    pub(super) fn enter(&mut self, is_isolated: bool) -> (usize, bool) {
-        let outside = (self.in_order.len(), self.are_some_hidden);
+    pub(super) fn enter(&mut self, is_isolated: bool) -> Earlier {
+        let outside = Earlier { len: self.in_order.len(), are_some_hidden: self.are_some_hidden };
         self.are_some_hidden |= is_isolated && !self.in_order.is_empty();
         outside
     }
 
     #[inline]
-    pub(super) fn leave(&mut self, (len, were_some_hidden): (usize, bool)) {
+    pub(super) fn leave(&mut self, Earlier { len, are_some_hidden }: Earlier) {
         for value in self.in_order.drain(len..) {
             self.bits[value.index() / 64] &= !(1 << (value.index() % 64));
         }
-        self.are_some_hidden = were_some_hidden;
+        self.are_some_hidden = are_some_hidden;
     }
 }
 
 impl Verifier<'_> {
-    pub(super) fn check_use(&self, user: Op, index: usize, value: Value) -> Verdict {
+    #[inline(never)]
+    pub(super) fn check_uses(&self, user: Op, operands: &[Value]) -> Verdict {
+        for (index, &operand) in operands.iter().enumerate() {
+            if !self.defined.are_plainly_visible(&[operand]) {
+                self.check_use(user, index, operand)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_use(&self, user: Op, index: usize, value: Value) -> Verdict {
         let module = self.module;
         let producer = module.defining_op(value);
         let Some(block) = self.block_that_defines(value, producer) else {
@@ -110,7 +141,7 @@ impl Verifier<'_> {
         } else {
             scope.dominators.as_ref().is_some_and(|tree| tree.dominates(block, scope.block))
         };
-        if dominates || innermost.is_some_and(|scope| !scope.is_reachable) {
+        if dominates || innermost.is_some_and(Scope::is_in_unreachable_block) {
             return Ok(());
         }
         let error = Diagnostic::error(

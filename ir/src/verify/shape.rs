@@ -22,8 +22,11 @@ pub(super) fn check(module: &Module, op: Op, definition: &OpDef, has_sound_form:
         check_properties(module, op, definition, layout)?;
         check_values(module, op, definition, layout)?;
     }
-    let has_structure = !successors.is_empty() || !module.regions(op).is_empty();
-    if has_structure || !definition.successors.is_empty() || !definition.regions.is_empty() {
+    let is_plain = module.regions(op).is_empty()
+        && definition.regions.is_empty()
+        && definition.successors.len() == successors.len()
+        && definition.successors.iter().all(|group| group.arity == Arity::One);
+    if !is_plain {
         check_structure(module, op, definition)?;
     }
     if !definition.parents.is_empty() {

@@ -15,7 +15,10 @@ const LEAST_OPS_FOR_THREADS: usize = 20_000;
 /// About how many operations a thread prints at a time.
 const OPS_PER_PART: usize = 2048;
 /// How many parts each thread gets before their text is passed on.
-const PARTS_PER_THREAD: usize = 8;
+const PARTS_PER_THREAD: usize = 4;
+
+/// The buffer and caches that one part of a round leaves for a later one.
+type Worker<'a> = (Printer<'a>, Templates);
 
 impl<'a> OpPrinter<'a> {
     /// Prints the lines and says so, if there are enough of them for threads.
@@ -30,7 +33,7 @@ impl<'a> OpPrinter<'a> {
         let count = lines.from(first).take(LEAST_OPS_FOR_THREADS).count();
         // The lines of the top level are taken to share all operations evenly.
         let part_len = match lines.is_top_level {
-            true if count >= 4 * PARTS_PER_THREAD => (OPS_PER_PART * count).div_ceil(ops),
+            true if count >= 8 * PARTS_PER_THREAD => (OPS_PER_PART * count).div_ceil(ops),
             _ if count == LEAST_OPS_FOR_THREADS => OPS_PER_PART,
             _ => return false,
         };
@@ -44,24 +47,38 @@ impl<'a> OpPrinter<'a> {
     fn print_parts(&mut self, names: &'a Names, lines: Lines<'_>, first: Item, part_len: usize) {
         let OpPrinter { module, indent, default_dialect, .. } = *self;
         let options = self.options.threads(false);
-        // Each keeps its buffer and caches from one round to the next.
-        let mut workers: Vec<_> = std::iter::repeat_with(|| (self.sibling(), Templates::default()))
-            .take(rayon::current_num_threads() * PARTS_PER_THREAD)
-            .collect();
-        let mut starts = lines.from(first).step_by(part_len).peekable();
-        while starts.peek().is_some() && !self.has_failed() {
-            let starts: Vec<Item> = starts.by_ref().take(workers.len()).collect();
-            starts.par_iter().zip(&mut workers).with_max_len(1).for_each(|(&start, worker)| {
-                let mut part = OpPrinter::new(module, options, Naming::Numbered(names));
-                (part.indent, part.default_dialect) = (indent, default_dialect);
-                part.exchange(worker);
-                part.lines(lines, start, part_len);
-                part.exchange(worker);
+        let [mut ready, mut busy]: [Vec<_>; 2] = [(); 2].map(|()| {
+            std::iter::repeat_with(|| (self.sibling(), Templates::default()))
+                .take(rayon::current_num_threads() * PARTS_PER_THREAD)
+                .collect()
+        });
+        let print_part = |(&start, worker): (&Item, &mut Worker<'a>)| {
+            let mut part = OpPrinter::new(module, options, Naming::Numbered(names));
+            (part.indent, part.default_dialect) = (indent, default_dialect);
+            part.exchange(worker);
+            part.lines(lines, start, part_len);
+            part.exchange(worker);
+        };
+        let mut starts = lines.from(first).step_by(part_len);
+        let mut round: Vec<Item> = starts.by_ref().take(busy.len()).collect();
+        while !round.is_empty() && !self.has_failed() {
+            // While one round is printed, the last is written and the next is found.
+            round = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| {
+                    round.par_iter().zip(&mut busy).with_max_len(1).for_each(print_part)
+                });
+                self.emit_parts(&mut ready);
+                starts.by_ref().take(ready.len()).collect()
             });
-            for (printer, _) in &mut workers {
-                self.emit(&printer.out);
-                printer.out.clear();
-            }
+            swap(&mut ready, &mut busy);
+        }
+        self.emit_parts(&mut ready);
+    }
+
+    fn emit_parts(&mut self, workers: &mut [Worker<'a>]) {
+        for (printer, _) in workers {
+            self.emit(&printer.out);
+            printer.out.clear();
         }
     }
 
@@ -73,7 +90,7 @@ impl<'a> OpPrinter<'a> {
         sibling
     }
 
-    fn exchange(&mut self, (printer, templates): &mut (Printer<'a>, Templates)) {
+    fn exchange(&mut self, (printer, templates): &mut Worker<'a>) {
         swap(&mut self.printer, printer);
         swap(&mut self.templates, templates);
     }
