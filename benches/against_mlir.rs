@@ -9,17 +9,18 @@ use common::programs::{Style, program};
 
 fn main() -> std::io::Result<()> {
     let workloads = [
-        ("many functions", program(Style::Branches, 500_000, 100), 3),
-        ("one function", program(Style::Branches, 500_000, 500_000), 3),
-        ("loops", program(Style::Structured, 500_000, 100), 3),
-        ("ten lines", program(Style::Branches, 10, 10), 100),
+        ("many functions", Style::Branches, 500_000, 100),
+        ("one function", Style::Branches, 500_000, 500_000),
+        ("loops", Style::Structured, 500_000, 100),
+        ("ten lines", Style::Branches, 10, 10),
     ];
     let folder = tempfile::tempdir()?;
     let [input, ours, theirs] = ["input", "ours", "theirs"].map(|name| folder.path().join(name));
-    for (name, text, runs) in
+    for (name, style, ops, ops_per_function) in
         workloads.into_iter().filter(|workload| common::is_selected(workload.0))
     {
-        std::fs::write(&input, text)?;
+        std::fs::write(&input, program(style, ops, ops_per_function))?;
+        let runs = if ops < 1000 { 100 } else { 3 };
         let lower = |program, output, to_llvm| {
             let passes = ["--convert-scf-to-cf", to_llvm, "--reconcile-unrealized-casts"];
             measure(Command::new(program).arg(&input).args(passes).arg("-o").arg(output), 0, runs)

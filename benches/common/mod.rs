@@ -20,6 +20,8 @@ pub struct Cost {
 /// The cost of the fastest of `runs` runs of `command`, which must exit with `status`.
 pub fn measure(command: &mut Command, status: i32, runs: usize) -> Cost {
     command.stdout(Stdio::null()).stderr(Stdio::null());
+    // On Linux a child's peak memory starts at its parent's, and this resets that.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let run = |_| {
         let start = Instant::now();
         let usage = command.spawn().and_then(|mut child| child.wait4());

@@ -143,7 +143,7 @@ impl Pattern {
     }
 
     /// Its benefit.
-    pub fn priority(&self) -> u16 {
+    pub fn current_benefit(&self) -> u16 {
         self.benefit
     }
 

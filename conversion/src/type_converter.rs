@@ -12,6 +12,7 @@ pub type TypeList = SmallVec<[Type; 4]>;
 
 /// A rule's answer for a type that it knows.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Converted {
     /// A value of the type becomes one value of each of these.
     To(TypeList),
@@ -148,14 +149,6 @@ impl TypeConverter {
     /// What `ty` becomes, if that is one type.
     pub fn convert_one(&self, context: &Context, ty: Type) -> Option<Type> {
         self.convert(context, ty).filter(|types| types.len() == 1).map(|types| types[0])
-    }
-
-    /// What `types` become, one after another.
-    pub fn convert_all(&self, context: &Context, types: &[Type]) -> Option<TypeList> {
-        types.iter().try_fold(TypeList::new(), |mut all, &ty| {
-            all.extend(self.convert(context, ty)?);
-            Some(all)
-        })
     }
 
     /// Whether `ty` stays as it is.

@@ -62,6 +62,9 @@ pub(super) struct Flags {
     /// Write locations
     #[arg(long)]
     mlir_print_debuginfo: bool,
+    /// Write no aliases
+    #[arg(long, hide = true)]
+    pub mlir_print_local_scope: bool,
     /// Show the IR before each pass
     #[arg(long)]
     pub mlir_print_ir_before_all: bool,
@@ -74,6 +77,12 @@ pub(super) struct Flags {
     /// Show the IR after these passes
     #[arg(long, hide = true, value_delimiter = ',')]
     pub mlir_print_ir_after: Vec<String>,
+    /// Show the IR after a pass only if that edited it
+    #[arg(long, hide = true)]
+    pub mlir_print_ir_after_change: bool,
+    /// Show the whole module, not just the ops that a pass runs on
+    #[arg(long, hide = true)]
+    pub mlir_print_ir_module_scope: bool,
     /// Show how long each step took
     #[arg(long)]
     pub mlir_timing: bool,
@@ -153,6 +162,7 @@ impl Flags {
         PrintOptions::new()
             .generic(self.mlir_print_op_generic)
             .debug_info(self.mlir_print_debuginfo)
+            .aliases(!self.mlir_print_local_scope)
             .threads(!self.mlir_disable_threading)
     }
 }

@@ -137,18 +137,21 @@ impl<'a> Session<'a> {
         }
         let mut run = PassRun::default();
         run.listener = self.trace.as_mut().map(|trace| trace as _);
+        let revision = module.revision();
         let result = step.run(module, &mut run);
         self.timing.end(step.name());
         cli::log(&run.output);
         remarks.append(&mut run.diagnostics);
-        if flags.mlir_print_ir_after_all || is_named(&flags.mlir_print_ir_after) {
+        let is_quiet = flags.mlir_print_ir_after_change && module.revision() == revision;
+        if (flags.mlir_print_ir_after_all || is_named(&flags.mlir_print_ir_after)) && !is_quiet {
             self.dump("After", step, module);
         }
         result
     }
 
     fn dump(&mut self, when: &str, step: &Step, module: &Module) {
-        for root in step.roots(module) {
+        let is_whole = self.flags.mlir_print_ir_module_scope;
+        for root in if is_whole { vec![module.root()] } else { step.roots(module) } {
             let text = text::print_op(module, root, &self.flags.print_options());
             cli::log(&format!(
                 "// -----// IR Dump {when} ({}) //----- //\n{text}\n\n",
@@ -166,7 +169,9 @@ impl<'a> Session<'a> {
             match product {
                 Some(Product::Module(module)) => {
                     text::write(out, module, &self.flags.print_options().verified(true))?;
-                    writeln!(out)?;
+                    if !self.flags.mlir_print_local_scope {
+                        writeln!(out)?;
+                    }
                 }
                 Some(Product::Text(text)) => out.write_all(text.as_bytes())?,
                 None => {}

@@ -77,7 +77,7 @@ pub fn list_patterns(registry: &Registry) -> String {
             [
                 format!("  {}", pattern.name()),
                 pattern.root().to_owned(),
-                pattern.priority().to_string(),
+                pattern.current_benefit().to_string(),
                 pattern.generated().collect::<Vec<_>>().join(", "),
             ]
         }));

@@ -108,7 +108,7 @@ impl<'a> Legalizer<'a> {
                 return Verdict::Converted;
             };
             attempts.push(Attempt {
-                pattern: Some((pattern.name().to_owned(), pattern.priority())),
+                pattern: Some((pattern.name().to_owned(), pattern.current_benefit())),
                 refusal,
             });
         }

@@ -17,7 +17,7 @@
 //!     }";
 //! let rules = rules::parse(&Context::new([]), "casts.rules", text).unwrap();
 //! let pattern = rules[0].pattern();
-//! assert_eq!((pattern.root(), pattern.priority()), ("builtin.unrealized_conversion_cast", 2));
+//! assert_eq!((pattern.root(), pattern.current_benefit()), ("builtin.unrealized_conversion_cast", 2));
 //! ```
 
 // A file is read into `syntax`, and its names are resolved into a `definition`. For each choice of

@@ -28,7 +28,11 @@ pub(super) fn write(out: &mut impl Write, graph: &LegalizationGraph<'_>) -> io::
             ""
         };
         let [from, to, name] = [root.name, generated.name, pattern.name()].map(escape);
-        writeln!(out, r#"  "{from}" -> "{to}" [label="{name} ({})"{look}];"#, pattern.priority())?;
+        writeln!(
+            out,
+            r#"  "{from}" -> "{to}" [label="{name} ({})"{look}];"#,
+            pattern.current_benefit()
+        )?;
     }
     writeln!(out, "}}")
 }

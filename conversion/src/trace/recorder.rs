@@ -103,7 +103,7 @@ impl Current {
                 self.modified.push(Vec::new());
                 StepKind::Trying {
                     pattern: pattern.map(|pattern| pattern.name().to_owned()),
-                    benefit: pattern.map(Pattern::priority),
+                    benefit: pattern.map(Pattern::current_benefit),
                 }
             }
             Event::Rewrote { created, modified, replaced } => {
@@ -163,7 +163,7 @@ fn graph(conversion: &Conversion) -> Graph {
         from: root.name.to_owned(),
         to: generated.name.to_owned(),
         pattern: pattern.name().to_owned(),
-        benefit: pattern.priority(),
+        benefit: pattern.current_benefit(),
     });
     Graph { nodes: nodes.collect(), edges: edges.collect() }
 }

@@ -50,7 +50,7 @@ impl Narrator {
                         format_args!(
                             "pattern '{}' (benefit {})",
                             pattern.name(),
-                            pattern.priority()
+                            pattern.current_benefit()
                         ),
                     )?,
                     None => self.line(out, "fold")?,

@@ -158,3 +158,20 @@ fn a_pattern_for_one_value_is_refused_an_operand_that_became_two() {
     );
     assert_has(&errors(&full(&["t.b"], [single]), &mut chain("a")), "operand 0 became 2 values");
 }
+
+#[test]
+fn a_whole_region_can_be_converted_before_its_branches() {
+    let types = i8_becomes([Type::I16, Type::I32]);
+    let mut conversion = throughout(&types);
+    let region = Pattern::converting("region", &types, |op: Scope, _, rw| {
+        rw.convert_region(op.body(rw))?;
+        assert!(
+            rw.child_blocks(op).flat_map(|block| rw.argument_types(block)).all(|ty| ty != Type::I8)
+        );
+        Ok(())
+    });
+    conversion.patterns.push(region.benefit(2));
+    let mut module = scope(TWO_WAYS_IN);
+    conversion.run(&mut module).unwrap();
+    assert_eq!(module.to_string(), converted(&types));
+}

@@ -90,7 +90,7 @@ fn skip_blanks(mut text: &str) -> &str {
         if !text.starts_with("//") {
             return text;
         }
-        text = text.trim_start_matches(|c| c != '\n');
+        text = text.trim_start_matches(|c| c != '\n' && c != '\r');
     }
 }
 

@@ -47,6 +47,7 @@ const PRINTS: &[(&str, &str)] = &[
     ("fn f() -> int { while true { return 1; print(2); } } fn main() { print(f()); return; print(3); }", "1\n"),
     ("fn main() { let nan = 0.0 / 0.0; print(nan != nan); print(nan == nan); print(-1.0 / 0.0); }", "true\nfalse\n-inf\n"),
     ("\u{feff}fn main() {\r\n\tprint(\"größe\"); // ö\r\n}", "größe\n"),
+    ("// a\rfn main() { // b\rprint(1); }", "1\n"),
 ];
 
 /// A program, then the column and the start of its error.

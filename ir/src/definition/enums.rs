@@ -5,6 +5,7 @@ use crate::Type;
 
 /// How an enumeration appears in generic form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum EnumStorage {
     /// As an integer of this type: `predicate = 2 : i64`.
     Integer(Type),

@@ -244,6 +244,7 @@ pub struct RegionDef {
 
 /// How many blocks a region has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RegionShape {
     /// Any number.
     Any,

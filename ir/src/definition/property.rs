@@ -43,6 +43,7 @@ pub enum AttrForm {
 
 /// What it means when a property is not there.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Absence {
     /// The operation is invalid.
     Invalid,

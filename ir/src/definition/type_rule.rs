@@ -16,6 +16,7 @@ pub struct TypeRule {
 
 /// Where a type comes from.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum TypeSource {
     /// It must be given.
     Given,

@@ -37,6 +37,7 @@ use crate::{Attr, Block, Context, Location, Module, Op, Type, Value};
 pub struct PrintOptions {
     generic: bool,
     debug_info: bool,
+    aliases: bool,
     threads: bool,
     verified: bool,
     skip_regions: bool,
@@ -48,6 +49,7 @@ impl PrintOptions {
         PrintOptions {
             generic: false,
             debug_info: false,
+            aliases: true,
             threads: true,
             verified: false,
             skip_regions: false,
@@ -59,6 +61,8 @@ impl PrintOptions {
         generic(generic: bool) = generic;
         /// Writes the location of each operation and argument.
         debug_info(wanted: bool) = wanted;
+        /// Says whether affine maps, locations and the like get aliases, or are written in place.
+        aliases(allowed: bool) = allowed;
         /// Says whether a large module may be written on several threads.
         threads(allowed: bool) = allowed;
         /// Promises that the module is valid, which saves time. Otherwise each operation is
@@ -120,7 +124,8 @@ struct File<'a> {
 
 impl File<'_> {
     fn new(module: &Module, options: PrintOptions) -> File<'_> {
-        let may_need_aliases = options.debug_info || module.has_aliased_items();
+        let may_need_aliases =
+            options.aliases && (options.debug_info || module.has_aliased_items());
         let aliases = may_need_aliases.then(|| find_aliases(module, options)).flatten();
         File { module, options, names: Names::of_module(module, &options), aliases }
     }
