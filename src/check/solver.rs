@@ -23,7 +23,7 @@ enum Choice {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Solver", about = None, long_about = None)]
 pub(super) struct SolverFlags {
-    /// The solver [default: z3 if it is installed, else cvc5]
+    /// The solver [default: whichever is installed; of both, cvc5 for float arithmetic and quantifiers]
     #[arg(long, global = true, value_name = "NAME")]
     solver: Option<Choice>,
     /// The z3 program, if it is not on PATH

@@ -153,18 +153,19 @@ fn round(exact: Term<'_>, to: Sort, mode: Option<RoundingMode>) -> Term<'_> {
     let Some(mode) = mode.filter(|&mode| mode != RoundingMode::ToNearestEven) else {
         return nearest;
     };
-    let magnitude = |rounded| Term::convert_float(rounded, exact.sort()).fabs();
+    let widen = |rounded| Term::convert_float(rounded, exact.sort());
+    let magnitude = widen(nearest).fabs();
     // The bits of a NaN are a choice, and unused here.
     let zero = exact.is_nan().like(0).unsigned_to_float(to);
     let bits = exact.is_nan().select(zero, nearest).to_bits();
-    let inward = exact.fabs().flt(magnitude(nearest)).select((bits - 1).bits_as(to), nearest);
-    let outward = magnitude(nearest).flt(exact.fabs()).select((bits + 1).bits_as(to), nearest);
+    let inward = exact.fabs().flt(magnitude).select((bits - 1).bits_as(to), nearest);
+    let outward = magnitude.flt(exact.fabs()).select((bits + 1).bits_as(to), nearest);
     match mode {
         RoundingMode::TowardZero => inward,
         RoundingMode::Downward => exact.is_negative().select(outward, inward),
         RoundingMode::Upward => exact.is_negative().select(inward, outward),
         RoundingMode::ToNearestEven | RoundingMode::ToNearestAway => {
-            let is_tie = (exact.fabs() - magnitude(inward)).feq(magnitude(outward) - exact.fabs());
+            let is_tie = (exact - widen(inward)).feq(widen(outward) - exact);
             is_tie.select(outward, nearest)
         }
     }

@@ -14,7 +14,7 @@ const ALWAYS_ENUMERATED: u64 = 256;
 /// A solver is asked about this many combinations of constants for one example, and at least
 /// `FEWEST_PROVED` for each of its alternatives.
 const MOST_PROVED: u64 = 256;
-const FEWEST_PROVED: u64 = 16;
+const FEWEST_PROVED: u64 = 8;
 
 /// The values of one constant.
 pub(super) struct Domain {

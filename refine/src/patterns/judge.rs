@@ -134,7 +134,14 @@ pub(super) fn judge(
     let sorts = source.param_sorts();
     let has_floats = sorts.iter().any(|sort| matches!(sort, Sort::Float(_)));
     let whole = match &options.solver {
-        Some(solver) => Some(solver.prove(&pair)),
+        Some(solver) => Some(match solver.prove(&pair) {
+            // An instance with few inputs needs no solver.
+            unknown @ Verdict::Unknown(_) => {
+                let run = pair.enumerate(&effort.budget).ok();
+                run.filter(|it| it.is_valid() || it.is_invalid()).unwrap_or(unknown)
+            }
+            verdict => verdict,
+        }),
         None if has_floats => None,
         None => pair.enumerate(&effort.budget).ok(),
     };

@@ -79,7 +79,7 @@ pub(super) struct Executor<'a> {
     pub program: &'a Program,
     pub behavior: Behavior,
     /// Where the run has seen `undef`.
-    pub saw_undef: Term,
+    saw_undef: Term,
     /// The globals, which no path changes.
     pub globals: Memory,
     pub next_block: u64,
@@ -168,6 +168,13 @@ impl<'a> Executor<'a> {
 
     pub fn zero(&self, sort: Sort) -> Term {
         self.terms.intern(Node::Constant(Int::zero(sort.width())), sort)
+    }
+
+    /// Notes where the run sees `undef`. A run that already has undefined behavior sees nothing.
+    pub fn undef_if(&mut self, state: &State, condition: Term) {
+        let here = self.terms.and(state.reached, condition);
+        let here = self.terms.and_not(here, self.behavior.undefined);
+        self.saw_undef = self.terms.or(self.saw_undef, here);
     }
 
     pub fn undefined_if(&mut self, state: &State, condition: Term) {
@@ -313,7 +320,7 @@ impl<'a> Executor<'a> {
                 frame.set(result, terms.select(when, variable, terms.int(width, 0)));
             }
             Inst::Undef(flag) => {
-                self.saw_undef = terms.or(self.saw_undef, frame.state.reached);
+                self.undef_if(&frame.state, TRUE);
                 frame.set(flag, TRUE);
             }
             Inst::UndefinedIf(condition, _) => {

@@ -16,10 +16,13 @@ pub(super) fn about(terms: &Terms, term: Term) -> Term {
         terms.eq(terms.binary(Add, product, terms.binary(remainder, a, b)), a)
     };
     match op {
-        UDiv | URem => {
-            terms.all([recombines(UDiv, URem), of_zero(terms, a, b), of_predecessor(terms, a, b)])
-        }
-        SDiv | SRem => recombines(SDiv, SRem),
+        UDiv | URem => terms.all([
+            recombines(UDiv, URem),
+            of_zero(terms, a, b),
+            of_predecessor(terms, a, b),
+            of_product(terms, UDiv, a, b),
+        ]),
+        SDiv | SRem => terms.and(recombines(SDiv, SRem), of_product(terms, SDiv, a, b)),
         _ => TRUE,
     }
 }
@@ -45,6 +48,27 @@ fn of_predecessor(terms: &Terms, a: Term, b: Term) -> Term {
     terms.any([is_zero(x), is_zero(b), terms.eq(raised, terms.binary(UDiv, x, b))])
 }
 
+/// Where `a` is `x * b`: unless that has overflowed, the quotient is `x`.
+fn of_product(terms: &Terms, divide: BinaryOp, a: Term, b: Term) -> Term {
+    use BinaryOp::*;
+    let Some(x) = terms.operands_of(Mul, a).and_then(|factors| match factors {
+        [x, factor] | [factor, x] if factor == b => Some(x),
+        _ => None,
+    }) else {
+        return TRUE;
+    };
+    let width = terms.width(a);
+    let fits = match divide {
+        UDiv => terms.eq(terms.binary(UMulHigh, x, b), terms.int(width, 0)),
+        _ => {
+            let sign = terms.binary(AShr, a, terms.int(width, u64::from(width) - 1));
+            terms.eq(terms.binary(SMulHigh, x, b), sign)
+        }
+    };
+    let applies = terms.and_not(fits, terms.eq(b, terms.int(width, 0)));
+    terms.implies(applies, terms.eq(terms.binary(divide, a, b), x))
+}
+
 #[cfg(test)]
 mod tests {
     use rustc_hash::FxHashMap;
@@ -58,7 +82,8 @@ mod tests {
             let terms = Terms::new();
             let [x, y] = [(); 2].map(|()| terms.variable(width));
             let predecessor = terms.binary(Sub, x, terms.int(width, 1));
-            let lemmas = terms.all([x, predecessor].map(|a| about(&terms, terms.binary(op, a, y))));
+            let dividends = [x, predecessor, terms.binary(Mul, x, y)];
+            let lemmas = terms.all(dividends.map(|a| about(&terms, terms.binary(op, a, y))));
             assert_ne!(lemmas, TRUE);
             for (a, b) in (0..1 << width).flat_map(|a| (0..1 << width).map(move |b| (a, b))) {
                 let mut values =

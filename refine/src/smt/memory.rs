@@ -314,7 +314,7 @@ impl<'a> Executor<'a> {
             (terms.not(as_stored), any(&|byte| terms.ule(terms.int(8, POINTER), byte.role)))
         };
         self.unmodelled_if(state, confused, "memory is read as a pointer and as a number");
-        self.saw_undef = terms.or(self.saw_undef, terms.and(state.reached, undef));
+        self.undef_if(state, undef);
         let poison = terms.or(undef, any(&|byte| byte.poison));
         Slot { value, block: is_pointer.then_some(block), poison }
     }

@@ -52,17 +52,17 @@ pub struct Solver {
     /// How often a loop is unrolled, and a recursive call followed. It starts at 8.
     pub unroll: u32,
     backends: Vec<Backend>,
-    /// Takes the quantified queries in place of `backends`.
-    for_quantifiers: Option<Backend>,
+    /// Takes the queries with float arithmetic or quantifiers in place of `backends`.
+    specialist: Option<Backend>,
     observer: Option<Box<Observer>>,
 }
 
 impl Solver {
-    /// `z3`, or else `cvc5`, from `PATH`. With both, `cvc5` takes the quantified queries, many more
-    /// of which it can answer.
+    /// `z3`, or else `cvc5`, from `PATH`. With both, `cvc5` takes the queries with float
+    /// arithmetic or quantifiers, many more of which it can answer.
     pub fn find() -> Result<Solver, NoSolver> {
         match [SolverKind::Z3, SolverKind::Cvc5].map(|kind| Solver::new(kind, kind.name())) {
-            [Ok(z3), Ok(mut cvc5)] => Ok(Solver { for_quantifiers: cvc5.backends.pop(), ..z3 }),
+            [Ok(z3), Ok(mut cvc5)] => Ok(Solver { specialist: cvc5.backends.pop(), ..z3 }),
             [z3, cvc5] => z3.or(cvc5).map_err(|_| NoSolver("no SMT solver was found".into())),
         }
     }
@@ -76,7 +76,7 @@ impl Solver {
             timeout: Duration::from_secs(30),
             unroll: 8,
             backends: vec![backend],
-            for_quantifiers: None,
+            specialist: None,
             observer: None,
         })
     }
@@ -85,7 +85,7 @@ impl Solver {
     #[must_use]
     pub fn cross_checked_by(mut self, other: Solver) -> Solver {
         self.backends.extend(other.backends);
-        self.for_quantifiers = None;
+        self.specialist = None;
         self
     }
 
@@ -114,7 +114,7 @@ impl Solver {
             observer(&format!("{topic}{suffix}"), &format!("{}(check-sat)\n", script.text));
         }
         let ask = |backend: &Backend| backend.ask(script, patience, self.timeout, is_shown);
-        if let Some(backend) = self.for_quantifiers.as_ref().filter(|_| script.is_quantified) {
+        if let Some(backend) = self.specialist.as_ref().filter(|_| !script.is_plain) {
             return ask(backend);
         }
         let first = self.backends[0].kind.name();

@@ -116,8 +116,12 @@ impl Proof<'_> {
         if bound.is_empty() {
             return self.ask(name, fault, true);
         }
-        let imitated = terms.substitute(fault, &mut self.imitation());
-        if let Answer::Unsat = self.ask(name, imitated, false) {
+        // One way to choose that always works spares the quantifier.
+        let zeros = bound.iter().map(|&it| (it, terms.int(terms.width(it), 0))).collect();
+        let mut guesses =
+            [self.imitation(), zeros].map(|mut guess| terms.substitute(fault, &mut guess)).to_vec();
+        guesses.dedup();
+        if guesses.into_iter().any(|guess| matches!(self.ask(name, guess, false), Answer::Unsat)) {
             return Answer::Unsat;
         }
         let bits = bound.iter().fold(0u32, |bits, &it| bits.saturating_add(terms.width(it)));

@@ -26,7 +26,8 @@ pub(super) struct Script {
     pub text: String,
     /// The variables that a model gives values to.
     pub variables: Vec<Term>,
-    pub is_quantified: bool,
+    /// Whether it has neither float arithmetic nor quantifiers.
+    pub is_plain: bool,
 }
 
 /// The script that asks for values under which `formula` holds for all values of `bound`.
@@ -80,7 +81,10 @@ pub(super) fn write(terms: &Terms, formula: Term, bound: &[Term], encoding: Enco
         body = format!("(forall ({bindings})\n{body})");
     }
     writeln!(text, "(assert\n{body})").ok();
-    Script { text, variables, is_quantified: !quantified.is_empty() }
+    let computes_float =
+        |&term: &Term| matches!(terms.sort(term), Sort::Float(_)) && is_costly(terms, term);
+    let is_plain = quantified.is_empty() && !support.iter().any(computes_float);
+    Script { text, variables, is_plain }
 }
 
 /// Whether `term` is an operation that solvers expand into a large circuit.

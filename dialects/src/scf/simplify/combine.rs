@@ -211,15 +211,15 @@ fn into_while() -> Pattern {
              %more = arith.cmpi ugt, %x, %b : $T
              %next = scf.if %more -> $T {
                %one = arith.constant 1 : $T
-               %less = arith.subi %x, %one : $T
-               scf.yield %less : $T
+               %half = arith.shrui %x, %one : $T
+               scf.yield %half : $T
              } else {
                scf.yield %a : $T
              }
              scf.condition(%more) %next, %sum, %next : $T, $T, $T
            } do {
            ^bb0(%y: $T, %sum: $T, %twin: $T):
-             %total = arith.addi %sum, %twin : $T
+             %total = arith.xori %sum, %twin : $T
              scf.yield %y, %total : $T, $T
            }
            return %r#1, %r#2 : $T, $T
