@@ -218,6 +218,11 @@ impl Rewriter<'_> {
         !self.is_live(op) || self.pending.is_dead(op)
     }
 
+    /// A mismatch whose `reason` is put into words only if the driver may show it.
+    pub(crate) fn mismatch(&self, reason: impl FnOnce() -> String) -> Mismatch {
+        if self.pending.is_deferred { reason().into() } else { "it does not match".into() }
+    }
+
     /// The bits in an `index` when the program runs. Its constants are stored in 64 regardless.
     pub fn index_width(&self) -> u32 {
         self.pending.index_width

@@ -89,7 +89,7 @@ impl Matcher {
     fn match_shape(
         &self,
         outline: &Template,
-        module: &Module,
+        rewriter: &Rewriter<'_>,
         root: Op,
     ) -> Result<Match, Mismatch> {
         let mut found = Match {
@@ -100,43 +100,48 @@ impl Matcher {
             // Nothing is bound yet at the root; each other operation has a result that is.
             let used = wanted.results.clone().find_map(|slot| Some((slot, found.values[slot]?)));
             if let Some((slot, value)) = used {
-                let producer = module
+                let producer = rewriter
                     .defining_op(value)
-                    .filter(|&op| op != root && module.op_name(op) == wanted.name);
+                    .filter(|&op| op != root && rewriter.op_name(op) == wanted.name);
                 found.ops[index] = producer.ok_or_else(|| {
-                    format!(
-                        "{} does not come from '{}'",
-                        self.rule.slot_name(slot),
-                        module.op_name_text(wanted.name)
-                    )
+                    let maker = rewriter.op_name_text(wanted.name);
+                    rewriter.mismatch(|| {
+                        format!("{} does not come from '{maker}'", self.rule.slot_name(slot))
+                    })
                 })?;
             }
             let (operands, results) =
-                (module.operands(found.ops[index]), module.results(found.ops[index]));
+                (rewriter.operands(found.ops[index]), rewriter.results(found.ops[index]));
             if operands.len() != wanted.operands.len() || results.len() != wanted.results.len() {
                 return Err("an op has more or fewer operands or results than in the rule".into());
             }
             let operands = wanted.operands.iter().copied().zip(operands.iter().copied());
             for (slot, value) in wanted.results.clone().zip(results.iter()).chain(operands) {
-                self.bind(module, &mut found, slot, value)?;
+                self.bind(rewriter, &mut found, slot, value)?;
             }
         }
         Ok(found)
     }
 
-    fn bind(&self, module: &Module, found: &mut Match, slot: usize, value: Value) -> MatchResult {
+    fn bind(
+        &self,
+        rewriter: &Rewriter<'_>,
+        found: &mut Match,
+        slot: usize,
+        value: Value,
+    ) -> MatchResult {
         let earlier = *found.values[slot].get_or_insert(value);
         let input = self.rule.syntax.inputs.get(slot);
         let fault = match input.map(|input| &input.kind) {
             None | Some(InputKind::AnyValue) if earlier == value => return Ok(()),
             None | Some(InputKind::AnyValue) => "would stand for two different values",
-            Some(_) => match module.constant_value(value) {
-                constant if integer(module, constant).is_none() => "is not an integer constant",
-                constant if constant == module.constant_value(earlier) => return Ok(()),
+            Some(_) => match rewriter.constant_value(value) {
+                constant if integer(rewriter, constant).is_none() => "is not an integer constant",
+                constant if constant == rewriter.constant_value(earlier) => return Ok(()),
                 _ => "would stand for two different constants",
             },
         };
-        Err(format!("{} {fault}", self.rule.slot_name(slot)).into())
+        Err(rewriter.mismatch(|| format!("{} {fault}", self.rule.slot_name(slot))))
     }
 
     fn bind_types(

@@ -2,7 +2,9 @@
 
 use std::iter::successors;
 
-use super::{Block, Module, Op, Region};
+use smallvec::SmallVec;
+
+use super::{Block, Module, Op, Region, Slot};
 use crate::Traits;
 
 impl Module {
@@ -118,22 +120,29 @@ impl Module {
     }
 
     /// `root` and all that is nested in it, in the order of the text.
+    #[inline]
     pub fn walk(&self, root: impl Into<Op>) -> impl Iterator<Item = Op> {
         let root = root.into();
-        // The next operation of each block that is yet to be finished, the innermost last.
-        let mut pending = smallvec::SmallVec::<[Op; 8]>::from_slice(&[root]);
+        let mut next = Some(self.slot(root));
+        // The next operation of each other block that is yet to be finished, the innermost last.
+        let mut pending = SmallVec::<[Slot; 8]>::new();
         std::iter::from_fn(move || {
-            let op = pending.pop()?;
-            let data = self.op_data(op);
-            if let Some(next) = data.next.filter(|_| op != root) {
-                pending.push(self.ops.op(next));
-            }
-            if data.extra != 0 {
-                let start = pending.len();
-                pending.extend(self.child_blocks(op).filter_map(|block| self.first_op(block)));
-                pending[start..].reverse();
+            let slot = next.or_else(|| pending.pop())?;
+            let (op, data) = (self.ops.op(slot), &self.ops[slot]);
+            next = data.next.filter(|_| op != root);
+            if self.extras[data.extra as usize].regions.len > 0 {
+                self.defer_blocks(op, next.take(), &mut pending);
             }
             Some(op)
         })
+    }
+
+    #[inline(never)]
+    fn defer_blocks(&self, op: Op, then: Option<Slot>, pending: &mut SmallVec<[Slot; 8]>) {
+        then.into_iter().for_each(|slot| pending.push(slot));
+        let start = pending.len();
+        let firsts = self.child_blocks(op).filter_map(|block| self.first_op(block));
+        firsts.for_each(|first| pending.push(first.slot()));
+        pending[start..].reverse();
     }
 }

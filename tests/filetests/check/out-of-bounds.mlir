@@ -5,15 +5,15 @@
 
 // CHECK: valid:
 
-llvm.func @src(%x: i8, %i: i64) -> i8 {
+llvm.func @src(%x: i8) -> i8 {
   %one = llvm.mlir.constant(1 : i32) : i32
   %byte = llvm.alloca %one x i8 : (i32) -> !llvm.ptr
   llvm.store %x, %byte : i8, !llvm.ptr
-  %address = llvm.getelementptr %byte[%i] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+  %address = llvm.getelementptr %byte[-1] : (!llvm.ptr) -> !llvm.ptr, i8
   %r = llvm.load %address : !llvm.ptr -> i8
   llvm.return %r : i8
 }
 
-llvm.func @tgt(%x: i8, %i: i64) -> i8 {
+llvm.func @tgt(%x: i8) -> i8 {
   llvm.return %x : i8
 }

@@ -92,7 +92,14 @@ impl Printer<'_> {
     }
 
     fn file_position(&mut self, position: FilePosition) {
+        // The search for aliases throws its text away, most of which would be this.
+        if self.is_finding_aliases() {
+            return;
+        }
         self.string(position.file);
-        self.display(format_args!(":{}:{}", position.line, position.column));
+        for number in [position.line, position.column] {
+            self.text(":");
+            self.integer(number.into());
+        }
     }
 }

@@ -71,16 +71,18 @@ impl<'a> Printer<'a> {
 
     pub(super) fn quoted(&mut self, bytes: &[u8]) {
         self.out.push(b'"');
-        for &byte in bytes {
-            match byte {
-                b'\\' => self.text("\\\\"),
-                b' '..=b'~' if byte != b'"' => self.out.push(byte),
-                _ => {
-                    self.out.push(b'\\');
-                    self.hex_byte(byte);
-                }
+        let is_plain = |byte: u8| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+        let mut rest = bytes;
+        while let Some(end) = rest.iter().position(|&byte| !is_plain(byte)) {
+            self.out.extend_from_slice(&rest[..end]);
+            self.out.push(b'\\');
+            match rest[end] {
+                b'\\' => self.out.push(b'\\'),
+                byte => self.hex_byte(byte),
             }
+            rest = &rest[end + 1..];
         }
+        self.out.extend_from_slice(rest);
         self.out.push(b'"');
     }
 
