@@ -8,11 +8,20 @@ mod wrong_patterns;
 
 use libtest_mimic::Trial;
 use pebble_opt::ir::meaning::Environment;
-use pebble_opt::refine::patterns::{self, Options};
+use pebble_opt::refine::patterns::{self, Options, Row, Status};
 
 fn main() {
     let mut trials = vec![test("every_pattern_and_fold_holds", || {
-        patterns::assert_correct(&pebble_opt::registry(), &Options::quick(environment()));
+        let mut report = patterns::check(&pebble_opt::registry(), &Options::quick(environment()));
+        let is_on_floats = |row: &Row| row.notes.iter().any(|note| note == "floats");
+        report.rows.retain(|row| {
+            row.status != Status::Exhaustive
+                && (row.status != Status::Sampled || !is_on_floats(row))
+        });
+        assert!(
+            report.rows.is_empty(),
+            "only float patterns may fall short of exhaustive\n\n{report}"
+        );
     })];
     trials.extend(wrong_patterns::trials());
     trials.extend(agreement::trials());

@@ -57,11 +57,12 @@ pub enum Choices {
     Drop,
 }
 
-/// The ends of `routine`, unless a run might take over `most_steps`.
+/// The ends of `routine`, unless a run might take over `most_steps`. They may leave out the lanes in `ignored`.
 pub fn flatten(
     graph: &mut Graph,
     routine: &Routine,
     inputs: &[Id],
+    ignored: Id,
     choices: Choices,
     most_steps: u64,
 ) -> Option<Ends> {
@@ -72,6 +73,8 @@ pub fn flatten(
             .any(|(block, index)| block.end.0.edges().any(|edge| edge.target.0 <= index))
     };
     let loops = routine.bodies().any(goes_back);
+    // One lane that never ends would keep its whole batch going.
+    let entering = graph.unless(TRUE, ignored);
     let start = graph.nodes.len();
     let mut side = Flattener {
         graph,
@@ -86,7 +89,7 @@ pub fn flatten(
         others: Vec::new(),
         steps: 0,
     };
-    let mask = if loops { side.carry(TRUE, FALSE).0 } else { TRUE };
+    let mask = if loops { side.carry(entering, FALSE).0 } else { TRUE };
     let returned =
         side.body(routine.body(routine.entry())?, Arrival { mask, values: inputs.to_vec() }, 0);
     let mut returned = returned.unwrap_or(Arrival { mask: FALSE, values: Vec::new() });

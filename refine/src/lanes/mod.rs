@@ -77,8 +77,9 @@ impl Tape {
                 ]);
             }
         }
-        let source = flatten(&mut graph, source, &inputs, Choices::Zero, budget.steps)?;
-        let target = flatten(&mut graph, target, &inputs, Choices::Drop, budget.steps)?;
+        let source = flatten(&mut graph, source, &inputs, FALSE, Choices::Zero, budget.steps)?;
+        let target =
+            flatten(&mut graph, target, &inputs, source.undefined, Choices::Drop, budget.steps)?;
         let settled =
             Some(refines(&mut graph, &source, &target)).filter(|&settled| settled != FALSE)?;
         let schedule = Schedule::new(&graph, settled);

@@ -7,7 +7,7 @@ use pebble_ir::definition::{Absence, Arity, AttrForm, PropertyDef, TypeSource, V
 use pebble_ir::{Attr, Builder, Context, Module, Op, OpDef, OpState, Traits, Type, Value, text};
 
 use super::example::float_names;
-use super::specimen::{Hole, Specimen};
+use super::specimen::{Hole, Source, Specimen};
 use super::{Options, count, product};
 
 /// An op with more operands, or more choices of types, needs examples.
@@ -207,13 +207,9 @@ impl<'a> Harness<'a> {
         scalars.chain(vectors.filter(|_| options.solver.is_none())).collect()
     }
 
-    /// The function for `case`, and each operand with the op that gives it, if that is valid.
+    /// The function for `case` and its operands, if that is valid.
     /// Its holes are the constant operands and then the constant properties.
-    pub fn specimen(
-        &self,
-        case: &Case,
-        operands: &[Operand],
-    ) -> Option<(Specimen, Vec<(Value, Option<Op>)>)> {
+    pub fn specimen(&self, case: &Case, operands: &[Operand]) -> Option<(Specimen, Vec<Source>)> {
         let (context, definition) = (self.context, case.definition);
         let (operand_types, rest) = case.types.split_at(operands.len());
         let (results, property_types) = rest.split_at(definition.results.len());

@@ -11,6 +11,9 @@ pub(super) struct Hole {
     pub places: Vec<(Op, usize)>,
 }
 
+/// An operand, with the op that gives it.
+pub(super) type Source = (Value, Option<Op>);
+
 pub(super) struct Specimen {
     pub module: Module,
     pub holes: Vec<Hole>,
@@ -41,9 +44,11 @@ pub(super) fn functions(module: &Module) -> impl Iterator<Item = Op> {
         .filter(is_defined)
 }
 
-/// What a rewrite made of one op, with the op's `operands` left abstract. Two rewrites with one
+/// What a rewrite made of one op, with the op's operands left abstract. Two rewrites with one
 /// outline differ only in where those operands come from.
-pub(super) fn outline(module: &Module, operands: &[(Value, Option<Op>)]) -> Vec<usize> {
+pub(super) type Outline = Vec<usize>;
+
+pub(super) fn outline(module: &Module, operands: &[Source]) -> Outline {
     let mut numbers: FxHashMap<Value, usize> = FxHashMap::default();
     operands.iter().enumerate().for_each(|(index, &(value, _))| _ = numbers.insert(value, index));
     let mut blocks = FxHashMap::default();

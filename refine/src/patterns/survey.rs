@@ -13,7 +13,7 @@ use super::constants::{Domain, Plan};
 use super::definition::{Case, Harness, Operand};
 use super::example::{self, Variant};
 use super::judge::{Effort, Tally, judge};
-use super::specimen::{Specimen, functions, outline};
+use super::specimen::{Outline, Specimen, functions, outline};
 use super::subject::{Catalog, Settled, Subject};
 use super::{Kind, NARROW_WIDTHS, Options, Row, Status};
 use crate::{Budget, Routine};
@@ -158,7 +158,7 @@ impl Survey<'_> {
     /// Checks `case` with each way to supply its operands. A rewrite that ignores a constant is
     /// the one made for an argument, which has been checked on that value already.
     fn case(&self, harness: &Harness<'_>, case: &Case) -> Tally {
-        let mut checked: FxHashSet<(Option<(usize, Attr)>, Vec<usize>)> = FxHashSet::default();
+        let mut checked: FxHashSet<(Option<(usize, Attr)>, Outline)> = FxHashSet::default();
         let mut tally = Tally::default();
         for operands in case.suppliers() {
             let Some((mut specimen, sources)) = harness.specimen(case, &operands) else { continue };
