@@ -9,8 +9,9 @@
 //! use pebble_ir::meaning::Environment;
 //! use pebble_refine::patterns::{self, Options};
 //!
-//! # let registry = Registry::default();
-//! patterns::assert_correct(&registry, &Options::quick(Environment::default()));
+//! fn check_all(registry: &Registry) {
+//!     patterns::assert_correct(registry, &Options::quick(Environment::default()));
+//! }
 //! ```
 //!
 //! # Examples in patterns
