@@ -187,9 +187,9 @@ impl<'m> Core<'m> {
             let leaf = leaves.next().unwrap_or_else(|| self.bool(false));
             match (leaf.sort(), sort) {
                 (Sort::Bits(_), Sort::Bits(width)) => leaf.sext(width).into(),
-                (Sort::Float(_), Sort::Float(_)) if leaf.sort() != sort => {
-                    leaf.convert_float(sort).into()
-                }
+                // A way through its bits would make a NaN a choice.
+                (own, _) if own == sort => leaf.into(),
+                (Sort::Float(_), Sort::Float(_)) => leaf.convert_float(sort).into(),
                 _ => leaf.to_bits().bits_as(sort).into(),
             }
         })
