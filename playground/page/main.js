@@ -48,6 +48,7 @@ menu.addEventListener("change", () => {
   menu.blur();
 });
 for (const field of Object.values(fields)) {
+  field.addEventListener("input", () => (byId("output").ariaBusy = "true"));
   field.addEventListener("input", afterPause(update));
   field.addEventListener("keyup", (event) => {
     if (event instanceof KeyboardEvent && event.key === "Escape") field.blur();
@@ -57,13 +58,15 @@ for (const button of modeButtons) {
   button.addEventListener("click", () => setOptions(withMode(fields.options.value, button.value)));
 }
 byId("share").addEventListener("click", share);
-addEventListener("hashchange", openLink);
-openLink();
+// A pending save may have overwritten the address by the time this event arrives.
+addEventListener("hashchange", (event) => openLink(new URL(event.newURL).hash));
+openLink(location.hash);
 
-function openLink() {
-  if (location.hash === "") return openExample(0);
+/** @param {string} hash */
+function openLink(hash) {
+  if (hash === "") return openExample(0);
   try {
-    const { setup, place } = readLink(location.hash);
+    const { setup, place } = readLink(hash);
     load(setup, place);
   } catch (error) {
     showFailure(/** @type {Error} */ (error));

@@ -25,6 +25,17 @@ async function sees(page, selector, text) {
     .catch(async () => assert.fail(`no ${text} in ${selector}: ${await textOf(page, selector)}`));
 }
 
+/**
+ * Types into `field`, and waits for the conversion that follows.
+ * @param {Page} page
+ * @param {string} field
+ * @param {string} text
+ */
+async function edit(page, field, text) {
+  await page.fill(field, text);
+  await page.locator("#output[aria-busy=false]").waitFor();
+}
+
 /** @param {number} number As in the guide. */
 async function openExample(number) {
   const page = await open(PLAYGROUND);
@@ -80,9 +91,10 @@ test("the checker finds a wrong rule, and accepts it once mended", async () => {
   const page = await openExample(6);
   await sees(page, "#rule-findings", /invalid \(at i1 alone\).*%x = 0.*target: poison/s);
   await sees(page, "#function-findings", "@f: sampled");
-  await page.fill("#ir", (await page.inputValue("#ir")).replaceAll("i32", "i1"));
+  await edit(page, "#ir", (await page.inputValue("#ir")).replaceAll("i32", "i1"));
   await sees(page, "#function-findings", "@f: invalid: target is more poisonous than source");
-  await page.fill(
+  await edit(
+    page,
     "#rules",
     (await page.inputValue("#rules")).replace("{", "{ where width(!T) > 1"),
   );
@@ -102,19 +114,19 @@ test("a long check leaves the page alive, and an edit drops it", async () => {
       %xz = arith.muli %x, %z : !T
       %r = arith.addi %xy, %xz : !T
     }`;
-  await page.fill("#rules", wrong + Array.from({ length: 100 }, (_, n) => slow(n)).join(""));
+  await edit(page, "#rules", wrong + Array.from({ length: 100 }, (_, n) => slow(n)).join(""));
   await sees(page, "#rule-findings", "Checking");
   await page.click("#modes [value=analysis]");
   await sees(page, "#output", "yes: by the pattern 'add-self'");
   await stepTo(page, "Try add-self");
   assert.match(await textOf(page, "#rule-findings"), /^Checking/);
-  await page.fill("#rules", wrong);
+  await edit(page, "#rules", wrong);
   await sees(page, "#rule-findings", "invalid (at i1 alone)");
 });
 
 test("a link holds the whole state", async () => {
   const page = await openExample(3);
-  await page.fill("#ir", `// é & #1 + 100%\n${await page.inputValue("#ir")}`);
+  await edit(page, "#ir", `// é & #1 + 100%\n${await page.inputValue("#ir")}`);
   await page.waitForURL(/100/);
   await page.keyboard.press("Escape");
   await stepTo(page, "Try mul-to-shift");
@@ -141,16 +153,16 @@ test("a link of version 1 opens, and one of a later version says why not", async
 
 test("mistakes get located errors", async () => {
   const page = await openExample(3);
-  await page.fill("#ir", "func.func @f() {\n  arith.adi\n}");
+  await edit(page, "#ir", "func.func @f() {\n  arith.adi\n}");
   await sees(page, "#output", /^ir:2:3: error: /);
   assert.equal(await textOf(page, ".listing"), "");
-  await page.fill("#rules", "version 1\nrule");
+  await edit(page, "#rules", "version 1\nrule");
   await sees(page, "#output", /^rules:2:5: error: /);
-  await page.fill("#options", "mode=ful");
+  await edit(page, "#options", "mode=ful");
   await sees(page, "#output", "did you mean 'full'?");
-  await page.fill("#options", "");
-  await page.fill("#rules", "");
-  await page.fill("#ir", "module {".repeat(100_000));
+  await edit(page, "#options", "");
+  await edit(page, "#rules", "");
+  await edit(page, "#ir", "module {".repeat(100_000));
   await sees(page, "#output", /^ir:1:\d+: error: /);
 });
 
