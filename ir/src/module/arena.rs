@@ -136,6 +136,11 @@ impl OpArena {
         Op { slot, version: self[slot].version }
     }
 
+    #[cfg(target_os = "linux")]
+    pub(super) fn records(&self) -> &Vec<OpData> {
+        &self.slots
+    }
+
     pub(super) fn len(&self) -> usize {
         self.len
     }

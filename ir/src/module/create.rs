@@ -91,6 +91,8 @@ impl Module {
             self.push_extra(op, parts);
         }
         self.journal.record_creation(slot);
+        #[cfg(target_os = "linux")]
+        self.prefault_after(slot);
         op
     }
 

@@ -14,6 +14,8 @@ mod create;
 mod edit;
 mod journal;
 mod layout;
+#[cfg(target_os = "linux")]
+mod prefault;
 mod read;
 #[cfg(test)]
 mod tests;
