@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::{Block, Module, Region};
@@ -16,7 +16,7 @@ const NONE: u32 = u32::MAX;
 #[derive(Clone, Debug, Default)]
 pub struct Dominators {
     /// Each reachable block's number in depth-first preorder. The other tables go by it.
-    numbers: FxHashMap<Block, u32>,
+    numbers: Numbers,
     blocks: Vec<Block>,
     immediate: Vec<u32>,
     /// Each block's place in a preorder of the tree, and the size of its subtree.
@@ -27,8 +27,7 @@ impl Dominators {
     /// The tree of the blocks that can be reached from the entry of `region`.
     pub fn new(module: &Module, region: Region) -> Dominators {
         let count = module.blocks(region).count();
-        let mut tree = Dominators::default();
-        tree.numbers.reserve(count);
+        let mut tree = Dominators { numbers: Numbers::new(module, count), ..Dominators::default() };
         tree.blocks.reserve(count);
         let mut parents = Vec::with_capacity(count);
         let mut edges = Vec::with_capacity(count / 2);
@@ -36,7 +35,7 @@ impl Dominators {
             SmallVec::<[_; 16]>::from_iter(module.first_block(region).zip(Some(NONE)));
         while let Some((block, from)) = pending.pop() {
             let next = tree.blocks.len() as u32;
-            let number = *tree.numbers.entry(block).or_insert(next);
+            let number = tree.numbers.get_or_insert(block, next);
             if number == next {
                 tree.blocks.push(block);
                 parents.push(from);
@@ -69,9 +68,19 @@ impl Dominators {
         }
     }
 
+    #[inline]
+    fn number(&self, block: Block) -> Option<usize> {
+        let number = match &self.numbers {
+            Numbers::ByIndex(numbers) => numbers.get(block.index()),
+            Numbers::Hashed(numbers) => numbers.get(&block),
+        };
+        // A later block may have the index of one that was erased.
+        Some(*number? as usize).filter(|&number| self.blocks.get(number) == Some(&block))
+    }
+
     /// Whether a path leads from the entry to `block`.
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.numbers.contains_key(&block)
+        self.number(block).is_some()
     }
 
     /// Whether every path from the entry to `block` goes through `dominator`. So a block
@@ -85,14 +94,13 @@ impl Dominators {
     /// The places in a preorder of the tree of all that a reachable `block` dominates, its own first.
     #[inline]
     pub(crate) fn subtree(&self, block: Block) -> Option<Range<u32>> {
-        let (start, size) = self.spans[*self.numbers.get(&block)? as usize];
+        let (start, size) = self.spans[self.number(block)?];
         Some(start..start + size)
     }
 
     /// The parent of `block` in the tree.
     pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
-        let number = *self.numbers.get(&block)?;
-        self.blocks.get(self.immediate[number as usize] as usize).copied()
+        self.blocks.get(self.immediate[self.number(block)?] as usize).copied()
     }
 
     /// The reachable blocks in a preorder of the tree: each subtree is one run.
@@ -102,6 +110,40 @@ impl Dominators {
             order[place as usize] = block;
         }
         order
+    }
+}
+
+/// A number for each of some blocks. A table by index keeps neighbors together in memory, which a
+/// huge region needs, but a small region of a large module cannot afford one.
+#[derive(Clone, Debug)]
+enum Numbers {
+    ByIndex(Vec<u32>),
+    Hashed(FxHashMap<Block, u32>),
+}
+
+impl Default for Numbers {
+    fn default() -> Numbers {
+        Numbers::ByIndex(Vec::new())
+    }
+}
+
+impl Numbers {
+    fn new(module: &Module, count: usize) -> Numbers {
+        if module.block_bound() <= 32 * count {
+            Numbers::ByIndex(vec![NONE; module.block_bound()])
+        } else {
+            Numbers::Hashed(FxHashMap::with_capacity_and_hasher(count, FxBuildHasher))
+        }
+    }
+
+    #[inline]
+    fn get_or_insert(&mut self, block: Block, next: u32) -> u32 {
+        let number = match self {
+            Numbers::ByIndex(numbers) => &mut numbers[block.index()],
+            Numbers::Hashed(numbers) => numbers.entry(block).or_insert(NONE),
+        };
+        *number = next.min(*number);
+        *number
     }
 }
 
@@ -198,8 +240,9 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn agrees_with_the_definition(edges in prop::collection::vec(prop::collection::vec(0..14_usize, 1..3), 14)) {
+        fn agrees_with_the_definition(edges in prop::collection::vec(prop::collection::vec(0..14_usize, 1..3), 14), is_small_part: bool) {
             let mut module = Module::new(Context::new([]));
+            (0..if is_small_part { 1000 } else { 0 }).for_each(|_| _ = module.create_block(&[]));
             let region = module.create_region();
             let blocks: Vec<Block> = edges.iter().map(|_| module.append_block(region, &[])).collect();
             for (&block, targets) in blocks.iter().zip(&edges) {

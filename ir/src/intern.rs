@@ -14,7 +14,8 @@ pub(crate) struct Interner<T> {
     items: boxcar::Vec<T>,
     /// By hash, an index that was asked for lately. Most lookups end here, without the lock.
     recent: Box<[AtomicU32]>,
-    indices: Mutex<HashTable<u32>>,
+    /// Each index with half of its item's hash, so that the table grows without reading items.
+    indices: Mutex<HashTable<(u32, u32)>>,
 }
 
 impl<T: Hash + Eq> Interner<T> {
@@ -77,12 +78,14 @@ impl<T: Hash + Eq> Interner<T> {
         T: Borrow<Q>,
     {
         let mut indices = self.indices.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&index) = indices.find(hash, |&index| self.get(index).borrow() == key.borrow())
-        {
+        let half = hash as u32;
+        let is_it =
+            |&(index, its): &(u32, u32)| its == half && self.get(index).borrow() == key.borrow();
+        if let Some(&(index, _)) = indices.find(widen(half), is_it) {
             return index;
         }
         let index = u32::try_from(self.items.push(own(key))).expect("fewer than 2^32 items");
-        indices.insert_unique(hash, index, |&index| FxBuildHasher.hash_one(self.get(index)));
+        indices.insert_unique(widen(half), (index, half), |&(_, half)| widen(half));
         index
     }
 
@@ -90,4 +93,9 @@ impl<T: Hash + Eq> Interner<T> {
     pub(crate) fn get(&self, index: u32) -> &T {
         self.items.get(index as usize).expect("use a handle only with the context that made it")
     }
+}
+
+/// The table reads both ends of a hash.
+fn widen(half: u32) -> u64 {
+    u64::from(half) << 32 | u64::from(half)
 }
