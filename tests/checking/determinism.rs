@@ -30,7 +30,7 @@ pub fn trials() -> Vec<Trial> {
         ("run", &[], "pebble-run", PROGRAM, "24"),
         ("sampling", &[], &sampling, PROGRAM, "@f: sampled"),
         ("pair_by_solver", &["z3"], "pebble-check pair --smt", PAIR, "input: "),
-        ("rules_by_solver", &["z3"], "pebble-check rules - --smt", RULES, "input: "),
+        ("rules_by_solver", &["z3"], "pebble-check rules - --smt --widths 4,9", RULES, "input: "),
         ("validation", &["z3"], VALIDATE, PROGRAM, "@f: proved"),
     ];
     let trial =

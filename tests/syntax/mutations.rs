@@ -73,3 +73,13 @@ fn mutated_text_never_panics() {
     }
     assert!(valid > ROUNDS / 50, "only {valid} texts got past the verifier");
 }
+
+#[test]
+fn an_operation_in_a_malformed_parent_can_be_printed() {
+    for dialect in ["func", "llvm"] {
+        let text = format!(
+            r#""{dialect}.func"() <{{sym_name = "f"}}> ({{ "{dialect}.return"() : () -> () }}) : () -> ()"#
+        );
+        assert!(!exercise::exercise(&text));
+    }
+}

@@ -58,10 +58,20 @@ pub(crate) fn fits_definition(module: &Module, op: Op) -> bool {
     let Some(layout) = module.op_layout(module.op_name(op)) else { return false };
     let is_misplaced =
         || !definition.parents.is_empty() && check_parent(module, op, definition.parents).is_err();
+    // The verifier works from the outside in, so a definition's own check may rely on the parent.
+    let passes = |check: fn(&Module, Op) -> Verdict| {
+        module.parent_op(op).is_none_or(|parent| has_sound_properties(module, parent))
+            && check(module, op).is_ok()
+    };
     check_properties(module, op, definition, layout).is_ok()
         && check_values(module, op, definition, layout).is_ok()
         && check_structure(module, op, definition).is_ok()
-        && (is_misplaced() || definition.verify.is_none_or(|check| check(module, op).is_ok()))
+        && (is_misplaced() || definition.verify.is_none_or(passes))
+}
+
+fn has_sound_properties(module: &Module, op: Op) -> bool {
+    let layout = module.op_layout(module.op_name(op));
+    layout.is_none_or(|layout| check_properties(module, op, module.definition(op), layout).is_ok())
 }
 
 fn check_properties(module: &Module, op: Op, definition: &OpDef, layout: &OpLayout) -> Verdict {
