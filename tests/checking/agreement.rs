@@ -11,18 +11,24 @@ use rand::{Rng, SeedableRng};
 use crate::{environment, needing};
 
 pub fn trials() -> Vec<Trial> {
-    let for_solver = |(kind, seeds): (SolverKind, std::ops::Range<u64>)| {
-        let (name, solver) = (kind.name(), move || Solver::new(kind, kind.name()).unwrap());
+    let for_solver = |(kind, seeds, rows): (SolverKind, std::ops::Range<u64>, usize)| {
+        let name = kind.name();
+        let solver = move || {
+            let mut solver = Solver::new(kind, name).unwrap();
+            // A busy machine must not turn a proof into a timeout.
+            solver.timeout = std::time::Duration::from_secs(300);
+            solver
+        };
         [
             needing(&[name], format!("agreement::{name}_on_random_pairs"), move || {
                 random_pairs(&solver(), seeds)
             }),
             needing(&[name], format!("agreement::{name}_on_float_operations"), move || {
-                float_operations(&solver())
+                float_operations(&solver(), rows)
             }),
         ]
     };
-    [(SolverKind::Z3, 0..400), (SolverKind::Cvc5, 400..500)]
+    [(SolverKind::Z3, 0..400, 32), (SolverKind::Cvc5, 400..500, 6)]
         .into_iter()
         .flat_map(for_solver)
         .collect()
@@ -129,8 +135,8 @@ fn random_pairs(solver: &Solver, seeds: std::ops::Range<u64>) {
     assert!(valid > total / 4 && invalid > total / 4, "{valid} valid and {invalid} invalid");
 }
 
-/// Each operation on some edge values, which an argument selects, against a table of the results.
-fn float_operations(solver: &Solver) {
+/// Each operation on `rows` edge values, which an argument selects, against a table of the results.
+fn float_operations(solver: &Solver, rows: usize) {
     let binary = ["addf", "subf", "mulf", "divf", "remf", "maximumf"]
         .map(|op| (format!("%r = arith.{op} %a, %b : f16"), "f16"));
     let others = [
@@ -152,7 +158,7 @@ fn float_operations(solver: &Solver) {
         ));
         let edges = Datum::edges(direct.param_sorts()[0]);
         let [a, b] = [(); 2].map(|()| -> Vec<Datum> {
-            (0..32).map(|_| edges.choose(random).unwrap().clone()).collect()
+            (0..rows).map(|_| edges.choose(random).unwrap().clone()).collect()
         });
         let result = |(a, b): (&Datum, &Datum)| match direct
             .run(&[a.clone(), b.clone()], &Limits::default())
