@@ -37,3 +37,6 @@ pub use module::{
 pub use symbols::{SymbolTable, SymbolTables};
 pub use types::*;
 pub use verify::verify;
+
+/// For a smaller module, starting threads costs more than it gains.
+const LEAST_OPS_FOR_THREADS: usize = 20_000;

@@ -5,11 +5,10 @@
 use std::ops::Range;
 
 use super::{Module, Slot};
+use crate::LEAST_OPS_FOR_THREADS;
 
 /// How many operations are made between two requests.
 const OPS_PER_REQUEST: usize = 4096;
-/// A smaller module gains less than starting threads costs.
-const LEAST_OPS: usize = 20_000;
 /// A multiple of the size of a page on every common system.
 const ALIGNMENT: usize = 1 << 16;
 
@@ -25,7 +24,7 @@ impl Module {
     #[cold]
     fn prefault(&self) {
         let ops = self.ops.bound();
-        if ops < LEAST_OPS || rayon::current_num_threads() == 1 {
+        if ops < LEAST_OPS_FOR_THREADS || rayon::current_num_threads() == 1 {
             return;
         }
         let share = ops / (2 * OPS_PER_REQUEST);
@@ -55,6 +54,6 @@ fn populate(range: Range<usize>) {
     use rustix::mm::{Advice, madvise};
     let start = std::ptr::without_provenance_mut(range.start);
     // SAFETY: this advice changes no byte of memory, so it is harmless even if the pool has moved
-    // or gone meanwhile. It then fails, as it does before Linux 5.14, and only speed is lost.
+    // and its addresses were reused. If it fails, as it does before Linux 5.14, only speed is lost.
     let _ = unsafe { madvise(start, range.len(), Advice::LinuxPopulateWrite) };
 }

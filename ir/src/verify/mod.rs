@@ -13,12 +13,11 @@ use rayon::prelude::*;
 use scope::{Defined, Scope};
 pub(crate) use shape::fits_definition;
 
-use crate::{Block, Diagnostic, Module, Op, Region, Traits};
+use crate::{Block, Diagnostic, LEAST_OPS_FOR_THREADS, Module, Op, Region, Traits};
 
 /// How deep regions may nest, since passes and the printer recurse into them.
 const DEEPEST: usize = 2048;
-/// Below these sizes, starting threads costs more than it gains.
-const LEAST_OPS_FOR_THREADS: usize = 20_000;
+/// A region with fewer blocks is not worth dividing among threads.
 const LEAST_BLOCKS_FOR_THREADS: usize = 4096;
 
 type Verdict = Result<(), Diagnostic>;

@@ -1,6 +1,6 @@
 //! The values that an instance's constants take.
 
-use pebble_ir::meaning::{Shapes, Sort};
+use pebble_ir::meaning::{Shape, Shapes, Sort};
 use pebble_ir::{Attr, Context, Int, Type};
 
 use super::judge::{Shortfall, Tally};
@@ -16,6 +16,12 @@ const ALWAYS_ENUMERATED: u64 = 256;
 const MOST_PROVED: u64 = 256;
 const FEWEST_PROVED: u64 = 8;
 
+/// The shape of `ty` if it means a number or a vector of them, as a dialect's own type may.
+pub(super) fn numeric_shape(context: &Context, ty: Type, index_width: u32) -> Option<Shape> {
+    let shape = Shapes::new(context, index_width).of(ty)?;
+    (shape.element_sort()? != Sort::Pointer).then_some(shape)
+}
+
 /// The values of one constant.
 pub(super) struct Domain {
     sort: Sort,
@@ -27,9 +33,8 @@ pub(super) struct Domain {
 impl Domain {
     /// Gives nothing unless `ty` is an integer, `index`, a float, or a vector of them.
     pub fn new(context: &Context, ty: Type, index_width: u32) -> Option<Domain> {
-        let shape = Shapes::new(context, index_width).of(ty)?;
-        let (sort, element) =
-            (shape.element_sort().filter(|&it| it != Sort::Pointer)?, context.element_type(ty));
+        let shape = numeric_shape(context, ty, index_width)?;
+        let (sort, element) = (shape.element_sort()?, context.element_type(ty));
         let edge_bits: Vec<Int> = Datum::edges(sort).iter().filter_map(Datum::bits).collect();
         let scalar = |bits: &Int| match sort {
             Sort::Float(_) => context.float_attr(element, bits.to_u128().unwrap_or(0)),

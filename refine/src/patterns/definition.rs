@@ -4,9 +4,9 @@
 use std::sync::Arc;
 
 use pebble_ir::definition::{Absence, Arity, AttrForm, PropertyDef, TypeSource, ValueGroup};
-use pebble_ir::meaning::{Shapes, Sort};
 use pebble_ir::{Attr, Builder, Context, Module, Op, OpDef, OpState, Traits, Type, Value, text};
 
+use super::constants::numeric_shape;
 use super::example::float_names;
 use super::specimen::{Hole, Source, Specimen};
 use super::{Options, count, product};
@@ -178,7 +178,8 @@ impl<'a> Harness<'a> {
                     _ => types[index],
                 };
             }
-            types.into_iter().map(|ty| ty.filter(|&ty| can_be_enumerated(context, ty))).collect()
+            let is_numeric = |&ty: &Type| numeric_shape(context, ty, 64).is_some();
+            types.into_iter().map(|ty| ty.filter(is_numeric)).collect()
         };
         if count(&choices) > MOST_TYPINGS {
             Vec::new()
@@ -332,12 +333,6 @@ fn constant_properties(
 
 fn dialect_of(definition: &OpDef) -> &'static str {
     definition.name.split('.').next().unwrap_or_default()
-}
-
-/// Whether `ty` means a number or a vector of them, as a dialect's own type may.
-fn can_be_enumerated(context: &Context, ty: Type) -> bool {
-    let shape = Shapes::new(context, 64).of(ty);
-    shape.and_then(|it| it.element_sort()).is_some_and(|sort| sort != Sort::Pointer)
 }
 
 fn zero(context: &Context, ty: Type) -> Option<Attr> {

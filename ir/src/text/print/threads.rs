@@ -9,9 +9,8 @@ use super::names::{Names, Naming};
 use super::regions::{Item, Lines};
 use super::templates::Templates;
 use super::{OpPrinter, Printer};
+use crate::LEAST_OPS_FOR_THREADS;
 
-/// Below this size, starting threads costs more than it gains.
-const LEAST_OPS_FOR_THREADS: usize = 20_000;
 /// About how many operations a thread prints at a time.
 const OPS_PER_PART: usize = 2048;
 /// How many parts each thread gets before their text is passed on.
