@@ -126,6 +126,7 @@ impl Conversion {
         let mut legalizer = Legalizer::new(self, &patterns, listener);
         let worklist = worklist(module, roots, &mut legalizer.target, lists_all);
         legalizer.emit(module, Event::Started { conversion: self, worklist: &worklist });
+        legalizer.pending.log.reserve(2 * worklist.len());
         let whole = legalizer.may_roll_back.then(|| module.snapshot());
         let mut report = Report::default();
         let mut error = ConversionError::default();

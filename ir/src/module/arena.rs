@@ -6,7 +6,7 @@
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
-use super::Span;
+use super::{Span, looking_ahead};
 use crate::{Location, OpName};
 
 /// An operation in a [`Module`](super::Module).
@@ -79,7 +79,9 @@ pub(super) struct OpData {
 #[derive(Clone, Default)]
 pub(super) struct OpArena {
     slots: Vec<OpData>,
-    first_free: Option<Slot>,
+    /// The first and last free slot. They are used again in the order they were freed, so that
+    /// a pass which fills the gaps of an earlier one also moves from front to back.
+    free: Option<(Slot, Slot)>,
     len: usize,
     /// How many operations have each name.
     counts: Vec<u32>,
@@ -96,14 +98,14 @@ impl OpArena {
             }
         }
         self.len += 1;
-        let Some(slot) = self.first_free else {
+        let Some((slot, last)) = self.free else {
             let number = Span::new(self.slots.len(), 1).start;
             self.slots.push(OpData { version: 0, ..data });
             return Op { slot: Slot::at(number), version: 0 };
         };
-        let OpData { next, version, .. } = self[slot];
+        let OpData { next, version, .. } = *looking_ahead(&self[slot]);
         self[slot] = OpData { version, ..data };
-        self.first_free = next;
+        self.free = next.zip(Some(last));
         Op { slot, version }
     }
 
@@ -116,7 +118,13 @@ impl OpArena {
         data.version += 1;
         // A slot whose versions have run out is not used again, so no stale handle comes back.
         if data.version < u16::MAX {
-            data.next = self.first_free.replace(slot);
+            data.next = None;
+            match &mut self.free {
+                Some((_, last)) => {
+                    self.slots[std::mem::replace(last, slot).index()].next = Some(slot)
+                }
+                None => self.free = Some((slot, slot)),
+            }
         }
     }
 

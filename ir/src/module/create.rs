@@ -92,7 +92,7 @@ impl Module {
         }
         self.journal.record_creation(slot);
         #[cfg(target_os = "linux")]
-        self.prefault_after(slot);
+        self.prefault_now_and_then();
         op
     }
 

@@ -32,8 +32,8 @@ pub(super) enum Entry {
 pub(super) struct Journal {
     /// Every edit in order: the operation that it made, or else nothing, for the next of `entries`.
     /// Most edits make an operation, and so take four bytes.
-    steps: Vec<Option<Slot>>,
-    entries: Vec<Entry>,
+    pub(super) steps: Vec<Option<Slot>>,
+    pub(super) entries: Vec<Entry>,
     open_snapshots: u32,
     /// Whether `entries` may hold an erasure, which a commit has to carry out.
     has_erasures: bool,

@@ -16,6 +16,7 @@ mod journal;
 mod layout;
 #[cfg(target_os = "linux")]
 mod prefault;
+mod prefetch;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -33,6 +34,7 @@ pub use create::OpParts;
 use journal::Journal;
 pub use journal::{Change, Snapshot};
 pub use layout::{BlockPoint, InsertPoint};
+use prefetch::looking_ahead;
 use slotmap::{Key, SlotMap};
 use smallvec::SmallVec;
 pub use uses::Use;
@@ -251,6 +253,8 @@ pub struct Module {
     extras: Vec<Extra>,
     owned_regions: Vec<Region>,
     journal: Journal,
+    #[cfg(target_os = "linux")]
+    growth: prefault::Growth,
     /// The inside of the file's `{-# ... #-}`, which `dense_resource` attributes refer to.
     pub(crate) resources: Option<Name>,
 }
@@ -277,6 +281,8 @@ impl Module {
             }],
             owned_regions: Vec::new(),
             journal: Journal::default(),
+            #[cfg(target_os = "linux")]
+            growth: prefault::Growth::default(),
             resources: None,
         };
         let region = module.create_region();
@@ -378,7 +384,7 @@ impl Module {
     #[inline]
     fn extra(&self, op: Op) -> Option<&Extra> {
         let index = self.op_data(op).extra as usize;
-        (index != 0).then(|| &self.extras[index])
+        (index != 0).then(|| looking_ahead(&self.extras[index]))
     }
 
     /// The slot of `op`, which must exist.

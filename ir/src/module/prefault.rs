@@ -4,49 +4,87 @@
 
 use std::ops::Range;
 
-use super::{Module, Slot};
+use super::{BlockData, Module};
 use crate::LEAST_OPS_FOR_THREADS;
 
-/// How many operations are made between two requests.
-const OPS_PER_REQUEST: usize = 4096;
+/// How many operations are made between two requests. Each request costs the waking of a thread.
+const OPS_PER_REQUEST: usize = 8192;
 /// A multiple of the size of a page on every common system.
 const ALIGNMENT: usize = 1 << 16;
+const POOLS: usize = 13;
+
+/// How the pools have grown since the last request.
+#[derive(Clone, Default)]
+pub(super) struct Growth {
+    ops_made: usize,
+    /// The bytes that each pool held then.
+    used: [usize; POOLS],
+}
+
+/// The bytes that a pool holds, and the addresses that it can grow into.
+#[derive(Default)]
+struct Extent {
+    used: usize,
+    room: Range<usize>,
+}
 
 impl Module {
     #[inline]
-    pub(super) fn prefault_after(&self, made: Slot) {
-        if made.index().is_multiple_of(OPS_PER_REQUEST) && made.index() + 1 == self.ops.bound() {
+    pub(super) fn prefault_now_and_then(&mut self) {
+        self.growth.ops_made += 1;
+        if self.growth.ops_made.is_multiple_of(OPS_PER_REQUEST) {
             self.prefault();
         }
     }
 
-    /// Asks for as much of each pool as the next few thousand operations are likely to take.
+    /// Asks for twice as much of each pool as it has taken since the last request.
     #[cold]
-    fn prefault(&self) {
-        let ops = self.ops.bound();
-        if ops < LEAST_OPS_FOR_THREADS || rayon::current_num_threads() == 1 {
-            return;
+    fn prefault(&mut self) {
+        let extents = self.extents();
+        let before = std::mem::replace(&mut self.growth.used, extents.each_ref().map(|it| it.used));
+        if self.op_count() >= LEAST_OPS_FOR_THREADS && rayon::current_num_threads() > 1 {
+            let parts = extents.into_iter().zip(before).map(|(now, then)| now.next_part(then));
+            rayon::spawn(move || parts.filter(|part| !part.is_empty()).for_each(populate));
         }
-        let share = ops / (2 * OPS_PER_REQUEST);
-        let ranges = [
-            next_part(self.ops.records(), share),
-            next_part(&self.values, share),
-            next_part(&self.operands.targets, share),
-            next_part(&self.operands.links, share),
-            next_part(&self.successors.targets, share),
-            next_part(&self.successors.links, share),
-            next_part(&self.extras, share),
-        ];
-        rayon::spawn(move || ranges.into_iter().filter(|it| !it.is_empty()).for_each(populate));
+    }
+
+    fn extents(&self) -> [Extent; POOLS] {
+        [
+            Extent::of(self.ops.records()),
+            Extent::of(&self.values),
+            Extent::of(&self.operands.targets),
+            Extent::of(&self.operands.links),
+            Extent::of(&self.successors.targets),
+            Extent::of(&self.successors.links),
+            Extent::of(&self.extras),
+            Extent::of(&self.lists),
+            Extent::of(&self.arguments),
+            Extent::of(&self.properties),
+            Extent::of(&self.journal.steps),
+            Extent::of(&self.journal.entries),
+            self.extent_of_blocks().unwrap_or_default(),
+        ]
+    }
+
+    /// A slot map hides its storage, but a recent block lies near the end of what it holds.
+    fn extent_of_blocks(&self) -> Option<Extent> {
+        let end = std::ptr::from_ref(self.blocks.get(self.lists.last()?.block)?).addr();
+        let (len, size) = (self.blocks.len(), size_of::<BlockData>());
+        Some(Extent { used: len * size, room: end..end + (self.blocks.capacity() - len) * size })
     }
 }
 
-/// The addresses in the capacity of `pool` that it reaches if it grows by one part in `share`.
-fn next_part<T>(pool: &Vec<T>, share: usize) -> Range<usize> {
-    let address = |len: usize| pool.as_ptr().addr() + len * size_of::<T>();
-    let end = address(pool.capacity()) / ALIGNMENT * ALIGNMENT;
-    let part = |len| address(len).next_multiple_of(ALIGNMENT).min(end);
-    part(pool.len())..part(pool.len() + pool.len() / share)
+impl Extent {
+    fn of<T>(pool: &Vec<T>) -> Extent {
+        let address = |len: usize| pool.as_ptr().addr() + len * size_of::<T>();
+        Extent { used: size_of_val(&pool[..]), room: address(pool.len())..address(pool.capacity()) }
+    }
+
+    fn next_part(&self, used_before: usize) -> Range<usize> {
+        let (Range { start, end }, growth) = (&self.room, self.used.saturating_sub(used_before));
+        let boundary = |at: usize| at.next_multiple_of(ALIGNMENT).min(end / ALIGNMENT * ALIGNMENT);
+        boundary(*start)..boundary(start + 2 * growth)
+    }
 }
 
 #[allow(unsafe_code)]

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Block, Module, Op, Owner, Region, Results, Slot, Span, Value, ValueDef};
+use super::{
+    Block, Module, Op, Owner, Region, Results, Slot, Span, Value, ValueDef, looking_ahead,
+};
 use crate::definition::{Arity, Property, ValueGroup};
 use crate::{Attr, Diagnostic, Location, Name, OpDef, OpKind, OpName, Traits, Type};
 
@@ -10,7 +12,7 @@ impl Module {
     /// Whether `op` exists and has not been erased.
     #[inline]
     pub fn is_live(&self, op: impl Into<Op>) -> bool {
-        self.ops.get(op.into()).is_some_and(|data| !data.erased)
+        self.ops.get(op.into()).is_some_and(|data| !looking_ahead(data).erased)
     }
 
     /// Whether `block` exists and is in a region.

@@ -3,7 +3,7 @@
 //! An unlinked slot keeps its own links. Undo runs in reverse, so those links are right again
 //! when the slot's turn comes, and the order of uses comes back exactly.
 
-use super::{Block, Module, Op, Slot, Span, Value};
+use super::{Block, Module, Op, Slot, Span, Value, looking_ahead};
 
 pub(super) const NO_USE: u32 = u32::MAX;
 
@@ -60,7 +60,7 @@ impl<T> UsePool<T> {
 
     #[inline]
     fn unlink(&mut self, slot: u32, first: &mut u32) {
-        let Link { previous, next, .. } = self.links[slot as usize];
+        let Link { previous, next, .. } = *looking_ahead(&self.links[slot as usize]);
         *self.links.get_mut(previous as usize).map_or(first, |link| &mut link.next) = next;
         if let Some(next) = self.links.get_mut(next as usize) {
             next.previous = previous;
@@ -76,7 +76,7 @@ impl<T> UsePool<T> {
     fn slots(&self, first: u32) -> impl Iterator<Item = (u32, Slot)> + Clone {
         let mut slot = first;
         std::iter::from_fn(move || {
-            let link = self.links.get(slot as usize)?;
+            let link = looking_ahead(self.links.get(slot as usize)?);
             Some((std::mem::replace(&mut slot, link.next), link.user))
         })
     }
@@ -95,7 +95,8 @@ impl Module {
     /// The operation of each use of `value`.
     #[inline]
     pub fn users(&self, value: Value) -> impl Iterator<Item = Op> + Clone {
-        self.operands.slots(self.value_data(value).first_use).map(|(_, op)| self.ops.op(op))
+        let first = looking_ahead(self.value_data(value)).first_use;
+        self.operands.slots(first).map(|(_, op)| self.ops.op(op))
     }
 
     /// Whether anything uses `value`.
@@ -144,6 +145,7 @@ impl Module {
     pub(super) fn unlink_operands(&mut self, span: Span) {
         for slot in span.range() {
             let value = self.operands.targets[slot];
+            looking_ahead(&self.values[value.index()]);
             self.operands.unlink(slot as u32, &mut self.values[value.index()].first_use);
         }
     }

@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use smallvec::SmallVec;
 
-use super::{Block, Module, Op, Region, Slot};
+use super::{Block, Module, Op, Region, Slot, looking_ahead};
 use crate::Traits;
 
 impl Module {
@@ -51,7 +51,7 @@ impl Module {
     /// The operation after `op` in its block.
     #[inline]
     pub fn next_op(&self, op: impl Into<Op>) -> Option<Op> {
-        self.op_data(op.into()).next.map(|slot| self.ops.op(slot))
+        looking_ahead(self.op_data(op.into())).next.map(|slot| self.ops.op(slot))
     }
 
     /// The operation before `op` in its block.
@@ -63,7 +63,9 @@ impl Module {
     /// The first operation of `block`.
     #[inline]
     pub fn first_op(&self, block: Block) -> Option<Op> {
-        self.lists[self.block_data(block).list as usize].first.map(|slot| self.ops.op(slot))
+        looking_ahead(&self.lists[self.block_data(block).list as usize])
+            .first
+            .map(|slot| self.ops.op(slot))
     }
 
     /// The last operation of `block`: its terminator, if it has one.
@@ -87,7 +89,7 @@ impl Module {
     /// The block after `block` in its region.
     #[inline]
     pub fn next_block(&self, block: Block) -> Option<Block> {
-        self.block_data(block).next
+        looking_ahead(self.block_data(block)).next
     }
 
     /// The block before `block` in its region.
@@ -128,7 +130,7 @@ impl Module {
         let mut pending = SmallVec::<[Slot; 8]>::new();
         std::iter::from_fn(move || {
             let slot = next.or_else(|| pending.pop())?;
-            let (op, data) = (self.ops.op(slot), &self.ops[slot]);
+            let (op, data) = (self.ops.op(slot), looking_ahead(&self.ops[slot]));
             next = data.next.filter(|_| op != root);
             if self.extras[data.extra as usize].regions.len > 0 {
                 self.defer_blocks(op, next.take(), &mut pending);

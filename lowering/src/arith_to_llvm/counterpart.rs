@@ -2,9 +2,12 @@
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::{arith, llvm};
-use pebble_ir::{Attr, AttrValue, Context, Op, OpDef, OpKind, OpState};
+use pebble_ir::{Attr, Context, Module, Op, OpDef, OpKind, OpParts};
 
 use super::arithmetic_type;
+
+/// No counterpart has more.
+const MOST_PROPERTIES: usize = 2;
 
 macro_rules! counterparts {
     ($($from:ident => $to:ident),* $(,)?) => {
@@ -59,6 +62,7 @@ enum Carry {
 
 impl Counterpart {
     fn new(from: &OpDef, to: &'static OpDef) -> Counterpart {
+        assert!(to.properties.len() <= MOST_PROPERTIES);
         let slot = |name| to.property_slot(name).expect("the counterpart has this property");
         let properties = from.properties.iter().map(|property| match property.name {
             "overflowFlags" => Carry::Overflow(slot("overflowFlags")),
@@ -78,19 +82,16 @@ impl Counterpart {
         if from != to {
             arithmetic_type(rw, from)?;
         }
-        let mut state = OpState::new(self.definition).operands(operands.all()).result(result);
+        let mut properties = [None; MOST_PROPERTIES];
         let mut attributes =
             if self.keeps_attributes { rw.attributes(op) } else { Attr::EMPTY_DICTIONARY };
-        for (&carry, &property) in self.properties.iter().zip(rw.stored_properties(op)) {
+        let stored = rw.stored_properties(op);
+        for (&carry, &property) in self.properties.iter().zip(stored) {
             let Some(property) = property else { continue };
             match carry {
-                Carry::Unchanged(slot) => state.set_slot(slot, property.into()),
-                Carry::Overflow(slot) => {
-                    state.set_slot(slot, overflow(arith::OverflowFlags::of(rw, op)))
-                }
-                Carry::FastMath(slot) => {
-                    state.set_slot(slot, fast_math(arith::FastMathFlags::of(rw, op)))
-                }
+                Carry::Unchanged(slot) => properties[slot] = Some(property),
+                Carry::Overflow(slot) => properties[slot] = Some(overflow(rw, op)),
+                Carry::FastMath(slot) => properties[slot] = Some(fast_math(rw, op)),
                 Carry::FastMathAsAttribute => {
                     attributes = with_entry(rw, attributes, "fastmath", property)
                 }
@@ -100,16 +101,26 @@ impl Counterpart {
                 Carry::Rounding => {}
             }
         }
-        rw.replace_op_with(op, state.attributes(attributes));
+        // Nothing is left to infer, and most of a program comes this way, so this skips `OpState`.
+        let parts = OpParts {
+            operands: operands.all(),
+            result_types: &[result],
+            properties: if stored.is_empty() { &[] } else { &properties },
+            attributes,
+            ..OpParts::new(rw.op_name_of(self.definition), rw.current_location())
+        };
+        let point = rw.point();
+        let new = rw.create_op(&parts, Some(point));
+        rw.replace_op(op, &[rw.result(new, 0)]);
         Ok(())
     }
 }
 
-fn overflow(flags: arith::OverflowFlags) -> AttrValue {
-    llvm::OverflowFlags::from_bits(flags.bits()).into()
+fn overflow(module: &Module, op: Op) -> Attr {
+    module.enum_attr(llvm::OverflowFlags::DEFINITION, arith::OverflowFlags::of(module, op).bits())
 }
 
-fn fast_math(flags: arith::FastMathFlags) -> AttrValue {
+fn fast_math(module: &Module, op: Op) -> Attr {
     use arith::FastMathFlags as From;
     use llvm::FastMathFlags as To;
     let pairs = [
@@ -121,8 +132,9 @@ fn fast_math(flags: arith::FastMathFlags) -> AttrValue {
         (From::CONTRACT, To::CONTRACT),
         (From::AFN, To::AFN),
     ];
+    let flags = From::of(module, op);
     let set = pairs.into_iter().filter(|&(from, _)| flags.contains(from));
-    set.fold(To::NONE, |all, (_, to)| all | to).into()
+    module.enum_attr(To::DEFINITION, set.fold(To::NONE, |all, (_, to)| all | to).bits())
 }
 
 fn with_entry(context: &Context, dictionary: Attr, key: &str, value: Attr) -> Attr {
