@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
+use pebble_ir::internal::NearbyHash;
 use pebble_ir::{Block, Dominators, Module, Op, Region, Traits};
-use rustc_hash::FxBuildHasher;
 
 use crate::effects::{Impact, impact, is_dead, is_isolated};
 use crate::fingerprint::Fingerprint;
@@ -39,7 +39,7 @@ pub fn eliminate_common_subexpressions(module: &mut Module, root: Op) {
 /// The operations that dominate the one being visited.
 #[derive(Default)]
 struct Available {
-    ops: IndexMap<Fingerprint, Op, FxBuildHasher>,
+    ops: IndexMap<Fingerprint, Op, NearbyHash>,
     /// Goes up wherever memory may have changed.
     memory_state: usize,
 }

@@ -1,12 +1,14 @@
 //! Keys that are equal only for operations, or blocks, that compute the same thing.
 
+use std::hash::{Hash, Hasher};
+
 use pebble_ir::definition::Effects;
 use pebble_ir::{Block, Location, Module, Op, Traits, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The structure of some code, in which the values that it defines are numbered in order.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Fingerprint(SmallVec<[u32; 10]>);
 
 impl Fingerprint {
@@ -25,6 +27,15 @@ impl Fingerprint {
         let all = module.ops(block).flat_map(|op| module.walk(op));
         let may_trap = all.filter(|&op| module.definition(op).effects == Effects::Unknown);
         (Fingerprint(writer.numbers), may_trap.map(|op| module.location(op)).collect())
+    }
+}
+
+/// The highest number goes last, since that is what differs from one operation to the next.
+impl Hash for Fingerprint {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let highest = self.0.iter().copied().max().unwrap_or_default();
+        self.0.iter().for_each(|&it| state.write_u32(if it == highest { u32::MAX } else { it }));
+        state.write_u32(highest);
     }
 }
 

@@ -110,8 +110,17 @@ impl From<bool> for Attr {
 impl Context {
     /// The handle for `kind`, which must keep the order and splat rules of [`AttrKind`].
     pub fn intern_attr(&self, kind: AttrKind) -> Attr {
-        self.note_alias(kind.alias_stem());
-        Attr::at(self.attrs.intern(kind))
+        let by_name = match kind {
+            AttrKind::String(name, None) => &self.name_entry(name).as_string,
+            AttrKind::SymbolRef(name, ref nested) if nested.is_empty() => {
+                &self.name_entry(name).as_symbol
+            }
+            _ => {
+                self.note_alias(kind.alias_stem());
+                return Attr::at(self.attrs.intern(kind));
+            }
+        };
+        *by_name.get_or_init(|| Attr::at(self.attrs.add_unlisted(kind)))
     }
 
     /// What `attr` stands for.

@@ -1,10 +1,11 @@
 //! What modules share: the registered dialects, and interned names, types and attributes.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::definition::{Dialect, OpDef, OpLayout, UNREGISTERED};
 use crate::intern::Interner;
@@ -13,6 +14,20 @@ use crate::{Attr, AttrKind, Source, Type, TypeKind, builtin};
 /// An interned string of bytes: a symbol, an attribute's key, a file name, a string constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Name(u32);
+
+/// The bytes of a [`Name`], and the two attributes that most names become, found without a hash.
+#[derive(Default)]
+pub(crate) struct NameEntry {
+    bytes: SmallVec<[u8; 16]>,
+    pub(crate) as_string: OnceLock<Attr>,
+    pub(crate) as_symbol: OnceLock<Attr>,
+}
+
+impl Borrow<[u8]> for NameEntry {
+    fn borrow(&self) -> &[u8] {
+        &self.bytes
+    }
+}
 
 /// The interned name of an operation, registered or not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +56,7 @@ pub struct Context {
     registered_by_text: FxHashMap<&'static str, OpName>,
     registered_by_address: FxHashMap<usize, OpName>,
     unregistered: Interner<Box<str>>,
-    names: Interner<Box<[u8]>>,
+    names: Interner<NameEntry>,
     pub(crate) types: Interner<TypeKind>,
     pub(crate) attrs: Interner<AttrKind>,
     running_totals: Mutex<FxHashMap<Attr, Attr>>,
@@ -194,13 +209,19 @@ impl Context {
 
     /// Interns a string of bytes.
     pub fn name(&self, bytes: impl AsRef<[u8]>) -> Name {
-        Name(self.names.intern_as::<[u8], _>(bytes.as_ref(), Box::from))
+        let own = |bytes| NameEntry { bytes: SmallVec::from_slice(bytes), ..NameEntry::default() };
+        Name(self.names.intern_as::<[u8], _>(bytes.as_ref(), own))
+    }
+
+    #[inline]
+    pub(crate) fn name_entry(&self, name: Name) -> &NameEntry {
+        self.names.get(name.0)
     }
 
     /// The bytes of `name`.
     #[inline]
     pub fn bytes(&self, name: Name) -> &[u8] {
-        self.names.get(name.0)
+        &self.name_entry(name).bytes
     }
 
     /// `name` as text for a message.

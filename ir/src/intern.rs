@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+
+use crate::nearby::NearbyHash;
 
 const RECENT: usize = 512;
 
@@ -18,13 +19,16 @@ pub(crate) struct Interner<T> {
     indices: Mutex<HashTable<(u32, u32)>>,
 }
 
-impl<T: Hash + Eq> Interner<T> {
+impl<T> Interner<T> {
     pub(crate) fn new() -> Self {
         let recent = (0..RECENT).map(|_| AtomicU32::new(0)).collect();
         Interner { items: boxcar::Vec::new(), recent, indices: Mutex::default() }
     }
 
-    pub(crate) fn intern(&self, item: T) -> u32 {
+    pub(crate) fn intern(&self, item: T) -> u32
+    where
+        T: Hash + Eq,
+    {
         self.intern_as::<T, T>(item, |item| item)
     }
 
@@ -35,7 +39,7 @@ impl<T: Hash + Eq> Interner<T> {
         K: Borrow<Q>,
         T: Borrow<Q>,
     {
-        let hash = FxBuildHasher.hash_one(key.borrow());
+        let hash = hash_of(key.borrow());
         let recent = self.recent(hash);
         let known = recent.load(Ordering::Relaxed);
         if self.items.get(known as usize).is_some_and(|item| item.borrow() == key.borrow()) {
@@ -54,14 +58,17 @@ impl<T: Hash + Eq> Interner<T> {
         key: impl Hash,
         is_it: impl Fn(&T) -> bool,
         make: impl FnOnce() -> T,
-    ) -> u32 {
-        let recent = self.recent(FxBuildHasher.hash_one(key));
+    ) -> u32
+    where
+        T: Hash + Eq,
+    {
+        let recent = self.recent(hash_of(key));
         let known = recent.load(Ordering::Relaxed);
         if self.items.get(known as usize).is_some_and(is_it) {
             return known;
         }
         let item = make();
-        let index = self.find_or_add::<T, T>(FxBuildHasher.hash_one(&item), item, |item| item);
+        let index = self.find_or_add::<T, T>(hash_of(&item), item, |item| item);
         recent.store(index, Ordering::Relaxed);
         index
     }
@@ -84,15 +91,25 @@ impl<T: Hash + Eq> Interner<T> {
         if let Some(&(index, _)) = indices.find(widen(half), is_it) {
             return index;
         }
-        let index = u32::try_from(self.items.push(own(key))).expect("fewer than 2^32 items");
+        let index = self.add_unlisted(own(key));
         indices.insert_unique(widen(half), (index, half), |&(_, half)| widen(half));
         index
+    }
+
+    /// Gives `item` an index that no look-up finds. The caller keeps it from being added twice.
+    pub(crate) fn add_unlisted(&self, item: T) -> u32 {
+        u32::try_from(self.items.push(item)).expect("fewer than 2^32 items")
     }
 
     #[inline]
     pub(crate) fn get(&self, index: u32) -> &T {
         self.items.get(index as usize).expect("use a handle only with the context that made it")
     }
+}
+
+#[inline]
+fn hash_of(key: impl Hash) -> u64 {
+    NearbyHash::default().hash_one(key)
 }
 
 /// The table reads both ends of a hash.

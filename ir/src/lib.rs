@@ -17,6 +17,7 @@ mod intern;
 mod location;
 pub mod meaning;
 mod module;
+mod nearby;
 mod symbols;
 pub mod text;
 mod types;
@@ -37,6 +38,14 @@ pub use module::{
 pub use symbols::{SymbolTable, SymbolTables};
 pub use types::*;
 pub use verify::verify;
+
+/// What Pebble's other crates need. It is no part of the API, and may change.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::nearby::NearbyHash;
+    pub use crate::text::parse::{Cut, Cutter, Reader};
+    pub use crate::verify::outline::{Outline, verify_batch};
+}
 
 /// For a smaller module, starting threads costs more than it gains.
 const LEAST_OPS_FOR_THREADS: usize = 20_000;

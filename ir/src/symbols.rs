@@ -1,13 +1,16 @@
 //! Looking up operations by symbol.
 
+use std::collections::HashMap;
+
 use rustc_hash::FxHashMap;
 
+use crate::nearby::NearbyHash;
 use crate::{Module, Name, Op, Traits};
 
 /// The symbols defined directly in one operation, as they were when this was made.
 #[derive(Clone, Debug, Default)]
 pub struct SymbolTable {
-    symbols: FxHashMap<Name, Op>,
+    symbols: HashMap<Name, Op, NearbyHash>,
     first_clash: Option<(Op, Op)>,
 }
 

@@ -206,7 +206,11 @@ impl Context {
 
     /// `(inputs) -> results`.
     pub fn function_type(&self, inputs: &[Type], results: &[Type]) -> Type {
-        self.intern_type(TypeKind::Function(inputs.into(), results.into()))
+        Type::at(self.types.intern_lazily(
+            (inputs, results),
+            |kind| matches!(kind, TypeKind::Function(from, to) if (&**from, &**to) == (inputs, results)),
+            || TypeKind::Function(inputs.into(), results.into()),
+        ))
     }
 
     /// A vector of one fixed dimension.

@@ -9,6 +9,7 @@ mod casts;
 pub mod cf_to_llvm;
 pub mod export;
 pub mod func_to_llvm;
+mod independence;
 mod passes;
 pub mod pebble_to_llvm;
 pub mod runtime;
@@ -16,6 +17,8 @@ pub mod scf_to_cf;
 mod types;
 pub mod ub_to_llvm;
 
+#[doc(hidden)]
+pub use independence::are_independent;
 pub use passes::registry;
 use pebble_conversion::{Conversion, ConversionError, ConversionTarget, Mode, TypeConverter};
 use pebble_ir::Module;

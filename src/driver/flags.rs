@@ -93,6 +93,9 @@ pub(super) struct Flags {
     /// Use one thread
     #[arg(long)]
     pub mlir_disable_threading: bool,
+    /// Take a file in batches of this many ops; 0 takes it whole
+    #[arg(long, value_name = "N", default_value_t = 8192, hide = true)]
+    pub ops_per_batch: usize,
     /// List the dialects
     #[arg(long)]
     pub show_dialects: bool,
@@ -156,6 +159,19 @@ impl Flags {
         passes.sort();
         let passes = passes.into_iter().map(|(_, pass)| pass).collect();
         Ok(Flags { passes, ..Flags::from_arg_matches(&matches)? })
+    }
+
+    pub(super) fn dumps_ir(&self) -> bool {
+        self.mlir_print_ir_before_all
+            || self.mlir_print_ir_after_all
+            || !self.mlir_print_ir_before.is_empty()
+            || !self.mlir_print_ir_after.is_empty()
+    }
+
+    /// Whether the output has numbers that count on from one function to the next: those of values
+    /// in generic form, or of the aliases of locations.
+    pub(super) fn numbers_across_functions(&self) -> bool {
+        self.mlir_print_op_generic || self.mlir_print_debuginfo
     }
 
     pub(super) fn print_options(&self) -> PrintOptions {

@@ -3,11 +3,13 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use pebble_conversion::{PassRun, Pipeline, Step};
+use pebble_conversion::{PassRun, Pipeline, Registry, Step};
+use pebble_ir::internal::Reader;
 use pebble_ir::text::{self, ParseOptions};
 use pebble_ir::{Context, Diagnostic, Module, Severity};
 use pebble_lowering::{export, runtime};
 
+use super::batches::{self, Outcome};
 use super::expectations::Expectations;
 use super::flags::{Emit, Flags};
 use super::timing::Timing;
@@ -17,6 +19,7 @@ use crate::cli::{self, Input};
 
 pub(super) struct Session<'a> {
     flags: &'a Flags,
+    registry: &'a Registry,
     context: &'a Arc<Context>,
     pipeline: &'a Pipeline,
     timing: Timing,
@@ -27,13 +30,20 @@ pub(super) struct Session<'a> {
 /// What one part of the input has become.
 enum Product {
     Module(Box<Module>),
-    Text(String),
+    /// The text of a module, in pieces.
+    Printed(Vec<Vec<u8>>),
+    LlvmIr(String),
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(flags: &'a Flags, context: &'a Arc<Context>, pipeline: &'a Pipeline) -> Self {
+    pub(super) fn new(
+        flags: &'a Flags,
+        registry: &'a Registry,
+        context: &'a Arc<Context>,
+        pipeline: &'a Pipeline,
+    ) -> Self {
         let audit = flags.validation.start(pipeline, flags.index_bitwidth);
-        Session { flags, context, pipeline, timing: Timing::start(), trace: None, audit }
+        Session { flags, registry, context, pipeline, timing: Timing::start(), trace: None, audit }
     }
 
     /// Gives whether all went well.
@@ -71,8 +81,7 @@ impl<'a> Session<'a> {
         let options = ParseOptions::new()
             .file_name(name)
             .first_line(first_line)
-            .allow_unregistered(self.flags.allow_unregistered_dialect)
-            .verify(false);
+            .allow_unregistered(self.flags.allow_unregistered_dialect);
         let mut diagnostics = Vec::new();
         let product = self.transform(text, &options, &mut diagnostics);
         let product = product.map_err(|errors| diagnostics.extend(errors)).ok();
@@ -89,7 +98,18 @@ impl<'a> Session<'a> {
         options: &ParseOptions,
         remarks: &mut Vec<Diagnostic>,
     ) -> Result<Product, Vec<Diagnostic>> {
-        let mut module = text::parse_with(self.context, text, options).map_err(alone)?;
+        let is_watched = self.trace.is_some() || self.audit.is_some();
+        let in_batches = !is_watched && batches::are_possible(&text, self.flags, self.registry);
+        let reader = Reader::new(self.context, text, options).map_err(alone)?;
+        let mut module = if in_batches {
+            match batches::run(&reader, self.flags, self.pipeline, &mut self.timing) {
+                Outcome::Printed(pieces) => return Ok(Product::Printed(pieces)),
+                Outcome::Parsed(module) => module,
+            }
+        } else {
+            reader.whole()
+        }
+        .map_err(alone)?;
         self.timing.end("Parser");
         let mut verified = None;
         self.verify(&module, &mut verified).map_err(alone)?;
@@ -111,7 +131,7 @@ impl<'a> Session<'a> {
         self.verify(&module, &mut verified).map_err(alone)?;
         Ok(match self.flags.emit {
             Emit::Mlir => Product::Module(Box::new(module)),
-            Emit::Llvm => Product::Text(export::to_llvm_ir(&module).map_err(alone)?),
+            Emit::Llvm => Product::LlvmIr(export::to_llvm_ir(&module).map_err(alone)?),
         })
     }
 
@@ -162,6 +182,7 @@ impl<'a> Session<'a> {
     }
 
     fn write(&self, out: &mut dyn Write, products: &[Option<Product>]) -> io::Result<()> {
+        let after_module: &[u8] = if self.flags.mlir_print_local_scope { b"" } else { b"\n" };
         for (index, product) in products.iter().enumerate() {
             if index > 0 {
                 writeln!(out, "{}", self.flags.output_split_marker)?;
@@ -169,11 +190,13 @@ impl<'a> Session<'a> {
             match product {
                 Some(Product::Module(module)) => {
                     text::write(out, module, &self.flags.print_options().verified(true))?;
-                    if !self.flags.mlir_print_local_scope {
-                        writeln!(out)?;
-                    }
+                    out.write_all(after_module)?;
                 }
-                Some(Product::Text(text)) => out.write_all(text.as_bytes())?,
+                Some(Product::Printed(pieces)) => {
+                    pieces.iter().try_for_each(|piece| out.write_all(piece))?;
+                    out.write_all(after_module)?;
+                }
+                Some(Product::LlvmIr(text)) => out.write_all(text.as_bytes())?,
                 None => {}
             }
         }

@@ -22,6 +22,23 @@ impl Timing {
         *self.steps.entry(step.to_owned()).or_default() += self.last - started;
     }
 
+    /// Charges the time since the last step to the steps of `parts`, which ran side by side, in
+    /// proportion to what those took.
+    pub(super) fn end_together<'a>(&mut self, parts: impl Iterator<Item = &'a Timing> + Clone) {
+        let started = std::mem::replace(&mut self.last, Instant::now());
+        let steps = parts.flat_map(|part| &part.steps);
+        let total: Duration = steps.clone().map(|(_, time)| time).sum();
+        let scale = (self.last - started).div_duration_f64(total.max(Duration::from_nanos(1)));
+        for (step, time) in steps {
+            *self.steps.entry(step.clone()).or_default() += time.mul_f64(scale);
+        }
+    }
+
+    /// Charges the time since the last step to nothing.
+    pub(super) fn skip(&mut self) {
+        self.last = Instant::now();
+    }
+
     pub(super) fn report(&self) -> String {
         let total: Duration = self.steps.values().sum();
         let rule = format!("==={}===", "-".repeat(73));

@@ -1,15 +1,17 @@
 //! Keeps one of each constant, at the start of the function that uses it.
 
+use std::collections::HashMap;
+
+use pebble_ir::internal::NearbyHash;
 use pebble_ir::{Attr, Block, Module, Op, OpName, Type};
-use rustc_hash::FxHashMap;
 
 use crate::effects::is_isolated;
 
 /// The block that a constant belongs in, and what it is.
-type Key = (Block, OpName, Attr, Type);
+type Key = (Block, OpName, Type, Attr);
 
 #[derive(Default)]
-pub(super) struct Constants(FxHashMap<Key, Op>);
+pub(super) struct Constants(HashMap<Key, Op, NearbyHash>);
 
 impl Constants {
     /// If `op` is a constant, replaces it with an equal one or else moves it to the start.
@@ -45,5 +47,5 @@ fn key(module: &Module, op: Op) -> Option<Key> {
         region = module.parent_region(module.parent_block(owner)?)?;
     }
     let ty = module.type_of(module.result(op, 0));
-    Some((module.first_block(region)?, module.op_name(op), value, ty))
+    Some((module.first_block(region)?, module.op_name(op), ty, value))
 }

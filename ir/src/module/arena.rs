@@ -6,7 +6,7 @@
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
-use super::{Span, looking_ahead};
+use super::{Span, emptied, looking_ahead};
 use crate::{Location, OpName};
 
 /// An operation in a [`Module`](super::Module).
@@ -88,6 +88,10 @@ pub(super) struct OpArena {
 }
 
 impl OpArena {
+    pub(super) fn emptied(self) -> OpArena {
+        OpArena { slots: emptied(self.slots), ..OpArena::default() }
+    }
+
     #[inline]
     pub(super) fn insert(&mut self, data: OpData) -> Op {
         match self.counts.get_mut(data.name.index()) {

@@ -41,6 +41,14 @@ pub(super) struct Journal {
 }
 
 impl Journal {
+    pub(super) fn emptied(self) -> Journal {
+        Journal {
+            steps: super::emptied(self.steps),
+            entries: super::emptied(self.entries),
+            ..Journal::default()
+        }
+    }
+
     #[inline]
     pub(super) fn is_recording(&self) -> bool {
         self.open_snapshots > 0

@@ -262,7 +262,13 @@ pub struct Module {
 impl Module {
     /// An empty `builtin.module`.
     pub fn new(context: Arc<Context>) -> Module {
-        let mut module = Module {
+        let mut module = Module::without_root(context);
+        module.create_root();
+        module
+    }
+
+    fn without_root(context: Arc<Context>) -> Module {
+        Module {
             context,
             root: Op::STALE,
             ops: OpArena::default(),
@@ -274,22 +280,41 @@ impl Module {
             operands: UsePool::new(),
             successors: UsePool::new(),
             properties: Vec::new(),
-            extras: vec![Extra {
-                successors: Span::default(),
-                regions: Span::default(),
-                attributes: Attr::EMPTY_DICTIONARY,
-            }],
+            extras: Vec::new(),
             owned_regions: Vec::new(),
             journal: Journal::default(),
             #[cfg(target_os = "linux")]
             growth: prefault::Growth::default(),
             resources: None,
-        };
-        let region = module.create_region();
-        module.append_block(region, &[]);
-        let name = module.op_name_of(ModuleOp::DEFINITION);
+        }
+    }
+
+    fn create_root(&mut self) {
+        let (successors, regions) = Default::default();
+        self.extras.push(Extra { successors, regions, attributes: Attr::EMPTY_DICTIONARY });
+        let region = self.create_region();
+        self.append_block(region, &[]);
+        let name = self.op_name_of(ModuleOp::DEFINITION);
         let parts = OpParts { regions: &[region], ..OpParts::new(name, Location::UNKNOWN) };
-        module.root = module.create_op(&parts, None);
+        self.root = self.create_op(&parts, None);
+    }
+
+    /// An empty module that keeps the memory of the largest pools, and no handle's validity.
+    pub(crate) fn emptied(self) -> Module {
+        let mut module = Module {
+            ops: self.ops.emptied(),
+            lists: emptied(self.lists),
+            values: emptied(self.values),
+            arguments: emptied(self.arguments),
+            operands: self.operands.emptied(),
+            successors: self.successors.emptied(),
+            properties: emptied(self.properties),
+            extras: emptied(self.extras),
+            blocks: SlotMap::with_capacity_and_key(self.blocks.capacity()),
+            journal: self.journal.emptied(),
+            ..Module::without_root(self.context)
+        };
+        module.create_root();
         module
     }
 
@@ -394,6 +419,11 @@ impl Module {
         self.op_data(op);
         op.slot()
     }
+}
+
+fn emptied<T>(mut pool: Vec<T>) -> Vec<T> {
+    pool.clear();
+    pool
 }
 
 #[cold]

@@ -3,7 +3,7 @@
 //! An unlinked slot keeps its own links. Undo runs in reverse, so those links are right again
 //! when the slot's turn comes, and the order of uses comes back exactly.
 
-use super::{Block, Module, Op, Slot, Span, Value, looking_ahead};
+use super::{Block, Module, Op, Slot, Span, Value, emptied, looking_ahead};
 
 pub(super) const NO_USE: u32 = u32::MAX;
 
@@ -32,6 +32,10 @@ pub(super) struct UsePool<T> {
 impl<T> UsePool<T> {
     pub(super) fn new() -> Self {
         UsePool { targets: Vec::new(), links: Vec::new() }
+    }
+
+    pub(super) fn emptied(self) -> Self {
+        UsePool { targets: emptied(self.targets), links: emptied(self.links) }
     }
 
     /// Adds a slot at the front of the list that starts at `first`.

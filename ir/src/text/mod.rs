@@ -37,7 +37,7 @@ mod format;
 mod lexical;
 pub mod limits;
 mod memo;
-mod parse;
+pub(crate) mod parse;
 mod print;
 
 pub use decode::{DecodeError, decode};

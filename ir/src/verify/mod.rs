@@ -4,6 +4,7 @@
 //! Large modules are walked on several threads. The error reported is always the first in the text.
 
 mod forms;
+pub(crate) mod outline;
 mod scope;
 mod shape;
 mod symbols;
@@ -26,7 +27,8 @@ type Verdict = Result<(), Diagnostic>;
 pub fn verify(module: &Module) -> Result<(), Diagnostic> {
     let mut verifier = Verifier::new(module, Vec::new());
     verifier.check_op(module.root())?;
-    symbols::check(module, &verifier.symbol_tables, &verifier.symbol_users)
+    let tables = symbols::tables(module, &verifier.symbol_tables)?;
+    symbols::check_users(module, &tables, &verifier.symbol_users)
 }
 
 struct Verifier<'a> {

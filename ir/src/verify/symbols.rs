@@ -25,7 +25,8 @@ pub(super) fn check_definition(module: &Module, op: Op) -> Verdict {
     Err(module.op_error(op, "defines a symbol, so its parent must be a symbol table"))
 }
 
-pub(super) fn check(module: &Module, table_ops: &[Op], users: &[Op]) -> Verdict {
+/// The tables of `table_ops`, if none has a symbol twice.
+pub(super) fn tables(module: &Module, table_ops: &[Op]) -> Result<SymbolTables, Diagnostic> {
     let tables = SymbolTables::of(module, table_ops.iter().copied());
     for &table in table_ops {
         if let Some((first, second)) = tables.table(table).and_then(|table| table.first_clash()) {
@@ -37,7 +38,11 @@ pub(super) fn check(module: &Module, table_ops: &[Op], users: &[Op]) -> Verdict 
             return Err(error.note_at(module.location(first), "it is first defined here"));
         }
     }
+    Ok(tables)
+}
+
+pub(super) fn check_users(module: &Module, tables: &SymbolTables, users: &[Op]) -> Verdict {
     users.iter().try_for_each(|&op| {
-        module.definition(op).verify_symbols.map_or(Ok(()), |check| check(module, op, &tables))
+        module.definition(op).verify_symbols.map_or(Ok(()), |check| check(module, op, tables))
     })
 }

@@ -46,7 +46,7 @@ pub(super) fn lower(old: func::Func, _: &Adaptor, rw: &mut Rewriter<'_>) -> Matc
     Ok(())
 }
 
-pub(super) fn is_variadic(module: &Module, function: func::Func) -> bool {
+pub(crate) fn is_variadic(module: &Module, function: func::Func) -> bool {
     module.dictionary_entry(module.attributes(function), VARIADIC) == Some(Attr::TRUE)
 }
 

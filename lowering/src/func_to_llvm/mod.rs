@@ -4,7 +4,7 @@
 //! several is spread over as many arguments or fields.
 
 mod c_interface;
-mod function;
+pub(crate) mod function;
 
 use pebble_conversion::{
     Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter, TypeList, ValueList,

@@ -5,6 +5,7 @@
 mod affine;
 mod aliases;
 mod attributes;
+mod batches;
 mod dialects;
 mod draft;
 mod elements;
@@ -25,6 +26,7 @@ mod values;
 use std::sync::Arc;
 
 use aliases::Aliases;
+pub use batches::{Cut, Cutter, Reader};
 pub use draft::OpDraft;
 pub use ops::OpParser;
 pub use regions::Argument;
@@ -58,8 +60,7 @@ pub fn parse_with(
     text: impl Into<String>,
     options: &ParseOptions<'_>,
 ) -> Result<Module, Diagnostic> {
-    let parser = Parser::new(context, text.into(), options)?;
-    let module = OpParser::new(parser, Module::new(context.clone())).file()?;
+    let module = Reader::new(context, text.into(), options)?.whole()?;
     if options.verify {
         verify(&module)?;
     }
@@ -68,12 +69,12 @@ pub fn parse_with(
 
 /// Reads one type.
 pub fn parse_type(context: &Context, text: &str) -> Result<Type, Diagnostic> {
-    Parser::new(context, text.to_owned(), &ParseOptions::new())?.whole(Parser::ty)
+    Parser::new(context, text)?.whole(Parser::ty)
 }
 
 /// Reads one attribute.
 pub fn parse_attr(context: &Context, text: &str) -> Result<Attr, Diagnostic> {
-    Parser::new(context, text.to_owned(), &ParseOptions::new())?.whole(Parser::attr)
+    Parser::new(context, text)?.whole(Parser::attr)
 }
 
 /// How [`parse_with`] reads.
@@ -162,27 +163,35 @@ pub struct Parser<'a> {
     distinct: FxHashMap<i64, (u32, Option<Attr>)>,
 }
 
+fn add_source<'a>(
+    context: &'a Context,
+    mut text: String,
+    options: &ParseOptions<'_>,
+) -> Result<&'a Source, Diagnostic> {
+    const BYTE_ORDER_MARK: char = '\u{feff}';
+    if text.starts_with(BYTE_ORDER_MARK) {
+        text.remove(0);
+    }
+    context.add_excerpt(options.file_name, options.first_line, text).ok_or_else(|| {
+        let start = context.file_location(options.file_name, options.first_line, 1);
+        Diagnostic::error(start, "the input is past the limit of 2 GiB")
+    })
+}
+
 impl<'a> Parser<'a> {
-    fn new(
-        context: &'a Context,
-        mut text: String,
-        options: &ParseOptions<'_>,
-    ) -> Result<Parser<'a>, Diagnostic> {
-        const BYTE_ORDER_MARK: char = '\u{feff}';
-        if text.starts_with(BYTE_ORDER_MARK) {
-            text.remove(0);
-        }
-        let Some(source) = context.add_excerpt(options.file_name, options.first_line, text) else {
-            let start = context.file_location(options.file_name, options.first_line, 1);
-            return Err(Diagnostic::error(start, "the input is past the limit of 2 GiB"));
-        };
+    fn new(context: &'a Context, text: &str) -> Result<Parser<'a>, Diagnostic> {
+        let source = add_source(context, text.to_owned(), &ParseOptions::new())?;
+        Ok(Parser::at_start(context, source, false))
+    }
+
+    fn at_start(context: &'a Context, source: &'a Source, allow_unregistered: bool) -> Parser<'a> {
         let mut parser = Parser {
             context,
             source,
             text: source.text(),
             offset: 0,
             last_end: 0,
-            allow_unregistered: options.allow_unregistered,
+            allow_unregistered,
             depth: 0,
             deepest: 0,
             aliases: Aliases::default(),
@@ -190,7 +199,7 @@ impl<'a> Parser<'a> {
             distinct: FxHashMap::default(),
         };
         parser.advance_to(0);
-        Ok(parser)
+        parser
     }
 
     /// The context that types and attributes are interned in.

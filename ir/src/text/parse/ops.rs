@@ -10,7 +10,7 @@ use super::templates::Templates;
 use super::tokens::{brief, delimited, with_suggestion};
 use super::types::integer_keyword;
 use super::values::ValueNames;
-use super::{OpDraft, Operand, Parsed, Parser, Position, SyntaxError};
+use super::{Cutter, OpDraft, Operand, Parsed, Parser, Position, SyntaxError};
 use crate::builtin::ModuleOp;
 use crate::text::{Format, OpSyntax, limits};
 use crate::{
@@ -34,6 +34,9 @@ pub struct OpParser<'a> {
     unlocated: Vec<(Located, Position)>,
     /// Room to join a default dialect and a name.
     full_name: String,
+    pub(super) cutter: Option<Cutter<'a>>,
+    /// The block whose later operations have been handed over in batches.
+    pub(super) cut_from: Option<Block>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +61,8 @@ impl<'a> OpParser<'a> {
             drafts: Vec::new(),
             unlocated: Vec::new(),
             full_name: String::new(),
+            cutter: None,
+            cut_from: None,
         }
     }
 
@@ -81,17 +86,9 @@ impl<'a> OpParser<'a> {
         delimited(self, |p| &mut p.parser, open, close, item)
     }
 
-    pub(super) fn file(mut self) -> Parsed<Module> {
+    pub(super) fn file(&mut self) -> Parsed<()> {
         let (root, body) = (self.module.root(), self.module.body());
-        while !self.is_at_end() {
-            match self.peek() {
-                b'#' | b'!' => self.alias_definition()?,
-                b'{' if self.at("{-#") => {
-                    self.module.resources = self.parser.resources(self.module.resources)?
-                }
-                _ => self.operation(body)?,
-            }
-        }
+        self.top_level_operations(body, Self::reach_operation)?;
         self.finish_values()?;
         self.check_labels(0)?;
         for (located, start) in std::mem::take(&mut self.unlocated) {
@@ -99,15 +96,34 @@ impl<'a> OpParser<'a> {
             self.relocate(located, Trailing::Known(location));
         }
         let start = FilePosition { file: self.source.name(), line: 0, column: 0 };
-        let mut module = self.module;
+        let module = &mut self.module;
         module.set_location(root, module.intern_location(LocationKind::File(start)));
         let only = module.first_op(body).filter(|&first| module.next_op(first).is_none());
         let is_root =
-            |&op: &Op| module.is::<ModuleOp>(op) && crate::verify::fits_definition(&module, op);
+            |&op: &Op| module.is::<ModuleOp>(op) && crate::verify::fits_definition(module, op);
         if let Some(only) = only.filter(is_root) {
             module.promote_to_root(only);
         }
-        Ok(module)
+        Ok(())
+    }
+
+    /// Takes the definitions that stand between the operations of a file. Gives whether one follows.
+    fn reach_operation(&mut self) -> Parsed<bool> {
+        while !self.is_at_end() {
+            match self.peek() {
+                b'#' | b'!' => self.alias_definition()?,
+                b'{' if self.at("{-#") => {
+                    self.module.resources = self.parser.resources(self.module.resources)?
+                }
+                _ => return Ok(true),
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a value, block or location has been used and is yet to be defined or checked.
+    pub(super) fn has_loose_ends(&self) -> bool {
+        self.values.has_early_uses() || self.scopes.has_labels() || !self.unlocated.is_empty()
     }
 
     pub(super) fn operation(&mut self, block: Block) -> Parsed<()> {

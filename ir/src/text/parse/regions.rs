@@ -63,6 +63,14 @@ impl<'a> Scopes<'a> {
         self.current
     }
 
+    pub(super) fn depth(&self) -> usize {
+        self.depth
+    }
+
+    pub(super) fn has_labels(&self) -> bool {
+        !self.named.is_empty()
+    }
+
     /// The entry for the label `text[start..end]`, which may be that of a closed region.
     #[inline]
     pub(super) fn label(&mut self, text: &'a str, start: usize, end: usize) -> &mut Label {
@@ -155,13 +163,22 @@ impl OpParser<'_> {
     }
 
     fn operations(&mut self, block: Block) -> Parsed<()> {
-        while !matches!(self.peek(), b'}' | b'^') {
-            if self.is_at_end() {
-                return Err(self.expected("'}' to end the region"));
-            }
+        if self.may_be_top_level() {
+            return self.top_level_operations(block, Self::block_goes_on);
+        }
+        while self.block_goes_on()? {
             self.operation(block)?;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn block_goes_on(&mut self) -> Parsed<bool> {
+        match self.peek() {
+            b'}' | b'^' => Ok(false),
+            _ if self.is_at_end() => Err(self.expected("'}' to end the region")),
+            _ => Ok(true),
+        }
     }
 
     fn block_header(&mut self, region: Region) -> Parsed<Block> {

@@ -47,6 +47,10 @@ impl<'a> ValueNames<'a> {
         self.bindings.entry(text.as_bytes(), name.start.0 as usize + 1, name.end as usize)
     }
 
+    pub(super) fn has_early_uses(&self) -> bool {
+        !self.early.is_empty()
+    }
+
     /// The value that `operand` names, if that is defined and in scope.
     #[inline]
     pub(super) fn find(
@@ -248,7 +252,7 @@ impl<'a> OpParser<'a> {
             let message = format!("use of undeclared SSA value name '{}'", brief(name));
             return Err(self.error_at(position, message));
         }
-        if let Some(block) = self.values.stand_ins {
+        if let Some(block) = self.values.stand_ins.take() {
             self.module.erase_block(block);
         }
         Ok(())

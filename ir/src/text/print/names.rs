@@ -4,6 +4,8 @@
 //! there, whatever its siblings took, so each top-level operation can be named on its own thread.
 //! In generic form no number is used twice, and nested regions are named last to first.
 
+use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -11,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::PrintOptions;
 use super::tokens::append_decimal;
+use crate::nearby::NearbyHash;
 use crate::text::lexical::continues_suffix;
 use crate::verify::fits_definition;
 use crate::{Block, Module, Op, Region, Value, ValueDef};
@@ -65,7 +68,7 @@ impl Names {
         } else {
             module.regions(module.root()).iter().for_each(|&region| namer.name_region(region));
             names.top_level =
-                Some((namer.counters, namer.taken.iter().map(|&it| it.into()).collect()));
+                Some((namer.counters, namer.taken.iter().map(|it| it.0.into()).collect()));
         }
         names
     }
@@ -158,13 +161,26 @@ impl Names {
     }
 }
 
+#[derive(PartialEq, Eq)]
+struct Word<'a>(&'a str);
+
+/// What counts up in `c12_i32` is before the `_`, so that goes last.
+impl Hash for Word<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let bytes = self.0.as_bytes();
+        let (stem, rest) = bytes.split_at(bytes.iter().take_while(|&&it| it != b'_').count());
+        state.write(rest);
+        state.write(stem);
+    }
+}
+
 struct Namer<'a> {
     names: &'a Names,
     module: &'a Module,
     counters: Counters,
     /// The words in scope, as a set and in the order they came.
-    taken: FxHashSet<&'a str>,
-    history: Vec<&'a str>,
+    taken: HashSet<Word<'a>, NearbyHash>,
+    history: Vec<Word<'a>>,
     /// Operations with regions that are yet to be named.
     pending: Vec<Op>,
     suggestion: String,
@@ -180,7 +196,7 @@ impl<'a> Namer<'a> {
             names,
             module,
             counters: Counters::default(),
-            taken: FxHashSet::default(),
+            taken: HashSet::default(),
             history: Vec::new(),
             pending: Vec::new(),
             suggestion: String::new(),
@@ -196,8 +212,12 @@ impl<'a> Namer<'a> {
                 self.pending.pop();
                 self.name_nested(inner);
             }
+            if words == 0 {
+                self.taken = HashSet::default();
+                self.history.clear();
+            }
             for word in self.history.drain(words..) {
-                self.taken.remove(word);
+                self.taken.remove(&word);
             }
             self.counters = counters;
         }
@@ -258,8 +278,8 @@ impl<'a> Namer<'a> {
             }
             let word = self.unique_word();
             let index = self.names.words.push(word);
-            self.taken.insert(&self.names.words[index]);
-            self.history.push(&self.names.words[index]);
+            self.taken.insert(Word(&self.names.words[index]));
+            self.history.push(Word(&self.names.words[index]));
             self.names.set(result, WORD, index as u32);
         }
     }
@@ -274,7 +294,7 @@ impl<'a> Namer<'a> {
             word.insert(0, '_');
         }
         let is_taken = |word: &str| {
-            self.taken.contains(word)
+            self.taken.contains(&Word(word))
                 || self.names.top_level.as_ref().is_some_and(|(_, words)| words.contains(word))
                 || word.strip_prefix("arg").is_some_and(|number| number.parse::<u32>().is_ok())
         };

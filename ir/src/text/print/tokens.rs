@@ -98,10 +98,7 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn keyword_or_string(&mut self, bytes: &[u8]) {
-        match str::from_utf8(bytes) {
-            Ok(keyword) if is_keyword(bytes) => self.text(keyword),
-            _ => self.quoted(bytes),
-        }
+        if is_keyword(bytes) { self.out.extend_from_slice(bytes) } else { self.quoted(bytes) }
     }
 
     /// Writes the keyword for `value`, or those of its flags.
