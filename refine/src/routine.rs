@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use pebble_ir::meaning::code::{
     Body, Contents, Function, Global, Parameter, Program, SymbolId, SymbolKind, Terminator,
+    Translator,
 };
-use pebble_ir::meaning::{Environment, Sort, Stream, Translator};
+use pebble_ir::meaning::{Environment, Sort, Stream};
 use pebble_ir::{Diagnostic, Module, Op, SymbolTable, Value, suggest};
 
 use crate::datum::show_values;
@@ -101,6 +102,7 @@ impl Routine {
     }
 
     /// The function's signature and body, unless one of its types has no meaning.
+    #[doc(hidden)]
     pub fn function(&self) -> Option<&Function> {
         self.program().function(self.entry)
     }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use indexmap::IndexMap;
-use pebble_ir::meaning::{Environment, Translator};
+use pebble_ir::meaning::Environment;
+use pebble_ir::meaning::code::Translator;
 use pebble_ir::{Module, Op, Traits};
 use rayon::prelude::*;
 

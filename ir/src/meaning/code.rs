@@ -1,4 +1,4 @@
-//! Programs in the core language: what meanings build and engines read.
+//! Programs in the core language: what meanings build and engines read. It is no part of the API.
 //!
 //! A function body is a control-flow graph in SSA form over [`Reg`]isters, which hold bit vectors and
 //! floats. Poison is explicit, as a second register beside each value, and a pointer is two words: a
@@ -7,7 +7,8 @@
 use smallvec::SmallVec;
 
 pub use super::primitive::{BinaryOp, Expr, UnaryOp, word_mask, word_signed};
-use super::{Shape, Sort};
+pub use super::translate::Translator;
+use super::{Shape, Sort, Stream};
 use crate::{Int, Op};
 
 /// The functions and globals that some entry points can reach.
@@ -227,15 +228,6 @@ impl<T: Copy> Slot<T> {
     pub fn map<U>(self, mut f: impl FnMut(T) -> U) -> Slot<U> {
         Slot { value: f(self.value), block: self.block.map(&mut f), poison: f(self.poison) }
     }
-}
-
-/// An output stream.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Stream {
-    /// Standard output.
-    Stdout,
-    /// Standard error.
-    Stderr,
 }
 
 /// Bytes to write.

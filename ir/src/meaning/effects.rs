@@ -1,8 +1,17 @@
 //! Memory, output and the ends of a program.
 
-use super::code::{Inst, Stream, Terminator, Text, Trap};
+use super::code::{Inst, Terminator, Text, Trap};
 use super::emitter::PROLOGUE;
 use super::{Core, Precision, Scalar, Shape, Sort, Term, Val};
+
+/// An output stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stream {
+    /// Standard output.
+    Stdout,
+    /// Standard error.
+    Stderr,
+}
 
 /// Bytes for [`Core::write`].
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 //!
 //! An op's [`Meaning`] is a function that reads the op's operands from a [`Core`], combines [`Term`]s and
 //! sets the results. It runs once, when the op is translated, and builds code; the interpreter, the
-//! exhaustive checker and the SMT encoder all read that [`code`] and know no dialect.
+//! exhaustive checker and the SMT encoder all read that code and know no dialect.
 //!
 //! | To write | Use |
 //! |---|---|
@@ -34,6 +34,7 @@
 //! A meaning that misuses the language, say by adding integers of two widths, does not panic: its op is
 //! reported as having no meaning, with the reason, when a run reaches it.
 
+#[doc(hidden)]
 pub mod code;
 mod control;
 mod effects;
@@ -49,15 +50,14 @@ mod translate;
 mod types;
 mod value;
 
-pub use code::Stream;
 pub use control::{Jump, Label};
-pub use effects::Output;
+pub use effects::{Output, Stream};
 pub use float::FastMath;
 pub use operands::{Elements, unrealized_cast};
 pub use shape::{Form, Precision, Shape, Sort};
 pub use symbols::{FunctionDefinition, GlobalDefinition, Initializer};
 pub use term::{IntoTerm, Term};
-pub use translate::{Core, Environment, Translator};
+pub use translate::{Core, Environment};
 pub use types::Shapes;
 pub use value::{Scalar, Val};
 

@@ -12,7 +12,8 @@ use super::code::{
 };
 use super::control::Exit;
 use super::emitter::{Emitter, PROLOGUE};
-use super::{Core, Meaning, Scalar, Shape, Term, Translator, Val};
+use super::translate::Translator;
+use super::{Core, Meaning, Scalar, Shape, Term, Val};
 use crate::{Attr, AttrKind, Name, Op, Region, SymbolTable, Traits, Type};
 
 const POISON_ARGUMENT: &str = "poison is passed as a noundef argument";

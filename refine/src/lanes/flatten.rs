@@ -8,11 +8,10 @@
 //! A lane that reaches something with no place here, such as a global or an unknown call, drops out of its mask and
 //! so reaches no end at all.
 
-use pebble_ir::meaning::Sort;
 use pebble_ir::meaning::code::{
-    Address, BinaryOp, Body, Call, Contents, Edge, Global, Inst, Reg, Stream, SymbolKind,
-    Terminator, Text,
+    Address, BinaryOp, Body, Call, Contents, Edge, Global, Inst, Reg, SymbolKind, Terminator, Text,
 };
+use pebble_ir::meaning::{Sort, Stream};
 
 use super::graph::{Carried, FALSE, Graph, Id, Loop, Node, TRUE};
 use super::locals::Locals;
