@@ -2,12 +2,14 @@
 
 mod common;
 
+use std::path::PathBuf;
 use std::process::Command;
 
-use common::measure;
 use common::programs::{Style, program};
+use common::{Cost, measure};
 
 const SMALL: usize = 100_000;
+const ROUNDS: usize = 3;
 
 /// The text of `item` for each number from 1 to `count`.
 fn each(count: usize, item: impl Fn(usize) -> String) -> String {
@@ -116,28 +118,32 @@ const SHAPES: [Shape; 11] = [
     ("all illegal", all_illegal),
 ];
 
+/// The least cost of `passes` on each of `inputs`. The inputs take turns, so that a slow minute of
+/// the machine falls on both.
+fn least_costs(inputs: &[PathBuf; 2], passes: &[&str], status: i32) -> [Cost; 2] {
+    let run = |input| {
+        let mut tool = Command::new(env!("CARGO_BIN_EXE_pebble-opt"));
+        measure(tool.arg(input).arg("--allow-unregistered-dialect").args(passes), status, 1)
+    };
+    let rounds: Vec<_> = (0..ROUNDS).map(|_| inputs.each_ref().map(run)).collect();
+    [0, 1].map(|size| {
+        let costs = rounds.iter().map(|round| round[size]);
+        costs.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("there is a round")
+    })
+}
+
 fn main() -> std::io::Result<()> {
-    let input = tempfile::NamedTempFile::new()?;
+    let folder = tempfile::tempdir()?;
+    let inputs = ["small", "large"].map(|name| folder.path().join(name));
     println!("Time and memory at {} items, over those at {SMALL}:", 10 * SMALL);
     for (name, write) in SHAPES.into_iter().filter(|shape| common::is_selected(shape.0)) {
-        let mut costs = Vec::new();
-        for size in [SMALL, 10 * SMALL] {
-            std::fs::write(&input, write(size))?;
-            let run = |passes: &[&str], status| {
-                let mut tool = Command::new(env!("CARGO_BIN_EXE_pebble-opt"));
-                measure(
-                    tool.arg(input.path()).arg("--allow-unregistered-dialect").args(passes),
-                    status,
-                    3,
-                )
-            };
-            let lowering = run(&["--convert-pebble-to-llvm"], i32::from(name == "all illegal"));
-            costs.push([lowering, run(&["--canonicalize", "--cse"], 0)]);
-        }
+        std::fs::write(&inputs[0], write(SMALL))?;
+        std::fs::write(&inputs[1], write(10 * SMALL))?;
+        let lowering_status = i32::from(name == "all illegal");
+        let lowering = least_costs(&inputs, &["--convert-pebble-to-llvm"], lowering_status);
+        let simplifying = least_costs(&inputs, &["--canonicalize", "--cse"], 0);
         print!("{name:18}");
-        for (job, (small, large)) in
-            ["lower", "simplify"].into_iter().zip(costs[0].iter().zip(&costs[1]))
-        {
+        for (job, [small, large]) in [("lower", lowering), ("simplify", simplifying)] {
             let (time, memory) = (large.seconds / small.seconds, large.mebibytes / small.mebibytes);
             print!("   {job} {time:4.1} {memory:4.1} ({:5.2} s)", large.seconds);
         }
