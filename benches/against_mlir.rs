@@ -4,10 +4,11 @@ mod common;
 
 use std::process::Command;
 
-use common::measure;
+use common::process::{launch_if_asked, measure};
 use common::programs::{Style, program};
 
 fn main() -> std::io::Result<()> {
+    launch_if_asked();
     let workloads = [
         ("many functions", Style::Branches, 500_000, 100),
         ("one function", Style::Branches, 500_000, 500_000),

@@ -5,7 +5,7 @@ mod common;
 use std::path::Path;
 use std::process::Command;
 
-use common::measure;
+use common::process::{launch_if_asked, measure};
 use pebble_opt::ir::text;
 use pebble_opt::lowering::{export, runtime};
 
@@ -27,6 +27,7 @@ func.func @pebble_main() -> i64 {
 }";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    launch_if_asked();
     let (registry, folder) = (pebble_opt::registry(), tempfile::tempdir()?);
     let context = registry.context();
     let [pir, lowered, llvm] =

@@ -5,8 +5,8 @@ mod common;
 use std::path::PathBuf;
 use std::process::Command;
 
+use common::process::{Cost, launch_if_asked, measure};
 use common::programs::{Style, program};
-use common::{Cost, measure};
 
 const SMALL: usize = 100_000;
 const ROUNDS: usize = 3;
@@ -133,6 +133,7 @@ fn least_costs(inputs: &[PathBuf; 2], passes: &[&str], status: i32) -> [Cost; 2]
 }
 
 fn main() -> std::io::Result<()> {
+    launch_if_asked();
     let folder = tempfile::tempdir()?;
     let inputs = ["small", "large"].map(|name| folder.path().join(name));
     println!("Time and memory at {} items, over those at {SMALL}:", 10 * SMALL);

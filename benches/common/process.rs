@@ -1,0 +1,50 @@
+//! The time and peak memory of a whole process.
+//!
+//! On Linux a child's peak memory starts at what its parent holds, and a benchmark holds large
+//! inputs. So a fresh copy of the benchmark, the launcher, starts each program.
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use wait4::Wait4;
+
+const LAUNCH: &str = "--launch";
+
+/// What one run of a process took.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub seconds: f64,
+    pub mebibytes: f64,
+}
+
+/// The cost of the fastest of `runs` runs of `command`, which must exit with `status`.
+pub fn measure(command: &Command, status: i32, runs: usize) -> Cost {
+    let mut launcher = Command::new(std::env::current_exe().expect("the benchmark has a path"));
+    launcher.arg(LAUNCH).arg(command.get_program()).args(command.get_args());
+    let run = |_| {
+        let output = launcher.stderr(Stdio::inherit()).output().expect("the launcher starts");
+        let report = String::from_utf8_lossy(&output.stdout);
+        let (seconds, mebibytes) = report.trim().split_once(' ').expect("the launcher reports");
+        assert_eq!(output.status.code(), Some(status), "{command:?}");
+        let number = |text: &str| text.parse().expect("the launcher reports numbers");
+        Cost { seconds: number(seconds), mebibytes: number(mebibytes) }
+    };
+    (0..runs).map(run).min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("there is a run")
+}
+
+/// If this process is a launcher, runs its program, prints the cost and exits as the program did.
+/// A benchmark that uses [`measure`] calls this first.
+pub fn launch_if_asked() {
+    let mut words = std::env::args_os().skip(1);
+    if words.next().is_none_or(|word| word != LAUNCH) {
+        return;
+    }
+    let mut command = Command::new(words.next().expect("a program follows"));
+    command.args(words).stdout(Stdio::null()).stderr(Stdio::null());
+    let start = Instant::now();
+    let usage = command.spawn().and_then(|mut child| child.wait4());
+    let seconds = start.elapsed().as_secs_f64();
+    let usage = usage.unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
+    println!("{seconds} {}", usage.rusage.maxrss as f64 / f64::from(1 << 20));
+    std::process::exit(usage.status.code().expect("no signal ends the program"));
+}
