@@ -21,16 +21,21 @@ fn main() -> std::io::Result<()> {
         workloads.into_iter().filter(|workload| common::is_selected(workload.0))
     {
         std::fs::write(&input, program(style, ops, ops_per_function))?;
-        let runs = if ops < 1000 { 100 } else { 3 };
+        let rounds = if ops < 1000 { 100 } else { 5 };
         let lower = |program, output, to_llvm| {
             let passes = ["--convert-scf-to-cf", to_llvm, "--reconcile-unrealized-casts"];
-            measure(Command::new(program).arg(&input).args(passes).arg("-o").arg(output), 0, runs)
+            let mut command = Command::new(program);
+            command.arg(&input).args(passes).arg("-o").arg(output);
+            command
         };
-        let pebble = lower(env!("CARGO_BIN_EXE_pebble-opt"), &ours, "--convert-to-llvm");
         // MLIR gets its faster setting, while ours keeps rollback on. It folds more without
         // rollback, so the output to compare with comes last.
-        let settings = ["--convert-to-llvm=allow-pattern-rollback=0", "--convert-to-llvm"];
-        let [without, with] = settings.map(|to_llvm| lower("mlir-opt-22", &theirs, to_llvm));
+        let commands = [
+            lower(env!("CARGO_BIN_EXE_pebble-opt"), &ours, "--convert-to-llvm"),
+            lower("mlir-opt-22", &theirs, "--convert-to-llvm=allow-pattern-rollback=0"),
+            lower("mlir-opt-22", &theirs, "--convert-to-llvm"),
+        ];
+        let [pebble, without, with] = measure(commands, 0, rounds);
         let mlir = if with.seconds < without.seconds { with } else { without };
         assert!(std::fs::read(&ours)? == std::fs::read(&theirs)?, "{name}: the outputs differ");
         println!(

@@ -50,15 +50,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             runtime::link(&mut module).expect("the runtime links");
             std::fs::write(&llvm, export::to_llvm_ir(&module).expect("the module exports"))?;
 
-            let ours = |file| {
-                measure(Command::new(env!("CARGO_BIN_EXE_pebble-run")).arg(file), 0, 3).seconds
-            };
-            let theirs =
-                measure(Command::new("lli-22").arg("--force-interpreter").arg(&llvm), 0, 3).seconds;
+            let ours = env!("CARGO_BIN_EXE_pebble-run");
+            let mut commands = [ours, ours, "lli-22"].map(Command::new);
+            commands[0].arg(&pir);
+            commands[1].arg(&lowered);
+            commands[2].arg("--force-interpreter").arg(&llvm);
+            let [on_pir, on_lowered, theirs] = measure(commands, 0, 3).map(|cost| cost.seconds);
             println!(
                 "{name:7}{times:9} lli takes {theirs:.3} s; pebble-run is {:.1} times as fast on PIR and {:.1} on the lowered code",
-                theirs / ours(&pir),
-                theirs / ours(&lowered)
+                theirs / on_pir,
+                theirs / on_lowered
             );
         }
     }

@@ -118,18 +118,14 @@ const SHAPES: [Shape; 11] = [
     ("all illegal", all_illegal),
 ];
 
-/// The least cost of `passes` on each of `inputs`. The inputs take turns, so that a slow minute of
-/// the machine falls on both.
+/// The least cost of `passes` on each of `inputs`.
 fn least_costs(inputs: &[PathBuf; 2], passes: &[&str], status: i32) -> [Cost; 2] {
-    let run = |input| {
+    let command = |input| {
         let mut tool = Command::new(env!("CARGO_BIN_EXE_pebble-opt"));
-        measure(tool.arg(input).arg("--allow-unregistered-dialect").args(passes), status, 1)
+        tool.arg(input).arg("--allow-unregistered-dialect").args(passes);
+        tool
     };
-    let rounds: Vec<_> = (0..ROUNDS).map(|_| inputs.each_ref().map(run)).collect();
-    [0, 1].map(|size| {
-        let costs = rounds.iter().map(|round| round[size]);
-        costs.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("there is a round")
-    })
+    measure(inputs.each_ref().map(command), status, ROUNDS)
 }
 
 fn main() -> std::io::Result<()> {

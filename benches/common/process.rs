@@ -17,19 +17,26 @@ pub struct Cost {
     pub mebibytes: f64,
 }
 
-/// The cost of the fastest of `runs` runs of `command`, which must exit with `status`.
-pub fn measure(command: &Command, status: i32, runs: usize) -> Cost {
+/// The cost of the fastest run of each of `commands`, which must exit with `status`. They take
+/// turns for `rounds` rounds, so that a slow minute of the machine falls on all of them.
+pub fn measure<const N: usize>(commands: [Command; N], status: i32, rounds: usize) -> [Cost; N] {
+    let round = |_| commands.each_ref().map(|command| run(command, status));
+    let rounds: Vec<_> = (0..rounds).map(round).collect();
+    std::array::from_fn(|index| {
+        let costs = rounds.iter().map(|round| round[index]);
+        costs.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("there is a round")
+    })
+}
+
+fn run(command: &Command, status: i32) -> Cost {
     let mut launcher = Command::new(std::env::current_exe().expect("the benchmark has a path"));
     launcher.arg(LAUNCH).arg(command.get_program()).args(command.get_args());
-    let run = |_| {
-        let output = launcher.stderr(Stdio::inherit()).output().expect("the launcher starts");
-        let report = String::from_utf8_lossy(&output.stdout);
-        let (seconds, mebibytes) = report.trim().split_once(' ').expect("the launcher reports");
-        assert_eq!(output.status.code(), Some(status), "{command:?}");
-        let number = |text: &str| text.parse().expect("the launcher reports numbers");
-        Cost { seconds: number(seconds), mebibytes: number(mebibytes) }
-    };
-    (0..runs).map(run).min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("there is a run")
+    let output = launcher.stderr(Stdio::inherit()).output().expect("the launcher starts");
+    assert_eq!(output.status.code(), Some(status), "{command:?}");
+    let report = String::from_utf8_lossy(&output.stdout);
+    let (seconds, mebibytes) = report.trim().split_once(' ').expect("the launcher reports");
+    let number = |text: &str| text.parse().expect("the launcher reports numbers");
+    Cost { seconds: number(seconds), mebibytes: number(mebibytes) }
 }
 
 /// If this process is a launcher, runs its program, prints the cost and exits as the program did.
