@@ -42,6 +42,7 @@ pub use verify::verify;
 /// What Pebble's other crates need. It is no part of the API, and may change.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::module::{Asked, watch};
     pub use crate::nearby::NearbyHash;
     pub use crate::text::parse::{Cut, Cutter, Reader};
     pub use crate::verify::outline::{Outline, verify_batch};

@@ -17,7 +17,7 @@ pub enum Datum {
     Poison,
     /// An integer. It is shown signed, but for `i1`, which is 0 or 1.
     Int(Int),
-    /// A float, by its bits. Every NaN is [`Precision::nan`].
+    /// A float, by its bits. A NaN with a payload of its own is shown by them, as in `nan:0x7e01`.
     Float(Precision, u64),
     /// A pointer: what it points into, and how many bytes in.
     Pointer(Base, u64),
@@ -31,10 +31,12 @@ pub enum Base {
     Null,
     /// A buffer of the caller's, by its number. It holds 4096 arbitrary, fixed bytes.
     Buffer(usize),
-    /// A function or a global that may change.
+    /// A function or a global.
     Symbol(Box<str>),
-    /// Constant memory with these bytes.
+    /// Constant memory with these bytes, whose address does not matter.
     Constant(Box<[u8]>),
+    /// A constant that other modules cannot name, by its name, its alignment and its bytes.
+    Private(Box<str>, u64, Box<[u8]>),
     /// A function's own memory.
     Local,
 }
@@ -45,7 +47,7 @@ impl Datum {
         let word = || bits.to_u64().unwrap_or(0);
         match sort {
             Sort::Bits(_) => Datum::Int(bits),
-            Sort::Float(format) => Datum::Float(format, format.canonical(word())),
+            Sort::Float(format) => Datum::Float(format, word()),
             Sort::Pointer => Datum::Pointer(Base::Null, word()),
         }
     }
@@ -108,6 +110,12 @@ impl Datum {
                 };
                 Some(Datum::Pointer(base, offset.parse().ok()?))
             }
+            ("-nan", Sort::Float(format)) => {
+                Some(Datum::Float(format, format.nan() | format.sign()))
+            }
+            (_, Sort::Float(_)) if let Some(bits) = text.strip_prefix("nan:") => {
+                Datum::parse(bits, sort)
+            }
             (_, Sort::Float(format)) if !text.starts_with("0x") => {
                 let value = match format {
                     Precision::F32 => text.parse::<f32>().ok()?.into(),
@@ -142,7 +150,9 @@ fn float_edges(format: Precision) -> Vec<Datum> {
     let limits = [1, least_normal - 1, least_normal, format.infinity() - 1, format.infinity()];
     let plain = [0.5, 2.0, 3.0, 0.1, 128.0].map(|value| float::round(format, value));
     let positive = [0, one, one + 1].into_iter().chain(plain).chain(limits);
-    let all = positive.flat_map(|bits| [bits, bits | format.sign()]).chain([format.nan()]);
+    // Besides the preferred NaN, a signaling one with a payload and the other sign.
+    let nans = [format.nan(), format.sign() | format.infinity() | format.quiet() >> 1 | 1];
+    let all = positive.flat_map(|bits| [bits, bits | format.sign()]).chain(nans);
     all.map(|bits| Datum::Float(format, bits)).collect()
 }
 
@@ -153,6 +163,10 @@ impl fmt::Display for Datum {
             Datum::Int(ref bits) if bits.width() == 1 => write!(out, "{}", u8::from(bits.bit(0))),
             Datum::Int(ref bits) => write!(out, "{bits}"),
             Datum::Float(format, bits) if bits == format.nan() => out.write_str("nan"),
+            Datum::Float(format, bits) if bits == format.nan() | format.sign() => {
+                out.write_str("-nan")
+            }
+            Datum::Float(format, bits) if format.is_nan(bits) => write!(out, "nan:{bits:#x}"),
             Datum::Float(Precision::F64, bits) => write!(out, "{:?}", f64::from_bits(bits)),
             Datum::Float(format, bits) => write!(out, "{:?}", float::value(format, bits) as f32),
             Datum::Pointer(ref base, 0) => write!(out, "{base}"),
@@ -166,7 +180,7 @@ impl fmt::Display for Base {
         match self {
             Base::Null => out.write_str("null"),
             Base::Buffer(number) => write!(out, "buffer{number}"),
-            Base::Symbol(name) => write!(out, "@{}", name.escape_debug()),
+            Base::Symbol(name) | Base::Private(name, ..) => write!(out, "@{}", name.escape_debug()),
             Base::Constant(bytes) => write!(out, "\"{}\"", bytes.escape_ascii()),
             Base::Local => out.write_str("local"),
         }

@@ -1,7 +1,7 @@
 //! Sets of scalars to enumerate, and the odometer that enumerates the decisions of a run.
 
 use pebble_ir::Int;
-use pebble_ir::meaning::Sort;
+use pebble_ir::meaning::{Precision, Sort};
 
 use crate::Datum;
 
@@ -16,6 +16,8 @@ pub(crate) enum Domain {
         sort: Sort,
         poison: bool,
     },
+    /// Every float that is not NaN.
+    Numbers(Precision),
     Only(Vec<Datum>),
 }
 
@@ -24,6 +26,7 @@ impl Domain {
     pub fn len(&self) -> Option<u64> {
         match self {
             Domain::All { sort, poison } => Some(patterns(*sort)? + u64::from(*poison)),
+            Domain::Numbers(format) => Some(2 * (format.infinity() + 1)),
             Domain::Only(values) => Some(values.len() as u64),
         }
     }
@@ -39,6 +42,7 @@ impl Domain {
     pub fn has_poison(&self) -> bool {
         match self {
             Domain::All { poison, .. } => *poison,
+            Domain::Numbers(_) => false,
             Domain::Only(values) => values.contains(&Datum::Poison),
         }
     }
@@ -46,11 +50,10 @@ impl Domain {
     pub fn get(&self, index: u64) -> Datum {
         match *self {
             Domain::All { sort, .. } if patterns(sort) == Some(index) => Datum::Poison,
-            Domain::All { sort: sort @ Sort::Float(format), .. } => {
-                // The one NaN follows positive infinity, and the negative values follow that.
-                let first_negative = format.infinity() + 2;
-                let negative = index.checked_sub(first_negative).map(|bits| bits | format.sign());
-                Datum::from_word(sort, negative.unwrap_or(index))
+            Domain::Numbers(format) => {
+                let negative =
+                    index.checked_sub(format.infinity() + 1).map(|bits| bits | format.sign());
+                Datum::Float(format, negative.unwrap_or(index))
             }
             Domain::All { sort, .. } => Datum::from_word(sort, index),
             Domain::Only(ref values) => values[index as usize].clone(),
@@ -60,10 +63,7 @@ impl Domain {
 
 /// The number of values of `sort`, if that fits a word with room for poison.
 fn patterns(sort: Sort) -> Option<u64> {
-    match sort {
-        Sort::Float(format) => Some(2 * (format.infinity() + 1) + 1),
-        _ => 1u64.checked_shl(sort.width()),
-    }
+    1u64.checked_shl(sort.width())
 }
 
 /// What a run is told whenever it needs a scalar that its arguments do not fix.
@@ -92,31 +92,45 @@ impl Decisions {
         Decisions { preset, ..Decisions::default() }
     }
 
+    /// Any scalar of `sort`.
     pub fn next(&mut self, sort: Sort, poison: bool) -> Datum {
-        let datum = match self.taken.len().checked_sub(self.preset.len()) {
-            None => fit(&self.preset[self.taken.len()], sort),
-            Some(position) => {
-                if position == self.digits.len() {
-                    self.add_digit(sort, poison);
-                }
-                let digit = &self.digits[position];
-                self.partial |= digit.sort != sort;
-                fit(&digit.domain.get(digit.index), sort)
-            }
-        };
+        let is_wide = sort.width() > WIDEST_DECISION;
+        self.partial |= is_wide && self.taken.len() >= self.preset.len();
+        let datum = self.decide(sort, || match is_wide {
+            true => Domain::Only(
+                Datum::edges(sort).into_iter().chain(poison.then_some(Datum::Poison)).collect(),
+            ),
+            false => Domain::All { sort, poison },
+        });
         self.taken.push(datum.clone());
         datum
     }
 
-    fn add_digit(&mut self, sort: Sort, poison: bool) {
-        let domain = if sort.width() <= WIDEST_DECISION {
-            Domain::All { sort, poison }
-        } else {
-            self.partial = true;
-            let edges = Datum::edges(sort).into_iter();
-            Domain::Only(edges.chain(poison.then_some(Datum::Poison)).collect())
+    /// One of the floats in `options`, which is the first if a preset is none of them.
+    pub fn among(&mut self, format: Precision, options: &[u64]) -> u64 {
+        let all = || Domain::Only(options.iter().map(|&bits| Datum::Float(format, bits)).collect());
+        let wanted = self.decide(Sort::Float(format), all).bits().and_then(|bits| bits.to_u64());
+        let bits = wanted.filter(|bits| options.contains(bits)).unwrap_or(options[0]);
+        self.taken.push(Datum::Float(format, bits));
+        bits
+    }
+
+    fn decide(&mut self, sort: Sort, domain: impl FnOnce() -> Domain) -> Datum {
+        let Some(position) = self.taken.len().checked_sub(self.preset.len()) else {
+            return fit(&self.preset[self.taken.len()], sort);
         };
-        self.digits.push(Digit { sort, domain, index: 0 });
+        if position == self.digits.len() {
+            self.digits.push(Digit { sort, domain: domain(), index: 0 });
+        }
+        let digit = &self.digits[position];
+        self.partial |= digit.sort != sort;
+        fit(&digit.domain.get(digit.index), sort)
+    }
+
+    /// Forgets the decisions so far, for a run that will not be repeated.
+    pub fn forget(&mut self) {
+        self.taken.clear();
+        self.digits.clear();
     }
 
     /// Moves to the next sequence of decisions; `false` if there is none.
@@ -149,17 +163,17 @@ fn fit(datum: &Datum, sort: Sort) -> Datum {
 
 #[cfg(test)]
 mod tests {
-    use pebble_ir::meaning::Precision;
     use rustc_hash::FxHashSet;
 
     use super::*;
 
     #[test]
-    fn a_float_domain_has_each_value_once() {
+    fn the_numbers_are_all_floats_but_nan() {
         let sort = Sort::Float(Precision::F16);
-        let domain = Domain::All { sort, poison: false };
+        let domain = Domain::Numbers(Precision::F16);
         let listed: Vec<_> = (0..domain.len().unwrap()).map(|index| domain.get(index)).collect();
-        let all: FxHashSet<_> = (0..1 << 16).map(|bits| Datum::from_word(sort, bits)).collect();
+        let numbers = (0..1 << 16).filter(|&bits| !Precision::F16.is_nan(bits));
+        let all: FxHashSet<_> = numbers.map(|bits| Datum::from_word(sort, bits)).collect();
         assert_eq!(listed.len(), all.len());
         assert_eq!(listed.into_iter().collect::<FxHashSet<_>>(), all);
     }

@@ -1,10 +1,11 @@
 //! What one run does that can be observed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use pebble_ir::Op;
-use pebble_ir::meaning::Stream;
+use pebble_ir::meaning::code::Opaque;
+use pebble_ir::meaning::{Promises, Stream};
 
 use crate::datum::comma_list;
 use crate::{Base, Datum};
@@ -20,6 +21,41 @@ pub struct Outcome {
     pub(crate) stored: BTreeMap<(Base, u64), Option<u8>>,
     /// Why a check cannot rely on this outcome.
     pub(crate) doubt: Option<&'static str>,
+    pub(crate) footnotes: Footnotes,
+}
+
+/// What only a check needs to know of a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Footnotes {
+    /// What the calls among the events promise, by their positions, if anything.
+    pub promises: BTreeMap<usize, Promises>,
+    /// Each flag that allowed another value, with the exact one.
+    pub permissions: BTreeSet<(&'static str, u64)>,
+    /// Whether it went on with one of many values that it might have been given.
+    pub is_obscured: bool,
+    /// All that it passed through and that is not modelled. A counterexample cannot rest on that.
+    pub opaque: BTreeSet<Opaque>,
+}
+
+impl Footnotes {
+    fn promises(&self, position: usize) -> Promises {
+        self.promises.get(&position).copied().unwrap_or_default()
+    }
+
+    /// Why a difference between this source and `target` is no counterexample.
+    pub fn caveat(&self, target: &Footnotes) -> Option<String> {
+        let [added, dropped] =
+            [(target, self), (self, target)].map(|(a, b)| a.opaque.difference(&b.opaque).next());
+        let (what, opaque) = match (added, dropped) {
+            (Some(new), _) if self.opaque.iter().any(|old| old.name == new.name) => {
+                ("the target changes", new)
+            }
+            (Some(new), _) => ("the target adds", new),
+            (_, Some(old)) => ("the target drops", old),
+            (None, None) => ("the two differ, but pass through", self.opaque.first()?),
+        };
+        Some(format!("{what} '{}', which is not modelled", opaque.name.escape_debug()))
+    }
 }
 
 /// Something that a run does on its way.
@@ -121,19 +157,47 @@ impl Outcome {
         writes.collect::<Vec<_>>().concat()
     }
 
+    /// The events that a target must begin with, if the behavior is undefined after them. That reaches
+    /// back past the calls that are certain to return.
+    pub(crate) fn events_before_undefined(&self) -> Option<&[Event]> {
+        matches!(self.end, End::Undefined(_)).then_some(())?;
+        let is_binding =
+            |&position: &usize| !self.footnotes.promises(position).contains(Promises::INHERITED);
+        Some(&self.events[..(0..self.events.len()).rfind(is_binding).map_or(0, |last| last + 1)])
+    }
+
     /// Whether a target may have the outcome `other` where its source has this one.
     pub(crate) fn allows(&self, other: &Outcome) -> bool {
-        self.end.allows(&other.end) && self.allows_effects(other)
+        let Some(events) = self.events_before_undefined() else {
+            return self.end.allows(&other.end)
+                && self.allows_effects(other)
+                && other.footnotes.permissions.is_subset(&self.footnotes.permissions);
+        };
+        (0..events.len()).all(|position| match (&events[position], other.events.get(position)) {
+            (Event::Write(a, start), Some(Event::Write(b, all)))
+                if position + 1 == events.len() =>
+            {
+                a == b && all.starts_with(start)
+            }
+            _ => self.allows_event(other, position),
+        })
+    }
+
+    fn allows_event(&self, other: &Outcome, position: usize) -> bool {
+        let promises_no_more =
+            self.footnotes.promises(position).contains(other.footnotes.promises(position));
+        match (self.events.get(position), other.events.get(position)) {
+            (Some(Event::Call(a, source)), Some(Event::Call(b, target))) => {
+                a == b && all_allow(source, target) && promises_no_more
+            }
+            (source, target) => source == target,
+        }
     }
 
     /// The same for events and memory alone.
     pub(crate) fn allows_effects(&self, other: &Outcome) -> bool {
-        let allows = |events: (&Event, &Event)| match events {
-            (Event::Call(a, source), Event::Call(b, target)) => a == b && all_allow(source, target),
-            (source, target) => source == target,
-        };
-        self.events.len() == other.events.len()
-            && self.events.iter().zip(&other.events).all(allows)
+        (0..self.events.len().max(other.events.len()))
+            .all(|position| self.allows_event(other, position))
             && other.stored.keys().all(|at| self.stored.contains_key(at))
             && self
                 .stored
@@ -145,8 +209,12 @@ impl Outcome {
         self.shows(|scalar| *scalar == Datum::Poison) || self.stored.values().any(Option::is_none)
     }
 
-    pub(crate) fn has_pointer(&self) -> bool {
-        self.shows(|scalar| matches!(scalar, Datum::Pointer(..)))
+    /// Whether it allows no outcome but itself.
+    pub(crate) fn is_exact(&self) -> bool {
+        !self.has_poison()
+            && !self.shows(|scalar| matches!(scalar, Datum::Pointer(..)))
+            && !matches!(self.end, End::Trap(_) | End::Undefined(_))
+            && self.footnotes == Footnotes::default()
     }
 
     /// Whether such a scalar is returned, or passed to an unknown function.
@@ -159,7 +227,16 @@ impl Outcome {
 
     /// The outcome in words, with `results` for the text of what is returned.
     pub(crate) fn describe(&self, results: impl FnOnce(&[Datum]) -> String) -> String {
-        let mut parts: Vec<_> = self.events.iter().map(Event::to_string).collect();
+        let event = |(position, event): (usize, &Event)| {
+            let promises = self.footnotes.promises(position);
+            let words =
+                [(Promises::RETURNS, " as willreturn"), (Promises::NO_UNWIND, " as nounwind")];
+            words
+                .into_iter()
+                .filter(|it| promises.contains(it.0))
+                .fold(event.to_string(), |text, it| text + it.1)
+        };
+        let mut parts: Vec<_> = self.events.iter().enumerate().map(event).collect();
         if !self.stored.is_empty() {
             let bytes = self.stored.iter().map(|((base, offset), byte)| match byte {
                 Some(byte) => format!("{base}[{offset}] = {byte:#04x}"),

@@ -3,15 +3,17 @@
 use std::sync::OnceLock;
 
 use pebble_ir::meaning::code::{
-    Body, Contents, Function, Global, Parameter, Program, SymbolId, SymbolKind, Terminator,
-    Translator,
+    Body, Contents, Function, Global, Inst, Parameter, Program, Symbol, SymbolId, SymbolKind,
+    Terminator, Translator,
 };
-use pebble_ir::meaning::{Environment, Sort, Stream};
+use pebble_ir::meaning::{Environment, Promises, Sort, Stream};
 use pebble_ir::{Diagnostic, Module, Op, SymbolTable, Value, suggest};
 
 use crate::datum::show_values;
 use crate::scalar::{Bytecode, Machine};
 use crate::{Datum, End, Limits, Outcome};
+
+pub(crate) const INDIRECT_CALL: &str = "a declaration with attributes is called through a pointer";
 
 /// A function that is ready to be run or checked. It owns its code, so its module may change afterwards.
 #[derive(Debug)]
@@ -62,7 +64,15 @@ impl Routine {
     }
 
     pub(crate) fn translate(translator: &mut Translator<'_>, module: &Module, op: Op) -> Routine {
-        let (program, entry) = translator.translate(op);
+        Routine::of_program(translator.translate(op), module, op)
+    }
+
+    /// A function that returns the first contents of `global`.
+    pub(crate) fn reading(translator: &mut Translator<'_>, module: &Module, global: Op) -> Routine {
+        Routine::of_program(translator.translate_contents(global), module, global)
+    }
+
+    fn of_program((program, entry): (Program, SymbolId), module: &Module, op: Op) -> Routine {
         let function = program.function(entry);
         let (params, results) = function.map_or((&[][..], &[][..]), |f| (&f.params, &f.results));
         let arguments = module.child_blocks(op).next().map_or(&[][..], |b| module.arguments(b));
@@ -178,6 +188,25 @@ impl Routine {
 
     pub(crate) fn bodies(&self) -> impl Iterator<Item = &Body> {
         (0..self.program.symbols.len() as u32).filter_map(|symbol| self.body(SymbolId(symbol)))
+    }
+
+    pub(crate) fn instructions(&self) -> impl Iterator<Item = &Inst> {
+        self.bodies().flat_map(|body| &body.blocks).flat_map(|block| &block.insts).map(|it| &it.0)
+    }
+
+    /// Whether some function or call promises to return.
+    pub(crate) fn promises_to_return(&self) -> bool {
+        let functions = (0..self.program.symbols.len() as u32)
+            .filter_map(|id| self.program.function(SymbolId(id)));
+        let calls = self.instructions().filter_map(|inst| match inst {
+            Inst::Call(call) => Some(call.promises),
+            _ => None,
+        });
+        functions.map(|it| it.promises).chain(calls).any(|it| it.contains(Promises::RETURNS))
+    }
+
+    pub(crate) fn symbol(&self) -> &Symbol {
+        self.program.symbol(self.entry)
     }
 
     /// Whether what the function does may depend on memory that its caller controls.

@@ -73,6 +73,10 @@ impl Audit {
         for (function, verdict) in &validation.functions {
             cli::log(&format!("--{pass}: @{function}: {verdict}\n"));
         }
+        for why in &validation.other_changes {
+            cli::log(&format!("--{pass}: module: unknown: {why}\n"));
+        }
+        self.all.other_changes.extend(validation.other_changes.iter().cloned());
         self.all.functions.extend(validation.functions.iter().cloned());
         let Some((function, Verdict::Invalid(counterexample))) = validation.first_invalid() else {
             return Ok(());

@@ -58,6 +58,7 @@ cast! {
     /// Keeps the low bits of an integer. A flag makes it poison if that changes the number.
     TruncI = "arith.trunci", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, narrower
     options { overflow_flags("overflowFlags"): Defaulted<OverflowFlags> }
+    .modelled(&["overflowFlags"])
     .format("$input (`overflow` `` $overflowFlags^)? attr-dict `:` type($input) `to` type($result)")
     .fold(fold::truncate)
     .examples(fold::TRUNCATE)
@@ -92,6 +93,7 @@ cast! {
     /// Widens a float.
     ExtF = "arith.extf", FLOAT_LIKE to FLOAT_LIKE, wider
     options { fastmath("fastmath"): Optional<FastMathFlags> }
+    .modelled(&["fastmath"])
     .format("$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)")
     .fold(fold::convert_float)
     .meaning(|m| with_fast_math(m).unary(|a| a.convert_float(m.result_sort())))
@@ -113,6 +115,7 @@ cast! {
          attr-dict `:` type($input) `to` type($result)"
     )
     .fold(fold::truncate_float)
+    .modelled(&["roundingmode", "fastmath"])
     .examples(fold::TRUNCATE_FLOAT)
     .meaning(|m| with_fast_math(m).unary(|a| {
         round(a, m.result_sort(), m.op_as::<TruncF>().rounding_mode(m))
@@ -155,9 +158,7 @@ fn round(exact: Term<'_>, to: Sort, mode: Option<RoundingMode>) -> Term<'_> {
     };
     let widen = |rounded| Term::convert_float(rounded, exact.sort());
     let magnitude = widen(nearest).fabs();
-    // The bits of a NaN are a choice, and unused here.
-    let zero = exact.is_nan().like(0).unsigned_to_float(to);
-    let bits = exact.is_nan().select(zero, nearest).to_bits();
+    let bits = nearest.to_bits();
     let inward = exact.fabs().flt(magnitude).select((bits - 1).bits_as(to), nearest);
     let outward = magnitude.flt(exact.fabs()).select((bits + 1).bits_as(to), nearest);
     match mode {

@@ -106,6 +106,7 @@ define_op! {
         operands { lhs: one(INTEGER_LIKE), rhs: one(INTEGER_LIKE.same_as("lhs")) }
         results { result: one(bool_like("lhs")) }
         attributes { predicate("predicate"): CmpIPredicate }
+        .modelled(&["predicate"])
         .effects(Effects::None)
         .format("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")
         .fold(fold::integers)
@@ -125,6 +126,7 @@ define_op! {
         results { result: one(bool_like("lhs")) }
         attributes { predicate("predicate"): CmpFPredicate }
         options { fastmath("fastmath"): Defaulted<FastMathFlags> }
+        .modelled(&["predicate", "fastmath"])
         .effects(Effects::None)
         .format("$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")
         .fold(fold::floats)

@@ -21,6 +21,7 @@ define_op! {
     pub struct Constant = "arith.constant" {
         results { result: one(same_as("value")) }
         attributes { value("value"): TypedAttr }
+        .modelled(&["value"])
         .effects(Effects::None)
         .format("attr-dict $value")
         .result_name(suggest_name)

@@ -67,6 +67,13 @@ pub(super) fn unless_rounded<'m>(m: &Core<'m>, result: Term<'m>, lost: Term<'m>)
 /// `m`, under the operation's fast-math flags.
 pub(super) fn with_fast_math<'a, 'm>(m: &'a Core<'m>) -> &'a Core<'m> {
     let has = |flag| FastMathFlags::of(m, m.op()).contains(flag);
+    let permissions = [
+        (FastMathFlags::REASSOC, "reassoc"),
+        (FastMathFlags::ARCP, "arcp"),
+        (FastMathFlags::CONTRACT, "contract"),
+        (FastMathFlags::AFN, "afn"),
+    ];
+    permissions.into_iter().filter(|it| has(it.0)).for_each(|it| m.permit(it.1));
     m.fast_math(FastMath {
         nnan: has(FastMathFlags::NNAN),
         ninf: has(FastMathFlags::NINF),

@@ -1,7 +1,7 @@
 //! Arithmetic on floats, as in IEEE 754: results are rounded to nearest, ties to even.
 
 use pebble_ir::definition::{Defaulted, Effects};
-use pebble_ir::meaning::{Core, Term};
+use pebble_ir::meaning::Term;
 use pebble_ir::{Traits, define_op};
 
 use super::flags::{FastMathFlags, with_fast_math};
@@ -18,6 +18,7 @@ macro_rules! binary {
                 operands { lhs: one(FLOAT_LIKE), rhs: one(FLOAT_LIKE.same_as("lhs")) }
                 results { result: one(FLOAT_LIKE.same_as("lhs")) }
                 options { fastmath("fastmath"): Defaulted<FastMathFlags> }
+                .modelled(&["fastmath"])
                 .effects(Effects::None)
                 .format("$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")
                 $($calls)*
@@ -72,7 +73,7 @@ binary! {
     MaximumF = "arith.maximumf"
     .traits(&[Traits::COMMUTATIVE])
     .fold(|f| fold::binary(f, Operation::Maximum))
-    .meaning(|m| with_fast_math(m).binary(|a, b| (a.is_nan() | is_below(b, a)).select(a, b)))
+    .meaning(|m| with_fast_math(m).binary(Term::maximum))
 }
 
 binary! {
@@ -80,27 +81,25 @@ binary! {
     MinimumF = "arith.minimumf"
     .traits(&[Traits::COMMUTATIVE])
     .fold(|f| fold::binary(f, Operation::Minimum))
-    .meaning(|m| with_fast_math(m).binary(|a, b| (a.is_nan() | is_below(a, b)).select(a, b)))
+    .meaning(|m| with_fast_math(m).binary(Term::minimum))
 }
 
 binary! {
-    /// The greater operand, or the one that is not NaN. Of two zeros it may give either.
+    /// The greater operand, or the one that is not NaN. Of two zeros it may give either, and
+    /// for a signaling NaN it may give NaN, as its counterpart in LLVM does.
     MaxNumF = "arith.maxnumf"
     .traits(&[Traits::COMMUTATIVE])
     .fold(|f| fold::binary(f, Operation::MaxNum))
-    .meaning(|m| with_fast_math(m).binary(|a, b| {
-        (b.is_nan() | b.flt(a) | either_zero(m, a, b)).select(a, b)
-    }))
+    .meaning(|m| with_fast_math(m).binary(Term::max_num))
 }
 
 binary! {
-    /// The lesser operand, or the one that is not NaN. Of two zeros it may give either.
+    /// The lesser operand, or the one that is not NaN. Of two zeros it may give either, and
+    /// for a signaling NaN it may give NaN, as its counterpart in LLVM does.
     MinNumF = "arith.minnumf"
     .traits(&[Traits::COMMUTATIVE])
     .fold(|f| fold::binary(f, Operation::MinNum))
-    .meaning(|m| with_fast_math(m).binary(|a, b| {
-        (b.is_nan() | a.flt(b) | either_zero(m, a, b)).select(a, b)
-    }))
+    .meaning(|m| with_fast_math(m).binary(Term::min_num))
 }
 
 define_op! {
@@ -109,20 +108,11 @@ define_op! {
         operands { operand: one(FLOAT_LIKE) }
         results { result: one(FLOAT_LIKE.same_as("operand")) }
         options { fastmath("fastmath"): Defaulted<FastMathFlags> }
+        .modelled(&["fastmath"])
         .effects(Effects::None)
         .format("$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")
         .fold(fold::negate)
         .examples(fold::NEGATE)
         .meaning(|m| with_fast_math(m).unary(|a| -a))
     }
-}
-
-/// Ordered `<`, with -0 below +0.
-fn is_below<'m>(a: Term<'m>, b: Term<'m>) -> Term<'m> {
-    a.flt(b) | (a.feq(b) & a.is_negative() & !b.is_negative())
-}
-
-/// A free choice between zeros of different signs, and false for any other pair.
-fn either_zero<'m>(m: &Core<'m>, a: Term<'m>, b: Term<'m>) -> Term<'m> {
-    m.choose(1, a.feq(b) & a.ne(b))
 }

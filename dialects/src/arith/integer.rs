@@ -13,6 +13,7 @@ macro_rules! binary {
         binary! {
             @define $(#[doc = $doc])* $op = $name
             options { overflow_flags("overflowFlags"): Defaulted<OverflowFlags> }
+            .modelled(&["overflowFlags"])
             .format("$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($result)")
             $($calls)*
         }
@@ -21,6 +22,7 @@ macro_rules! binary {
         binary! {
             @define $(#[doc = $doc])* $op = $name
             options { is_exact("isExact"): UnitAttr }
+            .modelled(&["isExact"])
             .format("$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` type($result)")
             $($calls)*
         }

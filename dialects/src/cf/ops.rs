@@ -54,6 +54,7 @@ define_op! {
             $false_dest (`(` $false_operands^ `:` type($false_operands) `)`)? attr-dict")
         .successor_operands(|module, op, successor| module.operand_range(op, successor + 1))
         .verify(verify_weights)
+        .descriptive(&["branch_weights"])
         .meaning(|m| m.branch(m.operand(0).defined(), m.successor(0), m.successor(1)))
     }
 }
@@ -110,6 +111,7 @@ define_op! {
         .hooks(syntax::parse_switch, syntax::print_switch)
         .successor_operands(switch_operands)
         .verify(verify_switch)
+        .modelled(&["case_operand_segments", "case_values"])
         .meaning(|m| {
             let cases = m.op_as::<Switch>().cases(m).zip(1..);
             let jumps = cases.map(|((value, _), index)| (value.clone(), m.successor(index)));
@@ -222,6 +224,7 @@ define_op! {
     pub struct Assert = "cf.assert" {
         operands { condition: one(I1) }
         attributes { message("msg"): StringAttr }
+        .modelled(&["msg"])
         .format("$condition `,` $msg attr-dict")
         .meaning(|m| {
             m.when(m.operand(0).defined().eq(0), || {

@@ -4,13 +4,15 @@ use pebble_ir::definition::{
     ANY_TYPE, AttrForm, DictionaryArrayAttr, Effects, Optional, RegionShape, StringAttr,
     SymbolAttr, TypeRule, UnitAttr,
 };
-use pebble_ir::meaning::FunctionDefinition;
+use pebble_ir::meaning::{Core, FunctionDefinition};
 use pebble_ir::{
     Attr, Block, Builder, Diagnostic, Module, Name, Op, OpKind, SymbolTables, Traits, Type,
     define_op, define_property,
 };
 
 use super::syntax;
+use crate::llvm::parameters::around_call;
+use crate::llvm::{self, symbol_attributes};
 
 const FUNCTION: TypeRule =
     TypeRule::new("a function type", |cx, ty| cx.function_signature(ty).is_some());
@@ -46,20 +48,23 @@ define_op! {
         .default_dialect("func")
         .syntax(pebble_ir::text::OpSyntax::FUNCTION)
         .verify(verify_func)
-        .meaning(|m| {
-            let function = m.op_as::<Func>();
-            let (inputs, results) = function.signature(m);
-            let noundef = |all: Option<&[Attr]>| -> Vec<bool> {
-                let has = |&one| m.dictionary_entry(one, "llvm.noundef").is_some();
-                all.unwrap_or_default().iter().map(has).collect()
-            };
-            let flags = [function.arg_attrs(m), function.res_attrs(m)].map(noundef);
-            let mut definition = FunctionDefinition::new(function.body(m), inputs, results);
-            definition.noundef_params = &flags[0];
-            definition.noundef_results = &flags[1];
-            m.define_function(definition);
-        })
+        .meaning(define)
+        .modelled(symbol_attributes::MODELLED)
+        .descriptive(symbol_attributes::DESCRIPTIVE)
     }
+}
+
+/// It is read with the attributes that steer its lowering to `llvm`, or that this passes on.
+fn define(m: &Core<'_>) {
+    let function = m.op_as::<Func>();
+    let (inputs, results) = function.signature(m);
+    let mut definition = FunctionDefinition::new(function.body(m), inputs, results);
+    definition.variadic = m.attr(function, "func.varargs") == Some(Attr::TRUE);
+    if m.attr(function, "llvm.readnone").is_some() {
+        m.opaque("memory_effects", Some(llvm::no_memory_effects(m)));
+    }
+    let linkage = m.attr(function, "llvm.linkage").or(m.attr(function, "linkage"));
+    symbol_attributes::define_function(m, definition, linkage);
 }
 
 impl Func {
@@ -213,7 +218,13 @@ define_op! {
             let callee = find_function(module, op, symbols, Call::assume(op).callee(module))?;
             verify_call(module, op, module.operand_types(op), callee.signature(module))
         })
-        .meaning(|m| m.call(m.op_as::<Call>().callee(m), &m.operands()))
+        .meaning(|m| {
+            let call = m.op_as::<Call>();
+            let callee = call.callee(m);
+            around_call(m, Some(callee), call.operands(m), |arguments| m.call(callee, arguments));
+        })
+        .modelled(&["callee", "arg_attrs", "res_attrs"])
+        .descriptive(&["no_inline"])
     }
 }
 
@@ -236,7 +247,11 @@ define_op! {
             let signature = module.function_signature(callee).unwrap_or_default();
             verify_call(module, op, module.operand_types(op).skip(1), signature)
         })
-        .meaning(|m| m.call_indirect(m.operand(0).defined(), &m.operands()[1..]))
+        .meaning(|m| {
+            let arguments = m.op_as::<CallIndirect>().callee_operands(m);
+            around_call(m, None, arguments, |all| m.call_indirect(m.operand(0).defined(), all));
+        })
+        .modelled(&["arg_attrs", "res_attrs"])
     }
 }
 
@@ -289,6 +304,7 @@ define_op! {
             Ok(())
         })
         .meaning(|m| m.set_result(m.address_of(m.op_as::<Constant>().value(m))))
+        .modelled(&["value"])
     }
 }
 

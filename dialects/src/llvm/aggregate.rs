@@ -18,6 +18,7 @@ define_op! {
         operands { container: one(AGGREGATE) }
         results { result: one(ANY) }
         attributes { position("position"): I64ArrayAttr }
+        .modelled(&["position"])
         .effects(Effects::None)
         .verify(|m, op| verify_member(m, op, ExtractValue(op).position(m), m.result(op, 0)))
         .fold(fold_extract)
@@ -46,6 +47,7 @@ define_op! {
         operands { container: one(AGGREGATE), value: one(PRIMITIVE) }
         results { result: one(same_as("container")) }
         attributes { position("position"): I64ArrayAttr }
+        .modelled(&["position"])
         .effects(Effects::None)
         .verify(|m, op| verify_member(m, op, InsertValue(op).position(m), m.operand(op, 1)))
         .meaning(|m| {

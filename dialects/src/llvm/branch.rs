@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use pebble_ir::definition::{ANY_TYPE, Effects, I1, I32ArrayAttr, INTEGER, Optional};
+use pebble_ir::meaning::Core;
 use pebble_ir::{AttrKind, Block, Diagnostic, Int, Module, Op, Traits, Value, define_op};
 
 use super::attributes::{CaseValues, LoopAnnotation, Sizes};
@@ -20,7 +21,11 @@ define_op! {
         .effects(Effects::None)
         .format("$destination (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")
         .successor_operands(|m, op, _| 0..m.operands(op).len())
-        .meaning(|m| m.jump(m.successor(0)))
+        .meaning(|m| {
+            note_loop_promises(m);
+            m.jump(m.successor(0));
+        })
+        .modelled(&["loop_annotation"])
     }
 }
 
@@ -43,7 +48,21 @@ define_op! {
         )
         .successor_operands(|m, op, index| m.operand_range(op, index + 1))
         .verify(|m, op| verify_weights(m, op, CondBr(op).branch_weights(m).filter(|all| !all.is_empty())))
-        .meaning(|m| m.branch(m.operand(0).defined(), m.successor(0), m.successor(1)))
+        .meaning(|m| {
+            note_loop_promises(m);
+            m.branch(m.operand(0).defined(), m.successor(0), m.successor(1));
+        })
+        .modelled(&["loop_annotation"])
+        .descriptive(&["branch_weights"])
+    }
+}
+
+/// A loop's annotation is a list of hints, unless it promises progress or independent iterations.
+fn note_loop_promises(m: &Core<'_>) {
+    let annotation = m.attr(m.op(), "loop_annotation");
+    let text = annotation.map(|it| m.show_attr(it)).unwrap_or_default();
+    if text.contains("mustProgress") || text.contains("parallelAccesses") {
+        m.opaque("loop_annotation", annotation);
     }
 }
 
@@ -86,6 +105,8 @@ define_op! {
             let cases = cases.map(|((value, ..), index)| (value.clone(), m.successor(index)));
             m.switch(m.operand(0).defined(), cases, m.successor(0));
         })
+        .modelled(&["case_values", "case_operand_segments"])
+        .descriptive(&["branch_weights"])
         .hooks(instructions::parse_switch, instructions::print_switch)
     }
 }

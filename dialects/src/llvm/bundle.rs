@@ -1,6 +1,5 @@
 //! Operand bundles: tagged groups of extra operands on a call or an assumption.
 
-use pebble_ir::meaning::Core;
 use pebble_ir::{Attr, Diagnostic, Module, Op, Value};
 
 use super::attributes::Sizes;
@@ -28,10 +27,6 @@ impl<'a> Bundles<'a> {
         self.tags.iter().zip(self.sizes).scan(self.operands, |rest, (&tag, &size)| {
             Some((tag, rest.split_off(..size as usize)?))
         })
-    }
-
-    pub(super) fn meaning(self, m: &Core<'_>) {
-        m.inexact_if(m.bool(!self.is_empty()), "operand bundles are not modelled");
     }
 
     pub(super) fn verify(self, m: &Module, op: Op) -> Result<(), Diagnostic> {

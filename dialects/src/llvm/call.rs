@@ -4,17 +4,20 @@ use pebble_ir::definition::{
     ArrayAttr, Defaulted, DictionaryArrayAttr, Effects, I32ArrayAttr, Optional, SymbolAttr,
     UnitAttr,
 };
-use pebble_ir::meaning::Core;
+use pebble_ir::meaning::{Core, Val};
 use pebble_ir::{Context, Diagnostic, Module, Op, SymbolTables, Traits, Type, Value, define_op};
 
 use super::attributes::{
     AccessGroups, AliasScopes, FastMath, MemoryEffects, Signature, Sizes, TbaaTags,
 };
 use super::flags::fast_math;
-use super::parameters::{self, inexact_with};
+
 use super::syntax::calls;
 use super::type_rules::ANY;
-use super::{Bundles, CallingConvention, Func, FuncType, TailCallKind, constant, is_ptr};
+use super::{
+    Bundles, CallingConvention, Func, FuncType, TailCallKind, constant, is_ptr, parameters,
+    symbol_attributes,
+};
 
 define_op! {
     /// Calls `callee`, or without one the pointer that is its first operand. A call to a variadic
@@ -53,6 +56,15 @@ define_op! {
         .verify(verify_call)
         .verify_symbols(verify_callee)
         .meaning(call)
+        .modelled(&[
+            "callee", "var_callee_type", "CConv", "TailCallKind", "fastmathFlags", "arg_attrs",
+            "res_attrs", "no_unwind", "will_return",
+        ])
+        .descriptive(&["no_inline", "always_inline", "inline_hint"])
+        .opaque(&[
+            "op_bundle_sizes", "op_bundle_tags", "memory_effects", "convergent", "access_groups",
+            "alias_scopes", "noalias_scopes", "tbaa",
+        ])
         .hooks(calls::parse_call, calls::print_call)
     }
 }
@@ -69,25 +81,23 @@ impl Call {
     }
 }
 
-fn call(m: &Core<'_>) {
+fn call<'m>(m: &Core<'m>) {
     let call = m.op_as::<Call>();
-    call.bundles(m).meaning(m);
-    inexact_with(
-        m,
-        &["memory_effects", "alias_scopes", "noalias_scopes", "tbaa"],
-        "what a call promises about memory is not modelled",
-    );
-    let arguments = parameters::pass_all(m, call.arg_attrs(m), m.values(call.arguments(m)));
-    let arguments: Vec<_> = arguments
-        .into_iter()
-        .map(|value| value.map(|scalar| scalar.fast_math(fast_math(m))))
-        .collect();
-    match call.callee(m) {
-        Some(callee) => m.call(callee, &arguments),
-        None => m.call_indirect(m.operand(0).defined(), &arguments),
+    let flags = fast_math(m);
+    // Either marker promises that the callee leaves the caller's allocas alone.
+    if matches!(call.tail_call_kind(m), TailCallKind::Tail | TailCallKind::MustTail) {
+        m.inexact_if(m.has_allocated(), "a tail call is made from a function that has allocas");
     }
-    let attributes = parameters::at(call.res_attrs(m), 0);
-    m.map_results(|result| parameters::pass(m, attributes, result.fast_math(fast_math(m))));
+    m.calling(symbol_attributes::promises(m), call.convention(m).bits());
+    parameters::around_call(m, call.callee(m), call.arguments(m), |arguments| {
+        let relaxed = |value: &Val<'m>| value.clone().map(|scalar| scalar.fast_math(flags));
+        let arguments: Vec<_> = arguments.iter().map(relaxed).collect();
+        match call.callee(m) {
+            Some(callee) => m.call(callee, &arguments),
+            None => m.call_indirect(m.operand(0).defined(), &arguments),
+        }
+        m.map_results(|result| result.fast_math(flags));
+    });
 }
 
 fn verify_call(m: &Module, op: Op) -> Result<(), Diagnostic> {
@@ -163,10 +173,7 @@ define_op! {
         .effects(Effects::None)
         .format("attr-dict ($value^ `:` type($value))?")
         .verify(verify_return)
-        .meaning(|m| {
-            let func = m.parent_op(m.op()).and_then(|parent| m.cast::<Func>(parent));
-            m.leave(&parameters::pass_all(m, func.and_then(|func| func.res_attrs(m)), m.operands()));
-        })
+        .meaning(|m| m.leave(&m.operands()))
     }
 }
 

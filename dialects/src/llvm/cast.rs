@@ -7,7 +7,7 @@ use pebble_ir::{Diagnostic, Module, Op, define_op};
 use super::attributes::{Dereferenceable, Overflow};
 use super::constant::int_operand;
 use super::flags::{unless_broken, unless_wrapped};
-use super::parameters::inexact_with;
+
 use super::syntax::pointers;
 use super::type_rules::{FLOATS, INTS, NON_AGGREGATE, PTRS, lane};
 use super::types::{address_space, as_vector, is_ptr};
@@ -42,6 +42,7 @@ cast! {
     /// Widens an integer with zeros. With `nneg`, poison if it is negative.
     ZExt = "llvm.zext", INTS to INTS
     options { non_neg("nonNeg"): UnitAttr }
+    .modelled(&["nonNeg"])
     .format(NON_NEGATIVE)
     .verify(verify_extension)
     .fold(|f| {
@@ -68,6 +69,7 @@ cast! {
     /// unsigned value.
     Trunc = "llvm.trunc", INTS to INTS
     options { overflow_flags("overflowFlags"): Overflow }
+    .modelled(&["overflowFlags"])
     .format("$input (`overflow` `` `<` $overflowFlags^ `>`)? attr-dict `:` type($input) `to` type($result)")
     .meaning(|m| m.unary(|a| {
         let low = a.trunc(m.result_sort().width());
@@ -139,10 +141,8 @@ cast! {
     options { dereferenceable("dereferenceable"): Optional<Dereferenceable> }
     .hooks(pointers::parse_int_to_ptr, pointers::print_int_to_ptr)
     .verify(|m, op| super::memory::verify_dereferenceable(m, op, IntToPtr(op).dereferenceable(m)))
-    .meaning(|m| {
-        inexact_with(m, &["dereferenceable"], "'dereferenceable' is not modelled");
-        m.unary(Term::to_pointer);
-    })
+    .meaning(|m| m.unary(Term::to_pointer))
+    .opaque(&["dereferenceable"])
 }
 
 cast! {
@@ -170,6 +170,7 @@ cast! {
     /// The float nearest to an unsigned integer. With `nneg`, poison if its top bit is set.
     UIToFP = "llvm.uitofp", INTS to FLOATS
     options { non_neg("nonNeg"): UnitAttr }
+    .modelled(&["nonNeg"])
     .format(NON_NEGATIVE)
     .meaning(|m| m.unary(|a| unless_broken(m, "nonNeg", a.unsigned_to_float(m.result_sort()), a.slt(0))))
 }

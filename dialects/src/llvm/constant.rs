@@ -24,13 +24,8 @@ define_op! {
             let checked = check_literal(m, Constant(op).value(m), m.type_of(m.result(op, 0)));
             checked.map_err(|problem| m.op_error(op, problem))
         })
-        .meaning(|m| {
-            let (value, shape) = (m.op_as::<Constant>().value(m), m.result_shape());
-            match literal_int(m, value, m.result_sort().width()) {
-                Some(value) => m.set_result(m.wide_int(&value)),
-                None => m.set_result(m.constant(value, &shape)),
-            }
-        })
+        .meaning(|m| m.set_result(m.constant(m.op_as::<Constant>().value(m), &m.result_shape())))
+        .modelled(&["value"])
     }
 }
 
@@ -88,6 +83,7 @@ define_op! {
         .format("$global_name attr-dict `:` type($result)")
         .constant(|m, op| m.symbol_attr(AddressOf(op).global_name(m)))
         .verify_symbols(verify_address)
+        .modelled(&["global_name"])
         .meaning(|m| m.set_result(m.address_of(m.op_as::<AddressOf>().global_name(m))))
     }
 }

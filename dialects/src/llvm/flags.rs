@@ -27,9 +27,16 @@ pub(super) fn unless_broken<'m>(
     result.poison_if(m.attr(m.op(), flag).is_some() & broken)
 }
 
-/// The operation's fast-math flags that have a meaning.
+/// The operation's fast-math flags that have an exact meaning. It notes the others as permissions.
 pub(super) fn fast_math(m: &Core<'_>) -> FastMath {
     let flags = FastMathFlags::read(m, m.attr(m.op(), "fastmathFlags")).unwrap_or_default();
+    let permissions = [
+        (FastMathFlags::REASSOC, "reassoc"),
+        (FastMathFlags::ARCP, "arcp"),
+        (FastMathFlags::CONTRACT, "contract"),
+        (FastMathFlags::AFN, "afn"),
+    ];
+    permissions.into_iter().filter(|it| flags.contains(it.0)).for_each(|it| m.permit(it.1));
     FastMath {
         nnan: flags.contains(FastMathFlags::NNAN),
         ninf: flags.contains(FastMathFlags::NINF),

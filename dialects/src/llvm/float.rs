@@ -4,7 +4,7 @@
 
 use pebble_ir::define_op;
 use pebble_ir::definition::{Effects, bool_like, same_as};
-use pebble_ir::meaning::{Core, Term};
+use pebble_ir::meaning::Term;
 
 use super::FCmpPredicate;
 use super::attributes::FastMath;
@@ -23,6 +23,7 @@ macro_rules! binary {
                 operands { lhs: one(FLOATS), rhs: one(same_as("lhs")) }
                 results { result: one(same_as("lhs")) }
                 options { fastmath_flags("fastmathFlags"): FastMath }
+                .modelled(&["fastmathFlags"])
                 .effects(Effects::None)
                 $($rest)*
             }
@@ -69,28 +70,28 @@ binary! {
     /// The larger operand, or NaN if either is. -0 is less than +0.
     Maximum = "llvm.intr.maximum"
     .format(BINARY_INTRINSIC)
-    .meaning(|m| with_fast_math(m).binary(|a, b| a.unordered(b).select(a.nan(), precedes(a, b).select(b, a))))
+    .meaning(|m| with_fast_math(m).binary(Term::maximum))
 }
 
 binary! {
     /// The smaller operand, or NaN if either is. -0 is less than +0.
     Minimum = "llvm.intr.minimum"
     .format(BINARY_INTRINSIC)
-    .meaning(|m| with_fast_math(m).binary(|a, b| a.unordered(b).select(a.nan(), precedes(a, b).select(a, b))))
+    .meaning(|m| with_fast_math(m).binary(Term::minimum))
 }
 
 binary! {
-    /// The larger operand, or the other if one is NaN. Of two zeros, either.
+    /// The larger operand, or the other if one is NaN. Of two zeros, either. A signaling NaN may give NaN.
     MaxNum = "llvm.intr.maxnum"
     .format(BINARY_INTRINSIC)
-    .meaning(|m| with_fast_math(m).binary(|a, b| number(m, a.flt(b), a, b)))
+    .meaning(|m| with_fast_math(m).binary(Term::max_num))
 }
 
 binary! {
-    /// The smaller operand, or the other if one is NaN. Of two zeros, either.
+    /// The smaller operand, or the other if one is NaN. Of two zeros, either. A signaling NaN may give NaN.
     MinNum = "llvm.intr.minnum"
     .format(BINARY_INTRINSIC)
-    .meaning(|m| with_fast_math(m).binary(|a, b| number(m, b.flt(a), a, b)))
+    .meaning(|m| with_fast_math(m).binary(Term::min_num))
 }
 
 define_op! {
@@ -99,6 +100,7 @@ define_op! {
         operands { input: one(FLOATS) }
         results { result: one(same_as("input")) }
         options { fastmath_flags("fastmathFlags"): FastMath }
+        .modelled(&["fastmathFlags"])
         .effects(Effects::None)
         .format("$input attr-dict `:` type($input)")
         .meaning(|m| with_fast_math(m).unary(|a| -a))
@@ -111,6 +113,7 @@ define_op! {
         operands { input: one(FLOATS) }
         results { result: one(same_as("input")) }
         options { fastmath_flags("fastmathFlags"): FastMath }
+        .modelled(&["fastmathFlags"])
         .effects(Effects::None)
         .format("`(` $input `)` attr-dict `:` functional-type(operands, results)")
         .meaning(|m| with_fast_math(m).unary(Term::fabs))
@@ -124,20 +127,11 @@ define_op! {
         results { result: one(bool_like("lhs")) }
         attributes { predicate("predicate"): FCmpPredicate }
         options { fastmath_flags("fastmathFlags"): FastMath }
+        .modelled(&["predicate", "fastmathFlags"])
         .effects(Effects::None)
         .meaning(|m| with_fast_math(m).binary(|a, b| compare(m.op_as::<FCmp>().predicate(m), a, b)))
         .format("quoted($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)")
     }
-}
-
-/// `<` on floats other than NaN, with -0 before +0.
-fn precedes<'m>(a: Term<'m>, b: Term<'m>) -> Term<'m> {
-    a.flt(b) | (a.is_negative() & !b.is_negative())
-}
-
-/// `b` if it `wins` or `a` is NaN, else `a`; either, if they are zeros of different signs.
-fn number<'m>(m: &Core<'m>, wins: Term<'m>, a: Term<'m>, b: Term<'m>) -> Term<'m> {
-    (wins | a.is_nan() | m.choose(1, a.feq(b) & a.ne(b))).select(b, a)
 }
 
 fn compare<'m>(predicate: FCmpPredicate, a: Term<'m>, b: Term<'m>) -> Term<'m> {

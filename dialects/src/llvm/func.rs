@@ -1,11 +1,11 @@
 //! `llvm.func`.
 
 use pebble_ir::definition::{
-    ArrayAttr, BoolAttr, Defaulted, DictionaryArrayAttr, Effects, I32ArrayAttr, I32Attr, I64Attr,
-    Optional, RegionShape, StringAttr, SymbolAttr, UnitAttr,
+    ArrayAttr, BoolAttr, Defaulted, DictionaryArrayAttr, I32ArrayAttr, I32Attr, I64Attr, Optional,
+    RegionShape, StringAttr, SymbolAttr, UnitAttr,
 };
 use pebble_ir::meaning::{Core, FunctionDefinition};
-use pebble_ir::{Attr, Diagnostic, Module, Op, Traits, define_op};
+use pebble_ir::{Diagnostic, Module, Op, Traits, define_op};
 
 use super::attributes::{
     FramePointer, MemoryEffects, NestedSymbol, Signature, TargetFeatures, UnwindTable, VScaleRange,
@@ -13,7 +13,8 @@ use super::attributes::{
 };
 use super::syntax::symbols;
 use super::{
-    CallingConvention, Linkage, UnnamedAddr, Unreachable, Visibility, is_compatible, parameters,
+    CallingConvention, Linkage, UnnamedAddr, Visibility, is_compatible, parameters,
+    symbol_attributes,
 };
 
 define_op! {
@@ -84,6 +85,16 @@ define_op! {
         .traits(&[Traits::ISOLATED, Traits::SYMBOL, Traits::FUNCTION])
         .verify(verify)
         .meaning(define)
+        .modelled(symbol_attributes::MODELLED)
+        .descriptive(symbol_attributes::DESCRIPTIVE)
+        .opaque(&[
+            "convergent", "memory_effects", "personality", "garbageCollector", "vscale_range",
+            "reciprocal_estimates", "no_infs_fp_math", "no_nans_fp_math", "no_signed_zeros_fp_math",
+            "denormal_fp_math", "denormal_fp_math_f32", "fp_contract", "instrument_function_entry",
+            "instrument_function_exit", "arm_streaming", "arm_locally_streaming",
+            "arm_streaming_compatible", "arm_new_za", "arm_in_za", "arm_out_za", "arm_inout_za",
+            "arm_preserves_za", "reqd_work_group_size", "intel_reqd_sub_group_size",
+        ])
         .hooks(symbols::parse_func, symbols::print_func)
     }
 }
@@ -91,38 +102,10 @@ define_op! {
 fn define(m: &Core<'_>) {
     let func = m.op_as::<Func>();
     let signature = func.function_type(m);
-    let (params, results) =
-        (parameters::noundef(m, func.arg_attrs(m)), parameters::noundef(m, func.res_attrs(m)));
     let mut definition =
         FunctionDefinition::new(func.body(m), signature.inputs, signature.result.as_slice());
-    definition.noundef_params = &params;
-    definition.noundef_results = &results;
     definition.variadic = signature.variadic;
-    definition.prologue = Some(enter);
-    m.define_function(definition);
-}
-
-fn enter(m: &Core<'_>) {
-    let func = m.op_as::<Func>();
-    m.inexact_if(
-        m.bool(may_break_a_promise(m, func)),
-        "an attribute of the function is not modelled",
-    );
-    m.set_results(parameters::pass_all(m, func.arg_attrs(m), m.operands()));
-}
-
-/// Whether an attribute that has no modelled meaning could make a run of `func` differ.
-fn may_break_a_promise(m: &Module, func: Func) -> bool {
-    let has_effects = |op| m.definition(op).effects != Effects::None && !m.is::<Unreachable>(op);
-    let is_noreturn =
-        |&entry: &Attr| m.as_string(entry).is_some_and(|name| m.bytes(name) == b"noreturn");
-    let float_modes =
-        [func.no_infs_fp_math(m), func.no_nans_fp_math(m), func.no_signed_zeros_fp_math(m)];
-    float_modes.contains(&Some(true))
-        || func.denormal_fp_math(m).or(func.denormal_fp_math_f32(m)).is_some()
-        || func.passthrough(m).is_some_and(|all| all.iter().any(is_noreturn))
-        || func.memory_effects(m).is_some()
-            && m.child_blocks(func).flat_map(|block| m.ops(block)).any(has_effects)
+    symbol_attributes::define_function(m, definition, m.attr(func, "linkage"));
 }
 
 fn verify(m: &Module, op: Op) -> Result<(), Diagnostic> {

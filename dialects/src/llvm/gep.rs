@@ -39,6 +39,7 @@ define_op! {
           llvm.return %r : i8
         }"])
         .meaning(|m| m.elementwise(|operands| address(m, operands[0], &operands[1..])))
+        .modelled(&["rawConstantIndices", "elem_type", "noWrapFlags"])
         .hooks(instructions::parse_gep, instructions::print_gep)
     }
 }

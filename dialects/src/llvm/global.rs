@@ -10,7 +10,7 @@ use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Module, Op, Traits, Value, 
 use super::attributes::{AddressSpace, DebugExpressions, NestedSymbol};
 use super::syntax::symbols;
 use super::types::{self, LABEL, METADATA, TOKEN, VOID};
-use super::{Filler, Linkage, Return, UnnamedAddr, Visibility, Zero, constant};
+use super::{Filler, Linkage, Return, UnnamedAddr, Visibility, Zero, constant, symbol_attributes};
 
 define_op! {
     /// A variable or constant that lives as long as the program. It starts as `value`, or as what
@@ -46,6 +46,12 @@ define_op! {
         .verify(|m, op| check(m, Global(op)).map_err(|problem| m.op_error(op, problem)))
         .verify_regions(verify_initializer)
         .meaning(define)
+        .modelled(&[
+            "global_type", "linkage", "value", "constant", "unnamed_addr", "alignment", "visibility_",
+            "dso_local", "section", "comdat",
+        ])
+        .descriptive(&["dbg_exprs"])
+        .opaque(&["addr_space", "thread_local_", "externally_initialized", "target_specific_attrs"])
         .hooks(symbols::parse_global, symbols::print_global)
     }
 }
@@ -70,6 +76,7 @@ fn define(m: &Core<'_>) {
     let mut definition = GlobalDefinition::new(global.global_type(m), initializer);
     definition.constant = global.is_constant(m);
     definition.align = global.alignment(m).map(|bytes| bytes as u64);
+    symbol_attributes::define_linking(m, m.attr(global, "linkage"));
     m.define_global(definition);
 }
 

@@ -1,7 +1,7 @@
 //! Integer arithmetic, comparison and selection.
 
 use pebble_ir::definition::{Effects, Folded, Folder, UnitAttr, bool_like, same_as};
-use pebble_ir::meaning::{Core, Scalar, Term};
+use pebble_ir::meaning::{Core, Scalar, Sort, Term};
 use pebble_ir::{Int, Traits, define_op};
 
 use super::attributes::{FastMath, Overflow};
@@ -29,15 +29,18 @@ macro_rules! binary {
     };
     ($(#[doc = $doc:expr])* $op:ident = $name:literal, overflow $($rest:tt)*) => {
         binary!(@ $(#[doc = $doc])* $op $name { overflow_flags("overflowFlags"): Overflow }
-            "$lhs `,` $rhs (`overflow` `` `<` $overflowFlags^ `>`)? attr-dict `:` type($lhs)" $($rest)*);
+            "$lhs `,` $rhs (`overflow` `` `<` $overflowFlags^ `>`)? attr-dict `:` type($lhs)"
+            .modelled(&["overflowFlags"]) $($rest)*);
     };
     ($(#[doc = $doc:expr])* $op:ident = $name:literal, exact $($rest:tt)*) => {
         binary!(@ $(#[doc = $doc])* $op $name { is_exact("isExact"): UnitAttr }
-            "(`exact` $isExact^)? $lhs `,` $rhs attr-dict `:` type($lhs)" $($rest)*);
+            "(`exact` $isExact^)? $lhs `,` $rhs attr-dict `:` type($lhs)"
+            .modelled(&["isExact"]) $($rest)*);
     };
     ($(#[doc = $doc:expr])* $op:ident = $name:literal, disjoint $($rest:tt)*) => {
         binary!(@ $(#[doc = $doc])* $op $name { is_disjoint("isDisjoint"): UnitAttr }
-            "(`disjoint` $isDisjoint^)? $lhs `,` $rhs attr-dict `:` type($lhs)" $($rest)*);
+            "(`disjoint` $isDisjoint^)? $lhs `,` $rhs attr-dict `:` type($lhs)"
+            .modelled(&["isDisjoint"]) $($rest)*);
     };
 }
 
@@ -160,6 +163,7 @@ define_op! {
         attributes { predicate("predicate"): ICmpPredicate }
         .effects(Effects::None)
         .fold(fold_icmp)
+        .modelled(&["predicate"])
         .examples(&[
             "llvm.func @f(%a: $T) -> i1 {
               %r = llvm.icmp \"${eq|ne}\" %a, %a : $T
@@ -179,7 +183,13 @@ define_op! {
 
 fn compare<'m>(predicate: ICmpPredicate, lhs: Term<'m>, rhs: Term<'m>) -> Term<'m> {
     use ICmpPredicate::*;
-    let (a, b) = lhs.comparable(rhs, matches!(predicate, Eq | Ne));
+    let (a, b) = match predicate {
+        // An object may lie across the middle of the address space.
+        Slt | Sle | Sgt | Sge if lhs.sort() == Sort::Pointer => {
+            (lhs.to_address(), rhs.to_address())
+        }
+        _ => lhs.comparable(rhs, matches!(predicate, Eq | Ne)),
+    };
     match predicate {
         Eq => a.eq(b),
         Ne => a.ne(b),
@@ -223,7 +233,11 @@ define_op! {
         options { fastmath_flags("fastmathFlags"): FastMath }
         .effects(Effects::None)
         .format("$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($true_value)")
-        .meaning(|m| m.elementwise(|x| x[0].select(x[1], x[2]).fast_math(fast_math(m))))
+        .meaning(|m| {
+            let flags = fast_math(m);
+            m.elementwise(|x| x[0].select(x[1], x[2]).fast_math(flags));
+        })
+        .modelled(&["fastmathFlags"])
     }
 }
 

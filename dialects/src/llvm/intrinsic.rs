@@ -91,6 +91,7 @@ define_op! {
         operands { input: one(INTS) }
         results { result: one(same_as("input")) }
         attributes { is_int_min_poison("is_int_min_poison"): BoolAttr }
+        .modelled(&["is_int_min_poison"])
         .effects(Effects::None)
         .meaning(|m| m.unary(|a| {
             let is_excluded = m.op_as::<Abs>().is_int_min_poison(m) & a.eq(a.signed_min());
@@ -117,6 +118,7 @@ define_op! {
         operands { input: one(INTS) }
         results { result: one(same_as("input")) }
         attributes { is_zero_poison("is_zero_poison"): BoolAttr }
+        .modelled(&["is_zero_poison"])
         .effects(Effects::None)
         .meaning(|m| m.unary(|a| {
             a.leading_zeros().poison_if(m.op_as::<CountLeadingZeros>().is_zero_poison(m) & a.eq(0))
@@ -131,6 +133,7 @@ define_op! {
         operands { input: one(INTS) }
         results { result: one(same_as("input")) }
         attributes { is_zero_poison("is_zero_poison"): BoolAttr }
+        .modelled(&["is_zero_poison"])
         .effects(Effects::None)
         .meaning(|m| m.unary(|a| {
             a.trailing_zeros().poison_if(m.op_as::<CountTrailingZeros>().is_zero_poison(m) & a.eq(0))
@@ -184,10 +187,8 @@ define_op! {
             bundle_tags("op_bundle_tags"): Optional<ArrayAttr>,
         }
         .verify(|m, op| Assume(op).bundles(m).verify(m, op))
-        .meaning(|m| {
-            m.op_as::<Assume>().bundles(m).meaning(m);
-            m.undefined_if(!m.operand(0).defined(), "an assumption does not hold");
-        })
+        .meaning(|m| m.undefined_if(!m.operand(0).defined(), "an assumption does not hold"))
+        .opaque(&["op_bundle_sizes", "op_bundle_tags"])
         .hooks(calls::parse_assume, calls::print_assume)
     }
 }

@@ -9,7 +9,7 @@ use pebble_ir::{Attr, Diagnostic, Module, Name, Op, Type, define_op};
 
 use super::AtomicOrdering;
 use super::attributes::{AccessGroups, AliasScopes, Dereferenceable, TbaaTags};
-use super::parameters::{self, inexact_with};
+use super::parameters;
 use super::syntax::{instructions, pointers};
 use super::type_rules::{PTR, STORABLE};
 use super::types::{self, is_float, is_ptr};
@@ -37,6 +37,8 @@ define_op! {
             let total = count.umul_overflows(size).select(count.like(-1), count * size);
             m.set_result(m.allocate(total, alignment_of(&shape, alloca.alignment(m))));
         })
+        .modelled(&["elem_type", "alignment"])
+        .opaque(&["inalloca"])
         .hooks(instructions::parse_alloca, instructions::print_alloca)
     }
 }
@@ -74,13 +76,16 @@ define_op! {
         })
         .meaning(|m| {
             let (load, shape) = (m.op_as::<Load>(), m.result_shape());
-            m.set_result(m.load(address(m, 0, &shape, load.alignment(m), load.ordering(m)), &shape));
+            m.set_result(m.load(address(m, 0, &shape, load.alignment(m)), &shape));
         })
+        .modelled(&["alignment"])
+        .descriptive(&["nontemporal"])
+        .opaque(OPAQUE_IN_ACCESS)
     }
 }
 
 define_op! {
-    /// Writes `value` at `address`.
+    /// Writes `value` at `address`. The padding of an aggregate becomes uninitialized.
     pub struct Store = "llvm.store" {
         operands { value: one(STORABLE), address: one(PTR) }
         options {
@@ -107,35 +112,44 @@ define_op! {
         })
         .meaning(|m| {
             let (store, value) = (m.op_as::<Store>(), m.operand(0));
-            m.store(address(m, 1, value.shape(), store.alignment(m), store.ordering(m)), value);
+            let address = address(m, 1, value.shape(), store.alignment(m));
+            if is_padded_aggregate(value.shape()) {
+                m.forget(address, m.int(64, value.shape().size() as i64));
+            }
+            m.store(address, value);
         })
+        .modelled(&["alignment"])
+        .descriptive(&["nontemporal"])
+        .opaque(OPAQUE_IN_ACCESS)
     }
 }
 
-const UNMODELLED: &str =
-    "volatile and atomic accesses, and promises about aliasing, are not modelled";
+/// Volatile and atomic accesses, and promises about aliasing, are not modelled.
+const OPAQUE_IN_ACCESS: &[&str] = &[
+    "volatile_",
+    "ordering",
+    "syncscope",
+    "invariant",
+    "invariantGroup",
+    "dereferenceable",
+    "access_groups",
+    "alias_scopes",
+    "noalias_scopes",
+    "tbaa",
+];
+
+fn is_padded_aggregate(shape: &Shape) -> bool {
+    shape.element_sort().is_none() && shape.has_padding()
+}
 
 /// The address at which a load or store accesses a value of `shape`.
-fn address<'m>(
-    m: &Core<'m>,
-    operand: usize,
-    shape: &Shape,
-    alignment: Option<i64>,
-    ordering: AtomicOrdering,
-) -> Term<'m> {
-    let promises = [
-        "volatile_",
-        "invariant",
-        "invariantGroup",
-        "dereferenceable",
-        "alias_scopes",
-        "noalias_scopes",
-        "tbaa",
-    ];
-    inexact_with(m, &promises, UNMODELLED);
-    m.inexact_if(m.bool(ordering != AtomicOrdering::NotAtomic), UNMODELLED);
+fn address<'m>(m: &Core<'m>, operand: usize, shape: &Shape, alignment: Option<i64>) -> Term<'m> {
     let address = m.operand(operand).defined();
     m.undefined_if(!address.is_aligned(alignment_of(shape, alignment)), "an access is misaligned");
+    if is_padded_aggregate(shape) {
+        let end = address.offset_by(shape.size() as i64);
+        m.undefined_if(!end.in_bounds(), "memory is accessed out of bounds");
+    }
     address
 }
 
@@ -206,6 +220,8 @@ macro_rules! block_operation {
                     noalias_scopes("noalias_scopes"): Optional<AliasScopes>,
                     tbaa("tbaa"): Optional<TbaaTags>,
                 }
+                .modelled(&["isVolatile", "arg_attrs"])
+                .opaque(&["res_attrs", "access_groups", "alias_scopes", "noalias_scopes", "tbaa"])
                 $($rest)*
             }
         }
@@ -214,9 +230,11 @@ macro_rules! block_operation {
 
 /// Runs `access` on the destination, the second operand and the length, unless that is zero.
 fn access_block<'m>(m: &Core<'m>, access: impl FnOnce(Term<'m>, &Val<'m>, Term<'m>)) {
-    inexact_with(m, &["alias_scopes", "noalias_scopes", "tbaa"], UNMODELLED);
-    m.inexact_if(m.bool(m.attr(m.op(), "isVolatile") == Some(Attr::TRUE)), UNMODELLED);
-    let attributes = m.attr(m.op(), "arg_attrs").and_then(|all| m.as_array(all));
+    if m.attr(m.op(), "isVolatile") == Some(Attr::TRUE) {
+        m.opaque("isVolatile", None);
+    }
+    let (attributes, types) = (parameters::named(m, "arg_attrs"), m.operand_types(m.op()));
+    parameters::survey(m, attributes, &types.collect::<Vec<_>>(), "argument");
     let operands = parameters::pass_all(m, attributes, m.operands());
     let length = operands[2].defined().zext(64);
     m.when(length.ne(0), || access(operands[0].defined(), &operands[1], length));

@@ -1,7 +1,7 @@
 //! The attributes of arguments and results, such as `llvm.noundef`, and what they mean.
 
-use pebble_ir::meaning::{Core, Scalar, Sort, Term, Val};
-use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Int, Module, Op, Type};
+use pebble_ir::meaning::{Core, Form, Scalar, Shape, Sort, Term, Val};
+use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Int, Module, Name, Op, Type, Value};
 
 use super::{constant_range, is_ptr};
 
@@ -73,7 +73,7 @@ pub(super) fn verify(
 }
 
 /// The attributes of the argument or result at `index` of a list that may be absent.
-pub(super) fn at(all: Option<&[Attr]>, index: usize) -> Attr {
+fn at(all: Option<&[Attr]>, index: usize) -> Attr {
     all.and_then(|all| all.get(index)).copied().unwrap_or(Attr::EMPTY_DICTIONARY)
 }
 
@@ -83,55 +83,140 @@ pub(super) fn noundef(cx: &Context, all: Option<&[Attr]>) -> Vec<bool> {
     all.unwrap_or_default().iter().map(has).collect()
 }
 
+/// The current op's `arg_attrs` or `res_attrs`.
+pub(crate) fn named<'a>(m: &'a Core<'_>, name: &str) -> Option<&'a [Attr]> {
+    m.as_array(m.attr(m.op(), name)?)
+}
+
+/// What one attribute does to a value.
+enum Effect {
+    None,
+    /// It says how the bits travel, on which caller and callee must agree.
+    Interface,
+    NoUndef,
+    /// It is poison outside of this range, which may wrap.
+    Range(Int, Int),
+    Align(u64),
+    NonNull,
+    ByValue,
+    Opaque,
+}
+
+fn effect(cx: &Context, key: &[u8], attr: Attr, shape: &Shape) -> Effect {
+    let is_pointer = *shape.form() == Form::Scalar(Sort::Pointer);
+    let fits = |(low, _): &(Int, Int)| shape.element_sort() == Some(Sort::Bits(low.width()));
+    match key.strip_prefix(b"llvm.").unwrap_or_default() {
+        b"name" => Effect::None,
+        b"signext" | b"zeroext" | b"inreg" | b"alignstack" => Effect::Interface,
+        b"noundef" => Effect::NoUndef,
+        b"range" if let Some((low, high)) = constant_range(cx, attr).filter(fits) => {
+            Effect::Range(low, high)
+        }
+        b"align" if is_pointer && let Some(bytes) = cx.as_int(attr).and_then(Int::to_u64) => {
+            Effect::Align(bytes)
+        }
+        b"nonnull" if is_pointer => Effect::NonNull,
+        b"byval" | b"inalloca" | b"preallocated" => Effect::ByValue,
+        _ => Effect::Opaque,
+    }
+}
+
+/// An attribute that says how the bits of the argument or result at `index` travel.
+pub(super) struct Interface {
+    pub text: String,
+    index: usize,
+    entry: (Name, Attr),
+}
+
+/// Notes the opaque ones among the attributes of values with these `types`, and gives those that
+/// caller and callee must agree on. `noun` is what the values are.
+pub(super) fn survey(
+    m: &Core<'_>,
+    all: Option<&[Attr]>,
+    types: &[Type],
+    noun: &str,
+) -> Vec<Interface> {
+    let mut interface = Vec::new();
+    for (index, (&attributes, &ty)) in all.unwrap_or_default().iter().zip(types).enumerate() {
+        for &(key, attr) in m.as_dictionary(attributes).unwrap_or_default() {
+            let name = || format!("{} on {noun} {index}", m.text(key));
+            match effect(m, m.bytes(key), attr, &m.shape(ty)) {
+                Effect::Interface => interface.push(Interface {
+                    text: format!("{} = {}", name(), m.show_attr(attr)),
+                    index,
+                    entry: (key, attr),
+                }),
+                Effect::Opaque => m.opaque(&name(), Some(attr)),
+                _ => {}
+            }
+        }
+    }
+    interface
+}
+
+/// The meaning of the attributes on a call, around the `call` itself.
+pub(crate) fn around_call<'m>(
+    m: &Core<'m>,
+    callee: Option<Name>,
+    arguments: &[Value],
+    call: impl FnOnce(&[Val<'m>]),
+) {
+    let [on_arguments, on_results] = ["arg_attrs", "res_attrs"].map(|name| named(m, name));
+    if on_arguments.or(on_results).is_none() {
+        return call(&m.values(arguments));
+    }
+    let inputs: Vec<Type> = arguments.iter().map(|&argument| m.type_of(argument)).collect();
+    let outputs: Vec<Type> = m.result_types(m.op()).collect();
+    let callee = callee.and_then(|name| m.symbol(name));
+    for (name, types, noun) in
+        [("arg_attrs", &inputs, "argument"), ("res_attrs", &outputs, "result")]
+    {
+        // What the callee states of how bits travel holds for a direct call, whether or not that repeats it.
+        let stated = callee.and_then(|callee| m.as_array(m.attr(callee, name)?));
+        for own in survey(m, named(m, name), types, noun) {
+            if !m.as_dictionary(at(stated, own.index)).unwrap_or_default().contains(&own.entry) {
+                m.opaque(&own.text, None);
+            }
+        }
+    }
+    call(&pass_all(m, on_arguments, m.values(arguments)));
+    m.map_result_values(|results| pass_all(m, on_results, results));
+}
+
 /// `values` as they arrive through arguments or results with the attributes in `all`.
 pub(super) fn pass_all<'m>(
     m: &Core<'m>,
     all: Option<&[Attr]>,
     values: Vec<Val<'m>>,
 ) -> Vec<Val<'m>> {
-    let values = values.into_iter().enumerate();
-    values.map(|(index, value)| value.map(|scalar| pass(m, at(all, index), scalar))).collect()
+    let pass_one = |(index, value): (usize, Val<'m>)| {
+        let attributes = m.as_dictionary(at(all, index)).unwrap_or_default().iter();
+        let effects: Vec<_> =
+            attributes.map(|&(key, attr)| effect(m, m.bytes(key), attr, value.shape())).collect();
+        value.map(|scalar| pass(m, &effects, scalar))
+    };
+    values.into_iter().enumerate().map(pass_one).collect()
 }
 
-/// `scalar` as it arrives through an argument or result with these `attributes`.
-pub(super) fn pass<'m>(m: &Core<'m>, attributes: Attr, mut scalar: Scalar<'m>) -> Scalar<'m> {
+fn pass<'m>(m: &Core<'m>, effects: &[Effect], mut scalar: Scalar<'m>) -> Scalar<'m> {
     let (value, mut noundef) = (scalar.value, false);
-    for &(key, attr) in m.as_dictionary(attributes).unwrap_or_default() {
-        let Some(key) = m.bytes(key).strip_prefix(b"llvm.") else { continue };
-        let number = m.as_int(attr).and_then(Int::to_u64).unwrap_or(1);
-        match key {
-            b"noundef" => noundef = true,
-            b"range" => scalar = scalar.poison_if(is_outside(m, attr, value)),
-            b"align" => scalar = scalar.poison_if(!value.is_aligned(number)),
-            b"nonnull" => {
-                let null = m.zero(&Sort::Pointer.into()).scalar().value;
-                let (address, null) = value.comparable(null, true);
-                scalar = scalar.poison_if(address.eq(null));
+    for effect in effects {
+        match effect {
+            Effect::NoUndef => noundef = true,
+            Effect::Range(low, high) => {
+                scalar = scalar.poison_if((value - low).uge(&high.sub(low)))
             }
-            // These only say how the bits travel.
-            b"signext" | b"zeroext" | b"inreg" | b"alignstack" | b"name" => {}
-            b"byval" | b"inalloca" | b"preallocated" => {
-                m.require(false, "it passes memory by value")
-            }
-            _ => {
-                m.inexact_if(m.bool(true), "an attribute of an argument or result is not modelled")
-            }
+            Effect::Align(bytes) => scalar = scalar.poison_if(!value.is_aligned(*bytes)),
+            Effect::NonNull => scalar = scalar.poison_if(is_null(m, value)),
+            Effect::ByValue => m.require(false, "it passes memory by value"),
+            Effect::None | Effect::Interface | Effect::Opaque => {}
         }
     }
     m.undefined_if(noundef & scalar.poison, "a noundef argument or result is poison");
     scalar
 }
 
-/// Whether `value` is outside a `#llvm.constant_range<i8, low, high>`, which may wrap.
-fn is_outside<'m>(m: &Core<'m>, range: Attr, value: Term<'m>) -> Term<'m> {
-    let Some((low, high)) = constant_range(m, range) else {
-        m.require(false, "its 'llvm.range' has none");
-        return m.bool(false);
-    };
-    (value - &low).uge(&high.sub(&low))
-}
-
-/// Makes a check unknown if the operation has one of these properties, whose promise is not modelled.
-pub(super) fn inexact_with(m: &Core<'_>, properties: &[&str], why: &'static str) {
-    m.inexact_if(m.bool(properties.iter().any(|name| m.attr(m.op(), name).is_some())), why);
+fn is_null<'m>(m: &Core<'m>, pointer: Term<'m>) -> Term<'m> {
+    let (address, null) = pointer.comparable(m.zero(&Sort::Pointer.into()).scalar().value, true);
+    address.eq(null)
 }

@@ -44,6 +44,7 @@ define_op! {
         operands { first: one(VECTOR), second: one(same_as("first")) }
         results { result: one(VECTOR) }
         attributes { mask("mask"): I32ArrayAttr }
+        .modelled(&["mask"])
         .effects(Effects::None)
         .verify(|m, op| match as_vector(m, m.type_of(m.operand(op, 0))) {
             Some((Dimension::Scalable(_), _)) if ShuffleVector(op).mask(m).iter().any(|&lane| lane != 0) => {

@@ -30,6 +30,7 @@ define_op! {
     pub struct Assert = "pebble.assert" {
         operands { condition: one(I1) }
         attributes { kind("kind"): TrapKind }
+        .modelled(&["kind"])
         .format("$condition `,` $kind attr-dict")
         .meaning(|m| m.trap_if(!m.operand(0).defined(), Assert(m.op()).kind(m).name()))
     }
@@ -44,6 +45,7 @@ define_op! {
     pub struct Str = "pebble.string" {
         results { result: one(STRING) }
         attributes { value("value"): StringAttr }
+        .modelled(&["value"])
         .effects(Effects::None)
         .format("$value attr-dict")
         .meaning(|m| {

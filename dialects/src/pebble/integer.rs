@@ -26,6 +26,7 @@ define_op! {
     pub struct Const = "pebble.const" {
         results { result: one(same_as("value")) }
         attributes { value("value"): IntAttr }
+        .modelled(&["value"])
         .effects(Effects::None)
         .hooks(syntax::parse_const, syntax::print_const)
         .constant(|module, op| Const(op).value(module))
@@ -258,6 +259,7 @@ define_op! {
         operands { lhs: one(INT), rhs: one(same_as("lhs")) }
         results { result: one(I1) }
         attributes { predicate("predicate"): Predicate }
+        .modelled(&["predicate"])
         .effects(Effects::None)
         .format("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")
         .fold(fold::cmp)

@@ -119,6 +119,7 @@ define_op! {
         operands { base: one(ANY_REF) }
         results { result: one(ANY_REF) }
         attributes { index("index"): I64Attr }
+        .modelled(&["index"])
         .effects(Effects::None)
         .hooks(syntax::parse_field, syntax::print_field)
         .verify(verify_field)

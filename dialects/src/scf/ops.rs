@@ -95,6 +95,7 @@ define_op! {
         .verify(verify::for_shape)
         .verify_regions(verify::for_body)
         .meaning(meaning::for_loop)
+        .modelled(&["unsignedCmp"])
     }
 }
 
@@ -211,6 +212,7 @@ define_op! {
         .hooks(syntax::parse_index_switch, syntax::print_index_switch)
         .verify(verify::switch_cases)
         .meaning(meaning::index_switch)
+        .modelled(&["cases"])
     }
 }
 
@@ -252,6 +254,7 @@ define_op! {
         .verify(verify::region_shape)
         .verify_regions(verify::exits_with_results)
         .meaning(meaning::execute_region)
+        .descriptive(&["no_inline"])
     }
 }
 

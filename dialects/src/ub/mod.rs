@@ -29,6 +29,7 @@ define_op! {
     pub struct Poison = "ub.poison" {
         results { result: one(ANY_TYPE) }
         options { value("value"): PoisonAttr }
+        .modelled(&["value"])
         .effects(Effects::None)
         .format("attr-dict (`<` $value^ `>`)? `:` type($result)")
         .constant(|module, op| Poison::assume(op).value(module))

@@ -18,8 +18,8 @@ pub use fold::{FoldFn, FoldValue, Folded, Folder};
 pub(crate) use layout::{OpLayout, TypeOrigin};
 pub(crate) use op::UNREGISTERED;
 pub use op::{
-    Arity, Effects, OpDef, OpKind, PropertyDef, RegionDef, RegionShape, SuccessorDef, Traits,
-    ValueGroup,
+    Arity, Class, Effects, OpDef, OpKind, PropertyDef, RegionDef, RegionShape, SuccessorDef,
+    Traits, ValueGroup,
 };
 pub use property::*;
 pub use type_rule::*;

@@ -52,6 +52,9 @@ pub struct OpDef {
     pub examples: &'static [&'static str],
     /// What it does.
     pub meaning: Option<Meaning>,
+    modelled: &'static [&'static str],
+    descriptive: &'static [&'static str],
+    opaque: &'static [&'static str],
 }
 
 type VerifyFn = fn(&Module, Op) -> Result<(), Diagnostic>;
@@ -92,6 +95,9 @@ impl OpDef {
             fold: None,
             examples: &[],
             meaning: None,
+            modelled: &[],
+            descriptive: &[],
+            opaque: &[],
         }
     }
 
@@ -136,6 +142,12 @@ impl OpDef {
         examples(texts: &'static [&'static str]) = texts;
         /// Says what it does.
         meaning(meaning: Meaning) = Some(meaning);
+        /// Names the attributes that its meaning accounts for in full. See [`Class`].
+        modelled(names: &'static [&'static str]) = names;
+        /// Names the attributes that have no bearing on what it does, such as hints.
+        descriptive(names: &'static [&'static str]) = names;
+        /// Names the attributes that are not modelled, even if its meaning looks at them.
+        opaque(names: &'static [&'static str]) = names;
     }
 
     /// Says how it is written, in the assembly format of [`text`](crate::text).
@@ -166,6 +178,20 @@ impl OpDef {
         *self != UNREGISTERED
     }
 
+    /// The class that it states for its property or other attribute `name`.
+    pub fn class(&self, name: &str) -> Option<Class> {
+        // The core itself acts on these.
+        let is_structural = matches!(name, "operandSegmentSizes" | "sym_name" | "sym_visibility");
+        let lists = [
+            (self.opaque, Class::Opaque),
+            (self.modelled, Class::Modelled),
+            (self.descriptive, Class::Descriptive),
+        ];
+        let stated =
+            lists.into_iter().find_map(|(names, class)| names.contains(&name).then_some(class));
+        stated.or(is_structural.then_some(Class::Modelled))
+    }
+
     /// The slot of the property called `name`.
     #[inline]
     pub fn property_slot(&self, name: &str) -> Option<usize> {
@@ -181,6 +207,20 @@ pub trait OpKind: Copy + Into<Op> + 'static {
     const NAME: &'static str;
     /// Views `op` as this kind without looking. [`Module::cast`] looks.
     fn assume(op: Op) -> Self;
+}
+
+/// How a check of refinement treats one of an operation's attributes.
+///
+/// One with no stated class is modelled if the operation's meaning asks for it, and opaque if not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Class {
+    /// The meaning accounts for it.
+    Modelled,
+    /// It is a name or a hint, which may change freely.
+    Descriptive,
+    /// It may be carried over unchanged. A check is unknown if it is added, removed or changed.
+    Opaque,
 }
 
 /// How many members a group has.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 pub use super::primitive::{BinaryOp, Expr, UnaryOp, word_mask, word_signed};
 pub use super::translate::Translator;
-use super::{Shape, Sort, Stream};
+use super::{Linking, Promises, Shape, Sort, Stream};
 use crate::{Int, Op};
 
 /// The functions and globals that some entry points can reach.
@@ -40,6 +40,16 @@ impl Program {
         (1..=self.symbols.len() as u64).contains(&block).then(|| SymbolId(block as u32 - 1))
     }
 
+    /// Whether no other block can share the address of the live `block`, which has this `size`.
+    pub fn has_own_address(&self, block: u64, size: u64) -> bool {
+        match self.symbol_at(block).map(|id| self.symbol(id)) {
+            Some(Symbol { linking, kind, .. }) => {
+                linking.has_identity && (size > 0 || matches!(kind, SymbolKind::Function(_)))
+            }
+            None => block == 0 || size > 0,
+        }
+    }
+
     /// The function `id`, if that symbol is one.
     pub fn function(&self, id: SymbolId) -> Option<&Function> {
         match &self.symbol(id).kind {
@@ -56,6 +66,21 @@ pub struct Symbol {
     pub name: String,
     /// What the name stands for.
     pub kind: SymbolKind,
+    /// How other modules see it.
+    pub linking: Linking,
+    /// Its attributes that are not modelled, in order of their names.
+    pub opaque: Vec<Opaque>,
+    /// The attributes of the modules around it, any of which may change the layout of data.
+    pub surroundings: Vec<Opaque>,
+}
+
+/// An attribute that is not modelled, as text, so that two modules can be compared.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Opaque {
+    /// Its name.
+    pub name: String,
+    /// Its value.
+    pub value: String,
 }
 
 /// What a [`Symbol`] stands for.
@@ -70,7 +95,7 @@ pub enum SymbolKind {
 }
 
 /// A function's signature and body.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Function {
     /// The parameters.
     pub params: Vec<Parameter>,
@@ -80,6 +105,14 @@ pub struct Function {
     pub variadic: bool,
     /// `None` for an unknown function, a call of which is an observable event.
     pub body: Option<Body>,
+    /// What it promises.
+    pub promises: Promises,
+    /// The number of its calling convention.
+    pub convention: u32,
+    /// All else that a caller and this function must agree on.
+    pub interface: String,
+    /// Whether a call that finds no body here misses attributes, unless it is [direct](Call::is_direct).
+    pub has_conditions: bool,
 }
 
 impl Function {
@@ -119,6 +152,8 @@ pub struct Global {
     pub constant: bool,
     /// Its first contents.
     pub contents: Contents,
+    /// Whether it is defined elsewhere, perhaps with a greater size.
+    pub is_declared_only: bool,
 }
 
 /// What a [`Global`] holds when the program starts.
@@ -258,6 +293,12 @@ pub struct Call {
     pub results: Vec<Slot>,
     /// Whether the call is already known to [fit](Self::fits) its callee.
     pub checked: bool,
+    /// Whether it names its callee, whose attributes have then been applied around it.
+    pub is_direct: bool,
+    /// What it promises of its callee.
+    pub promises: Promises,
+    /// The calling convention that it uses, if it states one.
+    pub convention: Option<u32>,
 }
 
 impl Call {
@@ -271,8 +312,51 @@ impl Call {
                 )
                 .collect()
         };
-        callee.accepts(&sorts(&self.args), &sorts(&self.results))
+        self.convention.is_none_or(|own| own == callee.convention)
+            && callee.accepts(&sorts(&self.args), &sorts(&self.results))
     }
+}
+
+/// An op, or the entry of a function, that is not modelled in full.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mark {
+    /// Its opaque attributes.
+    pub opaque: Vec<Opaque>,
+    /// The op's name, properties and result types.
+    pub identity: String,
+    /// Its operands.
+    pub operands: Vec<Slot>,
+    /// Whether a check observes it. If not, it only keeps code that differs from comparing equal.
+    pub is_event: bool,
+}
+
+impl Mark {
+    /// A name for the event, which no function has.
+    pub fn key(&self) -> String {
+        format!("\0{} {:?}", self.identity, self.opaque)
+    }
+}
+
+/// Why a check may not rely on a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Obscurity {
+    /// This flag allows other values, which are an unknown function of the exact one.
+    Permission(&'static str),
+    /// The last event may give any. The number tells its values apart.
+    Unknown(u32),
+}
+
+/// The choice of a NaN's bits after arithmetic. See [`Precision::nans`](super::Precision::nans).
+#[derive(Clone, Debug, PartialEq)]
+pub struct NanChoice {
+    /// Receives `value`, or if that is NaN, the chosen NaN.
+    pub result: Reg,
+    /// What the arithmetic gave.
+    pub value: Reg,
+    /// The floats whose payloads it may pass on, if they are NaN.
+    pub sources: Regs,
+    /// Whether `value` is NaN whenever a source is.
+    pub is_strict: bool,
 }
 
 /// A step that goes on to the next, unless its behavior is undefined.
@@ -288,6 +372,21 @@ pub enum Inst {
         result: Reg,
         /// Whether there is a choice to make.
         when: Reg,
+    },
+    /// Chooses the bits of a NaN.
+    ChooseNan(NanChoice),
+    /// Notes something that is not modelled. An interpreter goes on.
+    Mark(Box<Mark>),
+    /// Assigns a value that an interpreter takes as it is, and that a check may not rely on.
+    Obscure {
+        /// The register assigned.
+        result: Reg,
+        /// The value.
+        value: Reg,
+        /// Set where the value is poison, and so does not matter.
+        unless: Reg,
+        /// The reason.
+        by: Obscurity,
     },
     /// Sets the poison flag of an `undef`, and marks the run as one that saw `undef`.
     ///
@@ -308,6 +407,8 @@ pub enum Inst {
         /// The alignment in bytes.
         align: u64,
     },
+    /// Assigns whether the current call has made a block.
+    HasAllocated(Reg),
     /// Asks about a block. Null's block, a function's and a dead one have size 0.
     Extent {
         /// The block number.
@@ -316,6 +417,8 @@ pub enum Inst {
         size: Reg,
         /// Receives the alignment in bytes; 0 for null's block.
         align: Reg,
+        /// Receives whether no other block can share its address.
+        unique: Reg,
     },
     /// Reads a little-endian integer or pointer. It is poison if any byte is, and `undef` if any is uninitialized.
     Load(Slot, Address),
@@ -330,6 +433,8 @@ pub enum Inst {
         /// The number of bytes.
         len: Reg,
     },
+    /// Makes this many bytes uninitialized.
+    Forget(Address, Reg),
     /// Copies `len` bytes as they are, poison included. The ranges may overlap.
     Copy {
         /// The first byte written.
@@ -391,25 +496,34 @@ pub enum Terminator {
 }
 
 impl Inst {
-    /// The register assigned, if removing the instruction changes nothing else.
-    pub(super) fn pure_results(&self) -> Option<[Reg; 2]> {
-        match *self {
-            Inst::Compute(result, _) | Inst::Choose { result, .. } | Inst::Undef(result) => {
-                Some([result; 2])
-            }
-            Inst::Extent { size, align, .. } => Some([size, align]),
-            _ => None,
-        }
+    /// Whether it does nothing but assign registers.
+    pub(super) fn is_pure(&self) -> bool {
+        use Inst::*;
+        matches!(
+            self,
+            Compute(..)
+                | Choose { .. }
+                | ChooseNan(_)
+                | Obscure { .. }
+                | Undef(_)
+                | HasAllocated(_)
+                | Extent { .. }
+        )
     }
 
     /// Calls `visit` with each register assigned.
     pub fn for_each_result(&self, mut visit: impl FnMut(Reg)) {
         match self {
-            Inst::Compute(result, _) | Inst::Choose { result, .. } | Inst::Undef(result) => {
-                visit(*result)
-            }
+            Inst::Compute(result, _)
+            | Inst::Choose { result, .. }
+            | Inst::ChooseNan(NanChoice { result, .. })
+            | Inst::Obscure { result, .. }
+            | Inst::HasAllocated(result)
+            | Inst::Undef(result) => visit(*result),
             Inst::Allocate { block, .. } => visit(*block),
-            Inst::Extent { size, align, .. } => [*size, *align].into_iter().for_each(visit),
+            Inst::Extent { size, align, unique, .. } => {
+                [*size, *align, *unique].into_iter().for_each(visit)
+            }
             Inst::Load(slot, _) => slot.for_each_part(visit),
             Inst::Call(call) => call.results.iter().flat_map(|slot| slot.parts()).for_each(visit),
             _ => {}
@@ -421,7 +535,7 @@ impl Inst {
         let mut all = |regs: &[Reg]| regs.iter().copied().for_each(&mut visit);
         match self {
             Inst::Compute(_, expr) => drop(expr.map(|reg| all(&[reg]))),
-            Inst::Undef(_) | Inst::Write(_, Text::Literal(_)) => {}
+            Inst::Undef(_) | Inst::HasAllocated(_) | Inst::Write(_, Text::Literal(_)) => {}
             Inst::Choose { when: reg, .. }
             | Inst::UndefinedIf(reg, _)
             | Inst::InexactIf(reg, _)
@@ -431,7 +545,14 @@ impl Inst {
                 all(&[*reg])
             }
             Inst::Load(_, at) | Inst::Write(_, Text::CString(at)) => all(&[at.block, at.offset]),
-            Inst::Write(_, Text::Memory(at, len)) => all(&[at.block, at.offset, *len]),
+            Inst::ChooseNan(choice) => {
+                [&[choice.value], &choice.sources[..]].into_iter().for_each(all)
+            }
+            Inst::Obscure { value, unless, .. } => all(&[*value, *unless]),
+            Inst::Mark(mark) => mark.operands.iter().flat_map(|slot| slot.parts()).for_each(visit),
+            Inst::Write(_, Text::Memory(at, len)) | Inst::Forget(at, len) => {
+                all(&[at.block, at.offset, *len])
+            }
             Inst::Store(slot, at) => slot.parts().for_each(|reg| all(&[reg, at.block, at.offset])),
             Inst::Fill { to, byte, len } => {
                 all(&[to.block, to.offset, byte.value, byte.poison, *len])

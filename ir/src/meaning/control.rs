@@ -158,8 +158,9 @@ impl<'m> Core<'m> {
                 sorts.eq(Parameter::sorts(self.returns)),
                 "it does not fit the function's results",
             );
-            self.check_noundef(self.returns, values, "poison is returned as a noundef result");
-            return self.end(Terminator::Return(registers(values)));
+            let values = self.through(self.epilogue.get(), values.to_vec());
+            self.check_noundef(self.returns, &values, "poison is returned as a noundef result");
+            return self.end(Terminator::Return(registers(&values)));
         };
         self.jump(label.with(values));
     }
@@ -197,6 +198,7 @@ impl<'m> Core<'m> {
     /// Where `condition` holds, the op does something that is not modelled: an interpreter goes on, and a
     /// check is unknown. `why` is shown to the user.
     pub fn inexact_if(&self, condition: Term<'m>, why: &'static str) {
+        self.is_inexact.set(self.is_inexact.get() || condition.known() != Some(0));
         condition.guard(|condition| Inst::InexactIf(condition, why));
     }
 

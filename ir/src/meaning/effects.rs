@@ -50,6 +50,13 @@ impl<'m> Core<'m> {
         pointer
     }
 
+    /// Whether the current call of the function has made a block of memory so far.
+    pub fn has_allocated(&self) -> Term<'m> {
+        let result = self.code.borrow_mut().reg(Sort::BOOL);
+        self.push(Inst::HasAllocated(result));
+        Term::new(self.code, result)
+    }
+
     fn allocation(&self, size: Term<'m>, align: u64) -> (Inst, Term<'m>) {
         let (size, block) = (size.reg_of(Sort::WORD), self.code.borrow_mut().reg(Sort::WORD));
         (
@@ -101,6 +108,11 @@ impl<'m> Core<'m> {
         let byte = byte.into();
         byte.value.reg_of(Sort::Bits(8));
         self.push(Inst::Fill { to: to.address(), byte: byte.slot(), len: len.zext(64).plain() });
+    }
+
+    /// Makes `len` bytes uninitialized.
+    pub fn forget(&self, to: Term<'m>, len: Term<'m>) {
+        self.push(Inst::Forget(to.address(), len.zext(64).plain()));
     }
 
     /// Copies `len` bytes as they are. The ranges may overlap.

@@ -1,10 +1,11 @@
-//! A function body under construction: sort checks, constant folding and the final clean-up.
+//! A function body under construction: sort checks and constant folding.
 
 use rustc_hash::FxHashMap;
 
 use super::Sort;
 use super::code::{
-    BasicBlock, BinaryOp, BlockId, Body, Edge, Expr, Inst, Reg, Regs, Terminator, UnaryOp,
+    BasicBlock, BinaryOp, BlockId, Body, Edge, Expr, Inst, Mark, NanChoice, Reg, Regs, Terminator,
+    UnaryOp,
 };
 use super::code::{word_mask, word_signed};
 use crate::{Int, Op};
@@ -14,12 +15,18 @@ pub(super) struct Emitter {
     /// The value of each register that is a constant of at most 64 bits.
     known: Vec<Option<u64>>,
     words: FxHashMap<(Sort, u64), Reg>,
+    /// For each choice of a NaN, the value before it.
+    nan_choices: FxHashMap<Reg, Reg>,
+    /// Whether the module may lay data out in a way that is not modelled.
+    pub has_opaque_layout: bool,
     /// `None` after a terminator, when instructions are dropped.
     current: Option<BlockId>,
     /// The op whose meaning is running.
     op: Op,
     /// Where that op's code starts.
     start: Option<(BlockId, usize)>,
+    /// The blocks from this one on were made by that meaning.
+    first_new_block: usize,
     /// The first misuse of the core language by that meaning.
     fault: Option<String>,
 }
@@ -33,6 +40,9 @@ impl Emitter {
             body: Body { sorts: Vec::with_capacity(32), ..Body::default() },
             known: Vec::with_capacity(32),
             words: FxHashMap::default(),
+            nan_choices: FxHashMap::default(),
+            has_opaque_layout: false,
+            first_new_block: 0,
             current: Some(PROLOGUE),
             op,
             start: None,
@@ -66,10 +76,7 @@ impl Emitter {
 
     /// A constant of at most 64 bits.
     pub fn word(&mut self, sort: Sort, bits: u64) -> Reg {
-        let bits = match sort {
-            Sort::Float(format) => format.canonical(bits & word_mask(sort.width())),
-            _ => bits & word_mask(sort.width()),
-        };
+        let bits = bits & word_mask(sort.width());
         if let Some(&reg) = self.words.get(&(sort, bits)) {
             return reg;
         }
@@ -123,10 +130,13 @@ impl Emitter {
             self.check(false, &format!("{op:?} cannot turn {from} into {to}"));
             return a;
         }
+        let keeps_bits = matches!(op, FloatNeg | FloatAbs | FloatToBits);
+        let a = if keeps_bits { a } else { self.before_nan_choice(a) };
         match (op, self.known(a)) {
             (ZeroExtend | Truncate | FloatFromBits | FloatToBits, Some(a)) if to.width() <= 64 => {
                 self.word(to, a)
             }
+            (FloatNeg, Some(a)) => self.word(to, a ^ 1 << (to.width() - 1)),
             (SignExtend, Some(a)) if to.width() <= 64 => {
                 self.word(to, word_signed(from.width(), a) as u64)
             }
@@ -143,6 +153,7 @@ impl Emitter {
             "integers and floats are mixed up",
         );
         let result = if op.is_comparison() { Sort::BOOL } else { sort };
+        let [a, b] = [a, b].map(|it| if op.is_float() { self.before_nan_choice(it) } else { it });
         let (a, b) = if op.is_commutative() && self.known(a).is_some() { (b, a) } else { (a, b) };
         if let (Some(x), Some(y)) = (self.known(a), self.known(b))
             && let Some(folded) = op.on_words(sort.width(), x, y)
@@ -169,6 +180,67 @@ impl Emitter {
             Some(_) => then,
             None if then == otherwise => then,
             None => self.compute(sort, Expr::Select(condition, then, otherwise)),
+        }
+    }
+
+    /// A float that equals `reg` but for the bits of a NaN. Code that reads it needs no choice of those.
+    pub fn before_nan_choice(&self, reg: Reg) -> Reg {
+        self.nan_choices.get(&reg).copied().unwrap_or(reg)
+    }
+
+    pub fn choose_nan(&mut self, value: Reg, mut sources: Regs, is_strict: bool) -> Reg {
+        let Sort::Float(format) = self.sort(value) else { return value };
+        sources.retain(|&mut source| self.known(source).is_none_or(|bits| format.is_nan(bits)));
+        sources.dedup();
+        let (result, value) = (self.reg(self.sort(value)), self.before_nan_choice(value));
+        self.nan_choices.insert(result, value);
+        self.push(Inst::ChooseNan(NanChoice { result, value, sources, is_strict }));
+        result
+    }
+
+    /// Makes a check unknown from here on.
+    pub fn inexact(&mut self, why: &'static str) {
+        let always = self.word(Sort::BOOL, 1);
+        self.push(Inst::InexactIf(always, why));
+    }
+
+    /// Notes that the code here depends on how data is laid out.
+    pub fn depends_on_layout(&mut self) {
+        if self.has_opaque_layout {
+            self.inexact(
+                "an attribute of the module is not modelled, and may change the layout of data",
+            );
+        }
+    }
+
+    /// Puts `mark` before the code of the current op. If it is an event, a check cannot rely on the
+    /// undefined behavior of that code, which an opaque attribute may take back, nor on its accesses.
+    pub fn mark_op(&mut self, mark: Mark, touches_memory: bool) {
+        let Some((block, start)) = self.start else { return };
+        let (op, always) = (self.op, self.word(Sort::BOOL, 1));
+        let mut head = Vec::new();
+        if mark.is_event && touches_memory {
+            head.push((
+                Inst::InexactIf(always, "an op with an opaque attribute takes a pointer"),
+                op,
+            ));
+        }
+        let doubts = mark.is_event;
+        head.push((Inst::Mark(Box::new(mark)), op));
+        self.body.blocks[block.0 as usize].insts.splice(start..start, head);
+        let new_blocks = (self.first_new_block..self.body.blocks.len()).map(|index| (index, 0));
+        for (index, start) in new_blocks.chain([(block.0 as usize, start)]).filter(|_| doubts) {
+            let why = "an op with an opaque attribute has undefined behavior";
+            let block = &mut self.body.blocks[index];
+            for (inst, op) in block.insts.split_off(start) {
+                if let Inst::UndefinedIf(condition, _) = inst {
+                    block.insts.push((Inst::InexactIf(condition, why), op));
+                }
+                block.insts.push((inst, op));
+            }
+            if matches!(block.end.0, Terminator::Undefined(_)) {
+                block.insts.push((Inst::InexactIf(always, why), op));
+            }
         }
     }
 
@@ -215,6 +287,7 @@ impl Emitter {
 
     pub fn begin_op(&mut self, op: Op) {
         self.op = op;
+        self.first_new_block = self.body.blocks.len();
         self.start =
             self.current.map(|block| (block, self.body.blocks[block.0 as usize].insts.len()));
     }
@@ -229,66 +302,7 @@ impl Emitter {
         Some(fault)
     }
 
-    /// The body, with its reachable blocks in reverse postorder and without unused computations.
     pub fn finish(self) -> Body {
-        let mut body = self.body;
-        reorder(&mut body.blocks);
-        let mut used = vec![false; body.sorts.len()];
-        // Definitions dominate uses, so one backward sweep sees every use first.
-        for block in body.blocks.iter_mut().rev() {
-            if let Terminator::Unsupported(why) = &mut block.end.0
-                && why.is_empty()
-            {
-                why.push_str("a meaning jumps to a label that it never resumes at");
-            }
-            block.end.0.for_each_use(|reg| used[reg.0 as usize] = true);
-            block.insts.reverse();
-            block.insts.retain(|(inst, _)| {
-                let live = inst
-                    .pure_results()
-                    .is_none_or(|results| results.iter().any(|reg| used[reg.0 as usize]));
-                if live {
-                    inst.for_each_use(|reg| used[reg.0 as usize] = true);
-                }
-                live
-            });
-            block.insts.reverse();
-        }
-        body.constants.retain(|(reg, _)| used[reg.0 as usize]);
-        body
-    }
-}
-
-/// Keeps the reachable blocks, in reverse postorder.
-fn reorder(blocks: &mut Vec<BasicBlock>) {
-    let mut postorder = Vec::with_capacity(blocks.len());
-    let mut entered = vec![false; blocks.len()];
-    let mut stack = vec![(0, false)];
-    while let Some((index, finished)) = stack.pop() {
-        if finished {
-            postorder.push(index);
-        } else if !std::mem::replace(&mut entered[index], true) {
-            stack.push((index, true));
-            stack.extend(blocks[index].end.0.edges().map(|edge| (edge.target.0 as usize, false)));
-        }
-    }
-    let mut position = vec![u32::MAX; blocks.len()];
-    postorder.iter().rev().zip(0..).for_each(|(&index, new)| position[index] = new);
-    let mut kept: Vec<_> =
-        blocks.drain(..).zip(&position).filter(|&(_, &new)| new != u32::MAX).collect();
-    kept.sort_by_key(|&(_, &new)| new);
-    blocks.extend(kept.into_iter().map(|(block, _)| block));
-    let retarget = |edge: &mut Edge| edge.target = BlockId(position[edge.target.0 as usize]);
-    for block in blocks {
-        match &mut block.end.0 {
-            Terminator::Jump(edge) => retarget(edge),
-            Terminator::Branch(_, then, otherwise) => {
-                [then, otherwise].into_iter().for_each(retarget)
-            }
-            Terminator::Switch(_, cases, default) => {
-                cases.iter_mut().map(|(_, edge)| edge).chain([default]).for_each(retarget)
-            }
-            _ => {}
-        }
+        super::finish::clean(self.body)
     }
 }

@@ -1,6 +1,6 @@
 //! Comparisons, conversions and fast-math flags for float terms.
 
-use super::code::{BinaryOp, UnaryOp};
+use super::code::{BinaryOp, UnaryOp, word_mask};
 use super::{Precision, Scalar, Sort, Term};
 
 /// The fast-math flags that have a modelled meaning.
@@ -44,7 +44,66 @@ impl<'m> Term<'m> {
         self.emit(|code| code.word(sort, bits))
     }
 
-    /// NaN in this term's format.
+    /// This float, or the preferred NaN if it is any NaN.
+    pub(super) fn any_nan(self) -> Term<'m> {
+        self.is_nan().select(self.nan(), self.emit(|code| code.before_nan_choice(self.reg)))
+    }
+
+    pub(super) fn arithmetic(self, op: BinaryOp, other: Term<'m>) -> Term<'m> {
+        self.binary(op, other).choose_nan(&[self, other], true)
+    }
+
+    /// This result of arithmetic on `operands`. Where it is NaN, its sign is a choice, and so is its
+    /// payload: none, or that of an operand that is NaN, made quiet or not.
+    pub fn with_nan_from(self, operands: &[Term<'m>]) -> Term<'m> {
+        self.choose_nan(operands, false)
+    }
+
+    fn choose_nan(self, operands: &[Term<'m>], is_strict: bool) -> Term<'m> {
+        let sort = Sort::Float(self.format());
+        let (value, sources) = (self.plain(), operands.iter().map(|it| it.reg_of(sort)).collect());
+        self.emit(|code| code.choose_nan(value, sources, is_strict))
+    }
+
+    /// The greater float, where -0 is less than +0. NaN if either is.
+    pub fn maximum(self, other: Term<'m>) -> Term<'m> {
+        self.extremum(other, self.precedes(other))
+    }
+
+    /// The lesser float, where -0 is less than +0. NaN if either is.
+    pub fn minimum(self, other: Term<'m>) -> Term<'m> {
+        self.extremum(other, other.precedes(self))
+    }
+
+    fn precedes(self, other: Term<'m>) -> Term<'m> {
+        self.flt(other) | (self.feq(other) & self.is_negative() & !other.is_negative())
+    }
+
+    fn extremum(self, other: Term<'m>, other_wins: Term<'m>) -> Term<'m> {
+        let value = (other_wins | other.is_nan()).select(other.any_nan(), self.any_nan());
+        value.choose_nan(&[self, other], true)
+    }
+
+    /// The greater float, or the one that is not NaN. It may give either of two zeros, and a NaN if one
+    /// operand is a signaling NaN.
+    pub fn max_num(self, other: Term<'m>) -> Term<'m> {
+        self.number(other, self.flt(other))
+    }
+
+    /// The lesser float, and otherwise as [`max_num`](Self::max_num).
+    pub fn min_num(self, other: Term<'m>) -> Term<'m> {
+        self.number(other, other.flt(self))
+    }
+
+    fn number(self, other: Term<'m>, other_wins: Term<'m>) -> Term<'m> {
+        let quiet = self.format().quiet() as i64;
+        let signals = |it: Term<'m>| it.is_nan() & (it.to_bits() & quiet).eq(0);
+        let is_open = (self.feq(other) & self.ne(other)) | signals(self) | signals(other);
+        let takes_other = (other_wins | self.is_nan()) ^ is_open.then_any(1);
+        takes_other.select(other, self).with_nan_from(&[self, other])
+    }
+
+    /// The preferred NaN in this term's format.
     pub fn nan(self) -> Term<'m> {
         self.float(self.format().nan())
     }
@@ -71,12 +130,13 @@ impl<'m> Term<'m> {
 
     /// Whether this float is NaN.
     pub fn is_nan(self) -> Term<'m> {
-        self.eq(self.nan())
+        !self.feq(self)
     }
 
     /// Whether this float is an infinity.
     pub fn is_infinite(self) -> Term<'m> {
-        self.fabs().eq(self.float(self.format().infinity()))
+        let infinity = self.float(self.format().infinity());
+        self.feq(infinity) | self.feq(-infinity)
     }
 
     /// Whether this float is a zero of either sign.
@@ -96,7 +156,14 @@ impl<'m> Term<'m> {
 
     /// This float in the format of the sort `to`, rounded to nearest.
     pub fn convert_float(self, to: Sort) -> Term<'m> {
-        self.unary(UnaryOp::FloatConvert, to)
+        let converted = self.unary(UnaryOp::FloatConvert, to);
+        let (from, format) = (self.format(), converted.format());
+        // A payload keeps its high bits. Where none of them is set, this is an infinity and does not count.
+        let payload = (self.to_bits() & word_mask(from.fraction_bits()) as i64).zext(64);
+        let shift = i64::from(format.fraction_bits()) - i64::from(from.fraction_bits());
+        let payload = payload.shl(shift.max(0)).lshr((-shift).max(0)).zext(format.width());
+        let nan = (payload | format.infinity() as i64).bits_as(to);
+        converted.choose_nan(&[self.is_nan().select(nan, converted.float(0))], true)
     }
 
     /// This signed integer as a float of the sort `to`, rounded to nearest.
@@ -128,20 +195,10 @@ impl<'m> Term<'m> {
         self.unary(op, Sort::Bits(width)).poison_if(!fits)
     }
 
-    /// The bits of an integer or float. Those of a NaN are a choice among all NaN patterns.
+    /// The bits of an integer or float.
     pub fn to_bits(self) -> Term<'m> {
         let Sort::Float(format) = self.sort() else { return self };
-        let width = format.width();
-        let bits = self.unary(UnaryOp::FloatToBits, Sort::Bits(width));
-        let is_nan = self.is_nan();
-        let fraction = is_nan.then_any(format.fraction_bits()).zext(width);
-        let sign = is_nan.then_any(1).zext(width).shl(i64::from(width) - 1);
-        // An empty fraction would be an infinity, so it stands for the usual NaN.
-        let any_nan = fraction
-            .eq(0)
-            .select(bits.like(format.nan() as i64), fraction | format.infinity() as i64)
-            | sign;
-        is_nan.select(any_nan, bits)
+        self.unary(UnaryOp::FloatToBits, Sort::Bits(format.width()))
     }
 
     /// The integer or float of the sort `to` that has these bits.

@@ -13,6 +13,7 @@
 //! | Functions and globals | [`Core::define_function`], [`Core::define_global`], [`Core::call`] |
 //! | Memory | [`Core::local`], [`Core::load`], [`Core::store`], [`Term::offset_by`] |
 //! | Events | [`Core::write`], [`Core::trap_if`], [`Core::abort`] |
+//! | What is not modelled | [`Class`](crate::definition::Class), [`Core::opaque`], [`Core::permit`], [`Core::inexact_if`] |
 //!
 //! ```
 //! use pebble_ir::meaning::Core;
@@ -34,12 +35,16 @@
 //! A meaning that misuses the language, say by adding integers of two widths, does not panic: its op is
 //! reported as having no meaning, with the reason, when a run reaches it.
 
+mod calls;
 #[doc(hidden)]
 pub mod code;
 mod control;
 mod effects;
 mod emitter;
+mod finish;
 mod float;
+mod linking;
+mod opaque;
 mod operands;
 mod pointer;
 mod primitive;
@@ -50,9 +55,11 @@ mod translate;
 mod types;
 mod value;
 
+pub use calls::Promises;
 pub use control::{Jump, Label};
 pub use effects::{Output, Stream};
 pub use float::FastMath;
+pub use linking::Linking;
 pub use operands::{Elements, unrealized_cast};
 pub use shape::{Form, Precision, Shape, Sort};
 pub use symbols::{FunctionDefinition, GlobalDefinition, Initializer};

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::code::Inst;
 use super::{Core, FastMath, Form, Scalar, Shape, Sort, Term, Val};
-use crate::{Attr, AttrKind, Int, Value};
+use crate::{Attr, AttrKind, Int, Signedness, TypeKind, Value};
 
 /// What an element-wise meaning gives for one element: a [`Term`], a [`Scalar`], or a pair of them.
 ///
@@ -111,6 +111,13 @@ impl<'m> Core<'m> {
         self.set_results(self.results.take().into_iter().map(change));
     }
 
+    /// Passes the results that are already set through `change`, unless the op does not go on.
+    pub fn map_result_values(&self, change: impl FnOnce(Vec<Val<'m>>) -> Vec<Val<'m>>) {
+        if self.is_open() {
+            self.set_results(change(self.take_results().into_vec()));
+        }
+    }
+
     /// The integer `value` at `width` bits.
     pub fn int(&self, width: u32, value: i64) -> Term<'m> {
         Term::int(self.code, width, value)
@@ -155,7 +162,7 @@ impl<'m> Core<'m> {
 
     /// The value of this shape that an integer, float, dense, string or array attribute stands for.
     ///
-    /// An integer is sign-extended or truncated to its sort, as a constant of type `index` must be.
+    /// An integer is truncated or extended to its sort: with zeros if its type is unsigned or `i1`.
     pub fn constant(&self, attr: Attr, shape: &Shape) -> Val<'m> {
         let shape = self.small(shape.clone());
         let (mut leaves, mut pending) = (Vec::new(), vec![attr]);
@@ -163,14 +170,20 @@ impl<'m> Core<'m> {
         for _ in 0..64 * shape.scalar_count() {
             let Some(attr) = pending.pop() else { break };
             match self.attr_kind(attr) {
-                AttrKind::Integer(_, value) => leaves.push(self.wide_int(value)),
+                AttrKind::Integer(ty, value) => {
+                    let is_unsigned = matches!(
+                        self.type_kind(*ty),
+                        TypeKind::Integer(1, _) | TypeKind::Integer(_, Signedness::Unsigned)
+                    );
+                    leaves.push((self.wide_int(value), is_unsigned));
+                }
                 AttrKind::Float(ty, bits) => {
                     let sort = self.shape(*ty).element_sort().unwrap_or(Sort::BOOL);
-                    leaves.push(self.int(sort.width(), *bits as i64).bits_as(sort));
+                    leaves.push((self.int(sort.width(), *bits as i64).bits_as(sort), false));
                 }
-                AttrKind::String(text, _) => {
-                    leaves.extend(self.bytes(*text).iter().map(|&byte| self.int(8, byte.into())))
-                }
+                AttrKind::String(text, _) => leaves.extend(
+                    self.bytes(*text).iter().map(|&byte| (self.int(8, byte.into()), false)),
+                ),
                 AttrKind::Dense(_, parts) | AttrKind::Array(parts) => {
                     pending.extend(parts.iter().rev())
                 }
@@ -184,10 +197,11 @@ impl<'m> Core<'m> {
         );
         let mut leaves = leaves.into_iter().cycle();
         Val::build(self.code, &shape, |sort| {
-            let leaf = leaves.next().unwrap_or_else(|| self.bool(false));
+            let (leaf, is_unsigned) = leaves.next().unwrap_or_else(|| (self.bool(false), false));
             match (leaf.sort(), sort) {
+                (Sort::Bits(_), Sort::Bits(width)) if is_unsigned => leaf.zext(width).into(),
                 (Sort::Bits(_), Sort::Bits(width)) => leaf.sext(width).into(),
-                // A way through its bits would make a NaN a choice.
+
                 (own, _) if own == sort => leaf.into(),
                 (Sort::Float(_), Sort::Float(_)) => leaf.convert_float(sort).into(),
                 _ => leaf.to_bits().bits_as(sort).into(),

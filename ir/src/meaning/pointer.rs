@@ -25,13 +25,13 @@ impl<'m> Term<'m> {
         (Term::new(self.code, block), Term::new(self.code, offset))
     }
 
-    /// The size and alignment of the block pointed into.
-    fn extent(self) -> (Term<'m>, Term<'m>) {
+    /// The size and alignment of the block pointed into, and whether no other can share its address.
+    fn extent(self) -> (Term<'m>, Term<'m>, Term<'m>) {
         let block = self.address().block;
         let code = &mut *self.code.borrow_mut();
-        let (size, align) = (code.reg(Sort::WORD), code.reg(Sort::WORD));
-        code.push(Inst::Extent { block, size, align });
-        (Term::new(self.code, size), Term::new(self.code, align))
+        let [size, align, unique] = [Sort::WORD, Sort::WORD, Sort::BOOL].map(|sort| code.reg(sort));
+        code.push(Inst::Extent { block, size, align, unique });
+        [size, align, unique].map(|reg| Term::new(self.code, reg)).into()
     }
 
     /// This pointer moved by a 64-bit number of bytes. It stays in its block, and may leave its bounds.
@@ -69,32 +69,40 @@ impl<'m> Term<'m> {
         block.shl(ADDRESS_SHIFT) + offset
     }
 
-    /// The pointer with this address, an integer of any width. A check is unknown unless it is below 2³².
+    /// The pointer with this address, an integer of any width. A check is unknown unless it is null,
+    /// since any other address may hold memory.
     pub fn to_pointer(self) -> Term<'m> {
         let address = self.zext(64);
         let block = address.lshr(ADDRESS_SHIFT);
-        block.ne(0).guard(|when| Inst::InexactIf(when, "a pointer is made from an integer"));
+        address.ne(0).guard(|when| Inst::InexactIf(when, "a pointer is made from an integer"));
         Term::pointer(block, address - block.shl(ADDRESS_SHIFT))
     }
 
     /// Two integers that compare as these two integers or pointers do.
     ///
-    /// `equality` tells that only `==` or `!=` will be asked. Pointers into different blocks are unequal if
-    /// both are null or point at a byte; any other answer about them depends on the layout, and makes a
-    /// check unknown.
+    /// `equality` tells that only `==` or `!=` will be asked. Pointers into different blocks are unequal
+    /// if one is null and the other in bounds, or if both point at a byte and neither block can be merged
+    /// with another. Pointers within the bounds of one block are ordered as unsigned. Any other answer
+    /// depends on the layout, and makes a check unknown.
     pub fn comparable(self, other: Term<'m>, equality: bool) -> (Term<'m>, Term<'m>) {
         if self.sort() != Sort::Pointer {
             return (self, other);
         }
-        let distinct = |pointer: Term<'m>| {
-            let (block, offset) = pointer.parts();
-            offset.ult(pointer.extent().0) | ((block | offset).eq(0))
+        let is_distinct = |pointer: Term<'m>| {
+            let ((_, offset), (size, _, unique)) = (pointer.parts(), pointer.extent());
+            unique & (offset.ult(size) | offset.eq(0))
         };
-        let is_start = |pointer: Term<'m>| pointer.parts().1.eq(0);
-        let decided =
-            equality & ((distinct(self) & distinct(other)) | (is_start(self) & is_start(other)));
-        let depends = self.parts().0.ne(other.parts().0) & !decided;
-        depends.guard(|when| Inst::InexactIf(when, "pointers into different blocks are compared"));
+        let is_null = |pointer: Term<'m>| (pointer.parts().0 | pointer.parts().1).eq(0);
+        let ((block, offset), (other_block, other_offset)) = (self.parts(), other.parts());
+        let are_apart = (is_distinct(self) & is_distinct(other))
+            | (is_null(self) & other.in_bounds())
+            | (is_null(other) & self.in_bounds());
+        let are_ordered =
+            block.eq(0) | offset.eq(other_offset) | (self.in_bounds() & other.in_bounds());
+        let is_decided = block.eq(other_block).select(are_ordered | equality, equality & are_apart);
+        (!is_decided)
+            .guard(|when| Inst::InexactIf(when, "how two pointers compare depends on the layout"));
+
         (self.some_address(), other.some_address())
     }
 }

@@ -1,4 +1,5 @@
-//! The total operations of the core language. Each has the meaning of its SMT-LIB namesake.
+//! The total operations of the core language. Each has the meaning of its SMT-LIB namesake,
+//! but that a NaN has bits. Arithmetic gives [the preferred NaN](Precision::nan).
 
 use super::Precision;
 
@@ -11,9 +12,9 @@ pub enum UnaryOp {
     SignExtend,
     /// Keeps the low bits.
     Truncate,
-    /// `fp.neg`.
+    /// Flips the sign bit.
     FloatNeg,
-    /// `fp.abs`.
+    /// Clears the sign bit.
     FloatAbs,
     /// `fp.isNegative`: true for -0, false for NaN.
     FloatIsNegative,
@@ -29,10 +30,9 @@ pub enum UnaryOp {
     FloatToSigned,
     /// `fp.to_ubv` toward zero. Meanings make the result poison where it does not fit.
     FloatToUnsigned,
-    /// Reads bits as a float. Every NaN pattern gives the one NaN.
+    /// Reads bits as a float.
     FloatFromBits,
-    /// The bits of a float. It only occurs as the last operand of a select whose condition is that the
-    /// float is NaN, and whose other operand is some NaN pattern.
+    /// The bits of a float.
     FloatToBits,
 }
 
@@ -69,7 +69,7 @@ pub enum BinaryOp {
     LShr,
     /// `bvashr`: copies of the sign once the amount reaches the width.
     AShr,
-    /// `=` at any sort. On floats this is identity: NaN equals itself, and the zeros differ.
+    /// Whether the bits are equal, at any sort.
     Eq,
     /// `bvult`.
     Ult,
@@ -184,10 +184,34 @@ impl BinaryOp {
 }
 
 impl Precision {
-    /// The bits that stand for the one NaN: positive, quiet and without payload.
+    /// The bits of the preferred NaN: positive, quiet and without payload.
     #[inline]
     pub const fn nan(self) -> u64 {
-        self.infinity() | 1 << (self.fraction_bits() - 1)
+        self.infinity() | self.quiet()
+    }
+
+    /// The bit that makes a NaN quiet.
+    #[inline]
+    pub const fn quiet(self) -> u64 {
+        1 << (self.fraction_bits() - 1)
+    }
+
+    /// Whether `bits` are those of a NaN.
+    #[inline]
+    pub const fn is_nan(self, bits: u64) -> bool {
+        bits & !self.sign() > self.infinity()
+    }
+
+    /// The NaNs that arithmetic on `operands` may give, by LLVM's Language Reference: a NaN operand made
+    /// quiet, the preferred NaN, or a NaN operand as it is, each with either sign.
+    pub fn nans(self, operands: impl Iterator<Item = u64> + Clone) -> Vec<u64> {
+        let passed = operands.filter(|&bits| self.is_nan(bits));
+        let all = passed.clone().map(|bits| bits | self.quiet()).chain([self.nan()]).chain(passed);
+        let mut nans = Vec::new();
+        for bits in all.flat_map(|bits| [bits, bits ^ self.sign()]) {
+            nans.extend((!nans.contains(&bits)).then_some(bits));
+        }
+        nans
     }
 
     /// The bits of positive infinity.
@@ -205,7 +229,7 @@ impl Precision {
     /// `bits`, with every NaN pattern replaced by [`nan`](Self::nan).
     #[inline]
     pub const fn canonical(self, bits: u64) -> u64 {
-        if bits & !self.sign() > self.infinity() { self.nan() } else { bits }
+        if self.is_nan(bits) { self.nan() } else { bits }
     }
 
     /// The bits of two to the power `exponent`, or of infinity where that is too large.

@@ -52,7 +52,7 @@ impl Precision {
 pub enum Sort {
     /// A bit vector of this width, at least 1. Conditions are one bit wide.
     Bits(u32),
-    /// A float. All its NaNs are one value.
+    /// A float. NaNs with different bits are different values.
     Float(Precision),
     /// A memory block and a 64-bit offset into it.
     Pointer,
@@ -181,6 +181,16 @@ impl Shape {
     /// The natural alignment in bytes.
     pub fn align(&self) -> u64 {
         self.align
+    }
+
+    /// Whether a value leaves some of its [`size`](Self::size) untouched in memory.
+    pub fn has_padding(&self) -> bool {
+        let mut bytes = 0;
+        self.for_each_part(0, &mut |part, _| {
+            let width = part.element_sort().map_or(0, Sort::width);
+            bytes += (u64::from(width) * part.scalars).div_ceil(8);
+        });
+        bytes < self.size
     }
 
     /// The number of scalars in a value.

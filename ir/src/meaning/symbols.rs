@@ -1,4 +1,4 @@
-//! Functions, globals and string literals: their definitions, their addresses and calls.
+//! Functions, globals and string literals: their definitions and their addresses.
 //!
 //! A symbol is declared when code first names it, by running its op's meaning for the definition alone.
 //! Its body is translated later, and only if it is reached.
@@ -7,16 +7,16 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+use super::calls::POISON_ARGUMENT;
 use super::code::{
-    Body, Call, Contents, Function, Global, Inst, Parameter, Program, Symbol, SymbolId, SymbolKind,
+    Body, Contents, Expr, Function, Global, Inst, Opaque, Parameter, Program, Symbol, SymbolId,
+    SymbolKind,
 };
 use super::control::Exit;
 use super::emitter::{Emitter, PROLOGUE};
 use super::translate::Translator;
-use super::{Core, Meaning, Scalar, Shape, Term, Val};
+use super::{Core, Linking, Meaning, Promises, Shape, Sort, Term};
 use crate::{Attr, AttrKind, Name, Op, Region, SymbolTable, Traits, Type};
-
-const POISON_ARGUMENT: &str = "poison is passed as a noundef argument";
 
 /// A function, for [`Core::define_function`].
 #[derive(Clone, Copy)]
@@ -36,6 +36,16 @@ pub struct FunctionDefinition<'a> {
     pub variadic: bool,
     /// Runs before the body. Its operands are the arguments, and the body sees its results in their place.
     pub prologue: Option<Meaning>,
+    /// Runs on return. Its operands are what is returned, and the caller sees its results in their place.
+    ///
+    /// For a function without a body, it and the prologue run around each call.
+    pub epilogue: Option<Meaning>,
+    /// What it promises.
+    pub promises: Promises,
+    /// The number of its calling convention. A call that states another has undefined behavior.
+    pub convention: u32,
+    /// All else that it and its callers must agree on, as text. A check is unknown if that changes.
+    pub interface: &'a str,
 }
 
 impl<'a> FunctionDefinition<'a> {
@@ -49,6 +59,10 @@ impl<'a> FunctionDefinition<'a> {
             noundef_results: &[],
             variadic: false,
             prologue: None,
+            epilogue: None,
+            promises: Promises::empty(),
+            convention: 0,
+            interface: "",
         }
     }
 }
@@ -90,32 +104,42 @@ pub enum Initializer {
 
 /// What the meaning of a symbol's op said.
 pub(super) enum Definition {
-    Function(Function, Region, Option<Meaning>),
+    Function(Function, Region, Conditions),
     Global(Global, Shape, Initializer),
+}
+
+/// The prologue and the epilogue of a function, each with the function's op.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Conditions {
+    pub prologue: Option<(Op, Meaning)>,
+    pub epilogue: Option<(Op, Meaning)>,
+    /// Whether the function has a body in the module, which runs them.
+    pub has_body: bool,
 }
 
 /// How to make a symbol's code once it is reached.
 enum Recipe {
-    Function(Region, Option<Meaning>),
+    Function(Region),
     External(Meaning),
     Global(Shape, Initializer),
 }
 
 #[derive(Default)]
 pub(super) struct Symbols {
-    program: Program,
+    pub program: Program,
     tables: FxHashMap<Op, SymbolTable>,
     ids: FxHashMap<Op, SymbolId>,
     strings: FxHashMap<Vec<u8>, SymbolId>,
     /// Direct calls of these run the meaning in place, where it can see constant and variadic arguments.
-    externals: FxHashMap<SymbolId, Meaning>,
+    pub externals: FxHashMap<SymbolId, Meaning>,
+    pub conditions: FxHashMap<SymbolId, Conditions>,
     unreached: FxHashMap<SymbolId, (Op, Recipe)>,
     reached: Vec<(SymbolId, Op, Recipe)>,
 }
 
 impl Symbols {
-    fn add(&mut self, name: String, kind: SymbolKind) -> SymbolId {
-        self.program.symbols.push(Symbol { name, kind });
+    fn add(&mut self, symbol: Symbol) -> SymbolId {
+        self.program.symbols.push(symbol);
         SymbolId(self.program.symbols.len() as u32 - 1)
     }
 
@@ -134,20 +158,25 @@ impl Translator<'_> {
         let module = self.module;
         let name =
             module.symbol_name(op).map_or_else(String::new, |name| module.text(name).into_owned());
-        let (kind, recipe) = match self.definition(op) {
-            Ok(Definition::Function(function, body, prologue))
-                if module.first_block(body).is_some() =>
-            {
-                (SymbolKind::Function(function), Some(Recipe::Function(body, prologue)))
+        let (definition, linking, mut opaque) = self.definition(op);
+        opaque.sort();
+        let conditions = match definition {
+            Ok(Definition::Function(.., conditions)) => conditions,
+            _ => Conditions::default(),
+        };
+        let (kind, recipe) = match definition {
+            Ok(Definition::Function(mut function, body, _)) => {
+                function.has_conditions |= !opaque.is_empty();
+                let external = || (self.environment.externals)(&name).map(Recipe::External);
+                let recipe = conditions.has_body.then_some(Recipe::Function(body));
+                (SymbolKind::Function(function), recipe.or_else(external))
             }
-            Ok(Definition::Function(function, ..)) => (
-                SymbolKind::Function(function),
-                (self.environment.externals)(&name).map(Recipe::External),
-            ),
             Ok(Definition::Global(mut global, shape, initializer)) => {
                 // What the environment supplies, such as C's `stderr`, is no state of the program.
-                global.constant |= matches!(initializer, Initializer::External)
-                    && (self.environment.externals)(&name).is_some();
+                let is_external = matches!(initializer, Initializer::External);
+                let is_supplied = is_external && (self.environment.externals)(&name).is_some();
+                global.constant |= is_supplied;
+                global.is_declared_only = is_external && !is_supplied;
                 let is_computed = matches!(global.contents, Contents::Uninitialized);
                 (
                     SymbolKind::Global(global),
@@ -157,7 +186,14 @@ impl Translator<'_> {
             Err(why) => (SymbolKind::Unsupported(why), None),
         };
         let symbols = &mut *self.symbols.borrow_mut();
-        let id = symbols.add(name, kind);
+        let id = symbols.add(Symbol {
+            name,
+            kind,
+            linking,
+            opaque,
+            surroundings: self.surroundings(op),
+        });
+        symbols.conditions.insert(id, conditions);
         symbols.ids.insert(op, id);
         if let Some(Recipe::External(meaning)) = recipe {
             symbols.externals.insert(id, meaning);
@@ -166,17 +202,55 @@ impl Translator<'_> {
         id
     }
 
-    fn definition(&self, op: Op) -> Result<Definition, String> {
+    fn definition(&self, op: Op) -> (Result<Definition, String>, Linking, Vec<Opaque>) {
         let no_meaning = || format!("'{}' has no meaning", self.module.name_of(op).escape_debug());
-        let meaning = self.module.definition(op).meaning.ok_or_else(no_meaning)?;
         let code = RefCell::new(Emitter::new(op));
         let core = Core::new(self, &code, op, &[]);
-        meaning(&core);
+        if let Some(meaning) = self.module.definition(op).meaning {
+            core.classifying(|| meaning(&core));
+        }
         let fault = code.borrow_mut().take_fault();
-        match fault {
+        let definition = match fault {
             Some(fault) => Err(format!("{} here: {fault}", no_meaning())),
             None => core.definition.take().ok_or_else(no_meaning),
+        };
+        let linking = core.linking.take().unwrap_or_else(|| Linking::of(self.module, op));
+        (definition, linking, core.opaque.take())
+    }
+
+    /// The attributes of the ops around `op`.
+    pub(super) fn surroundings(&self, op: Op) -> Vec<Opaque> {
+        let module = self.module;
+        let dictionaries =
+            module.ancestors(op).filter_map(|it| module.as_dictionary(module.attributes(it)));
+        let opaque = |&(name, value)| Opaque {
+            name: module.text(name).into_owned(),
+            value: module.show_attr(value),
+        };
+        dictionaries.flatten().map(opaque).collect()
+    }
+
+    /// Adds a function that returns what the global `op` starts as.
+    pub(super) fn add_reader(&self, op: Op) -> SymbolId {
+        let id = self.declare(op);
+        let (Ok(Definition::Global(_, shape, _)), ..) = self.definition(op) else { return id };
+        let mut symbol = self.symbols.borrow().program.symbol(id).clone();
+        if let SymbolKind::Global(global) =
+            &mut self.symbols.borrow_mut().program.symbols[id.0 as usize].kind
+        {
+            global.constant = true;
         }
+        let is_small = shape.scalar_count() <= super::translate::MOST_SCALARS;
+        let results =
+            Vec::from_iter(is_small.then(|| Parameter { shape: shape.clone(), noundef: false }));
+        let body = self.body(op, &results, |m| {
+            let start = m.symbol_pointer(id);
+            m.inexact_if(m.bool(!is_small), "it has changed, and is too large to compare");
+            m.leave(&Vec::from_iter(is_small.then(|| m.load(start, &shape))));
+        });
+        symbol.kind =
+            SymbolKind::Function(Function { results, body: Some(body), ..Function::default() });
+        self.symbols.borrow_mut().add(symbol)
     }
 
     pub(super) fn reach(&self, id: SymbolId) {
@@ -186,10 +260,11 @@ impl Translator<'_> {
 
     pub(super) fn define_reached(&mut self) {
         while let Some((id, op, recipe)) = self.symbols.get_mut().reached.pop() {
-            let Symbol { name, kind } = self.symbols.get_mut().program.symbol(id).clone();
+            let Symbol { name, kind, opaque, .. } =
+                self.symbols.get_mut().program.symbol(id).clone();
             let body = match (&kind, recipe) {
                 (SymbolKind::Function(function), recipe) => {
-                    Some(self.function_body(op, function, &recipe))
+                    Some(self.function_body((id, op), function, &opaque, &recipe))
                 }
                 (_, Recipe::Global(shape, initializer)) => {
                     self.initializer(id, op, &name, shape, initializer)
@@ -206,20 +281,25 @@ impl Translator<'_> {
         }
     }
 
-    fn function_body(&self, op: Op, function: &Function, recipe: &Recipe) -> Body {
+    fn function_body(
+        &self,
+        (id, op): (SymbolId, Op),
+        function: &Function,
+        opaque: &[Opaque],
+        recipe: &Recipe,
+    ) -> Body {
         let shapes = |params: &[Parameter]| {
             params.iter().map(|param| param.shape.clone()).collect::<Vec<_>>()
         };
-        self.body(op, &function.results, |m| {
-            let mut args = m.add_params(PROLOGUE, shapes(&function.params));
-            if let Recipe::Function(_, Some(prologue)) = *recipe {
-                m.operands.replace(args);
-                m.result_shapes.replace(shapes(&function.params));
-                args = m.apply(prologue).into_vec();
-            }
+        let conditions = self.symbols.borrow().conditions[&id];
+        let mut body = self.body(op, &function.results, |m| {
+            let args = m.add_params(PROLOGUE, shapes(&function.params));
+            m.mark_function(opaque);
+            m.epilogue.set(conditions.epilogue);
+            let args = m.through(conditions.prologue, args);
             m.check_noundef(&function.params, &args, POISON_ARGUMENT);
             match *recipe {
-                Recipe::Function(body, _) => {
+                Recipe::Function(body) => {
                     m.entry(body, Exit::Return).into_iter().for_each(|to| m.jump(to.with(&args)))
                 }
                 Recipe::External(meaning) => {
@@ -232,7 +312,23 @@ impl Translator<'_> {
                 }
                 Recipe::Global(..) => {}
             }
-        })
+        });
+        // Such an attribute may promise what no event shows, such as that no memory is read. That of a
+        // dialect that we do not know cannot speak of our ops.
+        let is_foreign = |it: &Opaque| {
+            it.name.split_once('.').is_some_and(|(prefix, _)| self.module.dialect(prefix).is_none())
+        };
+        if matches!(recipe, Recipe::Function(_))
+            && !opaque.iter().all(is_foreign)
+            && !is_plain(&body)
+        {
+            let always = super::code::Reg(body.sorts.len() as u32);
+            body.sorts.push(Sort::BOOL);
+            body.constants.push((always, crate::Int::from_bool(true)));
+            let why = "a function that has changed has an attribute that is not modelled";
+            body.blocks[0].insts.insert(0, (Inst::InexactIf(always, why), op));
+        }
+        body
     }
 
     fn initializer(
@@ -267,6 +363,20 @@ impl Translator<'_> {
     }
 }
 
+/// Whether `body` only computes with integers, and has no loop.
+fn is_plain(body: &Body) -> bool {
+    let computes = |inst: &Inst| match inst {
+        Inst::Compute(_, Expr::Binary(op, ..)) => !op.is_float(),
+        Inst::Compute(_, Expr::Unary(_, a)) => !matches!(body.sort(*a), Sort::Float(_)),
+        Inst::Compute(..) | Inst::Choose { .. } | Inst::UndefinedIf(..) | Inst::Mark(_) => true,
+        _ => false,
+    };
+    body.blocks.iter().zip(0..).all(|(block, index)| {
+        block.insts.iter().all(|(inst, _)| computes(inst))
+            && block.end.0.edges().all(|edge| edge.target.0 > index)
+    })
+}
+
 impl<'m> Core<'m> {
     /// Says that the op defines or declares a function. Its terminators [`leave`](Self::leave) to return.
     pub fn define_function(&self, definition: FunctionDefinition<'_>) {
@@ -283,12 +393,19 @@ impl<'m> Core<'m> {
             results: parameters(definition.results, definition.noundef_results),
             variadic: definition.variadic,
             body: None,
+            promises: definition.promises,
+            convention: definition.convention,
+            interface: definition.interface.to_owned(),
+            has_conditions: definition.prologue.or(definition.epilogue).is_some(),
         };
-        self.definition.replace(Some(Definition::Function(
-            function,
-            definition.body,
-            definition.prologue,
-        )));
+        let [prologue, epilogue] =
+            [definition.prologue, definition.epilogue].map(|it| Some((self.op(), it?)));
+        let conditions = Conditions {
+            prologue,
+            epilogue,
+            has_body: self.first_block(definition.body).is_some(),
+        };
+        self.definition.replace(Some(Definition::Function(function, definition.body, conditions)));
     }
 
     /// Says that the op defines or declares a global.
@@ -304,7 +421,13 @@ impl<'m> Core<'m> {
             _ => Contents::Uninitialized,
         };
         let align = definition.align.unwrap_or(shape.align()).max(1);
-        let global = Global { size: shape.size(), align, constant: definition.constant, contents };
+        let global = Global {
+            size: shape.size(),
+            align,
+            constant: definition.constant,
+            contents,
+            is_declared_only: false,
+        };
         self.definition.replace(Some(Definition::Global(global, shape, definition.initializer)));
     }
 
@@ -316,28 +439,37 @@ impl<'m> Core<'m> {
         }
     }
 
-    fn lookup(&self, symbol: Name) -> Option<SymbolId> {
-        let op = self.enclosing(self.op(), Traits::SYMBOL_TABLE).and_then(|table| {
-            let tables = &mut self.translator.symbols.borrow_mut().tables;
-            tables.entry(table).or_insert_with(|| SymbolTable::new(self, table)).get(symbol)
-        });
+    /// The op that defines `name` in the symbol table around this op.
+    pub fn symbol(&self, name: Name) -> Option<Op> {
+        let table = self.enclosing(self.op(), Traits::SYMBOL_TABLE)?;
+        let tables = &mut self.translator.symbols.borrow_mut().tables;
+        tables.entry(table).or_insert_with(|| SymbolTable::new(self, table)).get(name)
+    }
+
+    /// Whether the [externals](super::Externals) give `name` a meaning.
+    pub fn is_known_external(&self, name: &str) -> bool {
+        (self.translator.environment.externals)(name).is_some()
+    }
+
+    pub(super) fn lookup(&self, symbol: Name) -> Option<SymbolId> {
+        let op = self.symbol(symbol);
         if op.is_none() {
             self.require(false, &format!("@{} is not declared", self.text(symbol).escape_debug()));
         }
         Some(self.translator.declare(op?))
     }
 
-    fn symbol_pointer(&self, id: SymbolId) -> Term<'m> {
+    pub(super) fn symbol_pointer(&self, id: SymbolId) -> Term<'m> {
         self.translator.reach(id);
         Term::pointer(self.int(64, id.block() as i64), self.int(64, 0))
     }
 
     /// The address of a function or global.
     pub fn address_of(&self, symbol: Name) -> Term<'m> {
-        self.lookup(symbol).map_or_else(
-            || Term::zero(self.code, super::Sort::Pointer),
-            |id| self.symbol_pointer(id),
-        )
+        let Some(id) = self.lookup(symbol) else { return Term::zero(self.code, Sort::Pointer) };
+        let doubt = self.translator.symbols.borrow().program.symbol(id).doubt();
+        doubt.into_iter().for_each(|why| self.code.borrow_mut().inexact(why));
+        self.symbol_pointer(id)
     }
 
     /// The address of constant memory that holds exactly `bytes`.
@@ -346,8 +478,20 @@ impl<'m> Core<'m> {
         self.symbol_pointer(known.unwrap_or_else(|| {
             let symbols = &mut *self.translator.symbols.borrow_mut();
             let contents = Contents::Bytes(bytes.to_vec());
-            let global = Global { size: bytes.len() as u64, align: 1, constant: true, contents };
-            let id = symbols.add(String::new(), SymbolKind::Global(global));
+            let global = Global {
+                size: bytes.len() as u64,
+                align: 1,
+                constant: true,
+                contents,
+                is_declared_only: false,
+            };
+            let id = symbols.add(Symbol {
+                name: String::new(),
+                kind: SymbolKind::Global(global),
+                linking: Linking::literal(),
+                opaque: Vec::new(),
+                surroundings: Vec::new(),
+            });
             symbols.strings.insert(bytes.to_vec(), id);
             id
         }))
@@ -370,45 +514,22 @@ impl<'m> Core<'m> {
         let rest = bytes.get(usize::try_from(code.known(at.offset)?).ok()?..)?;
         Some(rest[..memchr::memchr(0, rest)?].to_vec())
     }
+}
 
-    /// Calls a function by name, and sets the op's results to the call's.
-    pub fn call(&self, callee: Name, args: &[Val<'m>]) {
-        let Some(id) = self.lookup(callee) else { return };
-        let external = self.translator.symbols.borrow().externals.get(&id).copied();
-        match external {
-            Some(meaning) => {
-                self.operands.replace(args.to_vec());
-                meaning(self);
+impl Symbol {
+    /// Why a check cannot rely on what is at its address.
+    pub(super) fn doubt(&self) -> Option<&'static str> {
+        Some(match &self.kind {
+            _ if self.linking.may_be_missing => "a weak symbol may be missing",
+            SymbolKind::Function(_) => return None,
+            SymbolKind::Unsupported(_) => "the address of a symbol without a meaning is taken",
+            SymbolKind::Global(global)
+                if global.is_declared_only || self.linking.is_replaceable =>
+            {
+                "a global may be defined elsewhere, with any size and contents"
             }
-            None => self.call_indirect(self.symbol_pointer(id), args),
-        }
-    }
-
-    /// Calls the function at an address, and sets the op's results to the call's.
-    pub fn call_indirect(&self, callee: Term<'m>, args: &[Val<'m>]) {
-        let mut results = Vec::new();
-        for shape in self.result_shapes.borrow().iter() {
-            shape.for_each_sort(|sort| results.push(Scalar::fresh(self.code, sort)));
-        }
-        let (values, args) =
-            (args, args.iter().flat_map(Val::scalars).copied().collect::<Vec<_>>());
-        let sorts = |scalars: &[Scalar<'m>]| {
-            scalars.iter().map(|scalar| scalar.value.sort()).collect::<Vec<_>>()
-        };
-        let slots = |scalars: &[Scalar<'m>]| scalars.iter().map(|scalar| scalar.slot()).collect();
-        let (callee, program) = (callee.address(), &self.translator.symbols.borrow().program);
-        let block = self.code.borrow().known(callee.block);
-        let function = block.and_then(|block| program.function(program.symbol_at(block)?));
-        let checked =
-            function.is_some_and(|function| function.accepts(&sorts(&args), &sorts(&results)));
-        // An unknown function has no body to check this.
-        self.check_noundef(
-            function.map_or(&[], |function| &function.params),
-            values,
-            POISON_ARGUMENT,
-        );
-        let call = Call { callee, args: slots(&args), results: slots(&results), checked };
-        self.code.borrow_mut().push(Inst::Call(Box::new(call)));
-        self.results.replace(results);
+            SymbolKind::Global(_) if self.opaque.is_empty() => return None,
+            SymbolKind::Global(_) => "a global has an attribute that is not modelled",
+        })
     }
 }

@@ -176,8 +176,7 @@ impl<'m> Term<'m> {
         lshr = LShr;
         /// Shifts right with copies of the sign.
         ashr = AShr;
-        /// Whether the bits are equal. On floats NaN equals itself and the zeros differ; see [`feq`](Self::feq).
-        eq = Eq;
+
         /// Unsigned `<`.
         ult = Ult;
         /// Signed `<`.
@@ -193,7 +192,16 @@ impl<'m> Term<'m> {
         self.binary(BinaryOp::Shl, amount)
     }
 
-    /// Whether the bits differ.
+    /// Whether the bits are equal. On floats all NaNs are equal and the zeros differ; see [`feq`](Self::feq).
+    pub fn eq(self, other: impl IntoTerm<'m>) -> Term<'m> {
+        let other = other.into_term(self);
+        match self.sort() {
+            Sort::Float(_) => self.any_nan().binary(BinaryOp::Eq, other.any_nan()),
+            _ => self.binary(BinaryOp::Eq, other),
+        }
+    }
+
+    /// The opposite of [`eq`](Self::eq).
     pub fn ne(self, other: impl IntoTerm<'m>) -> Term<'m> {
         !self.eq(other)
     }
@@ -327,8 +335,10 @@ macro_rules! operators {
             type Output = Term<'m>;
 
             fn $method(self, other: T) -> Term<'m> {
-                let is_float = matches!(self.sort(), Sort::Float(_));
-                self.binary(if is_float { BinaryOp::$float } else { BinaryOp::$integer }, other)
+                match self.sort() {
+                    Sort::Float(_) => self.arithmetic(BinaryOp::$float, other.into_term(self)),
+                    _ => self.binary(BinaryOp::$integer, other),
+                }
             }
         }
     )*};

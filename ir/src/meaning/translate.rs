@@ -9,15 +9,16 @@ use std::ops::Deref;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::code::{Body, Parameter, Program, SymbolId, Terminator};
+use super::calls::Site;
+use super::code::{Body, Opaque, Parameter, Program, Symbol, SymbolId, Terminator};
 use super::control::{Exit, Labels};
 use super::emitter::Emitter;
 use super::symbols::{Definition, Symbols};
-use super::{Externals, FastMath, Meaning, Scalar, Shape, Shapes, Sort, Val};
+use super::{Externals, FastMath, Linking, Meaning, Promises, Scalar, Shape, Shapes, Sort, Val};
 use crate::{Block, Module, Op, OpKind, Type, Value};
 
 /// A value with more scalars than this can live in memory, but not be an operand.
-const MOST_SCALARS: u64 = 1 << 16;
+pub(super) const MOST_SCALARS: u64 = 1 << 16;
 
 /// What a module's meaning depends on besides the module.
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +68,19 @@ impl<'a> Translator<'a> {
         (self.symbols.get_mut().take_program(), id)
     }
 
+    /// The symbol that `op` defines, without its code.
+    pub fn declaration(&mut self, op: Op) -> Symbol {
+        let id = self.declare(op);
+        self.symbols.get_mut().take_program().symbols.swap_remove(id.0 as usize)
+    }
+
+    /// Like [`translate`](Self::translate), for a function that returns the first contents of a global.
+    pub fn translate_contents(&mut self, global: Op) -> (Program, SymbolId) {
+        let reader = self.add_reader(global);
+        self.define_reached();
+        (self.symbols.get_mut().take_program(), reader)
+    }
+
     /// The body that `build` starts and whose blocks and regions follow from it. `op` owns it.
     pub(super) fn body(
         &self,
@@ -75,6 +89,7 @@ impl<'a> Translator<'a> {
         build: impl FnOnce(&Core<'_>),
     ) -> Body {
         let code = RefCell::new(Emitter::new(op));
+        code.borrow_mut().has_opaque_layout = !self.surroundings(op).is_empty();
         {
             let core = Core::new(self, &code, op, returns);
             core.run(op, || build(&core));
@@ -97,13 +112,22 @@ pub struct Core<'m> {
     pub(super) labels: RefCell<Labels<'m>>,
     /// Where leaving the current region goes.
     pub(super) exit: Cell<Exit>,
-    op: Cell<Op>,
+    pub(super) op: Cell<Op>,
     pub(super) operands: RefCell<Vec<Val<'m>>>,
     pub(super) result_shapes: RefCell<Vec<Shape>>,
     /// The scalars of all results.
     pub(super) results: RefCell<Vec<Scalar<'m>>>,
     pub(super) fast_math: Cell<FastMath>,
     pub(super) definition: RefCell<Option<Definition>>,
+    pub(super) linking: RefCell<Option<Linking>>,
+    /// What the current function runs on its results.
+    pub(super) epilogue: Cell<Option<(Op, Meaning)>>,
+    /// What the op says of the call that it makes.
+    pub(super) site: Cell<Site>,
+    /// What the op has that is not modelled.
+    pub(super) opaque: RefCell<Vec<Opaque>>,
+    pub(super) permissions: RefCell<Vec<&'static str>>,
+    pub(super) is_inexact: Cell<bool>,
 }
 
 impl<'m> Core<'m> {
@@ -126,6 +150,12 @@ impl<'m> Core<'m> {
             results: RefCell::default(),
             fast_math: Cell::default(),
             definition: RefCell::default(),
+            linking: RefCell::default(),
+            epilogue: Cell::default(),
+            site: Cell::default(),
+            opaque: RefCell::default(),
+            permissions: RefCell::default(),
+            is_inexact: Cell::default(),
         }
     }
 
@@ -142,7 +172,7 @@ impl<'m> Core<'m> {
     /// The shape of `ty`. If it has none, the op has no meaning.
     pub fn shape(&self, ty: Type) -> Shape {
         self.translator.shapes.of(ty).unwrap_or_else(|| {
-            self.require(false, "one of its types has none");
+            self.require(false, &format!("its type '{}' has none", self.show_type(ty)));
             Sort::BOOL.into()
         })
     }
@@ -169,7 +199,11 @@ impl<'m> Core<'m> {
     }
 
     pub(super) fn end(&self, terminator: Terminator) {
-        self.code.borrow_mut().terminate(terminator);
+        let stops =
+            matches!(terminator, Terminator::Trap(_) | Terminator::Abort | Terminator::Exit(_));
+        let breaks_promise = stops && self.site.get().promises.contains(Promises::RETURNS);
+        let broken = Terminator::Undefined("a call that promises to return ends the program");
+        self.code.borrow_mut().terminate(if breaks_promise { broken } else { terminator });
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -180,6 +214,8 @@ impl<'m> Core<'m> {
     pub(super) fn run(&self, op: Op, build: impl FnOnce()) {
         self.op.set(op);
         self.fast_math.take();
+        self.site.take();
+        self.is_inexact.take();
         self.code.borrow_mut().begin_op(op);
         build();
         let fault = self.code.borrow_mut().take_fault();
@@ -195,9 +231,11 @@ impl<'m> Core<'m> {
     pub(super) fn apply(&self, meaning: Meaning) -> SmallVec<[Val<'m>; 2]> {
         self.results.borrow_mut().clear();
         meaning(self);
-        if !self.is_open() {
-            return SmallVec::new();
-        }
+        if self.is_open() { self.take_results() } else { SmallVec::new() }
+    }
+
+    /// The results that are set, in the shapes that they must have.
+    pub(super) fn take_results(&self) -> SmallVec<[Val<'m>; 2]> {
         let scalars = self.results.borrow();
         let mut rest = scalars.iter().copied();
         let mut next = |sort| rest.next().filter(|scalar| scalar.value.sort() == sort);
@@ -213,6 +251,19 @@ impl<'m> Core<'m> {
         let results = self.result_shapes.borrow().iter().map(&mut result).collect();
         self.require(fits && rest.next().is_none(), "its results do not fit their types");
         results
+    }
+
+    /// A data layout decides where fields lie, and how wide pointers and `index` are.
+    fn note_layout(&self, op: Op) {
+        let depends = |ty| {
+            let mut has_pointer = false;
+            self.value_shape(ty).for_each_sort(|sort| has_pointer |= sort == Sort::Pointer);
+            has_pointer || self.element_type(ty) == Type::INDEX
+        };
+        let is_opaque = self.code.borrow().has_opaque_layout;
+        if is_opaque && self.operand_types(op).chain(self.result_types(op)).any(depends) {
+            self.code.borrow_mut().depends_on_layout();
+        }
     }
 
     fn translate_block(&self, block: Block) {
@@ -231,7 +282,8 @@ impl<'m> Core<'m> {
                 );
                 refill(&self.result_shapes, module.result_types(op).map(|ty| self.value_shape(ty)));
                 if !self.code.borrow().has_fault() {
-                    let results = self.apply(meaning);
+                    self.note_layout(op);
+                    let results = self.apply_to_op(meaning);
                     self.values.borrow_mut().extend(module.results(op).iter().zip(results));
                 }
             });

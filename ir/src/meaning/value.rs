@@ -207,6 +207,9 @@ impl<'m> Val<'m> {
         if from == sort {
             return Val { shape: to.clone(), ..self.clone() };
         }
+        if from.width() != sort.width() {
+            self.code.borrow_mut().depends_on_layout();
+        }
         let pieces: Vec<_> = self
             .scalars
             .iter()

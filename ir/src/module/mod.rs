@@ -22,6 +22,7 @@ mod read;
 mod tests;
 mod uses;
 mod walk;
+mod watch;
 
 use std::num::NonZeroU32;
 use std::ops::{Deref, Range};
@@ -39,6 +40,7 @@ use slotmap::{Key, SlotMap};
 use smallvec::SmallVec;
 pub use uses::Use;
 use uses::UsePool;
+pub use watch::{Asked, watch};
 
 use crate::builtin::ModuleOp;
 use crate::{Attr, Context, Location, Name, OpKind, OpName, Type};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::watch::{self, Asked};
 use super::{
     Block, Module, Op, Owner, Region, Results, Slot, Span, Value, ValueDef, looking_ahead,
 };
@@ -188,6 +189,7 @@ impl Module {
     #[inline]
     pub fn property(&self, op: impl Into<Op>, slot: usize) -> Option<Attr> {
         let op = op.into();
+        watch::note(op, || Asked::Property(slot));
         let stored = self.stored_properties(op).get(slot).copied().flatten();
         stored.or_else(|| *self.op_layout(self.op_name(op))?.defaults.get(slot)?)
     }
@@ -213,7 +215,10 @@ impl Module {
         let op = op.into();
         match self.definition(op).property_slot(name) {
             Some(slot) => self.property(op, slot),
-            None => self.dictionary_entry(self.attributes(op), name),
+            None => {
+                watch::note(op, || Asked::Attribute(name.to_owned()));
+                self.dictionary_entry(self.attributes(op), name)
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Rewriter, TypeList};
 use pebble_dialects::{func, llvm};
-use pebble_ir::{Attr, AttrKind, BlockPoint, Context, Module, OpKind, OpState, Type};
+use pebble_ir::{Attr, BlockPoint, Context, Module, OpKind, OpState, Type};
 
 use super::{c_interface, converted_types, packed};
 use crate::attributes::carry;
@@ -14,9 +14,6 @@ const VARIADIC: &str = "func.varargs";
 
 /// Attributes of an argument that hold the type it points to.
 const POINTEE_TYPES: [&str; 4] = ["llvm.byval", "llvm.byref", "llvm.sret", "llvm.inalloca"];
-
-const NO_MEMORY_EFFECTS: &str = "memory_effects<other = none, argMem = none, \
-    inaccessibleMem = none, errnoMem = none, targetMem0 = none, targetMem1 = none>";
 
 pub(super) fn lower(old: func::Func, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let ty = converted_signature(rw, old)?;
@@ -81,10 +78,7 @@ fn steer(module: &Module, function: func::Func, mut state: OpState) -> Result<Op
     }
     match module.attr(function, READ_NONE) {
         None => Ok(state),
-        Some(Attr::UNIT) => {
-            let none = AttrKind::Opaque(module.name("llvm"), module.name(NO_MEMORY_EFFECTS), None);
-            Ok(state.with("memory_effects", module.intern_attr(none)))
-        }
+        Some(Attr::UNIT) => Ok(state.with("memory_effects", llvm::no_memory_effects(module))),
         Some(_) => Err("its attribute 'llvm.readnone' takes no value".into()),
     }
 }

@@ -36,7 +36,11 @@ pub fn externals(name: &str) -> Option<Meaning> {
             Some(2) => formatted(m, Stream::Stderr, 1),
             _ => m.require(false, "its file descriptor is not the constant 1 or 2"),
         },
-        "fflush" => |m| give(m, m.bool(false)),
+        "fflush" => |m| {
+            // It decides what is written if the program then aborts.
+            m.opaque("a call of fflush", None);
+            give(m, m.bool(false));
+        },
         "exit" => |m| m.exit(argument(m, 0)),
         "abort" => |m| m.abort(),
         _ => return None,
@@ -47,9 +51,11 @@ fn argument<'m>(m: &Core<'m>, index: usize) -> Term<'m> {
     m.operand(index).defined()
 }
 
-/// Gives `value` as the result, unless the function is declared without one.
+/// Gives `value` as the result, unless the function is declared without one. An error would give another.
 fn give<'m>(m: &Core<'m>, value: Term<'m>) {
-    m.set_results(m.result_shapes().first().map(|_| value.zext(m.result_sort().width())));
+    m.set_results(
+        m.result_shapes().first().map(|_| m.unspecified(value.zext(m.result_sort().width()))),
+    );
 }
 
 fn give_unspecified(m: &Core<'_>) {

@@ -4,7 +4,7 @@
 //! inputs in order and the earliest finding of a kind wins, so the verdict does not depend on them.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -41,13 +41,18 @@ impl Pair<'_> {
         if let Some(verdict) = self.unrunnable() {
             return Ok(verdict);
         }
+        if self.is_true_by_construction() {
+            return Ok(Verdict::Proved);
+        }
         let input_bits = self.domains.iter().map(|domain| domain.bits()).sum();
         let too_large = |work| TooLarge { inputs: self.input_count(), input_bits, work };
         let count = self.input_count().ok_or_else(|| too_large(None))?;
         let tape =
             if budget.lanes && count > FEW_FOR_LANES { Tape::new(self, budget) } else { None };
+        let has_ended = AtomicBool::new(false);
         let worker = || Worker {
             pair: self,
+            has_ended: &has_ended,
             judge: Judge::new(self, budget),
             lanes: tape.as_ref().map(Lanes::new),
         };
@@ -76,10 +81,11 @@ impl Pair<'_> {
                 progress,
             )
         };
-        if self.has_state() {
+        let has_ended = has_ended.load(Relaxed);
+        if self.has_state() && has_ended {
             worst.add(Finding::Partial);
         }
-        Ok(worst.verdict(count))
+        Ok(worst.verdict(count, has_ended))
     }
 
     /// Sets `arguments` to the input at `index`.
@@ -127,6 +133,8 @@ fn in_parallel<'a>(
 
 struct Worker<'a> {
     pair: &'a Pair<'a>,
+    /// Whether the runs on some input were not cut off.
+    has_ended: &'a AtomicBool,
     judge: Judge<'a>,
     lanes: Option<Lanes<'a>>,
 }
@@ -140,6 +148,7 @@ impl Worker<'_> {
                 Some(lanes) => lanes.unsettled_in_order(start, len),
                 None => (0..len).collect(),
             };
+            let is_any_settled = unsettled.len() < len;
             for lane in unsettled {
                 self.pair.input_at(start + lane as u64, &mut arguments);
                 worst.add(self.judge.input(&arguments));
@@ -147,6 +156,7 @@ impl Worker<'_> {
                     return worst;
                 }
             }
+            self.has_ended.fetch_or(is_any_settled || self.judge.has_ended, Relaxed);
         }
         worst
     }

@@ -45,8 +45,9 @@ impl Finding {
     }
 
     /// The verdict, where this is the worst finding on so many inputs.
-    pub fn verdict(self, inputs: u64) -> Verdict {
+    pub fn verdict(self, inputs: u64, has_ended: bool) -> Verdict {
         match self {
+            Finding::Bounded(why) if !has_ended => Verdict::Unknown(format!("no run ends: {why}")),
             Finding::Holds => Verdict::Exhaustive { inputs },
             Finding::Partial => Verdict::Sampled { inputs },
             Finding::Bounded(why) => Verdict::Bounded(why),
@@ -71,8 +72,9 @@ impl Finding {
 struct Allowed {
     /// The outcomes that allow only themselves.
     exact: IndexSet<Outcome, FxBuildHasher>,
-    /// The first outcome, and those with poison, a pointer or a trap.
+    /// The first outcome, and those that allow others too.
     loose: IndexSet<Outcome, FxBuildHasher>,
+    /// Whether one has undefined behavior before any event, and so allows everything.
     undefined: bool,
     /// What kept an outcome from being listed.
     gap: Option<Finding>,
@@ -85,13 +87,9 @@ impl Allowed {
         self.runs += 1;
         if let Some(gap) = Finding::against(&outcome) {
             self.gap.get_or_insert(Finding::Holds).add(gap);
-        } else if let End::Undefined(_) = outcome.end {
+        } else if outcome.events_before_undefined() == Some(&[]) {
             self.undefined = true;
-        } else if self.loose.is_empty()
-            || outcome.has_poison()
-            || outcome.has_pointer()
-            || matches!(outcome.end, End::Trap(_))
-        {
+        } else if self.loose.is_empty() || !outcome.is_exact() {
             self.loose.insert(outcome);
         } else {
             self.exact.insert(outcome);
@@ -119,6 +117,10 @@ pub(crate) struct Judge<'a> {
     runs_left: u64,
     /// Whether a solver vouches that the source's untried choices would not help.
     vouched: bool,
+    /// Whether the runs on the current input stand for only some of what an opaque op or a flag allows.
+    is_partial: bool,
+    /// Whether the runs on some input were not cut off.
+    pub has_ended: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -128,14 +130,16 @@ impl<'a> Judge<'a> {
             pair,
             budget: *budget,
             target_runs: budget.runs,
-            source: Machine::new(pair.source(), limits),
-            target: Machine::new(pair.target(), limits),
+            source: Machine::checking(pair.source(), limits),
+            target: Machine::checking(pair.target(), limits),
             answers: Decisions::default(),
             allowed: Allowed::default(),
             spent: 0,
             deadline: 0,
             runs_left: 0,
             vouched: false,
+            is_partial: false,
+            has_ended: false,
         }
     }
 
@@ -144,8 +148,8 @@ impl<'a> Judge<'a> {
         self.over_all_answers(arguments, &[])
     }
 
-    pub fn replay(&mut self, witness: &Witness) -> Result<Counterexample, String> {
-        self.vouched = true;
+    pub fn replay(&mut self, witness: &Witness) -> Result<Counterexample, Option<String>> {
+        self.vouched = witness.is_vouched;
         self.answers = Decisions::starting_with(witness.answers.clone());
         let choices: Vec<_> = witness.choices.iter().cloned().map(Datum::Int).collect();
         let mut finding = self.over_all_answers(&witness.arguments, &choices);
@@ -154,10 +158,8 @@ impl<'a> Judge<'a> {
         }
         match finding {
             Finding::Fails(counterexample) => Ok(*counterexample),
-            Finding::Bounded(why) | Finding::Unknown(why) => Err(why),
-            Finding::Holds | Finding::Partial => {
-                Err("the target refines the source on that input".to_owned())
-            }
+            Finding::Bounded(why) | Finding::Unknown(why) => Err(Some(why)),
+            Finding::Holds | Finding::Partial => Err(None),
         }
     }
 
@@ -165,12 +167,15 @@ impl<'a> Judge<'a> {
         self.deadline =
             self.spent.saturating_add(self.budget.steps.saturating_mul(LONGEST_RUNS_PER_INPUT));
         self.runs_left = self.target_runs;
+        self.is_partial = false;
         let mut worst = Finding::Holds;
         loop {
-            worst.add(self.over_all_choices(arguments, choices));
+            let finding = self.over_all_choices(arguments, choices);
+            self.has_ended |= matches!(finding, Finding::Holds | Finding::Partial);
+            worst.add(finding);
             let has_more = !worst.fails() && self.answers.advance();
             if !has_more || self.is_spent() {
-                if has_more || self.answers.partial {
+                if has_more || self.answers.partial || self.is_partial {
                     worst.add(Finding::Partial);
                 }
                 return worst;
@@ -188,7 +193,7 @@ impl<'a> Judge<'a> {
         let first = self.run_source(arguments);
         let has_more = self.source.choices.advance();
         match Finding::against(&first) {
-            None if matches!(first.end, End::Undefined(_)) => return Finding::Holds,
+            None if first.events_before_undefined() == Some(&[]) => return Finding::Holds,
             Some(gap) if !has_more => return gap,
             _ => {}
         }
@@ -225,7 +230,7 @@ impl<'a> Judge<'a> {
     fn explain(&mut self, arguments: &[Datum], target: Outcome) -> Finding {
         let gap = Finding::against(&target);
         let answers = self.answers.taken.clone();
-        let is_sought = gap.is_none();
+        let is_sought = target.doubt.is_none();
         if is_sought && (self.allowed.includes(&target) || self.guess(arguments, &target)) {
             return Finding::Holds;
         }
@@ -249,6 +254,9 @@ impl<'a> Judge<'a> {
         ) {
             (Some(Finding::Bounded(why)), _) => Finding::Bounded(why.clone()),
             (Some(Finding::Unknown(why)), _) => Finding::Unknown(why.clone()),
+            (_, Some(source)) if let Some(why) = source.footnotes.caveat(&target.footnotes) => {
+                Finding::Unknown(why)
+            }
             (_, Some(source)) if self.vouched || !untried => Finding::Fails(Box::new(
                 Counterexample::new(self.pair, arguments, answers, source.clone(), target),
             )),
@@ -276,11 +284,16 @@ impl<'a> Judge<'a> {
     }
 
     fn run_source(&mut self, arguments: &[Datum]) -> Outcome {
-        run(&mut self.source, arguments, &mut self.answers, &mut self.spent)
+        let outcome = run(&mut self.source, arguments, &mut self.answers, &mut self.spent);
+        self.is_partial |= outcome.footnotes.is_obscured;
+        outcome
     }
 
     fn run_target(&mut self, arguments: &[Datum]) -> Outcome {
-        run(&mut self.target, arguments, &mut self.answers, &mut self.spent)
+        let outcome = run(&mut self.target, arguments, &mut self.answers, &mut self.spent);
+        self.is_partial |=
+            outcome.footnotes.is_obscured || !outcome.footnotes.permissions.is_empty();
+        outcome
     }
 }
 

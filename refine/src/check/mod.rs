@@ -7,7 +7,8 @@ mod verdict;
 
 use pebble_ir::Int;
 use pebble_ir::meaning::Sort;
-use pebble_ir::meaning::code::SymbolKind;
+use pebble_ir::meaning::code::{Inst, Symbol, SymbolKind};
+use rustc_hash::FxHashMap;
 pub use verdict::{Counterexample, Reason, TooLarge, Verdict};
 
 use crate::datum::comma_list;
@@ -58,6 +59,8 @@ pub(crate) struct Witness {
     pub answers: Vec<Datum>,
     /// The target's choices, in the order that it makes them. Those left out are searched for.
     pub choices: Vec<Int>,
+    /// Whether a solver has shown that no choice of the source helps.
+    pub is_vouched: bool,
 }
 
 /// The claim that a target refines a source, and the inputs that it is about.
@@ -146,10 +149,11 @@ impl<'a> Pair<'a> {
         self.domains.iter().try_fold(1u64, |count, domain| count.checked_mul(domain.len()?))
     }
 
-    /// Runs `witness` in the scalar engine. The error tells why it is no counterexample there.
+    /// Runs `witness` in the scalar engine. The error tells why it is no counterexample there, unless
+    /// the target simply refines the source on it.
     ///
     /// Where the source has too many choices to try them all, the witness is trusted for the rest.
-    pub(crate) fn replay(&self, witness: &Witness) -> Result<Counterexample, String> {
+    pub(crate) fn replay(&self, witness: &Witness) -> Result<Counterexample, Option<String>> {
         judge::Judge::new(self, &Budget::default()).replay(witness)
     }
 
@@ -176,18 +180,46 @@ impl<'a> Pair<'a> {
         }
     }
 
-    /// The verdict, if a side cannot be run at all.
-    fn unrunnable(&self) -> Option<Verdict> {
-        [self.source, self.target].into_iter().find_map(|routine| {
-            match &routine.program().symbol(routine.entry()).kind {
-                SymbolKind::Unsupported(why) => Some(Verdict::Unknown(why.clone())),
-                _ if routine.body(routine.entry()).is_some() => None,
-                _ => Some(Verdict::Unknown(format!(
-                    "@{} has no body",
-                    routine.name().escape_debug()
-                ))),
-            }
-        })
+    /// Whether the two have choices or opaque parts that no run can cover, but come down to the same terms.
+    fn is_true_by_construction(&self) -> bool {
+        let is_open = |inst: &Inst| matches!(inst, Inst::ChooseNan(_) | Inst::Obscure { .. });
+        self.target.instructions().any(is_open) && crate::smt::holds_without_solver(self)
+    }
+
+    /// What has changed in how the two are called or call others, which no run shows.
+    fn changed_interface(&self) -> Option<String> {
+        let interface = |symbol: &'a Symbol| match &symbol.kind {
+            SymbolKind::Function(it) => Some((it.convention, &it.interface, it.variadic)),
+            _ => None,
+        };
+        let (source, target) = (self.source.symbol(), self.target.symbol());
+        if source.surroundings != target.surroundings {
+            return Some("an attribute of the module has changed, and is not modelled".to_owned());
+        }
+        let outside = |routine: &'a Routine| {
+            let is_outside = |it: &&Symbol| matches!(&it.kind, SymbolKind::Function(f) if f.body.is_none() || it.linking.is_replaceable);
+            routine.program().symbols.iter().filter(is_outside)
+        };
+        let later: FxHashMap<&str, &Symbol> =
+            outside(self.target).map(|it| (&*it.name, it)).collect();
+        let callees = outside(self.source).filter_map(|it| Some((it, *later.get(&*it.name)?)));
+        let mut pairs = [(source, target)].into_iter().chain(callees);
+        let (changed, _) = pairs.find(|(before, after)| interface(before) != interface(after))?;
+        Some(format!("@{} is called in another way afterwards", changed.name.escape_debug()))
+    }
+
+    /// The verdict, if a side cannot be run at all, or the two cannot be compared.
+    pub(crate) fn unrunnable(&self) -> Option<Verdict> {
+        let unrunnable = [self.source, self.target].into_iter().find_map(|routine| match &routine
+            .program()
+            .symbol(routine.entry())
+            .kind
+        {
+            SymbolKind::Unsupported(why) => Some(Verdict::Unknown(why.clone())),
+            _ if routine.body(routine.entry()).is_some() => None,
+            _ => Some(Verdict::Unknown(format!("@{} has no body", routine.name().escape_debug()))),
+        });
+        unrunnable.or_else(|| self.changed_interface().map(Verdict::Unknown))
     }
 
     /// Whether a run depends on memory of which only one content is tried.

@@ -47,10 +47,10 @@ impl Pair<'_> {
                 break;
             }
         }
-        if inputs > 0 || matches!(worst, Finding::Holds) {
+        if judge.has_ended {
             worst.add(Finding::Partial);
         }
-        worst.verdict(inputs)
+        worst.verdict(inputs, judge.has_ended)
     }
 }
 

@@ -14,7 +14,7 @@ pub enum Verdict {
         /// The number of inputs.
         inputs: u64,
     },
-    /// It does on every input, as a solver has shown.
+    /// It does on every input, as a solver has shown, or because both sides come down to the same terms.
     Proved,
     /// No counterexample was found, but loops or runs were cut off as the text says.
     Bounded(String),
@@ -98,6 +98,7 @@ impl Reason {
     /// How `target` departs from `source`, which does not allow it.
     pub(super) fn between(source: &Outcome, target: &Outcome) -> Reason {
         match (&source.end, &target.end) {
+            (End::Undefined(_), End::Undefined(_)) => Reason::BehaviorDiffers,
             (_, End::Undefined(_)) => Reason::UndefinedBehavior,
             (End::Return(allowed), End::Return(found)) if source.allows_effects(target) => {
                 let is_new_poison = |(a, b): (&Datum, &Datum)| *b == Datum::Poison && a != b;

@@ -9,7 +9,8 @@
 //! so reaches no end at all.
 
 use pebble_ir::meaning::code::{
-    Address, BinaryOp, Body, Call, Contents, Edge, Global, Inst, Reg, SymbolKind, Terminator, Text,
+    Address, BinaryOp, Body, Call, Contents, Edge, Global, Inst, Obscurity, Reg, SymbolKind,
+    Terminator, Text,
 };
 use pebble_ir::meaning::{Sort, Stream};
 
@@ -284,6 +285,20 @@ impl Flattener<'_> {
                 Some(self.graph.unless(mask, condition))
             }
             Inst::InexactIf(condition, _) => Some(self.graph.unless(mask, frame.node(condition)?)),
+            Inst::ChooseNan(ref choice) => {
+                let value = frame.node(choice.value)?;
+                frame.bind([choice.result], vec![value]);
+                let is_number = self.graph.binary(BinaryOp::FloatEq, value, value);
+                Some(self.graph.and(mask, is_number))
+            }
+            // The source need not use a permission.
+            Inst::Obscure { result, value, by: Obscurity::Permission(_), .. }
+                if self.choices == Choices::Zero =>
+            {
+                frame.bind([result], vec![frame.node(value)?]);
+                Some(mask)
+            }
+            Inst::Mark(ref mark) if !mark.is_event => Some(mask),
             Inst::Call(ref call) => self.call(frame, call, mask, depth),
             Inst::Write(stream, ref text) if !self.loops => self.write(frame, stream, text, mask),
             _ if self.steps > MOST_STEPS => None,
@@ -308,8 +323,10 @@ impl Flattener<'_> {
 
     fn call(&mut self, frame: &mut Frame<'_>, call: &Call, mask: Id, depth: usize) -> Option<Id> {
         let (routine, at) = (self.routine, self.address(frame, call.callee)?);
-        let callee = routine.program().function(routine.program().symbol_at(at.block)?)?;
+        let symbol = routine.program().symbol_at(at.block)?;
+        let callee = routine.program().function(symbol)?;
         if at.offset != 0
+            || routine.program().symbol(symbol).linking.is_replaceable
             || depth == DEEPEST_CALL
             || self.steps > MOST_STEPS
             || !call.fits(frame.body, callee)
@@ -351,6 +368,8 @@ impl Flattener<'_> {
                 self.undefined = self.graph.or(self.undefined, mask);
                 return Some(());
             }
+            // Ending the program may break a promise.
+            _ if self.routine.promises_to_return() => return None,
             Terminator::Trap(trap) => End::Trap(Trap {
                 kind: self.text(frame, trap.kind)?,
                 file: self.text(frame, trap.file)?,

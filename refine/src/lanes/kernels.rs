@@ -128,7 +128,7 @@ pub fn execute(
 
 #[inline(always)]
 fn apply(views: &Views<'_>, to: Row, expr: Expr<Row>) {
-    use UnaryOp::{FloatToBits, SignExtend, Truncate, ZeroExtend};
+    use UnaryOp::{FloatFromBits, FloatToBits, SignExtend, Truncate, ZeroExtend};
     match expr {
         Expr::Select(condition, a, b) => {
             by_size!(to, view in () views => select(view.row(to), views.0.row(condition), view.row(a), view.row(b)))
@@ -142,7 +142,7 @@ fn apply(views: &Views<'_>, to: Row, expr: Expr<Row>) {
         Expr::Binary(op, a, b) => {
             by_size!(a, view in () views => Lane::arithmetic(op, a.sort.width(), view.row(to), view.row(a), view.row(b)))
         }
-        Expr::Unary(op @ (ZeroExtend | SignExtend | Truncate | FloatToBits), a) => {
+        Expr::Unary(op @ (ZeroExtend | SignExtend | Truncate | FloatToBits | FloatFromBits), a) => {
             let sign = if op == SignExtend { 1 << (a.sort.width() - 1) } else { 0 };
             let mask = word_mask(to.sort.width());
             by_size!(a, from in () views => by_size!(to, view in () views => resize(view.row(to), from.row(a), sign, mask)))

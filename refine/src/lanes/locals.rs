@@ -37,11 +37,12 @@ impl Flattener<'_> {
                 let number = self.allocate(size as usize, align, mask);
                 frame.bind([block], vec![self.constant(Sort::WORD, number)]);
             }
-            Inst::Extent { block, size, align } => {
+            Inst::Extent { block, size, align, unique } => {
                 let (bytes, alignment) = self.block(self.known(frame, block)?)?;
                 let extent =
                     [bytes.len() as u64, alignment].map(|word| self.constant(Sort::WORD, word));
                 frame.bind([size, align], extent.to_vec());
+                frame.bind([unique], vec![if bytes.is_empty() { FALSE } else { TRUE }]);
             }
             Inst::Load(slot @ Slot { block: None, .. }, at) => {
                 return self.load(frame, slot, at, mask);

@@ -78,10 +78,11 @@ impl Tape {
             }
         }
         let source = flatten(&mut graph, source, &inputs, FALSE, Choices::Zero, budget.steps)?;
-        let target =
-            flatten(&mut graph, target, &inputs, source.undefined, Choices::Drop, budget.steps)?;
-        let settled =
-            Some(refines(&mut graph, &source, &target)).filter(|&settled| settled != FALSE)?;
+        let has_written = source.writes.iter().fold(FALSE, |any, write| graph.or(any, write.mask));
+        let unbound = graph.unless(source.undefined, has_written);
+        let target = flatten(&mut graph, target, &inputs, unbound, Choices::Drop, budget.steps)?;
+        let refines = refines(&mut graph, &source, &target);
+        let settled = Some(graph.or(refines, unbound)).filter(|&settled| settled != FALSE)?;
         let schedule = Schedule::new(&graph, settled);
 
         let row = |id: Id| schedule.rows[id].filter(|_| graph.known(id).is_none());
@@ -120,8 +121,8 @@ fn refines(graph: &mut Graph, source: &Ends, target: &Ends) -> Id {
         }
     }
     let same_output = same_output(graph, source, target);
-    settled = graph.and(settled, same_output);
-    graph.or(settled, source.undefined)
+    settled = graph.or(settled, source.undefined);
+    graph.and(settled, same_output)
 }
 
 /// The lanes whose output is the same write for write. Others may still have the same bytes.
@@ -219,7 +220,7 @@ impl<'a> Lanes<'a> {
 
 impl Column {
     fn counts(&self) -> bool {
-        self.stride == 1 && matches!(self.domain, Domain::All { sort: Sort::Bits(_), .. })
+        self.stride == 1 && matches!(self.domain, Domain::All { .. })
     }
 
     /// What filling one lane costs, in steps of the scalar engine.

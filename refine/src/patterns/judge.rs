@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pebble_ir::meaning::Sort;
 
 use super::{Kind, Options, Row, Status};
+use crate::domain::Domain;
 use crate::{Budget, Datum, Pair, Routine, Verdict};
 
 /// An operand with no more bits than this has hardly more values than edge values.
@@ -152,10 +153,18 @@ pub(super) fn judge(
     }
     let with_one_free = |free: Option<usize>, budget: &Budget| {
         let mut pair = pair.clone();
-        for (index, &sort) in sorts.iter().enumerate() {
-            if Some(index) != free && sort.width() > NARROW {
-                let poison = pair.allows_poison(index).then_some(Datum::Poison);
-                pair.restrict(index, Datum::edges(sort).into_iter().chain(poison).collect());
+        for (index, &sort) in sorts.iter().enumerate().filter(|it| it.1.width() > NARROW) {
+            let mut edges = Datum::edges(sort);
+            edges.extend(pair.allows_poison(index).then_some(Datum::Poison));
+            // Each NaN starts a search through choices, so only the edge values meet them.
+            edges.retain(|edge| {
+                free.is_none()
+                    || !matches!(*edge, Datum::Float(format, bits) if format.is_nan(bits))
+            });
+            match sort {
+                _ if Some(index) != free => pair.restrict(index, edges),
+                Sort::Float(format) => pair.domains[index] = Domain::Numbers(format),
+                _ => {}
             }
         }
         pair.enumerate(budget).ok()
@@ -163,8 +172,8 @@ pub(super) fn judge(
     let wide: Vec<usize> =
         (0..sorts.len()).filter(|&index| sorts[index].width() > NARROW).collect();
     let sweeps = (effort.sweeps_floats || !has_floats) && !wide.is_empty();
-    let swept = sweeps
-        .then(|| wide.iter().map(|&index| with_one_free(Some(index), &effort.budget)).collect());
+    let free = wide.iter().copied().map(Some).chain(has_floats.then_some(None));
+    let swept = sweeps.then(|| free.map(|index| with_one_free(index, &effort.budget)).collect());
     let (shortfall, verdicts): (_, Vec<Verdict>) = match swept.flatten() {
         Some(verdicts) => (Shortfall::OneOperand, verdicts),
         None => {

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use pebble_ir::Int;
-use pebble_ir::meaning::code::{Contents, Global, SymbolId, SymbolKind};
-use pebble_ir::meaning::{Sort, Stream};
+use pebble_ir::meaning::code::{Contents, Global, Opaque, SymbolId, SymbolKind};
+use pebble_ir::meaning::{Promises, Sort, Stream};
 use smallvec::SmallVec;
 
 use super::bytecode::{int_of, word_count, words_of};
 use super::memory::{DEFINED, POINTER, POISON, UNINITIALIZED};
 use super::{Machine, Sink};
+use crate::outcome::Footnotes;
 use crate::{Base, Datum, End, Outcome};
 
 const BUFFER_SIZE: u64 = 4096;
@@ -32,7 +33,13 @@ impl Machine<'_> {
         let is_visible = self.routine.has_state() && matches!(end, End::Return(_));
         let stored = if is_visible { self.stored() } else { BTreeMap::new() };
         let events = std::mem::take(&mut self.events);
-        let mut outcome = Outcome { events, end, stored, doubt: self.doubt };
+        let mut outcome = Outcome {
+            events,
+            end,
+            stored,
+            doubt: self.doubt,
+            footnotes: std::mem::take(&mut self.footnotes),
+        };
         let is_undefined = matches!(outcome.end, End::Undefined(_));
         if self.saw_undef
             && (is_undefined || !self.choices.taken.is_empty() || outcome.has_poison())
@@ -61,7 +68,12 @@ impl Machine<'_> {
         sink: &mut Sink<'_, '_>,
     ) -> Result<Vec<Datum>, End> {
         let routine = self.routine;
-        self.reset()?;
+        if sink.is_some() {
+            // A process runs once, so it keeps no copy of its globals.
+            self.place_globals()?;
+        } else {
+            self.reset()?;
+        }
         let name = || routine.name().escape_debug();
         let sorts = routine.param_sorts();
         let refusal = match &routine.program().symbol(routine.entry()).kind {
@@ -89,9 +101,11 @@ impl Machine<'_> {
             }
             words.push((*argument == Datum::Poison).into());
         }
-        let params = &self.enter(routine.entry())?.code.params;
+        let params = &self.enter(routine.entry(), Promises::empty())?.code.params;
         params.iter().zip(words).for_each(|(&param, word)| self.stack[param as usize] = word);
-        let mut words = self.execute(sink)?.iter().map(|&word| self.stack[word as usize]);
+        let words: SmallVec<[u64; 16]> =
+            self.execute(sink)?.iter().map(|&word| self.stack[word as usize]).collect();
+        let mut words = words.into_iter();
         Ok(routine.result_sorts().iter().map(|&sort| self.decode(sort, &mut words)).collect())
     }
 
@@ -109,15 +123,22 @@ impl Machine<'_> {
             None => {
                 let (choices, limits) = (std::mem::take(&mut self.choices), self.limits);
                 let placed = self.place_globals();
+                let has_chosen = !self.choices.taken.is_empty();
                 (self.choices, self.fuel) = (choices, limits.steps);
                 placed?;
+                // What an initializer leaves open, every run depends on.
+                self.initial_doubt =
+                    self.doubt.or((has_chosen || self.footnotes != Footnotes::default())
+                        .then_some("the initializer of a global is not modelled"));
                 self.image = Some(self.memory.clone());
                 return self.reset();
             }
         }
         self.choices.taken.clear();
         self.answers.taken.clear();
-        (self.saw_undef, self.doubt, self.laps, self.earlier) = (false, None, 0, None);
+        self.footnotes = Footnotes::default();
+        (self.saw_undef, self.doubt, self.laps, self.earlier) =
+            (false, self.initial_doubt, 0, None);
         Ok(())
     }
 
@@ -133,8 +154,8 @@ impl Machine<'_> {
         self.memory.rewind(0);
         for &(id, global) in &symbols {
             let (size, align) = global.map_or((0, 1), |global| (global.size, global.align));
-            self.make_room(size)?;
-            self.memory.allocate(size, align);
+            self.allocate(size, align)?;
+            self.globals = self.memory.bytes.len() as u64;
             if let Some(Global { contents: Contents::Bytes(bytes), .. }) = global {
                 let range = self.memory.whole(id.block());
                 self.memory.fill(range.clone(), 0, DEFINED);
@@ -144,7 +165,7 @@ impl Machine<'_> {
         for (id, global) in symbols.iter().filter_map(|&(id, global)| Some((id, global?))) {
             if let Contents::Computed(_) = global.contents {
                 self.saw_undef = false;
-                self.enter(id)?;
+                self.enter(id, Promises::empty())?;
                 self.execute(&mut None)?;
                 self.frames.clear();
                 self.stack.clear();
@@ -158,6 +179,7 @@ impl Machine<'_> {
                 self.memory.make_constant(id.block());
             }
         }
+        self.saw_undef = false;
         Ok(())
     }
 
@@ -186,24 +208,61 @@ impl Machine<'_> {
         let buffer = block.checked_sub(self.first_buffer_block());
         match program.symbol_at(block).map(|id| program.symbol(id)) {
             _ if block == 0 => Base::Null,
-            Some(symbol) => match &symbol.kind {
-                SymbolKind::Global(Global { constant: true, .. }) => {
-                    Base::Constant(self.memory.bytes[self.memory.whole(block)].into())
+            Some(symbol) => {
+                let (name, linking) = (symbol.name.as_str().into(), &symbol.linking);
+                let bytes = self.memory.text(self.memory.whole(block));
+                match (&symbol.kind, bytes) {
+                    (SymbolKind::Global(global), Ok(bytes))
+                        if global.constant && !linking.is_exported =>
+                    {
+                        match (linking.has_identity, global.align) {
+                            (false, 1) => Base::Constant(bytes.into()),
+                            (_, align) => Base::Private(name, align, bytes.into()),
+                        }
+                    }
+                    _ => Base::Symbol(name),
                 }
-                _ => Base::Symbol(symbol.name.as_str().into()),
-            },
+            }
             None => buffer
                 .and_then(|position| self.buffers.get(position as usize))
                 .map_or(Base::Local, |&buffer| Base::Buffer(buffer)),
         }
     }
 
+    /// What a pointer that leaves the program points into.
+    fn expose(&mut self, block: u64) -> Base {
+        let (base, program) = (self.base_of(block), self.routine.program());
+        let symbol = program.symbol_at(block).map(|id| program.symbol(id));
+        match (&base, symbol) {
+            (Base::Local, _) => self.doubt = Some("a pointer to a local leaves its function"),
+            (Base::Symbol(_), Some(symbol))
+                if !symbol.linking.is_exported && matches!(symbol.kind, SymbolKind::Global(_)) =>
+            {
+                self.doubt = Some("a pointer to a private global leaves the module");
+            }
+            (Base::Symbol(name) | Base::Private(name, ..), Some(symbol))
+                if !symbol.linking.is_exported || !symbol.linking.has_identity =>
+            {
+                self.note_private(name)
+            }
+            _ => {}
+        }
+        base
+    }
+
+    /// A pass may rename, merge or remove a private symbol, so a difference there proves nothing.
+    fn note_private(&mut self, name: &str) {
+        self.footnotes
+            .opaque
+            .insert(Opaque { name: format!("the identity of @{name}"), value: String::new() });
+    }
+
     /// The next scalar in a flat list of words.
-    pub(super) fn decode(&self, sort: Sort, words: &mut impl Iterator<Item = u64>) -> Datum {
+    pub(super) fn decode(&mut self, sort: Sort, words: &mut impl Iterator<Item = u64>) -> Datum {
         let value: SmallVec<[u64; 2]> = words.take(word_count(sort) as usize).collect();
         let block = if sort == Sort::Pointer { words.next() } else { None };
         match (words.next(), block) {
-            (Some(0), Some(block)) => Datum::Pointer(self.base_of(block), value[0]),
+            (Some(0), Some(block)) => Datum::Pointer(self.expose(block), value[0]),
             (Some(0), None) => Datum::from_bits(sort, int_of(sort.width(), &value)),
             _ => Datum::Poison,
         }
@@ -229,6 +288,13 @@ impl Machine<'_> {
                     self.saw_undef |= tag == UNINITIALIZED;
                     stored.insert((base.clone(), offset as u64), (tag < POISON).then_some(byte));
                 }
+            }
+        }
+        let program = self.routine.program();
+        for symbol in program.symbols.iter().filter(|it| !it.linking.is_exported) {
+            let base = Base::Symbol(symbol.name.as_str().into());
+            if stored.range((base.clone(), 0)..=(base, u64::MAX)).next().is_some() {
+                self.note_private(&symbol.name);
             }
         }
         if holds_pointer {

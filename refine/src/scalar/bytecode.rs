@@ -29,6 +29,8 @@ pub enum Step {
     Float(BinaryOp, Word, Word, Word, Precision),
     Unary(UnaryOp, Word, Word, Sort, Sort),
     Select(Word, Word, Word, Word),
+    /// Moves a float, or takes the general path if it is NaN.
+    Number(Word, Word, Precision),
     /// Takes the general path if the condition is set, and does nothing otherwise.
     Guard(Word),
     /// An integer of whole bytes, or else the general path.
@@ -218,6 +220,11 @@ impl Compiler<'_> {
             }
             _ if is_wide => Step::General,
             Inst::Compute(result, expr) => self.compute(result, expr),
+            Inst::ChooseNan(ref choice)
+                if let Sort::Float(format) = self.body.sort(choice.value) =>
+            {
+                Step::Number(self.word(choice.result), self.word(choice.value), format)
+            }
             Inst::UndefinedIf(condition, _) | Inst::InexactIf(condition, _) => {
                 Step::Guard(self.word(condition))
             }
@@ -241,9 +248,10 @@ impl Compiler<'_> {
     fn compute(&mut self, result: Reg, expr: Expr<Reg>) -> Step {
         let (to, result) = (self.body.sort(result), self.word(result));
         match expr.map(|reg| (self.word(reg), self.body.sort(reg))) {
-            Expr::Unary(UnaryOp::ZeroExtend | UnaryOp::FloatToBits, (a, _)) => {
-                Step::Move(result, a)
-            }
+            Expr::Unary(
+                UnaryOp::ZeroExtend | UnaryOp::FloatToBits | UnaryOp::FloatFromBits,
+                (a, _),
+            ) => Step::Move(result, a),
             Expr::Unary(op, (a, from)) => Step::Unary(op, result, a, from, to),
             Expr::Binary(op, (a, Sort::Float(format)), (b, _)) if op.is_float() => {
                 Step::Float(op, result, a, b, format)

@@ -4,8 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use pebble_ir::Int;
-use pebble_ir::meaning::code::{Address, Call, Expr, Function, Inst, Reg, Slot, Terminator, Text};
-use pebble_ir::meaning::{Sort, Stream};
+use pebble_ir::meaning::code::{
+    Address, Call, Expr, Function, Inst, Mark, NanChoice, Obscurity, Opaque, Reg, Slot, SymbolId,
+    Terminator, Text,
+};
+use pebble_ir::meaning::{Promises, Sort, Stream};
 
 use super::bytecode::{int_of, word_count, words_of};
 use super::memory::{self, Loaded, read_word};
@@ -41,13 +44,30 @@ impl Machine<'_> {
             Inst::Choose { result, when } => {
                 let sort = self.sort(result);
                 let chosen = (self.word(when) != 0).then(|| self.choices.next(sort, false));
-                self.progress += u64::from(chosen.is_some());
-                let bits = chosen.and_then(|datum| datum.bits());
+
+                let bits =
+                    chosen.and_then(|datum| datum.bits()).inspect(|_| self.note_choice(sink));
                 self.set(result, words_of(&bits.unwrap_or(Int::zero(sort.width()))));
-                // A process never goes back on a choice, so it need not remember any.
-                if sink.is_some() {
-                    self.choices.taken.clear();
+            }
+            Inst::ChooseNan(NanChoice { result, ref sources, .. }) => {
+                let Sort::Float(format) = self.sort(result) else {
+                    unreachable!("a NaN is a float")
+                };
+                let nans = format.nans(sources.iter().map(|&source| self.word(source)));
+                let chosen = self.choices.among(format, &nans);
+                self.note_choice(sink);
+                self.set(result, [chosen]);
+            }
+            Inst::Mark(ref mark) if mark.is_event && self.is_checking => self.mark(mark),
+            Inst::Mark(_) => {}
+            Inst::Obscure { result, value, unless, by } => {
+                self.set(result, words_of(&self.int(value)));
+                if self.is_checking && self.word(unless) == 0 {
+                    self.obscure(value, by);
                 }
+            }
+            Inst::HasAllocated(result) => {
+                self.set(result, [(self.memory.block_count() > self.frame().blocks).into()]);
             }
             Inst::Undef(flag) => {
                 self.saw_undef = true;
@@ -57,18 +77,20 @@ impl Machine<'_> {
             Inst::InexactIf(_, why) => self.doubt = self.doubt.or(Some(why)),
             Inst::Allocate { block, size, align } => {
                 let size = self.word(size);
-                self.make_room(size)?;
+                // With its tags.
+                self.make_room(size.saturating_mul(2))?;
                 self.charge(size);
-                let number = self.memory.allocate(size, align);
+                let number = self.allocate(size, align)?;
                 self.set(block, [number]);
             }
-            Inst::Extent { block, size, align } => {
+            Inst::Extent { block, size, align, unique } => {
                 let number = self.word(block);
                 let dead = (0, u64::from(number != 0));
                 let extent =
                     self.memory.block(number).map_or(dead, |block| (block.size, block.align));
                 self.set(size, [extent.0]);
                 self.set(align, [extent.1]);
+                self.set(unique, [self.routine.program().has_own_address(number, extent.0).into()]);
             }
             Inst::Load(slot, at) => self.load(slot, at)?,
             Inst::Store(slot, at) => self.store(slot, at)?,
@@ -77,6 +99,10 @@ impl Machine<'_> {
                 let tag =
                     if self.word(byte.poison) != 0 { memory::POISON } else { memory::DEFINED };
                 self.memory.fill(range, self.word(byte.value) as u8, tag);
+            }
+            Inst::Forget(to, len) => {
+                let range = self.range(to, self.word(len), true)?;
+                self.memory.fill(range, 0, memory::UNINITIALIZED);
             }
             Inst::Copy { to, from, len } => {
                 let from = self.range(from, self.word(len), false)?;
@@ -87,6 +113,52 @@ impl Machine<'_> {
             Inst::Call(_) => unreachable!("a call has a step of its own"),
         }
         Ok(())
+    }
+
+    fn note_choice(&mut self, sink: &Sink<'_, '_>) {
+        self.progress += 1;
+        // A process never goes back on a choice, so it need not remember any.
+        if sink.is_some() {
+            self.choices.forget();
+        }
+    }
+
+    fn mark(&mut self, mark: &Mark) {
+        let operands = mark.operands.iter().map(|slot| self.datum(slot)).collect();
+        self.footnotes.opaque.extend(mark.opaque.iter().cloned());
+        self.add_call(mark.key(), operands, Promises::empty());
+    }
+
+    fn obscure(&mut self, value: Reg, by: Obscurity) {
+        let Obscurity::Permission(flag) = by else { return self.footnotes.is_obscured = true };
+        let bits = match self.sort(value) {
+            Sort::Float(format) => format.canonical(self.word(value)),
+            _ => self.word(value),
+        };
+        self.charge(BYTES_PER_STEP * 20);
+        self.footnotes.permissions.insert((flag, bits));
+        self.footnotes.opaque.insert(Opaque { name: flag.to_owned(), value: String::new() });
+    }
+
+    /// The scalar in `slot`, as it is shown to the world outside.
+    fn datum(&mut self, slot: &Slot) -> Datum {
+        let words =
+            slot.parts().flat_map(|reg| &self.words(reg)[..word_count(self.sort(reg)) as usize]);
+        let words: smallvec::SmallVec<[u64; 4]> = words.copied().collect();
+        self.decode(self.sort_of(slot), &mut words.into_iter())
+    }
+
+    fn sort_of(&self, slot: &Slot) -> Sort {
+        slot.block.map_or(self.sort(slot.value), |_| Sort::Pointer)
+    }
+
+    fn add_call(&mut self, name: String, args: Vec<Datum>, promises: Promises) {
+        if !promises.is_empty() {
+            self.footnotes.promises.insert(self.events.len(), promises);
+        }
+        self.events.push(Event::Call(name, args));
+        self.progress += 1;
+        self.charge(BYTES_PER_STEP * 100);
     }
 
     fn compute_wide(&mut self, result: Reg, expr: Expr<Reg>) {
@@ -187,36 +259,33 @@ impl Machine<'_> {
     pub(super) fn call_unknown(
         &mut self,
         call: &Call,
-        name: &str,
+        symbol: SymbolId,
         callee: &Function,
         sink: &Sink<'_, '_>,
     ) -> Result<(), End> {
+        let name = &self.routine.program().symbol(symbol).name;
         if sink.is_some() {
             let why = format!("@{} is called, but has no body", name.escape_debug());
             return Err(End::Unsupported(self.stop(why)));
         }
-        let sort =
-            |this: &Self, slot: &Slot| slot.block.map_or(this.sort(slot.value), |_| Sort::Pointer);
-        let argument = |slot: &Slot| {
-            let mut words = slot
-                .parts()
-                .flat_map(|reg| &self.words(reg)[..word_count(self.sort(reg)) as usize])
-                .copied();
-            self.decode(sort(self, slot), &mut words)
-        };
-        let args: Vec<_> = call.args.iter().map(argument).collect();
-        let shares_memory = |datum: &Datum| matches!(datum, Datum::Pointer(base, _) if !matches!(base, Base::Null | Base::Constant(_)));
+        if callee.has_conditions && !call.is_direct {
+            self.doubt = Some(crate::routine::INDIRECT_CALL);
+        }
+        let args: Vec<_> = call.args.iter().map(|slot| self.datum(slot)).collect();
+        let shares_memory = |datum: &Datum| matches!(datum, Datum::Pointer(base, _) if !matches!(base, Base::Null | Base::Constant(_) | Base::Private(..)));
         if args.iter().any(shares_memory) || call.results.iter().any(|slot| slot.block.is_some()) {
             self.doubt = Some("a function without a body takes or returns a pointer");
         }
-        self.events.push(Event::Call(name.to_owned(), args));
-        self.progress += 1;
-        self.charge(BYTES_PER_STEP * 100);
+        self.add_call(
+            name.clone(),
+            args,
+            self.promises(symbol, call.promises) & Promises::INHERITED,
+        );
         let noundef = callee.results.iter().flat_map(|result| {
             std::iter::repeat_n(result.noundef, result.shape.scalar_count() as usize)
         });
         for (slot, noundef) in call.results.iter().zip(noundef) {
-            let sort = sort(self, slot);
+            let sort = self.sort_of(slot);
             let answer = self.answers.next(sort, !noundef);
             self.set(slot.value, words_of(&answer.bits().unwrap_or(Int::zero(sort.width()))));
             slot.block.into_iter().for_each(|block| self.set(block, [0]));
@@ -228,6 +297,11 @@ impl Machine<'_> {
     /// The end that a terminator other than a jump or return stands for.
     pub(super) fn last_step(&self, terminator: &Terminator) -> End {
         match terminator {
+            Terminator::Trap(_) | Terminator::Abort | Terminator::Exit(_)
+                if self.frame().promises.contains(Promises::RETURNS) =>
+            {
+                self.undefined("a function that promises to return ends the program")
+            }
             Terminator::Trap(trap) => {
                 let text = |at| {
                     self.memory

@@ -43,6 +43,12 @@ pub enum Loaded<T> {
 }
 
 impl Memory {
+    /// Makes room for `size` more bytes, unless the system has none.
+    pub fn reserve(&mut self, size: u64) -> Option<()> {
+        let size = usize::try_from(size).ok()?;
+        self.bytes.try_reserve(size).and_then(|()| self.tags.try_reserve(size)).ok()
+    }
+
     /// Adds an uninitialized block and gives its number.
     pub fn allocate(&mut self, size: u64, align: u64) -> u64 {
         self.last_number += 1;
@@ -164,7 +170,7 @@ impl Memory {
         let plain = Address { block: 0, offset };
         match self.load_integer(range, 64) {
             _ if *tags == pointer_tags(block) => Loaded::Value(Address { block, offset }),
-            Loaded::Value(_) if offset >> 32 == 0 => Loaded::Value(plain),
+            Loaded::Value(_) if offset == 0 => Loaded::Value(plain),
             Loaded::Value(_) | Loaded::Punned(_) => Loaded::Punned(plain),
             Loaded::Poison => Loaded::Poison,
             Loaded::Undef => Loaded::Undef,
@@ -173,7 +179,7 @@ impl Memory {
 
     pub fn store_pointer(&mut self, range: Range<usize>, pointer: Address<u64>) {
         self.store_integer(range.clone(), 64, &[pointer.offset]);
-        if pointer.block != 0 {
+        if (pointer.block, pointer.offset) != (0, 0) {
             self.tags[range].copy_from_slice(&pointer_tags(pointer.block));
         }
     }

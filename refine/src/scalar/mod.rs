@@ -13,12 +13,13 @@ pub(crate) use boundary::STEPS_PER_RUN;
 pub(crate) use bytecode::Bytecode;
 use bytecode::{Origin, Step, Word, int_of};
 use memory::Memory;
-use pebble_ir::meaning::Stream;
 use pebble_ir::meaning::code::{
     Address, BinaryOp, Body, Call, Inst, Reg, SymbolId, SymbolKind, word_signed,
 };
+use pebble_ir::meaning::{Promises, Stream};
 
 use crate::domain::Decisions;
+use crate::outcome::Footnotes;
 use crate::{End, Event, Routine, Stop};
 
 /// Where a run is cut off.
@@ -29,7 +30,8 @@ pub struct Limits {
     pub steps: u64,
     /// The number of calls in progress; a million by default.
     pub depth: usize,
-    /// The bytes of globals, locals and call frames; 1 GiB by default.
+    /// The bytes of globals, locals and call frames; 1 GiB by default. A local counts twice, for the
+    /// tag that is kept beside each of its bytes.
     pub memory: u64,
 }
 
@@ -55,6 +57,8 @@ pub(crate) struct Machine<'a> {
     limits: Limits,
     /// The run's own choices.
     pub choices: Decisions,
+    /// Whether it serves a check, which sees opaque ops as events and no body in a replaceable function.
+    is_checking: bool,
     /// What unknown functions return.
     pub answers: Decisions,
     /// The steps that the current or last run has left.
@@ -71,6 +75,11 @@ pub(crate) struct Machine<'a> {
     progress: u64,
     saw_undef: bool,
     doubt: Option<&'static str>,
+    /// That of the initializers of globals.
+    initial_doubt: Option<&'static str>,
+    footnotes: Footnotes,
+    /// The bytes of memory that the globals take.
+    globals: u64,
     laps: u64,
     earlier: Option<State>,
 }
@@ -85,6 +94,8 @@ struct Frame<'a> {
     next: usize,
     /// The number of memory blocks that outlive it.
     blocks: usize,
+    /// Its function's, its call's, and those that it inherits.
+    promises: Promises,
 }
 
 /// All that decides how a run goes on.
@@ -112,9 +123,18 @@ impl<'a> Machine<'a> {
             progress: 0,
             saw_undef: false,
             doubt: None,
+            footnotes: Footnotes::default(),
+            globals: 0,
+            initial_doubt: None,
+            is_checking: false,
             laps: 0,
             earlier: None,
         }
+    }
+
+    /// A machine for one side of a check.
+    pub fn checking(routine: &'a Routine, limits: Limits) -> Machine<'a> {
+        Machine { is_checking: true, ..Machine::new(routine, limits) }
     }
 
     /// The number of steps that the last run took.
@@ -157,7 +177,9 @@ impl<'a> Machine<'a> {
 
     /// Ends the run unless `bytes` more of memory are within the limit.
     fn make_room(&self, bytes: u64) -> Result<(), End> {
-        let used = self.memory.used() + size_of_val(&self.stack[..]) as u64;
+        let tags = (self.memory.tags.len() as u64).saturating_sub(self.globals);
+        let frames = size_of_val(&self.stack[..]) + size_of_val(&self.frames[..]);
+        let used = self.memory.used() + tags + frames as u64;
         if used.saturating_add(bytes) > self.limits.memory {
             let why = format!("out of stack: the run needs over {} bytes", self.limits.memory);
             return Err(End::Limit(self.stop(why)));
@@ -165,8 +187,29 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Makes a block, and gives its number.
+    fn allocate(&mut self, size: u64, align: u64) -> Result<u64, End> {
+        self.make_room(size)?;
+        let refused = self.memory.reserve(size).is_none();
+        if refused {
+            return Err(End::Limit(self.stop("out of memory: the system has no more")));
+        }
+        Ok(self.memory.allocate(size, align))
+    }
+
+    /// What a call with these `promises` of its own promises of `callee`.
+    fn promises(&self, callee: SymbolId, promises: Promises) -> Promises {
+        let inherited = self
+            .frames
+            .last()
+            .map_or(Promises::empty(), |caller| caller.promises & Promises::INHERITED);
+        let own =
+            self.routine.program().function(callee).map_or(Promises::empty(), |it| it.promises);
+        inherited | own | promises
+    }
+
     /// Starts a frame for `symbol`, which has a body. The caller fills in the arguments.
-    fn enter(&mut self, symbol: SymbolId) -> Result<Frame<'a>, End> {
+    fn enter(&mut self, symbol: SymbolId, promises: Promises) -> Result<Frame<'a>, End> {
         let (body, code) = self.routine.bytecode(symbol).expect("the symbol has a body");
         if self.frames.len() >= self.limits.depth {
             let why = format!("out of stack: calls nest over {} deep", self.limits.depth);
@@ -176,7 +219,14 @@ impl<'a> Machine<'a> {
         let base = self.stack.len();
         self.stack.extend_from_slice(&code.constants);
         self.stack.resize(base + code.frame_size, 0);
-        let frame = Frame { body, code, base, next: 0, blocks: self.memory.block_count() };
+        let frame = Frame {
+            body,
+            code,
+            base,
+            next: 0,
+            blocks: self.memory.block_count(),
+            promises: self.promises(symbol, promises),
+        };
         self.frames.push(frame);
         Ok(frame)
     }
@@ -193,7 +243,7 @@ impl<'a> Machine<'a> {
                 (Step::Loop(to), _) => {
                     self.jump(to);
                     if self.state_repeats() {
-                        return Err(End::Forever);
+                        return Err(self.endless());
                     }
                 }
                 (Step::Switch(index), _) => {
@@ -212,6 +262,20 @@ impl<'a> Machine<'a> {
                 (_, Origin::End(terminator)) => return Err(self.last_step(terminator)),
             }
         }
+    }
+
+    /// The end of a run that has come back to an earlier state.
+    fn endless(&mut self) -> End {
+        let promises =
+            |promise| self.frames.iter().filter(|frame| frame.promises.contains(promise)).count();
+        let progressing = promises(Promises::PROGRESS);
+        if promises(Promises::RETURNS) > 0 || progressing == self.frames.len() {
+            return self.undefined("a function that promises to end runs for ever");
+        }
+        if progressing > 0 {
+            self.doubt = Some("a run never ends, in a function that may have promised progress");
+        }
+        End::Forever
     }
 
     fn jump(&mut self, to: u32) {
@@ -266,6 +330,7 @@ impl<'a> Machine<'a> {
                 Step::Select(to, condition, a, b) => {
                     at!(to) = at!(if at!(condition) != 0 { a } else { b })
                 }
+                Step::Number(to, a, format) if !format.is_nan(at!(a)) => at!(to) = at!(a),
                 Step::Guard(condition) if at!(condition) == 0 => {}
                 Step::Load(access) => {
                     let at = Address { block: at!(access.block), offset: at!(access.offset) };
@@ -303,12 +368,16 @@ impl<'a> Machine<'a> {
             _ => return Err(self.undefined("the callee is not a function")),
         };
         if !call.checked && !call.fits(caller.body, callee) {
-            return Err(self.undefined("the call does not have the signature of its callee"));
+            return Err(
+                self.undefined("the call does not have the signature or convention of its callee")
+            );
         }
-        if callee.body.is_none() {
-            return self.call_unknown(call, &program.symbol(symbol).name, callee, sink);
+        if callee.body.is_none()
+            || (self.is_checking && program.symbol(symbol).linking.is_replaceable)
+        {
+            return self.call_unknown(call, symbol, callee, sink);
         }
-        let frame = self.enter(symbol)?;
+        let frame = self.enter(symbol, call.promises)?;
         self.copy_words((frame.base, &frame.code.params), (caller.base, args));
         Ok(())
     }

@@ -24,9 +24,9 @@ pub fn unary(op: UnaryOp, from: Sort, to: Sort, a: u64) -> u64 {
     let signed = word_signed(from.width(), a);
     let result = match (op, from, to) {
         (SignExtend, ..) => signed as u64,
-        (FloatNeg, Float(format), _) => format.canonical(a ^ format.sign()),
+        (FloatNeg, Float(format), _) => a ^ format.sign(),
         (FloatAbs, Float(format), _) => a & !format.sign(),
-        (FloatIsNegative, ..) => (signed < 0).into(),
+        (FloatIsNegative, Float(format), _) => (signed < 0 && !format.is_nan(a)).into(),
         (FloatRoundToZero, Float(format), _) => {
             float::round(format, float::value(format, a).trunc())
         }
@@ -37,7 +37,7 @@ pub fn unary(op: UnaryOp, from: Sort, to: Sort, a: u64) -> u64 {
         (UnsignedToFloat, _, Float(to)) => float::from_integer(to, false, a, 0),
         (FloatToSigned, Float(format), _) => float::value(format, a) as i64 as u64,
         (FloatToUnsigned, Float(format), _) => float::value(format, a) as u64,
-        (FloatFromBits, _, Float(format)) => format.canonical(a),
+
         _ => a,
     };
     result & word_mask(to.width())

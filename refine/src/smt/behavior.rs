@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use indexmap::{IndexMap, IndexSet};
 use pebble_ir::meaning::code::Slot;
-use pebble_ir::meaning::{Sort, Stream};
+use pebble_ir::meaning::{Promises, Sort, Stream};
 
 use super::terms::{FALSE, Term, Terms};
 
@@ -19,7 +19,8 @@ pub(super) struct Input {
 
 impl Input {
     pub fn new(terms: &Terms, sort: Sort, may_be_poison: bool) -> Input {
-        let (value, bits) = terms.unknown(sort);
+        let bits = terms.variable(sort.width());
+        let value = terms.scalar_of(bits, sort);
         let poison = if may_be_poison { terms.variable(1) } else { FALSE };
         Input { sort, slot: Slot { value, block: None, poison }, bits }
     }
@@ -30,6 +31,8 @@ impl Input {
 pub(super) struct World {
     strings: RefCell<IndexSet<Vec<u8>>>,
     answers: RefCell<IndexMap<(usize, usize, Sort), Input>>,
+    /// The flags that the target has. The source need not use any other.
+    pub permissions: Vec<&'static str>,
 }
 
 impl World {
@@ -54,6 +57,17 @@ impl World {
 pub(super) struct Event {
     pub kind: EventKind,
     pub operands: Vec<Slot<Term>>,
+    pub promises: Promises,
+}
+
+/// An event that may stand at some position.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Occurrence {
+    pub event: Event,
+    /// Where it does, in a run that stays defined and modelled.
+    pub happens: Term,
+    /// Where it does before the run is undefined or unmodelled.
+    pub happens_in_time: Term,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -83,6 +97,9 @@ pub(super) struct Choice {
     pub when: Term,
     /// Whether a run makes this choice.
     pub made: Term,
+    /// What is chosen. For a NaN, that is its bits.
+    pub outcome: Term,
+    pub is_nan: bool,
 }
 
 /// The first three conditions override the rest: where one holds, the other fields are arbitrary.
@@ -94,8 +111,8 @@ pub(super) struct Behavior {
     pub cut_off: Term,
     pub ending: Ending,
     pub results: Vec<Slot<Term>>,
-    /// For each position, the events that may stand there, with their conditions.
-    pub events: Vec<Vec<(Term, Event)>>,
+    /// For each position, the events that may stand there.
+    pub events: Vec<Vec<Occurrence>>,
     /// In the order of execution.
     pub choices: Vec<Choice>,
     /// What unknown functions return, in the order of execution, with the condition of each call.
@@ -124,15 +141,45 @@ impl Behavior {
             terms.eq(ours.code, theirs.code),
             terms.or(terms.any(unplaced), terms.all(same_place)),
         ];
-        let same_events = (0..self.events.len().max(target.events.len())).map(|position| {
-            let [ours, theirs] = [self, target].map(|side| side.events.get(position));
-            same_event(terms, ours.map_or(&[], Vec::as_slice), theirs.map_or(&[], Vec::as_slice))
+        let positions = 0..self.events.len().max(target.events.len());
+        let same_events = positions.map(|position| {
+            let [ours, theirs] =
+                [self, target].map(|side| side.events_at(position, |it| it.happens));
+            same_event(terms, &ours, &theirs)
         });
         terms.all(same_end.into_iter().chain(same_events))
     }
+
+    /// Where the behavior is undefined, and `target` begins with the events before that. Undefined
+    /// behavior reaches back past the calls that are certain to return.
+    pub fn excuses(&self, target: &Behavior, terms: &Terms) -> Term {
+        let (mut excuses, mut is_binding) = (self.undefined, FALSE);
+        for position in (0..self.events.len()).rev().take_while(|_| self.undefined != FALSE) {
+            let [ours, theirs] =
+                [self, target].map(|side| side.events_at(position, |it| it.happens_in_time));
+            let binding = ours.iter().filter(|it| !it.1.promises.contains(Promises::INHERITED));
+            is_binding = terms.or(is_binding, terms.any(binding.map(|it| it.0)));
+            excuses =
+                terms.and(excuses, terms.implies(is_binding, same_event(terms, &ours, &theirs)));
+        }
+        excuses
+    }
+
+    fn events_at(
+        &self,
+        position: usize,
+        condition: fn(&Occurrence) -> Term,
+    ) -> Vec<(Term, &Event)> {
+        self.events
+            .get(position)
+            .into_iter()
+            .flatten()
+            .map(|it| (condition(it), &it.event))
+            .collect()
+    }
 }
 
-fn same_event(terms: &Terms, source: &[(Term, Event)], target: &[(Term, Event)]) -> Term {
+fn same_event(terms: &Terms, source: &[(Term, &Event)], target: &[(Term, &Event)]) -> Term {
     if source == target {
         return super::terms::TRUE;
     }
@@ -142,7 +189,9 @@ fn same_event(terms: &Terms, source: &[(Term, Event)], target: &[(Term, Event)])
         let sorts = |event: &Event| -> Vec<Sort> {
             event.operands.iter().map(|slot| terms.sort(slot.value)).collect()
         };
-        let comparable = ours.kind == theirs.kind && sorts(ours) == sorts(theirs);
+        let comparable = ours.kind == theirs.kind
+            && ours.promises.contains(theirs.promises)
+            && sorts(ours) == sorts(theirs);
         let agree = match comparable {
             true => terms.and_not(
                 terms.not(more_poisonous(terms, &ours.operands, &theirs.operands)),
@@ -165,6 +214,6 @@ pub(super) fn more_poisonous(terms: &Terms, source: &[Slot<Term>], target: &[Slo
 /// Where two scalars differ and neither is poison.
 pub(super) fn mismatch(terms: &Terms, source: &[Slot<Term>], target: &[Slot<Term>]) -> Term {
     terms.any(source.iter().zip(target).map(|(ours, theirs)| {
-        terms.not(terms.any([terms.eq(ours.value, theirs.value), ours.poison, theirs.poison]))
+        terms.not(terms.any([terms.same(ours.value, theirs.value), ours.poison, theirs.poison]))
     }))
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use pebble_ir::meaning::code::{Slot, SymbolId, Text, Trap};
-use pebble_ir::meaning::{Sort, Stream};
+use pebble_ir::meaning::code::{Mark, Obscurity, Slot, SymbolId, Text, Trap};
+use pebble_ir::meaning::{Promises, Sort, Stream};
 
-use super::behavior::{Event, EventKind};
+use super::behavior::{Event, EventKind, Occurrence};
 use super::execute::{Executor, Frame, State, TooLarge};
-use super::terms::{FALSE, TRUE, Term};
+use super::floats::Float;
+use super::terms::{FALSE, Node, TRUE, Term};
 
 /// The values of [`Ending::way`](super::behavior::Ending::way) besides a return's 0.
 #[derive(Clone, Copy)]
@@ -22,6 +23,7 @@ impl Executor<'_> {
     fn emit(&mut self, state: &mut State, condition: Term, event: &Event) -> Result<(), TooLarge> {
         let (terms, mut counts) = (self.terms, BTreeMap::new());
         self.spend(state.event_counts.len())?;
+        let is_over = terms.or(self.behavior.undefined, self.lost);
         for (&count, &is_count) in &state.event_counts {
             let happens = terms.and(is_count, condition);
             for (count, holds) in
@@ -35,9 +37,17 @@ impl Executor<'_> {
             let events = &mut self.behavior.events;
             events.resize(events.len().max(count + 1), Vec::new());
             let happens = terms.and(state.reached, happens);
-            match events[count].iter_mut().find(|known| known.1 == *event) {
-                Some((known, _)) => *known = terms.or(*known, happens),
-                None => events[count].push((happens, event.clone())),
+            let happens_in_time = terms.and_not(happens, is_over);
+            match events[count].iter_mut().find(|known| known.event == *event) {
+                Some(known) => {
+                    known.happens = terms.or(known.happens, happens);
+                    known.happens_in_time = terms.or(known.happens_in_time, happens_in_time);
+                }
+                None => events[count].push(Occurrence {
+                    event: event.clone(),
+                    happens,
+                    happens_in_time,
+                }),
             }
             let rivals = events[count].len();
             self.spend(rivals)?;
@@ -54,7 +64,7 @@ impl Executor<'_> {
         value: Term,
     ) -> Result<(), TooLarge> {
         let operands = vec![Slot { value, block: None, poison: FALSE }];
-        self.emit(state, condition, &Event { kind, operands })
+        self.emit(state, condition, &Event { kind, operands, promises: Promises::empty() })
     }
 
     pub fn write(
@@ -70,11 +80,14 @@ impl Executor<'_> {
         let bytes = match *text {
             Text::Literal(ref bytes) => spelled(TRUE, bytes),
             Text::Byte(byte) => vec![(TRUE, frame.get(byte))],
-            Text::Decimal(number) if let Some(known) = terms.known(frame.get(number)) => {
+            Text::Decimal(number)
+                if self.spells_numbers
+                    && let Some(known) = terms.known(frame.get(number)) =>
+            {
                 spelled(TRUE, (known as i64).to_string().as_bytes())
             }
             Text::Decimal(number) | Text::Float(number) => {
-                let number = frame.get(number);
+                let number = terms.number(frame.get(number));
                 return self.emit_value(&mut frame.state, TRUE, EventKind::Number(stream), number);
             }
             Text::Memory(at, len) => self.bytes(&frame.state, frame.address(at), frame.get(len))?,
@@ -86,6 +99,33 @@ impl Executor<'_> {
         bytes.into_iter().try_for_each(|(condition, byte)| {
             self.emit_value(&mut frame.state, condition, EventKind::Byte(stream), byte)
         })
+    }
+
+    pub fn mark(&mut self, frame: &mut Frame<'_>, mark: &Mark) -> Result<(), TooLarge> {
+        let operands = mark.operands.iter().map(|&slot| frame.slot(slot)).collect();
+        let event =
+            Event { kind: EventKind::Call(mark.key()), operands, promises: Promises::empty() };
+        self.emit(&mut frame.state, TRUE, &event)
+    }
+
+    /// What a check may assume of `value`.
+    pub fn obscure(&self, state: &State, value: Term, by: Obscurity) -> Term {
+        let (terms, sort) = (self.terms, self.terms.sort(value));
+        match by {
+            Obscurity::Permission(flag) if !self.world.permissions.contains(&flag) => value,
+            Obscurity::Permission(flag) => {
+                let number = terms.intern(Node::Unknown(flag, terms.number(value)), sort);
+                let Sort::Float(_) = sort else { return number };
+                terms.float(Float { number, is_exact: false, ..terms.parts(value) })
+            }
+            // The results of an unknown call at the same position are numbered from the other end.
+            Obscurity::Unknown(number) => {
+                state.event_counts.iter().fold(value, |other, (&position, &is_position)| {
+                    let answer = self.world.answer(terms, position, !(number as usize), sort);
+                    terms.select(is_position, answer.slot.value, other)
+                })
+            }
+        }
     }
 
     /// Calls a function without a body. Both sides get the same results from the call at one
@@ -121,7 +161,11 @@ impl Executor<'_> {
             }
             values.extend(result.parts());
         }
-        let event = Event { kind: EventKind::Call(name.clone()), operands: arguments.to_vec() };
+        let event = Event {
+            kind: EventKind::Call(name.clone()),
+            operands: arguments.to_vec(),
+            promises: self.promises,
+        };
         self.emit(state, TRUE, &event)?;
         Ok(values)
     }
@@ -152,6 +196,9 @@ impl Executor<'_> {
     }
 
     fn end(&mut self, state: &State, way: Way, code: Term, position: [Term; 3]) {
+        if self.promises.contains(Promises::RETURNS) {
+            return self.undefined_if(state, TRUE);
+        }
         let (terms, ending) = (self.terms, &mut self.behavior.ending);
         let set = |old: &mut Term, new| *old = terms.select(state.reached, new, *old);
         set(&mut ending.way, terms.word(way as u64));

@@ -5,20 +5,23 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use pebble_ir::Int;
-use pebble_ir::meaning::Sort;
 use pebble_ir::meaning::code::{
-    Address, Body, Call, Edge, Inst, Program, Reg, Slot, SymbolId, SymbolKind, Terminator,
+    Address, Body, Call, Edge, Inst, NanChoice, Program, Reg, Slot, SymbolId, SymbolKind,
+    Terminator,
 };
+use pebble_ir::meaning::{Promises, Sort};
 use rustc_hash::FxHashMap;
 
 use super::behavior::{Behavior, Choice, Ending, World};
+use super::floats::Float;
 use super::memory::Memory;
 use super::schedule::{Schedule, Step};
-use super::terms::{FALSE, Node, TRUE, Term, Terms};
+use super::terms::{FALSE, TRUE, Term, Terms};
 
 /// No solver would finish on a formula of more steps and terms than this.
 const MOST_WORK: usize = 1 << 21;
-const DEEPEST_CALLS: usize = 48;
+/// Each call in progress takes some of the host's stack.
+const DEEPEST_CALLS: usize = 200;
 /// Iterations that are certain to happen do not count against the bound, up to this many in all.
 const MOST_CERTAIN_ITERATIONS: u32 = 1 << 12;
 
@@ -46,6 +49,8 @@ pub(super) struct Frame<'a> {
     schedule: Rc<Schedule>,
     registers: Vec<Term>,
     pub state: State,
+    /// The number of the first block that it may make.
+    pub first_local: u64,
 }
 
 impl Frame<'_> {
@@ -84,7 +89,11 @@ pub(super) struct Executor<'a> {
     pub globals: Memory,
     pub next_block: u64,
     /// Where the run has done something unmodelled so far.
-    lost: Term,
+    pub lost: Term,
+    /// What the calls in progress promise.
+    pub promises: Promises,
+    /// Whether a number that is known is printed as its digits.
+    pub spells_numbers: bool,
     unroll: u32,
     calls: Vec<SymbolId>,
     schedules: FxHashMap<SymbolId, Rc<Schedule>>,
@@ -98,7 +107,7 @@ pub(super) fn behavior(
     (program, entry): (&Program, SymbolId),
     arguments: &[Slot<Term>],
     result_sorts: &[Sort],
-    unroll: u32,
+    (unroll, spells_numbers): (u32, bool),
 ) -> Result<Behavior, TooLarge> {
     let zero = terms.word(0);
     let behavior = Behavior {
@@ -120,6 +129,8 @@ pub(super) fn behavior(
         globals: Memory::default(),
         next_block: program.symbols.len() as u64 + 1,
         lost: FALSE,
+        promises: Promises::empty(),
+        spells_numbers,
         unroll,
         calls: Vec::new(),
         schedules: FxHashMap::default(),
@@ -132,7 +143,7 @@ pub(super) fn behavior(
         event_counts: BTreeMap::from([(0, TRUE)]),
         escaping: BTreeMap::new(),
     })?;
-    let returned = executor.enter(entry, start, arguments, result_sorts)?;
+    let returned = executor.enter(entry, start, arguments, result_sorts, Promises::empty())?;
     let mut parts = returned.into_iter().flat_map(|(_, values)| values);
     for &sort in result_sorts {
         let unused = Slot { value: executor.zero(sort), block: None, poison: FALSE };
@@ -145,9 +156,10 @@ impl<'a> Executor<'a> {
     /// A run that saw `undef` stands only if nothing that `undef` may have caused came of it.
     fn finish(mut self) -> Behavior {
         let (terms, run) = (self.terms, &self.behavior);
-        let passed = run.events.iter().flatten().flat_map(|(happens, event)| {
-            event.operands.iter().map(|slot| terms.and(*happens, slot.poison))
-        });
+        let passed =
+            run.events.iter().flatten().flat_map(|it| {
+                it.event.operands.iter().map(|slot| terms.and(it.happens, slot.poison))
+            });
         let returned =
             terms.and(run.returns(terms), terms.any(run.results.iter().map(|it| it.poison)));
         let chose = run.choices.iter().map(|choice| choice.made);
@@ -167,7 +179,7 @@ impl<'a> Executor<'a> {
     }
 
     pub fn zero(&self, sort: Sort) -> Term {
-        self.terms.intern(Node::Constant(Int::zero(sort.width())), sort)
+        self.terms.scalar(Int::zero(sort.width()), sort)
     }
 
     /// Notes where the run sees `undef`. A run that already has undefined behavior sees nothing.
@@ -206,18 +218,32 @@ impl<'a> Executor<'a> {
         mut state: State,
         arguments: &[Slot<Term>],
         results: &[Sort],
+        promises: Promises,
     ) -> Result<Arrival, TooLarge> {
-        let Some(body) = self.program.function(id).and_then(|function| function.body.as_ref())
-        else {
-            let values = self.call_unknown(&mut state, id, arguments, results)?;
-            return Ok(Some((state, values)));
-        };
+        let (function, outer) = (self.program.function(id), self.promises);
+        let is_replaced = self.program.symbol(id).linking.is_replaceable && !self.calls.is_empty();
         let recursion = self.calls.iter().filter(|&&caller| caller == id).count();
-        if recursion > self.unroll as usize || self.calls.len() == DEEPEST_CALLS {
-            self.cut_off(&state);
-            return Ok(None);
-        }
-        self.run(id, body, state, arguments.iter().flat_map(|slot| slot.parts()).collect())
+        self.promises |=
+            function.map_or(promises, |it| it.promises | promises) & Promises::INHERITED;
+        let returned = match function.and_then(|it| it.body.as_ref()).filter(|_| !is_replaced) {
+            None => {
+                let values = self.call_unknown(&mut state, id, arguments, results)?;
+                Some((state, values))
+            }
+            Some(_) if recursion > self.unroll as usize => {
+                self.cut_off(&state);
+                None
+            }
+            Some(_) if self.calls.len() == DEEPEST_CALLS => {
+                self.unmodelled_if(&state, TRUE, "calls nest too deeply for the solver");
+                None
+            }
+            Some(body) => {
+                self.run(id, body, state, arguments.iter().flat_map(|slot| slot.parts()).collect())?
+            }
+        };
+        self.promises = outer;
+        Ok(returned)
     }
 
     /// Runs `body`, which belongs to the symbol `id`.
@@ -235,9 +261,10 @@ impl<'a> Executor<'a> {
         };
         self.schedules.insert(id, schedule.clone());
         let (callers, first_local) = (std::mem::take(&mut state.escaping), self.next_block);
-        let mut frame = Frame { body, schedule, registers: vec![FALSE; body.sorts.len()], state };
+        let mut frame =
+            Frame { body, schedule, registers: vec![FALSE; body.sorts.len()], state, first_local };
         for (reg, value) in &body.constants {
-            frame.set(*reg, self.terms.intern(Node::Constant(value.clone()), body.sort(*reg)));
+            frame.set(*reg, self.terms.scalar(value.clone(), body.sort(*reg)));
         }
         self.calls.push(id);
         let mut returned = self.run_blocks(&mut frame, arguments)?;
@@ -306,18 +333,29 @@ impl<'a> Executor<'a> {
         let terms = self.terms;
         match *inst {
             Inst::Compute(result, expr) => {
-                frame.set(result, terms.apply(expr.map(|reg| frame.get(reg)), frame.sort(result)));
+                frame
+                    .set(result, terms.compute(expr.map(|reg| frame.get(reg)), frame.sort(result)));
             }
             Inst::Choose { result, when } => {
                 let (when, width) = (frame.get(when), frame.sort(result).width());
-                let (variable, made) =
-                    (terms.variable(width), terms.and(frame.state.reached, when));
-                self.behavior.choices.extend((made != FALSE).then_some(Choice {
-                    variable,
-                    when,
-                    made,
-                }));
+                let variable = self.choose(&frame.state, when, width, None);
                 frame.set(result, terms.select(when, variable, terms.int(width, 0)));
+            }
+            Inst::ChooseNan(NanChoice { result, value, ref sources, .. }) => {
+                let Sort::Float(format) = frame.sort(result) else {
+                    unreachable!("a NaN is a float")
+                };
+                let sources: Vec<Term> = sources.iter().map(|&source| frame.get(source)).collect();
+                let number = terms.number(frame.get(value));
+                let allowed = |wanted| terms.allowed_nan(format, wanted, &sources);
+                let bits =
+                    self.choose(&frame.state, terms.is_nan(number), format.width(), Some(&allowed));
+                frame.set(result, terms.float(Float { number, bits, is_exact: false }));
+            }
+            Inst::Mark(ref mark) if mark.is_event => self.mark(frame, mark)?,
+            Inst::Mark(_) => {}
+            Inst::Obscure { result, value, by, .. } => {
+                frame.set(result, self.obscure(&frame.state, frame.get(value), by))
             }
             Inst::Undef(flag) => {
                 self.undef_if(&frame.state, TRUE);
@@ -336,6 +374,30 @@ impl<'a> Executor<'a> {
         Ok(())
     }
 
+    /// A choice of `width` bits that is made `when` that holds. For a NaN, `allowed` narrows it.
+    fn choose(
+        &mut self,
+        state: &State,
+        when: Term,
+        width: u32,
+        allowed: Option<&dyn Fn(Term) -> Term>,
+    ) -> Term {
+        let made = self.terms.and(state.reached, when);
+        if made == FALSE {
+            return self.terms.int(width, 0);
+        }
+        let variable = self.terms.variable(width);
+        let outcome = allowed.map_or(variable, |allowed| allowed(variable));
+        self.behavior.choices.push(Choice {
+            variable,
+            when,
+            made,
+            outcome,
+            is_nan: allowed.is_some(),
+        });
+        outcome
+    }
+
     fn call(&mut self, frame: &mut Frame<'a>, call: &Call) -> Result<(), TooLarge> {
         let (terms, callee) = (self.terms, frame.address(call.callee));
         self.undefined_if(&frame.state, terms.not(terms.eq(callee.offset, terms.word(0))));
@@ -347,7 +409,14 @@ impl<'a> Executor<'a> {
             let state = self.narrowed(&frame.state, condition)?;
             match self.program.symbol_at(block).map(|id| (id, &self.program.symbol(id).kind)) {
                 Some((id, SymbolKind::Function(function))) if call.fits(frame.body, function) => {
-                    if let Some((state, values)) = self.enter(id, state, &arguments, &results)? {
+                    let is_outside =
+                        function.body.is_none() || self.program.symbol(id).linking.is_replaceable;
+                    if is_outside && function.has_conditions && !call.is_direct {
+                        self.unmodelled_if(&state, TRUE, crate::routine::INDIRECT_CALL);
+                    }
+                    if let Some((state, values)) =
+                        self.enter(id, state, &arguments, &results, call.promises)?
+                    {
                         self.join(&mut returned, state, values)?;
                     }
                 }

@@ -168,16 +168,27 @@ impl<'a> Executor<'a> {
                 frame.set(block, terms.word(self.next_block));
                 self.next_block += 1;
             }
-            Inst::Extent { block, size, align } => {
-                let mut extent = [terms.word(0); 2];
+            Inst::HasAllocated(result) => {
+                let has_any = frame.state.memory.0.range(frame.first_local..).next().is_some();
+                frame.set(result, if has_any { TRUE } else { FALSE });
+            }
+            Inst::Extent { block, size, align, unique } => {
+                let mut extent = [terms.word(0), terms.word(0), FALSE];
                 for (condition, number) in self.blocks_of(&frame.state, frame.get(block)) {
                     let found = self.block(&frame.state, number);
-                    let known = found.map_or([0, number.min(1)], |it| [it.size, it.align]);
-                    extent =
-                        [0, 1].map(|i| terms.select(condition, terms.word(known[i]), extent[i]));
+                    let [size, align] = found.map_or([0, number.min(1)], |it| [it.size, it.align]);
+                    let unique = terms.int(1, self.program.has_own_address(number, size).into());
+                    let known = [terms.word(size), terms.word(align), unique];
+                    extent = [0, 1, 2].map(|i| terms.select(condition, known[i], extent[i]));
                 }
-                frame.set(size, extent[0]);
-                frame.set(align, extent[1]);
+                [size, align, unique]
+                    .into_iter()
+                    .zip(extent)
+                    .for_each(|(reg, it)| frame.set(reg, it));
+            }
+            Inst::Forget(to, len) => {
+                let (to, len) = (frame.address(to), frame.get(len));
+                self.store(&mut frame.state, to, len, |_| Byte::uninitialized(terms))?;
             }
             Inst::Load(result, at) => {
                 let sort = frame.sort(result.value);

@@ -16,6 +16,7 @@
 mod behavior;
 mod effects;
 mod execute;
+mod floats;
 mod lemmas;
 mod memory;
 mod process;
@@ -102,7 +103,7 @@ impl Solver {
     /// The verdict is proved, bounded, invalid or unknown. Pointer arguments and results, and mutable
     /// globals, are unknown.
     pub fn prove(&self, pair: &Pair<'_>) -> Verdict {
-        query::prove(self, pair)
+        query::prove(Some(self), pair)
     }
 
     fn ask(&self, topic: &str, script: &Script, encoding: Encoding, is_shown: bool) -> Answer {
@@ -130,6 +131,11 @@ impl Solver {
             }
         })
     }
+}
+
+/// Whether every query about `pair` simplifies to false.
+pub(crate) fn holds_without_solver(pair: &Pair<'_>) -> bool {
+    query::prove(None, pair).is_valid()
 }
 
 impl std::fmt::Debug for Solver {

@@ -131,10 +131,17 @@ impl Writer<'_> {
             return condition;
         }
         let value = match *node {
+            Node::Unknown(name, a) => return self.unknown_function(name, &[a], sort),
             Node::Apply(expr)
                 if self.encoding == Encoding::Abstract && is_costly(self.terms, term) =>
             {
-                return self.unknown_function(expr, sort);
+                return match expr {
+                    Expr::Unary(op, a) => self.unknown_function(&format!("{op:?}"), &[a], sort),
+                    Expr::Binary(op, a, b) => {
+                        self.unknown_function(&format!("{op:?}"), &[a, b], sort)
+                    }
+                    Expr::Select(..) => unreachable!("a selection is not costly"),
+                };
             }
             Node::Apply(Expr::Unary(op, a)) => self.unary(op, a, sort),
             Node::Apply(Expr::Binary(BinaryOp::FloatRem, a, b)) => {
@@ -167,6 +174,7 @@ impl Writer<'_> {
             Expr::Binary(And, a, b) if is_bool(a) => call("and", a, b),
             Expr::Binary(Or, a, b) if is_bool(a) => call("or", a, b),
             Expr::Binary(Xor, a, b) if is_bool(a) => call("xor", a, b),
+            Expr::Binary(FloatEq, a, b) if a == b => format!("(not (fp.isNaN {}))", self.name(a)),
             Expr::Binary(Eq, a, b) => call("=", a, b),
             Expr::Binary(op, a, b) if op.is_comparison() => {
                 format!("({} {} {})", operator(op), self.operand(a), self.operand(b))
@@ -195,17 +203,21 @@ impl Writer<'_> {
         format!("({function} {})", self.operand(a))
     }
 
-    fn unknown_function(&mut self, expr: Expr<Term>, result: Sort) -> String {
-        let (op, operands) = match expr {
-            Expr::Unary(op, a) => (format!("{op:?}"), vec![a]),
-            Expr::Binary(op, a, b) => (format!("{op:?}"), vec![a, b]),
-            Expr::Select(..) => unreachable!("a selection is not costly"),
+    fn unknown_function(&mut self, op: &str, operands: &[Term], result: Sort) -> String {
+        // A dialect names its own flags, and may use any letters.
+        let spell = |byte: u8| {
+            if byte.is_ascii_alphabetic() {
+                char::from(byte).to_string()
+            } else {
+                format!("_{byte}")
+            }
         };
+        let op: String = op.bytes().map(spell).collect();
         let from = self.terms.sort(operands[0]);
         let name = format!("{op}.{from}.{result}");
         let sorts = vec![sort_name(from); operands.len()].join(" ");
         self.functions.insert(format!("(declare-fun {name} ({sorts}) {})\n", sort_name(result)));
-        let operands: Vec<String> = operands.into_iter().map(|a| self.name(a)).collect();
+        let operands: Vec<String> = operands.iter().map(|&a| self.name(a)).collect();
         format!("({name} {})", operands.join(" "))
     }
 }

@@ -6,6 +6,7 @@ use pebble_ir::Int;
 use pebble_ir::meaning::Sort;
 use pebble_ir::meaning::code::{BinaryOp, Expr, UnaryOp};
 
+use super::floats::Float;
 use super::terms::{FALSE, Node, TRUE, Term, Terms};
 use crate::scalar::primitives;
 
@@ -54,6 +55,12 @@ impl Terms {
             (TRUE, ..) => then,
             (FALSE, ..) => otherwise,
             _ if then == otherwise => then,
+            _ if [then, otherwise].iter().any(|&it| self.number(it) != it) => {
+                let (a, b) = (self.parts(then), self.parts(otherwise));
+                let number = self.select(condition, a.number, b.number);
+                let bits = self.select(condition, a.bits, b.bits);
+                self.float(Float { number, bits, is_exact: a.is_exact && b.is_exact })
+            }
             (_, TRUE, _) => self.or(condition, otherwise),
             (_, FALSE, _) => self.and_not(otherwise, condition),
             (_, _, TRUE) => self.implies(condition, then),
@@ -137,7 +144,10 @@ impl Terms {
     fn evaluated(&self, expr: Expr<Term>, operands: Sort, result: Sort) -> Term {
         let is_wide = operands.width().max(result.width()) > 64;
         let word = |value: &Int| value.to_u64().unwrap_or(0);
-        let from_word = |word| Int::from_u64(result.width(), word);
+        let from_word = |word| match result {
+            Sort::Float(format) => Int::from_u64(result.width(), format.canonical(word)),
+            _ => Int::from_u64(result.width(), word),
+        };
         let constant = match expr {
             Expr::Unary(op, a) => self.value(a).map(|a| match is_wide {
                 true => primitives::wide_unary(op, operands, result, &a),

@@ -5,8 +5,10 @@ use std::cell::RefCell;
 use indexmap::IndexSet;
 use pebble_ir::Int;
 use pebble_ir::meaning::Sort;
-use pebble_ir::meaning::code::{BinaryOp, Expr, UnaryOp};
+use pebble_ir::meaning::code::{BinaryOp, Expr};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::floats::Float;
 
 /// A node of [`Terms`]. Its operands have lower numbers than it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,13 +21,17 @@ pub(super) const TRUE: Term = Term(1);
 pub(super) enum Node {
     /// An unknown bit vector. The number only keeps it apart from others.
     Variable(u32),
-    /// A float is given by its bits.
+    /// A float is given by its bits, with the preferred NaN for any.
     Constant(Int),
     Apply(Expr<Term>),
     /// The bits from this one up, as many as the sort has.
     Extract(Term, u32),
     /// The high part, then the low part.
     Concat(Term, Term),
+    /// A float with the bits of its NaN. No formula holds one, since every operation takes it apart.
+    Float(Float),
+    /// A function that is known only by this name, of one operand.
+    Unknown(&'static str, Term),
 }
 
 impl Node {
@@ -33,7 +39,8 @@ impl Node {
         match *self {
             Node::Variable(_) | Node::Constant(_) => {}
             Node::Apply(expr) => drop(expr.map(visit)),
-            Node::Extract(whole, _) => visit(whole),
+            Node::Extract(whole, _) | Node::Unknown(_, whole) => visit(whole),
+            Node::Float(float) => [float.number, float.bits].into_iter().for_each(visit),
             Node::Concat(high, low) => [high, low].into_iter().for_each(visit),
         }
     }
@@ -82,15 +89,6 @@ impl Terms {
 
     pub fn variable(&self, width: u32) -> Term {
         self.intern(Node::Variable(self.len() as u32), Sort::Bits(width))
-    }
-
-    /// An unknown integer or float, and the variable that holds its bits.
-    pub fn unknown(&self, sort: Sort) -> (Term, Term) {
-        let bits = self.variable(sort.width());
-        match sort {
-            Sort::Float(_) => (self.unary(UnaryOp::FloatFromBits, bits, sort), bits),
-            _ => (bits, bits),
-        }
     }
 
     pub fn constant(&self, value: Int) -> Term {
@@ -183,6 +181,14 @@ impl Terms {
                     Node::Apply(expr) => self.apply(expr.map(|a| images[&a]), self.sort(term)),
                     Node::Extract(a, low) => self.extract(images[&a], low, self.width(term)),
                     Node::Concat(high, low) => self.concat(images[&high], images[&low]),
+                    Node::Float(float) => self.float(Float {
+                        number: images[&float.number],
+                        bits: images[&float.bits],
+                        ..float
+                    }),
+                    Node::Unknown(name, a) => {
+                        self.intern(Node::Unknown(name, images[&a]), self.sort(term))
+                    }
                 };
                 images.insert(term, image);
             }

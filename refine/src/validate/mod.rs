@@ -1,17 +1,20 @@
 //! Translation validation: each function of a module, before and after a transformation.
 
+mod outline;
+
 use std::fmt;
 
-use indexmap::IndexMap;
+use outline::{Definition, Outline};
+use pebble_ir::Module;
 use pebble_ir::meaning::Environment;
 use pebble_ir::meaning::code::Translator;
-use pebble_ir::{Module, Op, Traits};
 use rayon::prelude::*;
 
 use crate::smt::Solver;
 use crate::{Budget, Pair, Routine, Verdict};
 
-/// Checks that the functions of one module refine their namesakes in another.
+/// Checks that the functions of one module refine their namesakes in another, and that other modules
+/// can tell no further difference.
 ///
 /// A function with few inputs is enumerated. Any other goes to the solver, and is sampled if there is none
 /// or it gives up. Calls are followed into their callees, so inlining raises no false alarm.
@@ -33,7 +36,11 @@ pub struct Validator<'a> {
 #[non_exhaustive]
 pub struct Validation {
     /// The functions, by name. That of a function in a nested module is a path, as in `inner::@f`.
+    ///
+    /// An exported global is listed too if its verdict is not valid, and so is a new exported symbol.
     pub functions: Vec<(String, Verdict)>,
+    /// Each change outside of the symbols, such as to the data layout. It counts as unknown.
+    pub other_changes: Vec<String>,
 }
 
 impl Validator<'_> {
@@ -46,23 +53,55 @@ impl Validator<'_> {
     ///
     /// A private function may be missing afterwards; its callers' verdicts cover it.
     pub fn compare(&self, before: &Module, after: &Module) -> Validation {
-        let later = functions(after);
-        let mut earlier = functions(before);
-        earlier.retain(|name, &mut op| later.contains_key(name) || !is_private(before, op));
         let translators =
             || [before, after].map(|module| Translator::new(module, self.environment));
-        let check = |[source, target]: &mut [Translator<'_>; 2], (name, op): (String, Op)| {
-            let verdict = match later.get(&name) {
-                Some(&other) => self.check(
-                    &Routine::translate(source, before, op),
-                    &Routine::translate(target, after, other),
-                ),
-                None => Verdict::Unknown("it has no body afterwards".to_owned()),
+        let [mut source, mut target] = translators();
+        let (earlier, later) =
+            (Outline::new(before, &mut source), Outline::new(after, &mut target));
+        let check = |[source, target]: &mut [Translator<'_>; 2],
+                     (name, old): (&String, &Definition)| {
+            let is_exposed = earlier.exposes(before, old);
+            let verdict = match later
+                .symbols
+                .get(name)
+                .filter(|new| new.is_function == old.is_function)
+            {
+                None if !is_exposed => return None,
+                None if old.is_function => Verdict::Unknown("it has no body afterwards".to_owned()),
+                None => Verdict::Unknown("it is not defined afterwards".to_owned()),
+                Some(new) if old.is_function => {
+                    let verdict = self.check(
+                        &Routine::translate(source, before, old.op),
+                        &Routine::translate(target, after, new.op),
+                    );
+                    under_linking(verdict, old, new)
+                }
+                Some(new) if is_exposed || new.linking.is_exported => {
+                    let (old_contents, new_contents) = (
+                        Routine::reading(source, before, old.op),
+                        Routine::reading(target, after, new.op),
+                    );
+                    let verdict = match old_contents.is_identical(&new_contents) {
+                        true => Verdict::Proved,
+                        false => self.check(&old_contents, &new_contents),
+                    };
+                    Some(under_linking(verdict, old, new)).filter(|verdict| !verdict.is_valid())?
+                }
+                Some(_) => return None,
             };
-            (name, verdict)
+            Some((name.clone(), verdict))
         };
-        let earlier: Vec<_> = earlier.into_iter().collect();
-        Validation { functions: earlier.into_par_iter().map_init(translators, check).collect() }
+        let symbols: Vec<_> = earlier.symbols.iter().collect();
+        let mut functions: Vec<_> =
+            symbols.into_par_iter().map_init(translators, check).flatten().collect();
+        let added = later
+            .symbols
+            .iter()
+            .filter(|(name, it)| it.linking.is_exported && !earlier.symbols.contains_key(*name));
+        functions.extend(added.map(|(name, _)| {
+            (name.clone(), Verdict::Unknown("it is new, and exported".to_owned()))
+        }));
+        Validation { functions, other_changes: earlier.other_change(&later).into_iter().collect() }
     }
 
     fn check(&self, source: &Routine, target: &Routine) -> Verdict {
@@ -91,37 +130,13 @@ impl Validator<'_> {
     }
 }
 
-/// The functions with a body, by their path from the root.
-fn functions(module: &Module) -> IndexMap<String, Op> {
-    let is_defined = |&op: &Op| {
-        module.has_traits(op, Traits::FUNCTION) && module.child_blocks(op).next().is_some()
-    };
-    let path = |op: Op| {
-        let nested = module.ancestors(op).filter(|&outer| outer != op && outer != module.root());
-        let names = std::iter::once(op).chain(nested).filter_map(|op| module.symbol_name(op));
-        let mut names: Vec<_> =
-            names.map(|name| module.text(name).escape_debug().to_string()).collect();
-        names.reverse();
-        names.join("::@")
-    };
-    let mut functions = IndexMap::new();
-    for op in module.walk(module.root()).filter(is_defined) {
-        // Modules without a name can hold functions of one name, which are told apart by their order.
-        let path = path(op);
-        let name = if functions.contains_key(&path) {
-            format!("{path} #{}", functions.len() + 1)
-        } else {
-            path
-        };
-        functions.insert(name, op);
+/// `verdict`, unless other modules can tell that the symbol is linked in another way.
+fn under_linking(verdict: Verdict, old: &Definition, new: &Definition) -> Verdict {
+    let seen = |it: &Definition| it.linking.is_exported.then(|| it.linking.details.clone());
+    match verdict.is_invalid() || seen(old) == seen(new) {
+        true => verdict,
+        false => Verdict::Unknown("its linkage has changed".to_owned()),
     }
-    functions
-}
-
-fn is_private(module: &Module, function: Op) -> bool {
-    let visibility =
-        module.attr(function, "sym_visibility").and_then(|attr| module.as_string(attr));
-    visibility.is_some_and(|name| module.bytes(name) == b"private")
 }
 
 impl Validation {
@@ -130,15 +145,17 @@ impl Validation {
         self.functions.iter().find(|(_, verdict)| verdict.is_invalid())
     }
 
-    /// Whether every function is refined on every input.
+    /// Whether every function is refined on every input, and nothing else has changed.
     pub fn is_valid(&self) -> bool {
-        self.functions.iter().all(|(_, verdict)| verdict.is_valid())
+        self.other_changes.is_empty()
+            && self.functions.iter().all(|(_, verdict)| verdict.is_valid())
     }
 
     /// The count of each verdict, as in `2 exhaustive, 1 proved, 0 bounded, 0 sampled, 0 unknown, 0 invalid`.
     pub fn counts(&self) -> String {
-        let count =
-            |label| self.functions.iter().filter(|(_, verdict)| verdict.label() == label).count();
+        let labels = self.functions.iter().map(|(_, verdict)| verdict.label());
+        let labels = labels.chain(self.other_changes.iter().map(|_| "unknown"));
+        let count = |label| labels.clone().filter(|&it| it == label).count();
         Verdict::LABELS.map(|label| format!("{} {label}", count(label))).join(", ")
     }
 }
@@ -151,6 +168,7 @@ impl fmt::Display for Validation {
                 out.write_str(counterexample.details())?;
             }
         }
+        self.other_changes.iter().try_for_each(|why| writeln!(out, "module: unknown: {why}"))?;
         writeln!(out, "{}", self.counts())
     }
 }

@@ -1,0 +1,137 @@
+//! What is not modelled. A check lets it be carried over unchanged, and is unknown otherwise.
+//!
+//! An op with an opaque attribute is an event, which both sides must make on the same operands, and
+//! its results are unknown functions of the events so far. So nothing is assumed of what it does.
+
+use super::code::{Inst, Mark, Obscurity, Opaque, Slot};
+use super::{Core, Meaning, Scalar, Sort, Term, Val};
+use crate::definition::Class;
+use crate::module::{Asked, watch};
+use crate::{Attr, Module, Op, Traits};
+
+impl<'m> Core<'m> {
+    /// Says that the op, or the symbol that it defines, has something called `name` that is not
+    /// modelled. A check is unknown if that is added, removed or changed, or if a counterexample
+    /// passes through it.
+    ///
+    /// Properties that are [opaque](Class::Opaque) need no such call.
+    pub fn opaque(&self, name: &str, value: Option<Attr>) {
+        let value = value.map_or_else(String::new, |value| self.show_attr(value));
+        self.opaque.borrow_mut().push(Opaque { name: name.to_owned(), value });
+    }
+
+    /// Says that `flag`, such as `reassoc`, lets the op give other results than the exact ones that
+    /// its meaning computes. A rewrite may keep or drop the flag. A check is unknown if one adds or uses it.
+    pub fn permit(&self, flag: &'static str) {
+        self.permissions.borrow_mut().push(flag);
+    }
+
+    /// `value`, as one of many that the op's last event may give. An interpreter takes this one, and
+    /// a check assumes only that both sides get the same.
+    pub fn unspecified(&self, value: Term<'m>) -> Term<'m> {
+        value.obscured(Obscurity::Unknown(0), self.bool(false))
+    }
+
+    /// Runs the `meaning` of the current op, and notes those of its attributes that are opaque.
+    pub(super) fn classifying<T>(&self, meaning: impl FnOnce() -> T) -> T {
+        let (op, definition) = (self.op(), self.definition(self.op()));
+        let is_open = |name: &str| matches!(definition.class(name), None | Some(Class::Opaque));
+        let open: Vec<_> = attributes(self, op).filter(|(name, ..)| is_open(name)).collect();
+        if open.is_empty() {
+            return meaning();
+        }
+        let (result, asked) = watch(meaning);
+        for (name, value, key) in open {
+            if definition.class(&name).is_some() || !asked.contains(&(op, key)) {
+                self.opaque(&name, Some(value));
+            }
+        }
+        result
+    }
+
+    /// Runs the `meaning` of an op in a block, with all that its opaque parts call for.
+    pub(super) fn apply_to_op(&self, meaning: Meaning) -> impl Iterator<Item = Val<'m>> {
+        let op = self.op();
+        let mut results = self.classifying(|| self.apply(meaning));
+        let mut obscure = |change: &mut dyn FnMut(Scalar<'m>) -> Scalar<'m>| {
+            results.iter_mut().for_each(|result| *result = result.clone().map(&mut *change));
+        };
+        for flag in self.permissions.take() {
+            let by = Obscurity::Permission(flag);
+            obscure(&mut |it| it.value.obscured(by, it.poison).poison_if(it.poison));
+        }
+        let opaque = self.opaque.take();
+        let is_event = !opaque.is_empty();
+        if is_event {
+            let mut numbers = 1..;
+            let mut unknown = |term: Term<'m>| {
+                term.obscured(Obscurity::Unknown(numbers.next().unwrap_or(0)), self.bool(false))
+            };
+            obscure(&mut |it| unknown(it.value).poison_if(unknown(it.poison)));
+        }
+        if self.is_inexact.take() || is_event {
+            let operands = slots(&self.values(Module::operands(self, op)));
+            let touches_memory = operands.iter().any(|slot| slot.block.is_some());
+            let mark = Mark { opaque, identity: identity(self, op), operands, is_event };
+            self.code.borrow_mut().mark_op(mark, touches_memory);
+        }
+        results.into_iter()
+    }
+
+    /// Emits the event for entering or calling a function that has `opaque` attributes.
+    pub(super) fn mark_function(&self, opaque: &[Opaque]) {
+        if !opaque.is_empty() {
+            let (opaque, identity) = (opaque.to_vec(), String::new());
+            let mark = Mark { opaque, identity, operands: Vec::new(), is_event: true };
+            self.code.borrow_mut().push(Inst::Mark(Box::new(mark)));
+        }
+    }
+}
+
+impl<'m> Term<'m> {
+    fn obscured(self, by: Obscurity, unless: Term<'m>) -> Term<'m> {
+        let unless = unless.reg_of(Sort::BOOL);
+        let code = &mut *self.code.borrow_mut();
+        if self.block.is_some() {
+            code.inexact("an op with an opaque attribute gives a pointer");
+            return self;
+        }
+        let result = code.reg(code.sort(self.reg));
+        code.push(Inst::Obscure { result, value: self.reg, unless, by });
+        Term::new(self.code, result)
+    }
+}
+
+fn slots(values: &[Val<'_>]) -> Vec<Slot> {
+    values.iter().flat_map(Val::scalars).map(|scalar| scalar.slot()).collect()
+}
+
+/// The attributes that can bear on what `op` means: its properties that are not at their default,
+/// and all others if it is a symbol. On any other op MLIR lets a pass drop those at will.
+fn attributes(module: &Module, op: Op) -> impl Iterator<Item = (String, Attr, Asked)> {
+    let definition = module.definition(op);
+    let stored = module.stored_properties(op).iter().zip(definition.properties).enumerate();
+    let properties = stored.filter_map(|(slot, (&value, property))| {
+        // The class is looked up first, as most ops have none but modelled properties.
+        let value = value.filter(|_| definition.class(property.name) != Some(Class::Modelled))?;
+        Some((property.name.to_owned(), value, Asked::Property(slot)))
+    });
+    let others = module.has_traits(op, Traits::SYMBOL).then(|| module.attributes(op));
+    let others = others.and_then(|all| module.as_dictionary(all)).unwrap_or_default();
+    properties.chain(others.iter().map(|&(name, value)| {
+        let name = module.text(name).into_owned();
+        (name.clone(), value, Asked::Attribute(name))
+    }))
+}
+
+/// All that tells `op` from another op with the same operands.
+fn identity(module: &Module, op: Op) -> String {
+    let definition = module.definition(op);
+    let stored = module.stored_properties(op).iter().zip(definition.properties);
+    let properties = stored
+        .filter(|(_, property)| definition.class(property.name) != Some(Class::Descriptive))
+        .filter_map(|(&value, property)| Some((property.name, module.show_attr(value?))));
+    let results = module.result_types(op).map(|ty| ("", module.show_type(ty)));
+
+    format!("{} {:?}", definition.name, properties.chain(results).collect::<Vec<_>>())
+}

@@ -1,0 +1,48 @@
+//! Finding out which attributes a meaning or a pattern asks for, by watching it run.
+
+use std::cell::{Cell, RefCell};
+
+use super::Op;
+
+thread_local! {
+    // Apart from the list, so that an unwatched read costs one load.
+    static IS_WATCHING: Cell<bool> = const { Cell::new(false) };
+    static ASKED: RefCell<Vec<(Op, Asked)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// An attribute that was asked for, whether or not the operation has it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Asked {
+    /// The property in this slot.
+    Property(usize),
+    /// The attribute with this name, which is no property.
+    Attribute(String),
+}
+
+/// Runs `work`, and lists the attributes that it asks for on this thread.
+pub fn watch<T>(work: impl FnOnce() -> T) -> (T, Vec<(Op, Asked)>) {
+    /// Restores the outer watch, even if `work` panics.
+    struct Outer(bool, Vec<(Op, Asked)>);
+
+    impl Drop for Outer {
+        fn drop(&mut self) {
+            IS_WATCHING.set(self.0);
+            ASKED.set(std::mem::take(&mut self.1));
+        }
+    }
+
+    let _outer = Outer(IS_WATCHING.replace(true), ASKED.take());
+    (work(), ASKED.take())
+}
+
+#[inline]
+pub(super) fn note(op: Op, asked: impl FnOnce() -> Asked) {
+    #[cold]
+    fn record(entry: (Op, Asked)) {
+        ASKED.with_borrow_mut(|all| all.push(entry));
+    }
+
+    if IS_WATCHING.get() {
+        record((op, asked()));
+    }
+}
