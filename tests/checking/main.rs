@@ -4,6 +4,7 @@ mod agreement;
 mod determinism;
 #[path = "../support/mod.rs"]
 mod support;
+mod verdicts;
 mod wrong_patterns;
 
 use libtest_mimic::Trial;
@@ -24,6 +25,7 @@ fn main() {
         );
     })];
     trials.extend(wrong_patterns::trials());
+    trials.extend(verdicts::trials());
     trials.extend(agreement::trials());
     trials.extend(determinism::trials());
     support::main(trials);

@@ -7,7 +7,8 @@ const HEADER: &str = "# Operations
 
 Every operation, type and attribute that Pebble knows by name. This page is written from their
 definitions: after changing one, run `UPDATE_DOCS=1 cargo test --test syntax reference`.
-[syntax.md](syntax.md#assembly-formats) explains the assembly formats shown here.
+[syntax.md](syntax.md#assembly-formats) explains the assembly formats shown here. A property is
+[modelled](checking.md#attributes) unless it is listed as descriptive or opaque.
 ";
 
 #[test]
@@ -31,4 +32,14 @@ fn every_operation_is_documented() {
     let context = crate::context();
     let undocumented = context.op_definitions().iter().filter(|op| op.doc.trim().is_empty());
     assert_eq!(undocumented.map(|op| op.name).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn every_property_has_a_class() {
+    let context = crate::context();
+    let unstated = context.op_definitions().iter().flat_map(|op| {
+        let unstated = op.properties.iter().filter(|property| op.class(property.name).is_none());
+        unstated.map(|property| (op.name, property.name))
+    });
+    assert_eq!(unstated.collect::<Vec<_>>(), []);
 }

@@ -1,7 +1,7 @@
 //! A dialect's reference manual, written from its definitions.
 
 use super::{
-    Absence, Arity, AttrForm, Dialect, Effects, EnumDef, EnumStorage, OpDef, PropertyDef,
+    Absence, Arity, AttrForm, Class, Dialect, Effects, EnumDef, EnumStorage, OpDef, PropertyDef,
     RegionShape, TypeSource, ValueGroup,
 };
 use crate::Context;
@@ -42,7 +42,7 @@ impl Dialect {
     }
 }
 
-fn describe(context: &Context, op: &'static OpDef) -> [String; 6] {
+fn describe(context: &Context, op: &'static OpDef) -> [String; 8] {
     let doc: Vec<_> = op.doc.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
     let is_described = |property: &&PropertyDef| {
         op.properties.len() <= MOST_PROPERTIES_DESCRIBED
@@ -61,6 +61,10 @@ fn describe(context: &Context, op: &'static OpDef) -> [String; 6] {
         };
         row(group.name, "region", group.arity, blocks)
     });
+    let of_class = |class| {
+        let members = op.properties.iter().filter(move |it| op.class(it.name) == Some(class));
+        members.map(|it| format!("`{}`", it.name))
+    };
     let rows = operands.chain(results).chain(properties).chain(successors).chain(regions);
     [
         format!("### `{}`", op.name),
@@ -68,6 +72,8 @@ fn describe(context: &Context, op: &'static OpDef) -> [String; 6] {
         syntax(context, op),
         table("| Name | Kind | Accepts |\n|---|---|---|", rows),
         sentence("Further optional properties", named.iter().map(|it| format!("`{}`", it.name))),
+        sentence("Descriptive properties", of_class(Class::Descriptive)),
+        sentence("Opaque properties", of_class(Class::Opaque)),
         facts(op),
     ]
 }

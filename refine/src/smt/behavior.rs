@@ -99,7 +99,8 @@ pub(super) struct Choice {
     pub made: Term,
     /// What is chosen. For a NaN, that is its bits.
     pub outcome: Term,
-    pub is_nan: bool,
+    /// For a NaN, the choice that passes an operand on as it is.
+    pub unchanged: Option<Term>,
 }
 
 /// The first three conditions override the rest: where one holds, the other fields are arbitrary.

@@ -9,7 +9,7 @@ use pebble_ir::meaning::code::{
     Address, Body, Call, Edge, Inst, NanChoice, Program, Reg, Slot, SymbolId, SymbolKind,
     Terminator,
 };
-use pebble_ir::meaning::{Promises, Sort};
+use pebble_ir::meaning::{Precision, Promises, Sort};
 use rustc_hash::FxHashMap;
 
 use super::behavior::{Behavior, Choice, Ending, World};
@@ -347,9 +347,13 @@ impl<'a> Executor<'a> {
                 };
                 let sources: Vec<Term> = sources.iter().map(|&source| frame.get(source)).collect();
                 let number = terms.number(frame.get(value));
-                let allowed = |wanted| terms.allowed_nan(format, wanted, &sources);
-                let bits =
-                    self.choose(&frame.state, terms.is_nan(number), format.width(), Some(&allowed));
+
+                let bits = self.choose(
+                    &frame.state,
+                    terms.is_nan(number),
+                    format.width(),
+                    Some((format, &sources)),
+                );
                 frame.set(result, terms.float(Float { number, bits, is_exact: false }));
             }
             Inst::Mark(ref mark) if mark.is_event => self.mark(frame, mark)?,
@@ -374,27 +378,24 @@ impl<'a> Executor<'a> {
         Ok(())
     }
 
-    /// A choice of `width` bits that is made `when` that holds. For a NaN, `allowed` narrows it.
+    /// A choice of `width` bits that is made `when` that holds. A NaN comes from its sources.
     fn choose(
         &mut self,
         state: &State,
         when: Term,
         width: u32,
-        allowed: Option<&dyn Fn(Term) -> Term>,
+        nan: Option<(Precision, &[Term])>,
     ) -> Term {
         let made = self.terms.and(state.reached, when);
         if made == FALSE {
             return self.terms.int(width, 0);
         }
         let variable = self.terms.variable(width);
-        let outcome = allowed.map_or(variable, |allowed| allowed(variable));
-        self.behavior.choices.push(Choice {
-            variable,
-            when,
-            made,
-            outcome,
-            is_nan: allowed.is_some(),
+        let outcome = nan.map_or(variable, |(format, sources)| {
+            self.terms.allowed_nan(format, variable, sources)
         });
+        let unchanged = nan.map(|(format, sources)| self.terms.first_nan(format, sources));
+        self.behavior.choices.push(Choice { variable, when, made, outcome, unchanged });
         outcome
     }
 

@@ -109,7 +109,14 @@ impl Terms {
         self.and(self.eq(a.number, b.number), self.implies(self.is_nan(a.number), same_bits))
     }
 
-    /// `wanted`, if arithmetic on `sources` may give that NaN, and otherwise the preferred one.
+    /// The bits of the first of `sources` that is NaN, or else of the preferred NaN.
+    pub fn first_nan(&self, format: Precision, sources: &[Term]) -> Term {
+        let pick =
+            |other, &source| self.select(self.is_nan(source), self.parts(source).bits, other);
+        sources.iter().rev().fold(self.int(format.width(), format.nan()), pick)
+    }
+
+    /// `wanted`, if arithmetic on `sources` may give that NaN, and otherwise the preferred one with its sign.
     pub fn allowed_nan(&self, format: Precision, wanted: Term, sources: &[Term]) -> Term {
         let constant = |bits| self.int(format.width(), bits);
         let payload =
@@ -122,6 +129,7 @@ impl Terms {
         });
         let is_allowed = self.or(is_wanted(constant(format.quiet())), self.any(is_passed_on));
         let nan = self.binary(BinaryOp::Or, wanted, constant(format.infinity()));
-        self.select(is_allowed, nan, constant(format.nan()))
+        let sign = self.binary(BinaryOp::And, wanted, constant(format.sign()));
+        self.select(is_allowed, nan, self.binary(BinaryOp::Or, sign, constant(format.nan())))
     }
 }

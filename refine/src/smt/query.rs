@@ -5,7 +5,7 @@ use pebble_ir::meaning::Sort;
 use pebble_ir::meaning::code::{BinaryOp, Inst, Obscurity, Text};
 use rustc_hash::FxHashMap;
 
-use super::behavior::{Behavior, Input, World, mismatch, more_poisonous};
+use super::behavior::{Behavior, Choice, Input, World, mismatch, more_poisonous};
 use super::execute::{TooLarge, behavior};
 use super::process::{Answer, Model};
 use super::script::{self, Encoding, is_costly};
@@ -185,8 +185,9 @@ impl Proof<'_> {
             });
             return self.replay(self.ask(name, terms.all(instances), true), true);
         }
-        let zeros = bound.iter().map(|&it| (it, terms.int(terms.width(it), 0))).collect();
-        let guessed = terms.all([imitated, under(zeros), under(self.nans_from_results())]);
+
+        let guessed =
+            terms.all([imitated, under(self.plainest(|_| None)), under(self.nans_from_results())]);
         match (self.replay(self.ask(name, guessed, true), false), self.solver) {
             (Err(_), Some(solver)) => {
                 let script = script::write(terms, fault, &bound, Encoding::Exact);
@@ -196,41 +197,55 @@ impl Proof<'_> {
         }
     }
 
+    /// A value for each choice of the source: its `guess`, or else zero or a NaN that is passed on.
+    fn plainest(&self, guess: impl Fn(&Choice) -> Option<Term>) -> FxHashMap<Term, Term> {
+        let (terms, mut images) = (self.terms, FxHashMap::default());
+        for choice in &self.source.choices {
+            let image =
+                guess(choice).or(choice.unchanged).map(|it| terms.substitute(it, &mut images));
+            images.insert(
+                choice.variable,
+                image.unwrap_or(terms.int(terms.width(choice.variable), 0)),
+            );
+        }
+        images
+    }
+
     /// Like [`imitation`](Self::imitation), but each NaN of the source is the one that the target has in
     /// the result that it goes to, or else the one that the target chose.
     fn nans_from_results(&self) -> FxHashMap<Term, Term> {
         let terms = self.terms;
         let outcomes: FxHashMap<Term, Term> =
             self.target.choices.iter().map(|it| (it.variable, it.outcome)).collect();
-        let (imitation, mut images) = (self.imitation(), FxHashMap::default());
+        let imitation = self.imitation();
         let results = self.source.results.iter().zip(&self.target.results);
         let floats: Vec<(Term, Term)> = results
             .filter(|(ours, _)| matches!(terms.sort(ours.value), Sort::Float(_)))
             .map(|(ours, theirs)| (terms.parts(ours.value).bits, terms.parts(theirs.value).bits))
             .collect();
         let supports: Vec<_> = floats.iter().map(|it| terms.support(it.0)).collect();
-        for choice in &self.source.choices {
+        self.plainest(|choice| {
             let (variable, partner) = (choice.variable, imitation[&choice.variable]);
             let is_fed = |&index: &usize| {
                 terms.sort(floats[index].0) == terms.sort(variable)
                     && supports[index].binary_search(&variable).is_ok()
             };
-            let image = match (0..floats.len()).find(is_fed).map(|index| floats[index]) {
-                Some((ours, wanted)) if choice.is_nan => {
+            match (0..floats.len()).find(is_fed).map(|index| floats[index]) {
+                Some((ours, wanted)) if choice.unchanged.is_some() => {
                     // The sign may be flipped on the way.
                     let got =
                         terms.substitute(ours, &mut FxHashMap::from_iter([(variable, wanted)]));
                     let sign = terms.constant(Int::signed_min(terms.width(wanted)));
                     let flip =
                         terms.binary(BinaryOp::And, terms.binary(BinaryOp::Xor, got, wanted), sign);
-                    let mut others = imitation.clone();
-                    terms.substitute(terms.binary(BinaryOp::Xor, wanted, flip), &mut others)
+                    Some(terms.substitute(
+                        terms.binary(BinaryOp::Xor, wanted, flip),
+                        &mut imitation.clone(),
+                    ))
                 }
-                _ => outcomes.get(&partner).copied().unwrap_or(partner),
-            };
-            images.insert(variable, image);
-        }
-        images
+                _ => outcomes.get(&partner).copied(),
+            }
+        })
     }
 
     /// A guess at how the source matches the target: by making the same choices in the same order.

@@ -7,7 +7,7 @@ use std::fmt;
 use outline::{Definition, Outline};
 use pebble_ir::Module;
 use pebble_ir::meaning::Environment;
-use pebble_ir::meaning::code::Translator;
+use pebble_ir::meaning::code::{Parameter, Translator};
 use rayon::prelude::*;
 
 use crate::smt::Solver;
@@ -83,6 +83,9 @@ impl Validator<'_> {
                     );
                     let verdict = match old_contents.is_identical(&new_contents) {
                         true => Verdict::Proved,
+                        false if shapes(&old_contents) != shapes(&new_contents) => {
+                            Verdict::Unknown("its type has changed".to_owned())
+                        }
                         false => self.check(&old_contents, &new_contents),
                     };
                     Some(under_linking(verdict, old, new)).filter(|verdict| !verdict.is_valid())?
@@ -128,6 +131,10 @@ impl Validator<'_> {
             },
         }
     }
+}
+
+fn shapes(routine: &Routine) -> Option<&[Parameter]> {
+    Some(&routine.function()?.results)
 }
 
 /// `verdict`, unless other modules can tell that the symbol is linked in another way.

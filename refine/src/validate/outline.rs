@@ -67,13 +67,16 @@ impl Outline {
     }
 
     fn add_symbol(&mut self, module: &Module, op: Op, translator: &mut Translator<'_>) {
-        let (symbol, is_function) =
+        let (mut symbol, is_function) =
             (translator.declaration(op), module.has_traits(op, Traits::FUNCTION));
         match symbol.kind {
             _ if is_function && module.child_blocks(op).next().is_none() => return,
             _ if is_function => {}
             SymbolKind::Global(global) if global.is_declared_only => return,
-            SymbolKind::Global(_) => {}
+            // No event shows these, as it does a function's.
+            SymbolKind::Global(global) => {
+                symbol.linking.details += &format!("{:?}", (global.size, &symbol.opaque))
+            }
             _ => return self.add_remnant(module, op),
         }
         let outer = module.ancestors(op).filter(|&outer| outer != module.root());
