@@ -108,13 +108,16 @@ impl Backend {
 /// A running solver. A thread does the talking, so that one which hangs cannot hang us.
 struct Session {
     child: Child,
+    _guard: Option<Guard>,
     queries: Sender<(String, Vec<Term>)>,
     answers: Receiver<io::Result<Answer>>,
 }
 
 impl Session {
     fn start(backend: &Backend, timeout: Duration) -> io::Result<Session> {
-        let mut child = Command::new(&backend.program)
+        let mut command = Command::new(&backend.program);
+        let guard = Guard::over(&mut command);
+        let mut child = command
             .args(backend.kind.arguments(timeout))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -123,7 +126,7 @@ impl Session {
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (mut input, output) = pipes.expect("both streams are piped");
         let ((queries, asked), (replies, answers)) = (channel(), channel());
-        let session = Session { child, queries, answers };
+        let session = Session { child, _guard: guard, queries, answers };
         std::thread::Builder::new().spawn(move || {
             let mut output = BufReader::new(output);
             asked.into_iter().try_for_each(|(text, variables): (String, Vec<Term>)| {
@@ -146,6 +149,42 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         self.child.kill().and_then(|()| self.child.wait()).ok();
+    }
+}
+
+/// Ends a solver, and any process that it has started, once it is dropped or this process dies.
+///
+/// It is a shell that leads the solver's process group, and waits for the end of a pipe that only we
+/// hold. So it needs no signal handler, and works after `SIGKILL` too.
+struct Guard(Child);
+
+impl Guard {
+    /// Guards the process that `command` will start, on a system that has a shell.
+    #[cfg(unix)]
+    fn over(command: &mut Command) -> Option<Guard> {
+        use std::os::unix::process::CommandExt;
+        let shell = Command::new("/bin/sh")
+            .args(["-c", "read -r line; kill -s KILL 0"])
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn();
+        let guard = Guard(shell.ok()?);
+        command.process_group(guard.0.id().try_into().ok()?);
+        Some(guard)
+    }
+
+    #[cfg(not(unix))]
+    fn over(_: &mut Command) -> Option<Guard> {
+        None
+    }
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        // Waiting closes the pipe first.
+        self.0.wait().ok();
     }
 }
 
