@@ -146,6 +146,7 @@ fn partial(
     let index_width = convert_pass::index_width(options, setup)?;
     let patterns = sets.iter().flat_map(|set| (set.build)(index_width)).collect();
     let mut conversion = Conversion::new(Mode::Partial, target, patterns);
+    conversion.index_width = index_width;
     conversion.rollback = options.switch(ROLLBACK.0)?.unwrap_or(true);
     Ok(Box::new(conversion))
 }

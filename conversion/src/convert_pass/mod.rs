@@ -67,6 +67,7 @@ pub fn configure(
     setup: &PassSetup<'_>,
 ) -> Result<Box<dyn Pass>, Diagnostic> {
     let mut conversion = defaults;
+    conversion.index_width = index_width(options, setup)?;
     let mode = options.text("mode");
     conversion.mode = match mode {
         None => conversion.mode,

@@ -49,7 +49,7 @@ impl<'a> Legalizer<'a> {
     ) -> Legalizer<'a> {
         let mut widths =
             conversion.patterns.iter().filter_map(|pattern| Some(pattern.types()?.index_width()));
-        let index_width = widths.find(|&width| width != 64).unwrap_or(64);
+        let index_width = widths.find(|&width| width != 64).unwrap_or(conversion.index_width);
         Legalizer {
             target: TargetTable::new(&conversion.target),
             pending: Pending::deferred(index_width),

@@ -94,12 +94,23 @@ pub struct Conversion {
     /// Whether patterns that the [`LegalizationGraph`] calls dead ends are skipped. It starts
     /// off, since a pattern that may generate an illegal operation often does not.
     pub pruning: bool,
+    /// The bits in an `index` for folds and patterns, unless a pattern's type converter has a width
+    /// other than 64. It starts at 64.
+    pub index_width: u32,
 }
 
 impl Conversion {
     /// A conversion that folds, rolls back and does not prune.
     pub fn new(mode: Mode, target: ConversionTarget, patterns: Vec<Pattern>) -> Conversion {
-        Conversion { mode, target, patterns, folding: true, rollback: true, pruning: false }
+        Conversion {
+            mode,
+            target,
+            patterns,
+            folding: true,
+            rollback: true,
+            pruning: false,
+            index_width: 64,
+        }
     }
 
     /// The graph of its patterns under its target.

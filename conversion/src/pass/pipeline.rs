@@ -5,7 +5,7 @@ use pebble_ir::{Diagnostic, Module, Op, OpKind, Traits};
 
 use super::options::{error, split_outside_brackets};
 use super::registry::unknown;
-use super::{Pass, PassOptions, PassRun, PassSetup};
+use super::{Pass, PassDef, PassOptions, PassRun, PassSetup};
 
 /// The anchor that stands for every operation that passes can run on.
 const ANY: &str = "any";
@@ -17,7 +17,8 @@ pub struct Step {
     /// The names of the operations on the way from the module to those it runs on.
     anchors: Vec<String>,
     pass: Box<dyn Pass>,
-    index_width: Option<u32>,
+    /// What a registered pass was built from.
+    recipe: Option<(PassDef, PassOptions)>,
 }
 
 impl Step {
@@ -33,7 +34,7 @@ impl Step {
 
     /// The bits in an `index`, if the pass was given them as its option `index-bitwidth`.
     pub fn index_width(&self) -> Option<u32> {
-        self.index_width
+        self.recipe.as_ref().and_then(|(_, options)| given_width(options))
     }
 
     /// The operations that it runs on.
@@ -56,9 +57,13 @@ impl Step {
 }
 
 /// Passes to run in order.
+///
+/// A pipeline has one width of `index`. Once a pass is given the option `index-bitwidth`, every
+/// registered pass before and after it is built for that width, and another width is an error.
 #[derive(Default)]
 pub struct Pipeline {
     steps: Vec<Step>,
+    index_width: Option<u32>,
 }
 
 impl Pipeline {
@@ -94,7 +99,7 @@ impl Pipeline {
             } else {
                 let with_options = item.strip_suffix('}').and_then(|item| item.split_once('{'));
                 let (name, options) = with_options.unwrap_or((item, ""));
-                self.steps.push(build(name.trim(), options, anchors.clone(), setup)?);
+                self.add_step(name.trim(), options, anchors.clone(), setup)?;
             }
         }
         Ok(())
@@ -107,7 +112,44 @@ impl Pipeline {
         options: &str,
         setup: &PassSetup<'_>,
     ) -> Result<(), Diagnostic> {
-        self.steps.push(build(name, options, Vec::new(), setup)?);
+        self.add_step(name, options, Vec::new(), setup)
+    }
+
+    fn add_step(
+        &mut self,
+        name: &str,
+        options: &str,
+        anchors: Vec<String>,
+        setup: &PassSetup<'_>,
+    ) -> Result<(), Diagnostic> {
+        let definition = *setup.registry.find_pass(name)?;
+        let options = PassOptions::parse(&definition, options)?;
+        let (earlier, given) = (self.index_width, given_width(&options));
+        let index_width = given.or(earlier).unwrap_or(setup.index_width);
+        let setup = PassSetup { index_width, ..*setup };
+        // The pass itself says which widths it takes.
+        let pass = (definition.build)(&options, &setup)?;
+        match (earlier, given) {
+            (Some(earlier), Some(given)) if earlier != given => {
+                return Err(error(format!(
+                    "a pipeline has one width of 'index', but --{name} gives {given} and an earlier pass gives {earlier}"
+                )));
+            }
+            (None, Some(_)) => self.rebuild(&setup)?,
+            _ => {}
+        }
+        self.index_width = given.or(earlier);
+        let recipe = Some((definition, options));
+        self.steps.push(Step { name: name.to_owned(), anchors, pass, recipe });
+        Ok(())
+    }
+
+    fn rebuild(&mut self, setup: &PassSetup<'_>) -> Result<(), Diagnostic> {
+        for step in &mut self.steps {
+            if let Some((definition, options)) = &step.recipe {
+                step.pass = (definition.build)(options, setup)?;
+            }
+        }
         Ok(())
     }
 
@@ -117,8 +159,13 @@ impl Pipeline {
             name: name.to_owned(),
             anchors: Vec::new(),
             pass: Box::new(pass),
-            index_width: None,
+            recipe: None,
         });
+    }
+
+    /// The bits in an `index`, if a pass was given them as its option `index-bitwidth`.
+    pub fn index_width(&self) -> Option<u32> {
+        self.index_width
     }
 
     /// Its steps, for a caller that does something between them.
@@ -142,18 +189,9 @@ impl std::fmt::Debug for Pipeline {
     }
 }
 
-fn build(
-    name: &str,
-    options: &str,
-    anchors: Vec<String>,
-    setup: &PassSetup<'_>,
-) -> Result<Step, Diagnostic> {
-    let definition = setup.registry.find_pass(name)?;
-    let options = PassOptions::parse(definition, options)?;
-    let pass = (definition.build)(&options, setup)?;
-    let index_width =
-        options.text("index-bitwidth").and_then(|bits| bits.parse().ok()).filter(|&bits| bits > 0);
-    Ok(Step { name: name.to_owned(), anchors, pass, index_width })
+/// As in MLIR, zero asks for the default.
+fn given_width(options: &PassOptions) -> Option<u32> {
+    options.text("index-bitwidth")?.parse().ok().filter(|&bits| bits > 0)
 }
 
 /// The two parts of `anchor(list)`.

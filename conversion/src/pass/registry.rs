@@ -80,7 +80,7 @@ pub struct PassSetup<'a> {
     pub registry: &'a Registry,
     /// The context of the modules that it will run on.
     pub context: &'a Arc<Context>,
-    /// The bits in an `index`, unless an option says otherwise.
+    /// The bits in an `index`, unless an option of a pass in the pipeline says otherwise.
     pub index_width: u32,
     /// Reads a file that an option names. By default no file can be read.
     pub read_file: &'a dyn Fn(&str) -> Result<String, String>,
@@ -136,6 +136,7 @@ impl Registry {
     }
 
     /// Runs `passes` on `module`, such as `canonicalize,func.func(cse)`, and verifies it after each.
+    /// They share one width of `index`, as in any [`Pipeline`].
     pub fn run(&self, module: &mut Module, passes: &str) -> Result<(), Vec<Diagnostic>> {
         let setup = PassSetup::new(self, module.context());
         let pipeline = Pipeline::parse(&format!("builtin.module({passes})"), &setup);
