@@ -7,6 +7,8 @@ use std::path::Path;
 use clap::{ArgMatches, Command};
 use pebble_ir::{Context, Diagnostic, Location, text};
 
+use crate::files::OutputFile;
+
 /// The text of a file, with the name that errors call it by.
 pub(crate) struct Input {
     pub(crate) name: String,
@@ -35,23 +37,61 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Where a result or a trace goes.
+pub(crate) enum Output {
+    Stream(Box<dyn Write>),
+    File(OutputFile),
+}
+
+impl Output {
+    /// Starts to write `path`, or standard output for `-`.
+    pub(crate) fn open(path: &Path) -> Result<Output, Diagnostic> {
+        if is_standard_stream(path) {
+            return Ok(Output::Stream(Box::new(io::stdout())));
+        }
+        OutputFile::create(path).map(Output::File).map_err(|cause| cannot_write(path, &cause))
+    }
+
+    /// Until this is called, a file holds what it held before.
+    pub(crate) fn finish(self) -> io::Result<()> {
+        match self {
+            Output::Stream(mut stream) => stream.flush(),
+            Output::File(file) => file.commit(),
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Output::Stream(stream) => stream,
+            Output::File(file) => file,
+        }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
+
 /// Lets `write` fill `path`, or standard output for `-`. A reader that has left is no error.
 pub(crate) fn write_to(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Diagnostic> {
-    let written = if is_standard_stream(path) {
-        let mut out = io::stdout().lock();
-        write(&mut out).and_then(|()| out.flush())
-    } else {
-        std::fs::File::create(path).and_then(|mut file| write(&mut file))
-    };
-    match written {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(error(format!("cannot write '{}': {cause}", path.display())))
-        }
+    let mut out = Output::open(path)?;
+    match write(&mut out).and_then(|()| out.finish()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cannot_write(path, &cause)),
         _ => Ok(()),
     }
+}
+
+fn cannot_write(path: &Path, cause: &io::Error) -> Diagnostic {
+    error(format!("cannot write '{}': {cause}", path.display()))
 }
 
 /// Writes `text` to standard output.

@@ -7,10 +7,12 @@
 //! | Run IR, and check that a pattern or pass keeps its meaning | [`refine`] |
 //! | Build `pebble`, `arith`, `func`, `cf`, `scf`, `ub` and `llvm` operations | [`dialects`] |
 //! | Lower them, link the runtime and write LLVM IR | [`lowering`] |
+//! | Write a tool's output files safely | [`files`] |
 
 mod check;
 mod cli;
 mod driver;
+pub mod files;
 mod run;
 
 pub use check::{assert_patterns_correct, check_main};

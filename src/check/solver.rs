@@ -84,11 +84,14 @@ impl SolverFlags {
         std::fs::create_dir_all(&folder)
             .map_err(|cause| cli::error(format!("cannot make '{}': {cause}", folder.display())))?;
         Ok(solver.observed_by(move |topic, script| {
-            // Queries are asked in no fixed order, so a file is named after its contents.
+            // Queries are asked in no fixed order, so a file is named after its contents. One that
+            // exists is that query already, or else is not ours to replace.
             let mut hasher = DefaultHasher::new();
             script.hash(&mut hasher);
             let path = folder.join(format!("{topic}-{:016x}.smt2", hasher.finish()));
-            if let Err(fault) = cli::write_to(&path, |file| file.write_all(script.as_bytes())) {
+            if !path.exists()
+                && let Err(fault) = cli::write_to(&path, |file| file.write_all(script.as_bytes()))
+            {
                 cli::log(&format!("warning: {}\n", fault.message));
             }
         }))

@@ -37,9 +37,9 @@ pub(super) struct Flags {
     /// Passes as text: 'builtin.module(func.func(cse))'
     #[arg(short, long, value_name = "TEXT")]
     pub pass_pipeline: Option<String>,
-    /// The bits in an index, where a pass is not told (default 64)
-    #[arg(long, value_name = "N", default_value_t = 64, hide_default_value = true, value_parser = clap::value_parser!(u32).range(1..=64))]
-    pub index_bitwidth: u32,
+    /// The bits in an index, for every pass (default 64)
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    pub index_bitwidth: Option<u32>,
     /// Let other dialects pass through in generic form
     #[arg(long)]
     pub allow_unregistered_dialect: bool,

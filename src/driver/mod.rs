@@ -4,11 +4,15 @@ mod batches;
 mod expectations;
 mod flags;
 mod listings;
+mod overwriting;
 mod session;
 mod timing;
 mod tracing;
 mod validation;
 
+use std::cell::RefCell;
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -67,19 +71,32 @@ fn pipeline(
     for name in flags.mlir_print_ir_before.iter().chain(&flags.mlir_print_ir_after) {
         registry.find_pass(name)?;
     }
-    let read_file = |path: &str| match Input::read(context, path.as_ref()) {
-        Ok(input) => Ok(input.text),
-        Err(error) => Err(error.message),
+    // A pass may be built twice, and a pipe can be read only once.
+    let texts = RefCell::new(BTreeMap::<String, String>::new());
+    let read_file = |path: &str| match texts.borrow_mut().entry(path.to_owned()) {
+        Entry::Occupied(known) => Ok(known.get().clone()),
+        Entry::Vacant(place) => match Input::read(context, path.as_ref()) {
+            Ok(input) => Ok(place.insert(input.text).clone()),
+            Err(error) => Err(error.message),
+        },
     };
     let mut setup = PassSetup::new(registry, context);
-    setup.index_width = flags.index_bitwidth;
+    setup.index_width = flags.index_bitwidth.unwrap_or(setup.index_width);
     setup.read_file = &read_file;
-    if let Some(text) = &flags.pass_pipeline {
-        return Pipeline::parse(text, &setup);
-    }
-    let mut pipeline = Pipeline::default();
+    let mut pipeline = match &flags.pass_pipeline {
+        Some(text) => Pipeline::parse(text, &setup)?,
+        None => Pipeline::default(),
+    };
     for (name, options) in &flags.passes {
         pipeline.add_named(name, options, &setup)?;
     }
+    if let (Some(flag), Some(option)) = (flags.index_bitwidth, pipeline.index_width())
+        && flag != option
+    {
+        return Err(cli::error(format!(
+            "a pipeline has one width of 'index', but --index-bitwidth gives {flag} and a pass gives {option}"
+        )));
+    }
+    overwriting::refuse(flags, texts.borrow().keys().map(Path::new))?;
     Ok(pipeline)
 }

@@ -1,16 +1,15 @@
 //! `--trace` and the flags that go with it.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use pebble_conversion::trace::{Format, Trace};
 use pebble_ir::Diagnostic;
 
-use crate::cli;
+use crate::cli::{self, Output};
 
-pub(super) type OpenTrace = Trace<BufWriter<Box<dyn Write>>>;
+pub(super) type OpenTrace = Trace<BufWriter<Output>>;
 
 #[derive(Args)]
 pub(super) struct TraceFlags {
@@ -20,7 +19,7 @@ pub(super) struct TraceFlags {
     trace: Option<Form>,
     /// Where the trace goes (default standard error)
     #[arg(long, value_name = "FILE", requires = "trace")]
-    trace_file: Option<PathBuf>,
+    pub(super) trace_file: Option<PathBuf>,
     /// Trace this function alone
     #[arg(long, value_name = "NAME", requires = "trace")]
     trace_function: Option<String>,
@@ -43,12 +42,9 @@ impl TraceFlags {
             Some(Form::Html) => Format::Html,
             Some(Form::Dot) => Format::Dot,
         };
-        let out: Box<dyn Write> = match &self.trace_file {
-            None => Box::new(io::stderr()),
-            Some(path) if cli::is_standard_stream(path) => Box::new(io::stdout()),
-            Some(path) => Box::new(File::create(path).map_err(|cause| {
-                cli::error(format!("cannot write '{}': {cause}", path.display()))
-            })?),
+        let out = match &self.trace_file {
+            None => Output::Stream(Box::new(io::stderr())),
+            Some(path) => Output::open(path)?,
         };
         let trace = Trace::new(format, BufWriter::new(out));
         Ok(Some(self.trace_function.iter().fold(trace, |trace, name| trace.function(name))))
@@ -57,7 +53,7 @@ impl TraceFlags {
 
 /// Writes the rest of `trace`. A reader that has left is no error.
 pub(super) fn close(trace: OpenTrace) -> Result<(), Diagnostic> {
-    match trace.finish() {
+    match trace.finish().and_then(|out| out.into_inner()?.finish()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(cli::error(format!("cannot write the trace: {cause}")))
         }

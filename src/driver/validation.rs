@@ -36,14 +36,13 @@ pub(super) struct Audit {
 }
 
 impl ValidationFlags {
-    pub(super) fn start(&self, pipeline: &Pipeline, index_width: u32) -> Option<Audit> {
+    pub(super) fn start(&self, pipeline: &Pipeline, index_width: Option<u32>) -> Option<Audit> {
         if !self.validate {
             return None;
         }
         let mut environment = Environment::new(runtime::externals);
-        // The pass that lowers `index` decides what it has meant all along.
         environment.index_width =
-            pipeline.steps().iter().find_map(Step::index_width).unwrap_or(index_width);
+            pipeline.index_width().or(index_width).unwrap_or(environment.index_width);
         let mut solver = match (self.validate_timeout > 0).then(Solver::find) {
             Some(Err(missing)) => {
                 cli::log(&format!("note: large functions are only sampled: {missing}\n"));

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use pebble_opt::files::{self, OutputFile};
 use pebble_opt::ir::text::{self, PrintOptions};
 use pebble_opt::ir::{Context, Diagnostic, Location, Module};
 use pebble_opt::lowering::{export, lower, runtime};
@@ -62,13 +63,15 @@ fn dispatch(context: &Arc<Context>, arguments: Arguments) -> Result<ExitCode, Di
         return pebble_opt::run_program(&load(context, &file)?).map(ExitCode::from);
     }
     let file = file.expect("without a subcommand, clap requires a file");
-    if output.as_deref().is_some_and(|output| is_same_file(output, &file)) {
+    if output.as_deref().is_some_and(|output| files::are_same(output, &file)) {
         return Err(error("the output would overwrite the program"));
     }
     let text = stage(load(context, &file)?, emit.unwrap_or(Stage::Llvm))?;
     let written = match (emit, &output) {
-        (None, Some(executable)) => native::build(&text, executable),
-        (Some(_), Some(path)) => std::fs::write(path, text),
+        (None, Some(executable)) => native::build(&text)
+            .and_then(|bytes| write_file(executable, &bytes))
+            .and_then(|()| native::make_executable(executable)),
+        (Some(_), Some(path)) => write_file(path, text.as_bytes()),
         (_, None) => io::stdout().write_all(text.as_bytes()),
     };
     match written {
@@ -98,8 +101,10 @@ fn stage(mut module: Module, stage: Stage) -> Result<String, Diagnostic> {
     export::to_llvm_ir(&module)
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = OutputFile::create(path)?;
+    file.write_all(bytes)?;
+    file.commit()
 }
 
 fn error(message: impl Into<String>) -> Diagnostic {

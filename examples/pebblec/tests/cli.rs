@@ -90,6 +90,8 @@ fn main() {
         test("errors_show_the_source", errors_show_the_source),
         test("deep_nesting_is_refused", deep_nesting_is_refused),
         test("each_stage_prints", each_stage_prints),
+        test("the_program_is_not_overwritten", the_program_is_not_overwritten)
+            .with_ignored_flag(cfg!(not(unix))),
     ];
     let ways: [(&str, Run); 2] = [("interpreted", interpreted), ("native", native)];
     for (way, run) in ways {
@@ -225,4 +227,16 @@ fn each_stage_prints() {
     let lowered = stage("--emit=llvm-dialect");
     assert!(lowered.contains("llvm.sdiv") && !lowered.contains("pebble.div"), "{lowered}");
     assert!(stage("--emit=llvm").contains("i32 @main("));
+}
+
+fn the_program_is_not_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let (program, link) = (folder.path().join("t.pbl"), folder.path().join("link"));
+    fs::write(&program, "fn main() {}").unwrap();
+    fs::hard_link(&program, &link).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_pebblec"));
+    let refused =
+        Outcome::from(command.arg(&program).args(["--emit=pir", "-o"]).arg(link).output().unwrap());
+    assert!(refused.status == Some(1) && refused.stderr.contains("would overwrite the program"));
+    assert_eq!(fs::read_to_string(program).unwrap(), "fn main() {}");
 }
