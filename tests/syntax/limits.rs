@@ -117,3 +117,23 @@ fn a_long_name_is_cut_short_in_a_message() {
         assert!(refusal(&source, &OPEN).len() < 400);
     }
 }
+
+const IN_PLACE: PrintOptions = PrintOptions::new().debug_info(true).aliases(false);
+
+#[test]
+fn a_location_with_many_parts_is_written_whole() {
+    let call = |line| format!("callsite(\"f\":{line}:1 at \"main\"(\"g\":1:1))");
+    let location = format!("loc(fused[{}])", (1..20_000).map(call).collect::<Vec<_>>().join(", "));
+    let module = read(&format!("\"t.op\"() {{a = {location}}} : () -> () {location}"));
+    assert_eq!(text::print_with(&module, &IN_PLACE).matches(&location).count(), 2);
+}
+
+#[test]
+fn a_location_that_doubles_keeps_its_aliases_or_shows_the_cut() {
+    let locations = chain("#a", "loc(\"f\":1:1)", "loc(callsite($ at $))", 100);
+    let module = read(&(locations + "\"t.op\"() : () -> () loc(#a100)"));
+    let with_aliases = text::print_with(&module, &IN_PLACE.aliases(true));
+    assert_eq!(text::print_with(&module, &IN_PLACE), with_aliases);
+    let shown = module.show_location(module.location(module.first_op(module.body()).unwrap()));
+    assert!(shown.len() < 1 << 20 && shown.ends_with("at \"...\"))"));
+}

@@ -1,30 +1,70 @@
 //! Every form of `loc(...)`.
 
+use rustc_hash::FxHashSet;
+
 use super::Printer;
 use super::aliases::{Aliased, Aliasing};
+use crate::text::limits::EXPANSION_FACTOR;
 use crate::{FilePosition, Location, LocationKind};
 
-/// A location can share its parts exponentially often. Where it is written without aliases, as
-/// in a message, the parts after this many are `unknown`.
-const MOST_PARTS_WRITTEN_OUT: usize = 4096;
+/// How many parts any location may have when it is written without aliases.
+const FREE_PARTS: usize = 4096;
+
+/// A location can share its parts exponentially often. Without aliases, it may write
+/// [`FREE_PARTS`] parts and [`EXPANSION_FACTOR`] times those that it stores. The rest are `"..."`.
+#[derive(Default)]
+pub(super) struct Allowance {
+    /// How many `loc(` are open: one may be in the metadata of another.
+    open: usize,
+    parts_left: usize,
+    /// The locations whose parts have been added to `parts_left`.
+    counted: FxHashSet<Location>,
+    pub(super) was_exceeded: bool,
+}
+
+impl Allowance {
+    fn add_parts_of(&mut self, location: Option<Location>, kind: &LocationKind) {
+        let parts = match kind {
+            LocationKind::Unknown | LocationKind::File(_) | LocationKind::Range(..) => return,
+            LocationKind::Named(..) => 1,
+            LocationKind::CallSite(..) => 2,
+            LocationKind::Fused(parts, _) => parts.len(),
+        };
+        if location.map_or(self.open == 1, |location| self.counted.insert(location)) {
+            self.parts_left += parts * EXPANSION_FACTOR;
+        }
+    }
+}
 
 impl Printer<'_> {
     /// Writes `loc(...)`.
     pub(super) fn location(&mut self, kind: &LocationKind) {
-        self.text("loc(");
-        self.location_parts_left = MOST_PARTS_WRITTEN_OUT;
-        self.location_body(kind);
-        self.text(")");
+        self.within_loc(|p| {
+            p.allowance.add_parts_of(None, kind);
+            p.location_body(kind);
+        });
     }
 
     /// Writes ` loc(...)` after an operation, whose alias may be defined after the module.
     pub(super) fn op_location(&mut self, location: Location) {
         self.allow_late_aliases(true);
-        self.text(" loc(");
-        self.location_parts_left = MOST_PARTS_WRITTEN_OUT;
-        self.inner_location(location);
-        self.text(")");
+        self.text(" ");
+        self.within_loc(|p| p.inner_location(location));
         self.allow_late_aliases(false);
+    }
+
+    fn within_loc(&mut self, write: impl FnOnce(&mut Self)) {
+        if self.allowance.open == 0 {
+            self.allowance.parts_left = FREE_PARTS;
+            if !self.allowance.counted.is_empty() {
+                self.allowance.counted = FxHashSet::default();
+            }
+        }
+        self.allowance.open += 1;
+        self.text("loc(");
+        write(self);
+        self.text(")");
+        self.allowance.open -= 1;
     }
 
     /// Writes ` loc(...)` after an argument. MLIR defines an alias for it, but does not use that.
@@ -47,9 +87,14 @@ impl Printer<'_> {
         if has_aliases && self.alias(Aliased::Attr(self.context.location_attr(location))) {
             return;
         }
-        self.location_parts_left = self.location_parts_left.saturating_sub(1);
-        let location = if self.location_parts_left > 0 { location } else { Location::UNKNOWN };
-        self.location_body(&self.context.location_kind(location));
+        let Some(parts_left) = self.allowance.parts_left.checked_sub(1) else {
+            self.allowance.was_exceeded = true;
+            return self.text("\"...\"");
+        };
+        self.allowance.parts_left = parts_left;
+        let kind = self.context.location_kind(location);
+        self.allowance.add_parts_of(Some(location), &kind);
+        self.location_body(&kind);
     }
 
     fn location_body(&mut self, kind: &LocationKind) {

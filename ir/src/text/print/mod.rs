@@ -22,7 +22,7 @@ mod types;
 use std::ops::Range;
 use std::{fmt, io};
 
-use aliases::{Aliases, Aliasing};
+use aliases::{Aliases, Aliasing, Finder};
 use names::{Names, Naming};
 pub use ops::OpPrinter;
 pub use regions::RegionStyle;
@@ -62,6 +62,7 @@ impl PrintOptions {
         /// Writes the location of each operation and argument.
         debug_info(wanted: bool) = wanted;
         /// Says whether affine maps, locations and the like get aliases, or are written in place.
+        /// A module still gets them if a location shares its parts too often to be written out.
         aliases(allowed: bool) = allowed;
         /// Says whether a large module may be written on several threads.
         threads(allowed: bool) = allowed;
@@ -124,8 +125,8 @@ struct File<'a> {
 
 impl File<'_> {
     fn new(module: &Module, options: PrintOptions) -> File<'_> {
-        let may_need_aliases =
-            options.aliases && (options.debug_info || module.has_aliased_items());
+        let may_need_aliases = (options.debug_info || module.has_aliased_items())
+            && (options.aliases || has_huge_location(module, options));
         let aliases = may_need_aliases.then(|| find_aliases(module, options)).flatten();
         File { module, options, names: Names::of_module(module, &options), aliases }
     }
@@ -138,16 +139,31 @@ impl File<'_> {
 }
 
 fn find_aliases(module: &Module, options: PrintOptions) -> Option<Aliases> {
+    dry_run(module, options, Some(Box::default()), |printer| match printer.aliasing {
+        Aliasing::Finding(finder) => finder.finish(),
+        _ => None,
+    })
+}
+
+/// Whether writing `module` without aliases would cut a location short.
+fn has_huge_location(module: &Module, options: PrintOptions) -> bool {
+    dry_run(module, options, None, |printer| printer.allowance.was_exceeded)
+}
+
+/// Prints `module` and throws the text away, for what `read` then learns from the printer.
+fn dry_run<T>(
+    module: &Module,
+    options: PrintOptions,
+    finder: Option<Box<Finder>>,
+    read: impl FnOnce(Printer<'_>) -> T,
+) -> T {
     let mut sink = io::sink();
     let mut printer =
         OpPrinter::new(module, options, Naming::Given(&|_| String::new(), &|_| String::new()));
-    printer.aliasing = Aliasing::Finding(Box::default());
+    printer.aliasing = finder.map_or(Aliasing::Off, Aliasing::Finding);
     printer.stream_to(&mut sink);
     printer.file();
-    match printer.printer.aliasing {
-        Aliasing::Finding(finder) => finder.finish(),
-        _ => None,
-    }
+    read(printer.printer)
 }
 
 /// The text of `op`, without a last newline. Values have the names that they have in the custom
@@ -191,7 +207,7 @@ impl Context {
         self.show(|printer| printer.attr(attr))
     }
 
-    /// `location` as it is written: `loc(...)`.
+    /// `location` as it is written: `loc(...)`. If it shares its parts very often, it ends in `"..."`.
     pub fn show_location(&self, location: Location) -> String {
         self.show(|printer| printer.location(&self.location_kind(location)))
     }

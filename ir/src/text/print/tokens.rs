@@ -5,6 +5,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use super::aliases::Aliasing;
+use super::locations::Allowance;
 use crate::definition::EnumDef;
 use crate::text::lexical::is_keyword;
 use crate::{Context, Name};
@@ -18,7 +19,7 @@ pub struct Printer<'a> {
     pub(super) type_spans: Vec<Range<usize>>,
     pub(super) type_text: Vec<u8>,
     pub(super) aliasing: Aliasing<'a>,
-    pub(super) location_parts_left: usize,
+    pub(super) allowance: Allowance,
 }
 
 impl<'a> Printer<'a> {
@@ -29,7 +30,7 @@ impl<'a> Printer<'a> {
             type_spans: Vec::new(),
             type_text: Vec::new(),
             aliasing: Aliasing::Off,
-            location_parts_left: 0,
+            allowance: Allowance::default(),
         }
     }
 
