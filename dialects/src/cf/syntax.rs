@@ -41,6 +41,12 @@ pub(super) fn parse_switch(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()>
 
 pub(super) fn print_switch(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
     let op = Switch::assume(op);
+    // MLIR's parser takes no `%0#1` after `default`, and only cases that fit an `i64`.
+    if op.default_operands(module).iter().any(|&operand| p.has_result_number(operand))
+        || op.cases(module).any(|(value, _)| value.to_i64().is_none())
+    {
+        return p.use_generic_form();
+    }
     p.text(" ");
     p.value(op.flag(module));
     p.text(" : ");
@@ -53,7 +59,8 @@ pub(super) fn print_switch(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
         p.text(",");
         p.newline();
         p.text("  ");
-        match value.to_u64() {
+        // MLIR writes every case as unsigned, but cannot read those from 2^63 on.
+        match value.to_u64().filter(|&unsigned| i64::try_from(unsigned).is_ok()) {
             Some(unsigned) => p.display(unsigned),
             None => p.display(value),
         }

@@ -226,6 +226,12 @@ pub fn parse_switch(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
 
 pub fn print_switch(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
     let switch = Switch::assume(op);
+    // MLIR's parser takes no `%0#1` in a case, and only cases that fit an `i64`.
+    if switch.case_arguments(m).iter().any(|&argument| p.has_result_number(argument))
+        || switch.cases(m).any(|(value, ..)| value.to_i64().is_none())
+    {
+        return p.use_generic_form();
+    }
     p.text(" ");
     p.value(switch.value(m));
     p.text(" : ");

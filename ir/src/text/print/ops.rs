@@ -25,6 +25,8 @@ pub struct OpPrinter<'a> {
     pub(super) default_dialect: &'static str,
     pub(super) spans: Option<Vec<(Op, Range<usize>)>>,
     pub(super) templates: Templates,
+    /// Whether the hook that is running has declined to write its operation.
+    wants_generic: bool,
     stream: Option<&'a mut dyn io::Write>,
     failure: Option<io::Error>,
 }
@@ -40,6 +42,7 @@ impl<'a> OpPrinter<'a> {
             default_dialect: "builtin",
             spans: None,
             templates: Templates::default(),
+            wants_generic: false,
             stream: None,
             failure: None,
         }
@@ -141,8 +144,13 @@ impl<'a> OpPrinter<'a> {
                 self.formatted(op, definition, Format::of(layout, definition, text));
             }
             (OpSyntax::Hooks(_, print), Some(_)) => {
+                let start = self.out.len();
                 self.custom_name(definition);
                 print(self, module, op);
+                if std::mem::take(&mut self.wants_generic) {
+                    self.out.truncate(start);
+                    self.generic(op);
+                }
             }
             _ if self.is_finding_aliases() => self.find_generic_aliases(op),
             _ => self.generic(op),
@@ -220,6 +228,21 @@ impl<'a> OpPrinter<'a> {
             self.text(opening);
             self.entries(entries);
         }
+    }
+
+    /// Has the operation written in generic form, where its custom form would not read back. A hook
+    /// calls this before it writes anything, and then returns.
+    pub fn use_generic_form(&mut self) {
+        self.wants_generic = true;
+    }
+
+    /// Whether the name of `value` picks one of several results, as `%0#1` does.
+    pub fn has_result_number(&mut self, value: Value) -> bool {
+        // The text now depends on an operand, so it is no template for other operations.
+        self.templates.mentions = None;
+        let start = self.out.len();
+        self.value(value);
+        self.out.drain(start..).any(|byte| byte == b'#')
     }
 
     /// Writes the name of `value`.
