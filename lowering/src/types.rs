@@ -46,11 +46,28 @@ fn convert_members(types: &TypeConverter, cx: &Context, ty: Type) -> Option<Type
     if let Some((length, element)) = llvm::as_array(cx, ty) {
         return Some(llvm::array_type(cx, length, inner(&element)?));
     }
-    let Some(StructType { name: None, body: StructBody::Fields { fields, packed } }) =
-        StructType::of(cx, ty)
+    let StructType { name, body: StructBody::Fields { fields, packed } } = StructType::of(cx, ty)?
     else {
         return None;
     };
+    // Such a struct has no size, and its uses within itself would keep the old name.
+    if fields.iter().any(|&field| is_recursive(cx, field)) {
+        return None;
+    }
     let fields: Vec<Type> = fields.iter().map(inner).collect::<Option<_>>()?;
-    Some(StructType { name: None, body: StructBody::Fields { fields: &fields, packed } }.intern(cx))
+    // One name has one body, so the new body gets a new name: the one that MLIR gives it.
+    let name = name.map(|name| cx.name([b"_Converted.", cx.bytes(name)].concat()));
+    Some(StructType { name, body: StructBody::Fields { fields: &fields, packed } }.intern(cx))
+}
+
+/// Whether `ty` holds a struct that it is nested in.
+fn is_recursive(cx: &Context, ty: Type) -> bool {
+    match (llvm::as_array(cx, ty), StructType::of(cx, ty)) {
+        (Some((_, element)), _) => is_recursive(cx, element),
+        (_, Some(parts)) => {
+            parts.body == StructBody::Recursive
+                || parts.fields().iter().any(|&field| is_recursive(cx, field))
+        }
+        _ => false,
+    }
 }
