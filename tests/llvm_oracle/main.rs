@@ -5,6 +5,7 @@
 mod cases;
 mod folding;
 mod instance;
+mod library_names;
 mod running;
 #[path = "../support/mod.rs"]
 mod support;
@@ -39,6 +40,10 @@ fn main() {
         assert!(names.contains(&"add"));
         let missing: Vec<_> = names.iter().filter(|name| !ops.contains(*name)).collect();
         assert!(missing.is_empty(), "{missing:?}");
+        Ok(())
+    }));
+    trials.push(support::needing(&["llvm-tli-checker-22"], "library_names", || {
+        library_names::all_are_renamed();
         Ok(())
     }));
     support::main(trials);

@@ -1,27 +1,9 @@
-//! The attributes of functions, calls, parameters and results.
+//! The attributes of functions and calls.
 
-use pebble_dialects::llvm::{self, CallingConvention, Func};
-use pebble_ir::{Attr, AttrKind};
+use pebble_dialects::llvm::{self, Func, UnnamedAddr};
+use pebble_ir::Attr;
 
 use super::writer::{Piece, Quoted, Writer, emit};
-
-/// Parameter attributes without a value that LLVM spells as MLIR does.
-const PARAMETER_FLAGS: &[&str] = &[
-    "allocalign",
-    "allocptr",
-    "inreg",
-    "nest",
-    "noalias",
-    "nofree",
-    "nonnull",
-    "noundef",
-    "readnone",
-    "readonly",
-    "returned",
-    "signext",
-    "writeonly",
-    "zeroext",
-];
 
 /// Unit properties of functions and calls, with LLVM's keywords.
 const FUNCTION_FLAGS: [(&str, &str); 7] = [
@@ -65,7 +47,6 @@ const FUNCTION_MARKS: [(&str, &str); 8] = [
 /// The entries of `passthrough` that are keywords in LLVM. Any other is a string attribute.
 const PASSTHROUGH_KEYWORDS: &[&str] = &[
     "alwaysinline",
-    "builtin",
     "cold",
     "convergent",
     "disable_sanitizer_instrumentation",
@@ -114,6 +95,63 @@ const PASSTHROUGH_KEYWORDS: &[&str] = &[
     "willreturn",
 ];
 
+/// A function has at most one attribute of each group.
+const EXCLUSIVE: [&[&str]; 6] = [
+    &["alwaysinline", "noinline"],
+    &["minsize", "optdebug", "optnone"],
+    &["optdebug", "optnone", "optsize"],
+    &["aarch64_pstate_sm_compatible", "aarch64_pstate_sm_enabled"],
+    &[
+        "aarch64_in_za",
+        "aarch64_inout_za",
+        "aarch64_new_za",
+        "aarch64_out_za",
+        "aarch64_preserves_za",
+        "aarch64_za_state_agnostic",
+    ],
+    &[
+        "aarch64_in_zt0",
+        "aarch64_inout_zt0",
+        "aarch64_new_zt0",
+        "aarch64_out_zt0",
+        "aarch64_preserves_zt0",
+        "aarch64_za_state_agnostic",
+    ],
+];
+
+/// Whether LLVM accepts `value` for the string attribute `key`. It checks only these.
+fn is_accepted(key: &str, value: &str) -> bool {
+    let is_mode =
+        |mode| matches!(mode, "" | "dynamic" | "ieee" | "positive-zero" | "preserve-sign");
+    match key {
+        "branch-protection-pauth-lr"
+        | "branch-target-enforcement"
+        | "guarded-control-stack"
+        | "less-precise-fpmad"
+        | "no-infs-fp-math"
+        | "no-inline-line-tables"
+        | "no-jump-tables"
+        | "no-nans-fp-math"
+        | "no-signed-zeros-fp-math"
+        | "profile-sample-accurate"
+        | "use-sample-profile" => matches!(value, "" | "true" | "false"),
+        "patchable-function-entry" | "patchable-function-prefix" | "warn-stack-size" => {
+            value.parse::<u32>().is_ok() && !value.starts_with('+')
+        }
+        "denormal-fp-math" | "denormal-fp-math-f32" => value.splitn(2, ',').all(is_mode),
+        "frame-pointer" => {
+            matches!(value, "all" | "non-leaf" | "non-leaf-no-reserve" | "none" | "reserved")
+        }
+        "sign-return-address" => matches!(value, "all" | "non-leaf" | "none"),
+        "sign-return-address-key" => matches!(value, "a_key" | "b_key"),
+        "patchable-function-entry-section" => !value.is_empty() && !value.contains('\0'),
+        "target-features" => value.split(',').all(|it| it.is_empty() || it.starts_with(['+', '-'])),
+        // These name other functions, in ways that Pebble does not follow.
+        "alloc-variant-zeroed" | "modular-format" | "vector-function-abi-variant" => false,
+        _ => true,
+    }
+}
+
 /// An alignment in bytes, if there is one, after a separator.
 pub(super) struct Alignment(pub &'static str, pub Option<i64>);
 
@@ -129,50 +167,7 @@ impl Piece for Alignment {
     }
 }
 
-impl Piece for CallingConvention {
-    fn write(self, w: &mut Writer<'_>) {
-        match self {
-            CallingConvention::C => {}
-            CallingConvention::Fast => emit!(w, " fastcc"),
-            CallingConvention::Cold => emit!(w, " coldcc"),
-            _ => emit!(w, " cc ", self.bits()),
-        }
-    }
-}
-
 impl Writer<'_> {
-    /// Writes the attributes at `index` of `all`. Those that LLVM does not know are left out.
-    pub fn parameter_attributes(&mut self, all: Option<&[Attr]>, index: usize) {
-        let m = self.m;
-        for &(key, value) in
-            all.and_then(|all| m.as_dictionary(*all.get(index)?)).unwrap_or_default()
-        {
-            let key = m.text(key);
-            let Some(key) = key.strip_prefix("llvm.") else { continue };
-            match (key, m.attr_kind(value)) {
-                ("nocapture", _) => emit!(self, " captures(none)"),
-                ("align", AttrKind::Integer(_, bytes)) => {
-                    emit!(self, Alignment("", bytes.to_i64()))
-                }
-                (
-                    "alignstack" | "dereferenceable" | "dereferenceable_or_null",
-                    AttrKind::Integer(_, bytes),
-                ) if !bytes.is_zero() => emit!(self, " ", key, "(", bytes.to_u64(), ")"),
-                (
-                    "byref" | "byval" | "elementtype" | "inalloca" | "preallocated" | "sret",
-                    &AttrKind::Type(ty),
-                ) => emit!(self, " ", key, "(", ty, ")"),
-                ("range", _) => match llvm::constant_range(m, value) {
-                    Some((low, high)) => {
-                        emit!(self, format_args!(" range(i{} {low}, {high})", low.width()))
-                    }
-                    None => self.fail("has an 'llvm.range' that cannot be exported"),
-                },
-                _ => emit!(self, PARAMETER_FLAGS.contains(&key).then_some((" ", key))),
-            }
-        }
-    }
-
     /// Writes the keywords for the unit properties of the current function or call.
     pub fn function_flags(&mut self) {
         let (m, op) = (self.m, self.op);
@@ -190,6 +185,14 @@ impl Writer<'_> {
     }
 
     pub fn function_attributes(&mut self, func: Func) {
+        let written = self.capture(|w| w.unchecked_attributes(func));
+        if !written.is_empty() {
+            self.check_combination(func, &written);
+            emit!(self, &*written);
+        }
+    }
+
+    fn unchecked_attributes(&mut self, func: Func) {
         let m = self.m;
         self.function_flags();
         for (property, key) in FUNCTION_MARKS {
@@ -198,14 +201,11 @@ impl Writer<'_> {
         if let Some(range) = func.vscale_range(m) {
             let bound =
                 |key| llvm::opaque_field(m, range, "vscale_range", key)?.parse::<u32>().ok();
-            emit!(
-                self,
-                " vscale_range(",
-                bound("minRange").unwrap_or(1),
-                ", ",
-                bound("maxRange").unwrap_or(0),
-                ")"
-            );
+            let (least, most) = (bound("minRange").unwrap_or(1), bound("maxRange").unwrap_or(0));
+            if !least.is_power_of_two() || most != 0 && !(most.is_power_of_two() && least <= most) {
+                self.fail("needs powers of 2, in rising order, for its 'vscale_range'");
+            }
+            emit!(self, " vscale_range(", least, ", ", most, ")");
         }
         for (property, key) in FUNCTION_STRINGS {
             if let Some(value) = m.attr(func, property) {
@@ -239,6 +239,39 @@ impl Writer<'_> {
         func.passthrough(m).unwrap_or_default().iter().for_each(|&entry| self.passthrough(entry));
     }
 
+    /// Properties and `passthrough` can give the same attribute, so this reads what was `written`.
+    fn check_combination(&mut self, func: Func, written: &str) {
+        let m = self.m;
+        // Every second piece is within quotes, where a keyword is only text.
+        let pieces = written.split('"').zip([false, true].into_iter().cycle());
+        let has = |name: &str| {
+            pieces.clone().any(|(piece, is_quoted)| match is_quoted {
+                true => piece == name && name.contains(['-', '_']),
+                false => piece.split(' ').any(|word| word == name),
+            })
+        };
+        self.refuse_pairs(&EXCLUSIVE, has);
+        let arguments = m.first_block(func.body(m)).map_or(&[][..], |entry| m.arguments(entry));
+        if has("optnone") && !has("noinline") {
+            self.fail("must be 'no_inline' to be 'optimize_none'");
+        } else if has("sign-return-address-key") && !has("sign-return-address") {
+            self.fail("needs \"sign-return-address\" to have a key for it");
+        } else if has("jumptable") && func.unnamed_addr(m) != Some(UnnamedAddr::Global) {
+            self.fail("must be 'unnamed_addr' to be 'jumptable'");
+        } else if has("naked")
+            && arguments.iter().any(|&argument| m.uses(argument).next().is_some())
+        {
+            self.fail("cannot use its arguments, since it is 'naked'");
+        }
+    }
+
+    pub fn stack_alignment(&mut self, bytes: Option<u64>) {
+        match bytes.filter(|&bytes| bytes.is_power_of_two() && bytes <= 256) {
+            Some(bytes) => emit!(self, " alignstack(", bytes, ")"),
+            None => self.fail("needs an 'alignstack' that is a power of 2, up to 256"),
+        }
+    }
+
     fn passthrough(&mut self, entry: Attr) {
         let m = self.m;
         let text = |attr| m.as_string(attr).map(|name| m.bytes(name));
@@ -247,13 +280,11 @@ impl Writer<'_> {
             (Some(key), _) => {
                 match PASSTHROUGH_KEYWORDS.iter().find(|keyword| keyword.as_bytes() == key) {
                     Some(&keyword) => emit!(self, " ", keyword),
-                    None => emit!(self, " ", Quoted(key)),
+                    None => self.string_attribute(key, b""),
                 }
             }
-            (_, Some([Some(b"alignstack"), Some(bytes)]))
-                if bytes.iter().all(u8::is_ascii_digit) =>
-            {
-                emit!(self, " alignstack(", str::from_utf8(bytes).ok(), ")")
+            (_, Some([Some(b"alignstack"), Some(bytes)])) => {
+                self.stack_alignment(String::from_utf8_lossy(bytes).parse().ok())
             }
             (_, Some([Some(key), Some(value)])) => self.string_attribute(key, value),
             _ => self.fail("needs a string or a pair of strings for each entry of 'passthrough'"),
@@ -261,6 +292,13 @@ impl Writer<'_> {
     }
 
     fn string_attribute(&mut self, key: &[u8], value: &[u8]) {
-        emit!(self, " ", Quoted(key), "=", Quoted(value));
+        let (name, text) = (String::from_utf8_lossy(key), String::from_utf8_lossy(value));
+        if !is_accepted(&name, &text) {
+            self.fail(format_args!(
+                "cannot have \"{name}\" = \"{}\" in LLVM IR",
+                text.escape_debug()
+            ));
+        }
+        emit!(self, " ", Quoted(key), (!value.is_empty()).then_some(("=", Quoted(value))));
     }
 }

@@ -99,25 +99,33 @@ impl<'m> Writer<'m> {
                 Some(element) => self.number(ty, element),
                 None => self.mismatch(ty),
             },
-            (AttrKind::Dense(_, all), _) if all.len() == 1 && is_zero(m, all[0]) => {
+            (AttrKind::Dense(_, all), _)
+                if all.len() == 1 && is_zero(m, all[0]) && !super::types::lacks_zero(m, ty) =>
+            {
                 emit!(self, "zeroinitializer")
             }
             (AttrKind::Dense(_, all), _) if all.len() == 1 && llvm::as_vector(m, ty).is_some() => {
+                // LLVM writes it out as it reads it.
+                if element_count(m, ty) > MOST_MEMBERS {
+                    self.spend(u64::MAX);
+                }
                 emit!(self, "splat (", m.element_type(ty), " ");
                 self.number(m.element_type(ty), all[0]);
                 emit!(self, ")");
             }
-            (AttrKind::String(text, _), _) if is_scalar => match m.bytes(*text).get(start as usize)
-            {
-                Some(&byte) => emit!(self, i64::from(byte as i8)),
-                None => self.mismatch(ty),
-            },
+            (AttrKind::String(text, _), _) if m.int_width(ty).is_some() => {
+                match m.bytes(*text).get(start as usize) {
+                    Some(&byte) => emit!(self, i64::from(byte as i8)),
+                    None => self.mismatch(ty),
+                }
+            }
             (AttrKind::String(text, _), _)
-                if sequence(m, ty) == Some((m.bytes(*text).len() as u64, Type::I8)) =>
+                if llvm::as_array(m, ty) == Some((m.bytes(*text).len() as u64, Type::I8)) =>
             {
                 emit!(self, "c", Quoted(m.bytes(*text)))
             }
-            (AttrKind::SymbolRef(symbol, _), _) if llvm::is_ptr(m, ty) => emit!(self, "@", *symbol),
+            (AttrKind::SymbolRef(symbol, _), _) if llvm::is_ptr(m, ty) => self.address(*symbol, ty),
+            (_, Some(Filler::Zero)) if super::types::lacks_zero(m, ty) => self.mismatch(ty),
             (_, Some(Filler::Zero)) if llvm::is_ptr(m, ty) => emit!(self, "null"),
             (_, Some(Filler::Zero)) => emit!(self, "zeroinitializer"),
             (_, Some(Filler::Undef)) => emit!(self, "undef"),
@@ -199,7 +207,9 @@ impl<'m> Writer<'m> {
         if !self.spend(16) {
             return;
         }
+        let user = std::mem::replace(&mut self.op, op);
         if let Some(gep) = m.cast::<Gep>(op) {
+            self.check_gep(gep);
             emit!(self, "getelementptr", gep.flags(m), " (", gep.elem_type(m), ", ");
             operand(self, gep.base(m));
             for index in gep.indices(m) {
@@ -211,16 +221,19 @@ impl<'m> Writer<'m> {
             }
             emit!(self, ")");
         } else if has_constant_form(m, op) {
-            emit!(self, &m.name_of(op)["llvm.".len()..], " (");
+            let name = &m.name_of(op)["llvm.".len()..];
+            if m.operands(op).len() == 1 {
+                self.check_cast(name);
+            }
+            emit!(self, name, " (");
             self.list(m.operands(op), |w, &value| operand(w, value));
             emit!(self, (m.operands(op).len() == 1).then_some((" to ", m.type_of(value))), ")");
         } else if m.name_of(op).starts_with("llvm.") {
-            self.op = op;
             self.fail("has no form as an LLVM constant, so a global's initializer cannot use it");
         } else {
-            self.op = op;
             self.refuse_op();
         }
+        self.op = user;
     }
 
     fn number(&mut self, ty: Type, attr: Attr) {
@@ -294,8 +307,11 @@ fn element_count(cx: &Context, ty: Type) -> u64 {
     nested.fold(1, |count, (length, _)| length.saturating_mul(count))
 }
 
-fn is_zero(cx: &Context, attr: Attr) -> bool {
-    matches!(cx.attr_kind(attr), AttrKind::Float(_, 0)) || cx.as_int(attr).is_some_and(Int::is_zero)
+pub(super) fn is_zero(cx: &Context, attr: Attr) -> bool {
+    match cx.attr_kind(attr) {
+        AttrKind::Dense(_, all) | AttrKind::Array(all) => all.iter().all(|&one| is_zero(cx, one)),
+        kind => matches!(kind, AttrKind::Float(_, 0)) || cx.as_int(attr).is_some_and(Int::is_zero),
+    }
 }
 
 /// LLVM writes a `float` as the bits of the equal `double`. A NaN keeps its payload, which a cast need not.

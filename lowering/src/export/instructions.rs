@@ -2,10 +2,10 @@
 
 use pebble_dialects::llvm::{
     self, Alloca, AtomicOrdering, Call, FCmp, FCmpPredicate, FastMathFlags, Gep, GepFlags,
-    GepIndex, ICmp, ICmpPredicate, Load, OverflowFlags, ShuffleVector, Store, TailCallKind,
+    GepIndex, ICmp, ICmpPredicate, Load, OverflowFlags, ShuffleVector, Store,
 };
 use pebble_ir::definition::Property;
-use pebble_ir::{Dimension, Name, Op, OpKind, Type};
+use pebble_ir::{Dimension, Name, Op, OpKind, Type, Value};
 
 use super::attributes::Alignment;
 use super::writer::{Piece, Quoted, Typed, Writer, emit};
@@ -48,6 +48,9 @@ impl Writer<'_> {
                     m.attr(op, "position").and_then(|all| m.as_dense_array(all, Type::I64));
                 match position.unwrap_or_default() {
                     [] => self.fail("needs a position that is not empty in LLVM IR"),
+                    position if position.iter().any(|&index| index > u32::MAX.into()) => {
+                        self.fail("needs a position below 2^32 in LLVM IR")
+                    }
                     position => position.iter().for_each(|&index| emit!(self, ", ", index)),
                 }
             }
@@ -141,11 +144,26 @@ impl Writer<'_> {
         );
     }
 
-    /// MLIR's verifier lets through casts that LLVM's does not.
     fn cast(&mut self, name: &str) {
         let (m, op) = (self.m, self.op);
+        let (operand, to) = (m.operand(op, 0), m.type_of(m.result(op, 0)));
+        if m.type_of(operand) == to {
+            return emit!(self, "bitcast ", Typed(operand), " to ", to);
+        }
+        self.check_cast(name);
+        self.plain(name);
+        emit!(self, " to ", to);
+    }
+
+    /// MLIR's verifier lets through casts that LLVM's does not.
+    pub fn check_cast(&mut self, name: &str) {
+        let (m, op) = (self.m, self.op);
         let (from, to) = (m.type_of(m.operand(op, 0)), m.type_of(m.result(op, 0)));
-        let width = |ty| m.scalar_width(m.element_type(ty)).map(u64::from);
+        let width = |ty| match m.element_type(ty) {
+            element if llvm::is_ptr(m, element) => None,
+            // The one number without a built-in format is `ppc_fp128`.
+            element => Some(m.scalar_width(element).map_or(128, u64::from)),
+        };
         let size = |ty| match llvm::as_vector(m, ty) {
             Some((Dimension::Fixed(lanes), _)) => {
                 (width(ty).unwrap_or(1).saturating_mul(lanes), false)
@@ -156,7 +174,11 @@ impl Writer<'_> {
             _ => (width(ty).unwrap_or(1), false),
         };
         match name {
-            _ if from == to => return emit!(self, "bitcast ", Typed(m.operand(op, 0)), " to ", to),
+            "bitcast"
+                if from != to && llvm::as_target(m, from).or(llvm::as_target(m, to)).is_some() =>
+            {
+                self.fail("cannot cast a target extension type")
+            }
             "bitcast" if size(from) != size(to) => self.fail("changes the number of bits"),
             "bitcast" => {}
             "trunc" | "fptrunc" if width(to) >= width(from) => {
@@ -167,8 +189,6 @@ impl Writer<'_> {
             }
             _ => self.check_same_lanes(),
         }
-        self.plain(name);
-        emit!(self, " to ", to);
     }
 
     fn check_same_lanes(&mut self) {
@@ -180,12 +200,26 @@ impl Writer<'_> {
 
     fn shuffle(&mut self, shuffle: ShuffleVector) {
         let m = self.m;
+        let (length, element) =
+            llvm::as_vector(m, m.type_of(shuffle.first(m))).expect("it is verified");
+        let length = match length {
+            Dimension::Scalable(_) => Dimension::Scalable(shuffle.mask(m).len() as u64),
+            _ => Dimension::Fixed(shuffle.mask(m).len() as u64),
+        };
+        if llvm::as_vector(m, m.type_of(shuffle.result(m))) != Some((length, element)) {
+            self.fail(
+                "needs a result with one of its operands' elements for each lane of its mask",
+            );
+        }
         self.plain("shufflevector");
         emit!(self, ", ", m.with_element_type(m.type_of(shuffle.result(m)), Type::I32));
         let Some((Dimension::Fixed(lanes), _)) = llvm::as_vector(m, m.type_of(shuffle.first(m)))
         else {
             return emit!(self, " zeroinitializer");
         };
+        if lanes >= 1 << 30 {
+            self.fail("needs operands of fewer than 2^30 lanes in LLVM IR");
+        }
         emit!(self, " <");
         self.list(shuffle.mask(m), |w, &lane| match u64::try_from(lane) {
             Ok(lane) if lane / 2 >= lanes => {
@@ -199,6 +233,7 @@ impl Writer<'_> {
 
     fn alloca(&mut self, alloca: Alloca) {
         let m = self.m;
+        self.require_size(alloca.elem_type(m));
         emit!(
             self,
             "alloca ",
@@ -208,13 +243,19 @@ impl Writer<'_> {
             Typed(alloca.count(m)),
             Alignment(",", alloca.alignment(m))
         );
-        if let Some(space @ 1..) = llvm::address_space(m, m.type_of(alloca.result(m))) {
-            emit!(self, ", addrspace(", space, ")");
+        let space = llvm::address_space(m, m.type_of(alloca.result(m)));
+        if let Some(needed) = self.stack_space.filter(|&needed| Some(needed) != space) {
+            self.fail(format_args!("needs a result in address space {needed} on this target"));
+        }
+        if let Some(space @ 1..) = space {
+            emit!(self, ",");
+            self.address_space(space);
         }
     }
 
     fn load(&mut self, load: Load) {
         let m = self.m;
+        self.require_size(m.type_of(load.result(m)));
         self.access("load", load.ordering(m), load.is_volatile(m));
         emit!(self, m.type_of(load.result(m)), ", ", Typed(load.address(m)));
         self.ordering(load.syncscope(m), load.ordering(m), load.alignment(m));
@@ -222,6 +263,7 @@ impl Writer<'_> {
 
     fn store(&mut self, store: Store) {
         let m = self.m;
+        self.require_size(m.type_of(store.value(m)));
         self.access("store", store.ordering(m), store.is_volatile(m));
         emit!(self, Typed(store.value(m)), ", ", Typed(store.address(m)));
         self.ordering(store.syncscope(m), store.ordering(m), store.alignment(m));
@@ -243,43 +285,40 @@ impl Writer<'_> {
         }
         if ordering != AtomicOrdering::NotAtomic {
             emit!(self, " ", AtomicOrdering::DEFINITION.keyword(ordering.bits()));
+            if alignment == Some(0) {
+                self.fail("needs an alignment other than 0 to be atomic");
+            }
         }
         emit!(self, Alignment(",", alignment));
     }
 
+    pub fn check_gep(&mut self, gep: Gep) {
+        let m = self.m;
+        let (base, result, element) =
+            (m.type_of(gep.base(m)), m.type_of(gep.result(m)), gep.elem_type(m));
+        self.require_size(element);
+        if llvm::StructType::of(m, element).is_some() && self.holds_special(element) {
+            self.fail(format_args!("cannot index '{}' in LLVM IR", m.show_type(element)));
+        }
+        let lanes = |&value: &Value| m.shape(m.type_of(value));
+        let mut vectors = m.operands(gep).iter().filter_map(lanes).peekable();
+        if vectors.peek().copied() != m.shape(result)
+            || vectors.any(|lanes| Some(lanes) != m.shape(result))
+            || m.element_type(base) != m.element_type(result)
+        {
+            self.fail(
+                "needs a result in its base's address space, with the lanes of each vector operand",
+            );
+        }
+    }
+
     fn gep(&mut self, gep: Gep) {
         let m = self.m;
+        self.check_gep(gep);
         emit!(self, "getelementptr", gep.flags(m), " ", gep.elem_type(m), ", ", Typed(gep.base(m)));
         gep.indices(m).for_each(|index| match index {
             GepIndex::Constant(index) => emit!(self, ", i32 ", i64::from(index)),
             GepIndex::Value(index) => emit!(self, ", ", Typed(index)),
         });
-    }
-
-    fn call(&mut self, call: Call) {
-        let m = self.m;
-        if call.tail_call_kind(m) != TailCallKind::None {
-            emit!(self, TailCallKind::DEFINITION.keyword(call.tail_call_kind(m).bits()), " ");
-        }
-        self.mnemonic("call");
-        emit!(self, call.convention(m));
-        self.parameter_attributes(call.res_attrs(m), 0);
-        if call.callee(m).is_none() {
-            self.address_space(llvm::address_space(m, m.type_of(m.operand(call, 0))).unwrap_or(0));
-        }
-        emit!(self, " ");
-        match call.var_callee_type(m) {
-            Some(ty) => emit!(self, ty),
-            None => self.result_type(m.result_types(call).next()),
-        }
-        match call.callee(m) {
-            Some(callee) => emit!(self, " @", callee),
-            None => emit!(self, " ", m.operand(call, 0)),
-        }
-        emit!(self, "(");
-        self.arguments(call.arguments(m), call.arg_attrs(m));
-        emit!(self, ")");
-        self.function_flags();
-        self.bundles(call.bundles(m));
     }
 }

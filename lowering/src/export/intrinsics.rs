@@ -1,9 +1,9 @@
-//! Calls of LLVM's intrinsics, and what they share with other calls.
+//! Calls of LLVM's intrinsics.
 
-use pebble_dialects::llvm::{self, Assume, Bundles};
+use pebble_dialects::llvm::{self, Assume, Func};
 use pebble_ir::{Attr, Dimension, FloatFormat, Type, Value};
 
-use super::writer::{Quoted, Typed, Writer, emit};
+use super::writer::{Writer, emit};
 
 /// The properties that become a last argument of type `i1`.
 const IMMEDIATES: [&str; 3] = ["is_int_min_poison", "is_zero_poison", "isVolatile"];
@@ -38,23 +38,52 @@ impl Writer<'_> {
         emit!(self, " ");
         self.result_type(result);
         emit!(self, " @", &*symbol, "(");
-        self.arguments(operands, m.attr(op, "arg_attrs").and_then(|all| m.as_array(all)));
+        self.arguments(
+            operands,
+            m.attr(op, "arg_attrs").and_then(|all| m.as_array(all)),
+            usize::MAX,
+        );
         emit!(
             self,
             immediate.map(|flag| if flag == Attr::TRUE { ", i1 true" } else { ", i1 false" }),
             ")"
         );
-        if let Some(assume) = assume {
-            self.bundles(assume.bundles(m));
+        if let Some(bundles) = assume.map(|it| it.bundles(m)).filter(|it| !it.is_empty()) {
+            // LLVM takes bundles only where the condition is `true`.
+            if m.constant_value(operands[0]) != Some(Attr::TRUE) {
+                emit!(self, "\n  call void @llvm.assume(i1 true)");
+            }
+            self.check_assumptions(bundles);
+            self.bundles(bundles);
         }
-        if !self.intrinsics.contains_key(&symbol) {
-            let declaration = self.capture(|w| {
-                w.result_type(result);
-                emit!(w, " @", &*symbol, "(");
-                w.list(operands, |w, &operand| emit!(w, m.type_of(operand)));
-                emit!(w, immediate.map(|_| ", i1"), ")");
-            });
-            self.intrinsics.insert(symbol, declaration);
+        self.declare_intrinsic(&symbol, operands, immediate.is_some());
+    }
+
+    /// Has `symbol` declared for the current operation, which passes it `arguments` and perhaps a flag.
+    pub fn declare_intrinsic(&mut self, symbol: &str, arguments: &[Value], has_flag: bool) {
+        let m = self.m;
+        let result = m.result_types(self.op).next();
+        let inputs = arguments.iter().map(|&it| m.type_of(it)).chain(has_flag.then_some(Type::I1));
+        let fits = match self.intrinsics.get(symbol) {
+            Some(earlier) => earlier.0 == result && inputs.eq(earlier.1.iter().copied()),
+            None => {
+                self.intrinsics.insert(symbol.to_owned(), (result, inputs.collect()));
+                self.symbols.get(m.name(symbol)).is_none_or(|op| m.is::<Func>(op))
+            }
+        };
+        if !fits {
+            self.fail(format_args!("needs '@{symbol}', which the module uses with another type"));
+        }
+    }
+
+    /// Declares the intrinsics that have been called.
+    pub fn intrinsic_declarations(&mut self) {
+        for (symbol, (result, inputs)) in std::mem::take(&mut self.intrinsics) {
+            emit!(self, "declare ");
+            self.result_type(result);
+            emit!(self, " @", &*symbol, "(");
+            self.list(inputs, |w, input| emit!(w, input));
+            emit!(self, ")\n");
         }
     }
 
@@ -73,27 +102,5 @@ impl Writer<'_> {
             _ if m.int_width(element).is_some() => emit!(self, element),
             _ => emit!(self, "ppcf128"),
         }
-    }
-
-    pub fn arguments(&mut self, arguments: &[Value], attributes: Option<&[Attr]>) {
-        self.list(arguments.iter().enumerate(), |w, (index, &argument)| {
-            emit!(w, w.m.type_of(argument));
-            w.parameter_attributes(attributes, index);
-            emit!(w, " ", argument);
-        });
-    }
-
-    pub fn bundles(&mut self, bundles: Bundles<'_>) {
-        if bundles.is_empty() {
-            return;
-        }
-        let m = self.m;
-        emit!(self, " [ ");
-        self.list(bundles.iter(), |w, (tag, operands)| {
-            emit!(w, m.as_string(tag).map(|tag| Quoted(m.bytes(tag))), "(");
-            w.list(operands, |w, &operand| emit!(w, Typed(operand)));
-            emit!(w, ")");
-        });
-        emit!(self, " ]");
     }
 }

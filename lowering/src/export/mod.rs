@@ -3,17 +3,29 @@
 //! Block arguments become phis, constants are written where they are used, and blocks that cannot be
 //! reached are left out. So is all that only describes or hints: locations, debug information, alias
 //! metadata, loop annotations and branch weights.
+//!
+//! MLIR's verifier accepts much that LLVM's does not. Each part checks LLVM's rules for what it
+//! writes, so that the text is one that LLVM accepts, or there is an error.
 
 mod attributes;
 mod blocks;
+mod calls;
 mod constants;
 mod instructions;
 mod intrinsics;
+mod namesakes;
+mod parameters;
+mod signatures;
 mod symbols;
+mod target;
 mod types;
 mod writer;
 
+use std::borrow::Cow;
+
 use pebble_ir::{Diagnostic, Module};
+
+use crate::runtime::rename::rename;
 
 /// The LLVM IR for `module`, which must be valid.
 ///
@@ -35,7 +47,11 @@ use pebble_ir::{Diagnostic, Module};
 /// # Errors
 /// At the first operation that is not of the `llvm` dialect, or that LLVM IR cannot express.
 pub fn to_llvm_ir(module: &Module) -> Result<String, Diagnostic> {
-    let mut writer = writer::Writer::new(module);
+    let (mut module, renamed) = (Cow::Borrowed(module), namesakes::to_rename(module)?);
+    if !renamed.is_empty() {
+        rename(module.to_mut(), &renamed);
+    }
+    let mut writer = writer::Writer::new(&module);
     writer.module();
     writer.finish()
 }

@@ -1,17 +1,10 @@
 //! The module, its globals and its functions.
 
-use pebble_dialects::llvm::{Func, Global, Linkage, UnnamedAddr, Visibility};
-use pebble_ir::{Name, SymbolTable};
+use pebble_dialects::llvm::{self, Func, Global, Linkage, UnnamedAddr, Visibility};
+use pebble_ir::{Name, Type};
 
 use super::attributes::Alignment;
 use super::writer::{Piece, Quoted, Writer, emit};
-
-/// Attributes of the module, and the directives that they become.
-const DIRECTIVES: [(&str, &str); 3] = [
-    ("llvm.data_layout", "target datalayout = "),
-    ("llvm.target_triple", "target triple = "),
-    ("llvm.module_asm", "module asm "),
-];
 
 impl Piece for Option<UnnamedAddr> {
     fn write(self, w: &mut Writer<'_>) {
@@ -24,7 +17,7 @@ impl Piece for Option<UnnamedAddr> {
 impl Writer<'_> {
     pub fn module(&mut self) {
         let m = self.m;
-        self.directives();
+        self.target();
         let types_start = self.out.len();
         for op in m.ops(m.body()) {
             self.op = op;
@@ -37,12 +30,8 @@ impl Writer<'_> {
                 return;
             }
         }
-        let symbols = SymbolTable::new(m, m.root());
-        for (name, declaration) in std::mem::take(&mut self.intrinsics) {
-            if symbols.get(m.name(name)).is_none() {
-                emit!(self, "declare ", &*declaration, "\n");
-            }
-        }
+        self.intrinsic_declarations();
+        self.library_name_attributes();
         // LLVM must know a struct's fields before it reads an instruction that depends on them.
         let types = self.capture(|w| {
             for (name, (_, body)) in std::mem::take(&mut w.structs) {
@@ -50,17 +39,6 @@ impl Writer<'_> {
             }
         });
         self.out.insert_str(types_start, &types);
-    }
-
-    fn directives(&mut self) {
-        let m = self.m;
-        for (name, directive) in DIRECTIVES {
-            let value = m.attr(m.root(), name);
-            let lines = value.and_then(|value| m.as_array(value)).unwrap_or(value.as_slice());
-            for line in lines.iter().filter_map(|&line| m.as_string(line)) {
-                emit!(self, directive, Quoted(m.bytes(line)), "\n");
-            }
-        }
     }
 
     fn global(&mut self, global: Global) {
@@ -71,6 +49,7 @@ impl Writer<'_> {
         let is_declaration =
             linkage == Linkage::ExternWeak || is_external && value.is_none() && returned.is_none();
         self.refuse_properties(|name| matches!(name, "comdat" | "target_specific_attrs"));
+        self.check_global(global, is_declaration);
         emit!(
             self,
             "@",
@@ -85,18 +64,84 @@ impl Writer<'_> {
             self,
             global.externally_initialized(m).then_some(" externally_initialized"),
             if global.is_constant(m) { " constant " } else { " global " },
-            ty,
-            (!is_declaration).then_some(" ")
         );
+        self.any_type(ty);
+        emit!(self, (!is_declaration).then_some(" "));
+        let start = self.out.len();
         match (value, returned) {
             _ if is_declaration => {}
+            _ if linkage == Linkage::Common => self.common_zero(global),
             (Some(value), _) => self.literal(ty, value),
             (_, Some(value)) => self.constant(value),
-            _ if linkage == Linkage::Common => emit!(self, "zeroinitializer"),
             _ => emit!(self, "undef"),
+        }
+        let is_list_of_uses =
+            matches!(m.bytes(global.sym_name(m)), b"llvm.used" | b"llvm.compiler.used");
+        if is_list_of_uses && !is_declaration {
+            let symbols = self.out[start..].matches("ptr @").count() as u64;
+            if symbols == 0 || llvm::as_array(m, ty).is_none_or(|(length, _)| length != symbols) {
+                self.fail("needs the address of a symbol in each element");
+            }
         }
         self.named(", section ", global.section(m));
         emit!(self, Alignment(",", global.alignment(m)), "\n");
+    }
+
+    fn check_global(&mut self, global: Global, is_declaration: bool) {
+        let m = self.m;
+        let (ty, linkage) = (global.global_type(m), global.linkage(m));
+        let pointer = llvm::ptr_type(m);
+        // LLVM reads the arrays of these names.
+        let element = match m.bytes(global.sym_name(m)).strip_prefix(b"llvm.") {
+            Some(b"used" | b"compiler.used") => Some(pointer),
+            Some(b"global_ctors" | b"global_dtors") => {
+                Some(llvm::struct_type(m, &[Type::I32, pointer, pointer]))
+            }
+            _ => None,
+        };
+        if let Some(element) = element
+            && (linkage != Linkage::Appending
+                || llvm::as_array(m, ty).is_none_or(|it| it.1 != element))
+        {
+            self.fail(format_args!("must be an 'appending' array of '{}'", m.show_type(element)));
+        }
+        if !is_declaration {
+            self.require_size(ty);
+        }
+        if self.holds_special(ty) {
+            self.fail(format_args!("cannot have the type '{}' in LLVM IR", m.show_type(ty)));
+        }
+    }
+
+    fn common_zero(&mut self, global: Global) {
+        let m = self.m;
+        let is_zero = |value| {
+            m.defined_by::<llvm::Zero>(value).is_some()
+                || m.constant_value(value).is_some_and(|attr| super::constants::is_zero(m, attr))
+        };
+        if global.is_constant(m)
+            || !global.returned(m).is_none_or(is_zero)
+            || super::types::lacks_zero(m, global.global_type(m))
+        {
+            self.fail("must be a variable that starts as zero to have 'common' linkage");
+        }
+        emit!(self, "zeroinitializer");
+    }
+
+    /// Writes the address of the symbol `name`, as a pointer of type `ty`.
+    pub fn address(&mut self, name: Name, ty: Type) {
+        let m = self.m;
+        let space = self.symbols.get(name).map(|op| match m.cast::<Global>(op) {
+            Some(global) => global.addr_space(m),
+            None => self.code_space,
+        });
+        let problem = match space {
+            None => "is not in the module",
+            _ if m.bytes(name).starts_with(b"llvm.") => "LLVM does not give an address",
+            _ if space != llvm::address_space(m, ty) => "is in another address space",
+            _ => return emit!(self, "@", name),
+        };
+        self.fail(format_args!("uses '@{}', which {problem}", m.text(name).escape_debug()));
     }
 
     fn function(&mut self, func: Func) {
@@ -104,30 +149,50 @@ impl Writer<'_> {
         let (ty, name) = (func.function_type(m), func.sym_name(m));
         let blocks = self.number_body(func.body(m));
         self.refuse_properties(|name| name == "comdat");
-        if !blocks.is_empty() && m.bytes(name).starts_with(b"llvm.") {
-            self.fail("cannot have a body, since LLVM keeps names that start with 'llvm.' for its intrinsics");
+        if m.bytes(name).starts_with(b"llvm.") {
+            if !blocks.is_empty() {
+                self.fail("cannot have a body, since LLVM keeps names that start with 'llvm.' for its intrinsics");
+            }
+            // It is declared at the end if it is called, once that call has been checked.
+            return;
         }
+        if !blocks.is_empty() && matches!(func.linkage(m), Linkage::Appending | Linkage::ExternWeak)
+        {
+            self.fail("cannot have a body with 'appending' or 'extern_weak' linkage");
+        }
+        self.check_convention(func);
         emit!(self, if blocks.is_empty() { "declare" } else { "\ndefine" });
         self.linkage(func.linkage(m), func.dso_local(m), func.visibility(m));
         emit!(self, func.convention(m));
-        self.parameter_attributes(func.res_attrs(m), 0);
+        self.result_attributes(func.res_attrs(m), ty.result);
         emit!(self, " ");
         self.result_type(ty.result);
         emit!(self, " @", name, "(");
         let attributes = func.arg_attrs(m);
         self.list(ty.inputs.iter().enumerate(), |w, (index, &input)| {
             emit!(w, input);
-            w.parameter_attributes(attributes, index);
+            w.parameter_attributes(attributes, index, input);
             emit!(w, blocks.first().map(|&entry| (" ", m.arguments(entry)[index])));
         });
+        if let Some(all) = attributes {
+            self.check_roles(all, ty.inputs, ty.inputs.len(), ty.result);
+        }
         self.ellipsis(ty);
         emit!(self, ")", func.unnamed_addr(m));
         self.function_attributes(func);
+        if !blocks.is_empty() {
+            self.disown_library_names();
+        }
         self.named(" section ", func.section(m));
         emit!(self, Alignment("", func.alignment(m)));
         self.named(" gc ", func.garbage_collector(m));
         if !blocks.is_empty() {
-            emit!(self, func.personality(m).map(|name| (" personality ptr @", name)), " {\n");
+            if let Some(personality) = func.personality(m) {
+                let pointer = llvm::ptr_type_in(m, self.code_space);
+                emit!(self, " personality ", pointer, " ");
+                self.address(personality, pointer);
+            }
+            emit!(self, " {\n");
             self.body(&blocks);
             emit!(self, "}\n");
         }
@@ -163,10 +228,7 @@ impl Writer<'_> {
         if let Some((property, _)) =
             properties.find(|(property, stored)| stored.is_some() && is_refused(property.name))
         {
-            self.fail(format_args!(
-                "has '{}', which only mlir-translate can export",
-                property.name
-            ));
+            self.refuse(format_args!("'{}'", property.name));
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use std::fmt::{Display, Write};
 
-use indexmap::IndexMap;
-use pebble_ir::{Diagnostic, Module, Name, Op, Type, Value};
-use rustc_hash::FxHashMap;
+use indexmap::{IndexMap, IndexSet};
+use pebble_ir::{Diagnostic, Module, Name, Op, SymbolTable, Type, Value};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::runtime::c_library;
 
 /// Appends each [`Piece`] in turn.
 macro_rules! emit {
@@ -24,14 +26,25 @@ pub(super) struct Writer<'m> {
     /// The operation that an error is about.
     pub op: Op,
     error: Option<Diagnostic>,
+    pub symbols: SymbolTable,
+    /// The definitions that keep the name of one of the C library's.
+    pub namesakes: IndexSet<Op, FxBuildHasher>,
+    /// The address space of functions.
+    pub code_space: u32,
+    /// The address space of locals, if the target insists on one.
+    pub stack_space: Option<u32>,
     /// The number of each value and block within its function, by index.
     pub values: Vec<u32>,
     pub blocks: Vec<u32>,
     pub spellings: FxHashMap<Type, Box<str>>,
+    /// The types that have been found to have a size.
+    pub sized: FxHashSet<Type>,
+    /// What [`holds_special`](Self::holds_special) has found.
+    pub special: FxHashMap<Type, bool>,
     /// The type and the definition of each named struct.
     pub structs: IndexMap<Name, (Type, String)>,
-    /// The declaration of each intrinsic that is called, by name.
-    pub intrinsics: IndexMap<String, String>,
+    /// The result and inputs of each intrinsic that is called, by name.
+    pub intrinsics: IndexMap<String, (Option<Type>, Vec<Type>)>,
     /// How many more members of constants may be written.
     pub members_left: u64,
 }
@@ -43,9 +56,15 @@ impl<'m> Writer<'m> {
             out: String::with_capacity(32 * m.op_count()),
             op: m.root(),
             error: None,
+            symbols: SymbolTable::new(m, m.root()),
+            namesakes: c_library::namesakes(m).into_iter().collect(),
+            code_space: 0,
+            stack_space: None,
             values: vec![UNNUMBERED; m.value_bound()],
             blocks: vec![UNNUMBERED; m.block_bound()],
             spellings: FxHashMap::default(),
+            sized: FxHashSet::default(),
+            special: FxHashMap::default(),
             structs: IndexMap::new(),
             intrinsics: IndexMap::new(),
             members_left: super::constants::MOST_MEMBERS,
@@ -62,6 +81,21 @@ impl<'m> Writer<'m> {
 
     pub fn fail(&mut self, problem: impl Display) {
         self.error.get_or_insert_with(|| self.m.op_error(self.op, problem));
+    }
+
+    /// Fails because the current operation has a `feature` that Pebble does not write.
+    pub fn refuse(&mut self, feature: impl Display) {
+        self.fail(format_args!("has {feature}, which only mlir-translate can export"));
+    }
+
+    /// Fails if the current operation `has` two attributes of one of `groups`.
+    pub fn refuse_pairs(&mut self, groups: &[&[&str]], has: impl Fn(&str) -> bool) {
+        for group in groups {
+            let mut present = group.iter().filter(|key| has(key));
+            if let (Some(first), Some(second)) = (present.next(), present.next()) {
+                self.fail(format_args!("cannot have both '{first}' and '{second}'"));
+            }
+        }
     }
 
     /// Fails because the current operation is not one that can be exported where it is.

@@ -3,24 +3,21 @@
 use pebble_dialects::llvm::{self, Call, Func, Trap, Zero};
 use pebble_ir::text::{self, ParseOptions};
 use pebble_ir::{
-    Block, Builder, Diagnostic, InsertPoint, Module, Name, Op, OpParts, SymbolTable, Type, ValueMap,
+    Block, Builder, Diagnostic, InsertPoint, Module, Op, OpParts, SymbolTable, Type, ValueMap,
 };
 use rustc_hash::FxHashMap;
 
+use super::c_library::{is_declaration, namesakes};
+use super::rename::rename;
+
 const SOURCE: &str = include_str!("runtime.mlir");
 const ENTRY: &str = "pebble_main";
-
-/// Functions that LLVM or the C library may call behind the program's back.
-const IMPLICITLY_CALLED: &[&str] = &[
-    "bcmp", "calloc", "fmax", "fmaxf", "fmin", "fminf", "fmod", "fmodf", "free", "malloc",
-    "memcmp", "memcpy", "memmove", "memset", "puts", "realloc", "strlen",
-];
 
 /// Adds the runtime and `main` to a module that has been lowered to the `llvm` dialect, so that it needs
 /// only the C library.
 ///
 /// A function of the runtime that the module defines itself is kept, and so is its `main` if it has no
-/// `pebble_main`. A definition that would take the place of one of the C library's is renamed.
+/// `pebble_main`. A definition with a name that LLVM or the C library gives a meaning to is renamed.
 ///
 /// # Errors
 /// If the module has no entry point, or declares one of these functions with another type. It is then
@@ -40,9 +37,7 @@ pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
         return Err(error.note("a program starts at 'func.func @pebble_main() -> i64'"));
     }
     let (mut imports, mut replaced) = (Vec::new(), Vec::new());
-    let defined =
-        |name: &&str| symbols.get(module.name(name)).filter(|&op| !is_declaration(module, op));
-    let mut displaced: Vec<Op> = IMPLICITLY_CALLED.iter().filter_map(defined).collect();
+    let mut displaced = namesakes(module);
     for ours in runtime.ops(runtime.body()) {
         let name = runtime.symbol_name(ours).expect("the runtime holds only symbols");
         if !has_entry && matches!(&*module.text(name), ENTRY | "main") {
@@ -59,23 +54,18 @@ pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
                 }
                 replaced.push(theirs);
             }
+            Some(theirs) if displaced.contains(&theirs) => {}
             Some(theirs) => displaced.push(theirs),
         }
         imports.push(ours);
     }
-    rename(module, &symbols, &displaced);
-    if symbols.get(module.name("abort")).is_none_or(|abort| is_declaration(module, abort)) {
-        flush_before_aborting(module);
-    }
+    rename(module, &displaced);
+    flush_before_aborting(module);
     replaced.into_iter().for_each(|op| module.erase_op(op));
     for op in imports {
         import(module, &runtime, op, InsertPoint::End(module.body()), &mut Copies::default());
     }
     Ok(())
-}
-
-fn is_declaration(module: &Module, op: Op) -> bool {
-    module.attr(op, "function_type").is_some() && module.child_blocks(op).next().is_none()
 }
 
 fn check_type(module: &Module, theirs: Op, runtime: &Module, ours: Op) -> Result<(), Diagnostic> {
@@ -93,31 +83,6 @@ fn check_type(module: &Module, theirs: Op, runtime: &Module, ours: Op) -> Result
             ))
         }
         None => Err(module.op_error(theirs, "has a name that the runtime keeps for itself")),
-    }
-}
-
-/// Gives each of `definitions` a name that is free, and updates their uses.
-fn rename(module: &mut Module, symbols: &SymbolTable, definitions: &[Op]) {
-    let mut renamed = FxHashMap::<Name, Name>::default();
-    for &op in definitions {
-        let old = module.symbol_name(op).expect("it is in the symbol table");
-        let mut candidates =
-            (1..).map(|number| module.name(format!("{}.{number}", module.text(old))));
-        let new =
-            candidates.find(|&name| symbols.get(name).is_none()).expect("names do not run out");
-        module.set_attr(op, "sym_name", Some(module.string_attr(module.bytes(new))));
-        renamed.insert(old, new);
-    }
-    if renamed.is_empty() {
-        return;
-    }
-    for op in module.walk(module.root()).collect::<Vec<_>>() {
-        for property in ["callee", "global_name", "personality"] {
-            let used = module.attr(op, property).and_then(|used| module.as_symbol(used));
-            if let Some(&new) = used.and_then(|used| renamed.get(&used)) {
-                module.set_attr(op, property, Some(module.symbol_attr(new)));
-            }
-        }
     }
 }
 

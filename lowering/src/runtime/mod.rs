@@ -7,8 +7,10 @@
 //! | `pebble_print_newline()` | Ends the line |
 //! | `main()` | Exits with the low 8 bits of `pebble_main()` |
 
+pub(crate) mod c_library;
 mod externals;
 mod link;
+pub(crate) mod rename;
 
 pub use externals::externals;
 pub use link::link;

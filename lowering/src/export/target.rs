@@ -1,0 +1,92 @@
+//! What the module says of its target: the data layout, the triple and assembly.
+
+use super::writer::{Quoted, Writer, emit};
+
+/// The sizes and alignments that types have in Pebble, which are those of x86-64 and AArch64.
+/// Without a layout, LLVM aligns an `i64` to four bytes.
+const NATURAL_LAYOUT: &str = "e-i64:64-i128:128-n32:64-S128";
+
+/// `lli` takes the spelling of symbols from the layout too.
+const MANGLING: &str = if cfg!(target_vendor = "apple") { "-m:o" } else { "" };
+
+impl Writer<'_> {
+    pub fn target(&mut self) {
+        let m = self.m;
+        let text = |attr| m.as_string(attr).map(|text| m.bytes(text));
+        let stated = |name| m.attr(m.root(), name).and_then(text).filter(|text| !text.is_empty());
+        let triple = stated("llvm.target_triple");
+        self.stack_space = triple.filter(|triple| triple.starts_with(b"amdgcn")).map(|_| 5);
+        match stated("llvm.data_layout") {
+            Some(layout) => self.own_layout(layout),
+            // LLVM knows the layout of a target that is named.
+            None if triple.is_some() => {}
+            None => emit!(self, "target datalayout = \"", NATURAL_LAYOUT, MANGLING, "\"\n"),
+        }
+        emit!(self, triple.map(|triple| (("target triple = ", Quoted(triple)), "\n")));
+        let assembly = m.attr(m.root(), "llvm.module_asm");
+        let lines = assembly.and_then(|all| m.as_array(all)).unwrap_or(assembly.as_slice());
+        for line in lines.iter().filter_map(|&line| text(line)) {
+            emit!(self, "module asm ", Quoted(line), "\n");
+        }
+    }
+
+    fn own_layout(&mut self, layout: &[u8]) {
+        for part in String::from_utf8_lossy(layout).split('-') {
+            if check_part(part).is_none() {
+                self.fail(format_args!(
+                    "has an 'llvm.data_layout' whose part '{}' LLVM cannot read",
+                    part.escape_debug()
+                ));
+            }
+            self.code_space = part.strip_prefix('P').and_then(number).unwrap_or(self.code_space);
+        }
+        emit!(self, "target datalayout = ", Quoted(layout), "\n");
+    }
+}
+
+/// Gives nothing unless `part` is one specification of a data layout.
+fn check_part(part: &str) -> Option<()> {
+    let (letter, rest) = part.split_at_checked(1)?;
+    let fields: Vec<&str> = rest.split(':').collect();
+    let is_valid = match (letter, &fields[..]) {
+        ("e" | "E", [""]) | ("s", _) | ("m", ["", "a" | "e" | "l" | "m" | "o" | "w" | "x"]) => true,
+        ("n", ["i", sizes @ ..] | sizes) => {
+            !sizes.is_empty() && sizes.iter().all(|text| size(text).is_some())
+        }
+        ("A" | "G" | "P", [space]) => number(space).is_some(),
+        ("S", [bits]) => alignment(bits).is_some(),
+        ("F", [bits]) => alignment(bits.strip_prefix(['i', 'n'])?).is_some(),
+        ("a", ["" | "0", "0", preferred @ ..]) => are_alignments("8", preferred),
+        ("a", ["" | "0", least, preferred @ ..]) => are_alignments(least, preferred),
+        ("i" | "f" | "v", [bits, least, preferred @ ..]) => {
+            are_alignments(least, preferred) && (size(bits)? != 8 || letter != "i" || *least == "8")
+        }
+        ("p", [space, bits, least, more @ ..]) if more.len() <= 2 => {
+            let (preferred, index) = more.split_at(more.len().min(1));
+            let has_space = |digits| number(digits).is_some_and(|it| it > 0 || digits == *space);
+            (space.is_empty() || has_space(space.trim_start_matches(['e', 'u'])))
+                && are_alignments(least, preferred)
+                && size(index.first().unwrap_or(bits))? <= size(bits)?
+        }
+        _ => false,
+    };
+    is_valid.then_some(())
+}
+
+fn number(text: &str) -> Option<u32> {
+    text.parse().ok().filter(|&number| number < 1 << 24 && !text.starts_with('+'))
+}
+
+fn size(text: &str) -> Option<u32> {
+    number(text).filter(|&bits| bits > 0)
+}
+
+fn alignment(text: &str) -> Option<u32> {
+    number(text).filter(|&bits| bits.is_power_of_two() && (8..1 << 16).contains(&bits))
+}
+
+fn are_alignments(least: &str, preferred: &[&str]) -> bool {
+    preferred.len() <= 1
+        && alignment(least).is_some()
+        && preferred.iter().all(|it| alignment(it) >= alignment(least))
+}
