@@ -29,8 +29,8 @@ pub use cse::{CSE, eliminate_common_subexpressions};
 pub use events::{Event, Listener};
 pub use failure::{Attempt, ConversionError, Failure, LiveCast, Refusal};
 pub use graph::{GraphNode, LegalizationGraph};
-pub use greedy::{CANONICALIZE, Convergence, Greedy, RegionSimplification};
-pub use legalizer::{Conversion, Mode, Report, Verdict, apply_pattern};
+pub use greedy::{CANONICALIZE, Convergence, Greedy, RegionSimplification, apply_greedily};
+pub use legalizer::{Conversion, Mode, Report, Verdict, apply_fold, apply_pattern};
 pub use pass::{
     Pass, PassDef, PassOptions, PassRun, PassSetup, PatternKind, PatternSet, Pipeline, Registry,
     Step,

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use crate::definition::{AttrDef, EnumDef, EnumStorage};
+use crate::module::watch;
 use crate::{Context, Int, LocationKind, Name, Param, Type};
 
 /// An interned attribute. Equal handles are equal attributes.
@@ -289,6 +290,11 @@ impl Context {
 
     /// The entry called `key` in a dictionary attribute.
     pub fn dictionary_entry(&self, dictionary: Attr, key: &str) -> Option<Attr> {
+        watch::note(None, || watch::Asked::Attribute(key.to_owned()));
+        self.entry(dictionary, key)
+    }
+
+    pub(crate) fn entry(&self, dictionary: Attr, key: &str) -> Option<Attr> {
         let entries = self.as_dictionary(dictionary)?;
         let found = entries.binary_search_by_key(&key.as_bytes(), |&(key, _)| self.bytes(key));
         found.ok().map(|index| entries[index].1)

@@ -36,14 +36,9 @@ pub fn to_llvm(types: &TypeConverter) -> Conversion {
     let lowered = ["pebble", "arith", "cf", "func", "scf", "ub"];
     let target =
         lowered.into_iter().fold(ConversionTarget::new().legal("llvm"), ConversionTarget::illegal);
-    let sets = [
-        pebble_to_llvm::patterns,
-        arith_to_llvm::patterns,
-        cf_to_llvm::patterns,
-        func_to_llvm::patterns,
-        scf_to_cf::patterns,
-        ub_to_llvm::patterns,
-        casts::patterns,
-    ];
-    Conversion::new(Mode::Full, target, sets.into_iter().flat_map(|set| set(types)).collect())
+    Conversion::new(
+        Mode::Full,
+        target,
+        passes::TO_LLVM.into_iter().flat_map(|set| set(types)).collect(),
+    )
 }

@@ -3,7 +3,7 @@
 use pebble_conversion::convert_pass::{self, CONVERT};
 use pebble_conversion::{
     CANONICALIZE, CSE, Conversion, ConversionTarget, Mode, Pass, PassDef, PassOptions, PassRun,
-    PassSetup, PatternSet, Registry, TypeConverter, reconcile_casts,
+    PassSetup, Pattern, PatternSet, Registry, TypeConverter, reconcile_casts,
 };
 use pebble_ir::builtin::UnrealizedCast;
 use pebble_ir::{Diagnostic, Location, Module, OpKind};
@@ -28,20 +28,36 @@ type Built = Result<Box<dyn Pass>, Diagnostic>;
 /// ```
 pub fn registry() -> Registry {
     let registry = pebble_dialects::ALL.into_iter().fold(Registry::default(), Registry::dialect);
-    let registry = SETS.into_iter().fold(registry, Registry::patterns);
+    let registry = SETS.into_iter().chain([CANONICAL_FORMS]).fold(registry, Registry::patterns);
     PASSES.into_iter().fold(registry, Registry::pass)
 }
 
-const SETS: [PatternSet; 8] = [
-    PatternSet::conversion("pebble-to-llvm", |bits| pebble_to_llvm::patterns(&llvm_types(bits))),
-    PatternSet::conversion("arith-to-llvm", |bits| arith_to_llvm::patterns(&llvm_types(bits))),
-    PatternSet::conversion("cf-to-llvm", |bits| cf_to_llvm::patterns(&llvm_types(bits))),
-    PatternSet::conversion("func-to-llvm", |bits| func_to_llvm::patterns(&llvm_types(bits))),
-    PatternSet::conversion("ub-to-llvm", |bits| ub_to_llvm::patterns(&llvm_types(bits))),
-    PatternSet::conversion("scf-to-cf", |_| scf_to_cf::patterns(&TypeConverter::new())),
-    PatternSet::conversion("casts-to-llvm", |bits| casts::patterns(&llvm_types(bits))),
-    PatternSet::canonicalization("canonical-forms", |_| pebble_dialects::canonicalizations()),
-];
+/// Lists each set of conversion patterns once, with the converter that it has on its own.
+macro_rules! conversion_sets {
+    ($($name:literal: $patterns:path, $types:expr;)*) => {
+        const SETS: [PatternSet; [$($name),*].len()] =
+            [$(PatternSet::conversion($name, |bits| $patterns(&$types(bits)))),*];
+        /// The same sets, for any converter.
+        pub(crate) const TO_LLVM: [fn(&TypeConverter) -> Vec<Pattern>; SETS.len()] = [$($patterns),*];
+    };
+}
+
+conversion_sets! {
+    "pebble-to-llvm": pebble_to_llvm::patterns, llvm_types;
+    "arith-to-llvm": arith_to_llvm::patterns, llvm_types;
+    "cf-to-llvm": cf_to_llvm::patterns, llvm_types;
+    "func-to-llvm": func_to_llvm::patterns, llvm_types;
+    "ub-to-llvm": ub_to_llvm::patterns, llvm_types;
+    "scf-to-cf": scf_to_cf::patterns, same_types;
+    "casts-to-llvm": casts::patterns, llvm_types;
+}
+
+fn same_types(_index_width: u32) -> TypeConverter {
+    TypeConverter::new()
+}
+
+const CANONICAL_FORMS: PatternSet =
+    PatternSet::canonicalization("canonical-forms", |_| pebble_dialects::canonicalizations());
 
 const INDEX_WIDTH: (&str, &str) = ("index-bitwidth", "The bits in an index");
 const ROLLBACK: (&str, &str) =

@@ -29,8 +29,8 @@ pub struct Outcome {
 pub(crate) struct Footnotes {
     /// What the calls among the events promise, by their positions, if anything.
     pub promises: BTreeMap<usize, Promises>,
-    /// Each flag that allowed another value, with the exact one.
-    pub permissions: BTreeSet<(&'static str, u64)>,
+    /// Each flag that allowed another value, with the exact one unless that was poison.
+    pub permissions: BTreeSet<(&'static str, Option<u64>)>,
     /// Whether it went on with one of many values that it might have been given.
     pub is_obscured: bool,
     /// All that it passed through and that is not modelled. A counterexample cannot rest on that.
@@ -40,6 +40,15 @@ pub(crate) struct Footnotes {
 impl Footnotes {
     fn promises(&self, position: usize) -> Promises {
         self.promises.get(&position).copied().unwrap_or_default()
+    }
+
+    /// Whether `target` takes no liberty that this source does not.
+    fn permits(&self, target: &Footnotes) -> bool {
+        let has = |flag, value| self.permissions.contains(&(flag, value));
+        target
+            .permissions
+            .iter()
+            .all(|&(flag, value)| value.is_none() || has(flag, value) || has(flag, None))
     }
 
     /// Why a difference between this source and `target` is no counterexample.
@@ -171,7 +180,7 @@ impl Outcome {
         let Some(events) = self.events_before_undefined() else {
             return self.end.allows(&other.end)
                 && self.allows_effects(other)
-                && other.footnotes.permissions.is_subset(&self.footnotes.permissions);
+                && self.footnotes.permits(&other.footnotes);
         };
         (0..events.len()).all(|position| match (&events[position], other.events.get(position)) {
             (Event::Write(a, start), Some(Event::Write(b, all)))

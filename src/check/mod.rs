@@ -225,6 +225,7 @@ fn print_table(report: &Report, options: &Options, table: &TableFlags) -> Result
             "kind": row.kind.label(),
             "instances": row.instances,
             "inputs": row.inputs,
+            "variations": row.variations,
             "verdict": row.status.label(),
             "notes": row.notes,
             "explanation": row.explanation,

@@ -13,6 +13,7 @@ mod worklist;
 pub use pass::CANONICALIZE;
 use pebble_ir::{Module, Op};
 use rewriting::Rewriting;
+pub use rewriting::apply_greedily;
 
 use crate::Pattern;
 use crate::pattern::PatternIndex;

@@ -5,6 +5,7 @@ use pebble_ir::{Block, Change, Module, Op, Snapshot, Traits, Value};
 use super::Greedy;
 use super::constants::Constants;
 use super::worklist::Worklist;
+use crate::Pattern;
 use crate::effects::is_dead;
 use crate::order::visit_in_order;
 use crate::pattern::PatternIndex;
@@ -98,26 +99,13 @@ impl<'a> Rewriting<'a> {
 
     /// Applies the fold of `op`, or else the first of its patterns that matches.
     fn rewrite(&mut self, module: &mut Module, op: Op) {
-        let (definition, index_width) = (module.definition(op), self.options.index_width);
-        let fold = |module: &mut Module| {
-            let folded = definition.constant.is_none().then(|| module.fold(op, index_width));
-            folded.flatten().is_some_and(|it| self.pending.apply_fold(module, op, &it).is_ok())
-        };
-        if attempt(module, fold) {
-            return self.last_rewrite = definition.name;
+        let name = module.definition(op).name;
+        if fold(&mut self.pending, module, op) {
+            return self.last_rewrite = name;
         }
-        for &pattern in self.patterns.of(module.op_name(op)) {
-            let log_len = self.pending.log.len();
-            let apply = |module: &mut Module| {
-                let applied = self.pending.apply(module, pattern, op).is_ok();
-                if !applied {
-                    self.pending.undo_to(module, log_len);
-                }
-                applied
-            };
-            if attempt(module, apply) {
-                return self.last_rewrite = pattern.name();
-            }
+        let mut patterns = self.patterns.of(module.op_name(op)).iter();
+        if let Some(pattern) = patterns.find(|it| apply(&mut self.pending, module, it, op)) {
+            self.last_rewrite = pattern.name();
         }
     }
 
@@ -201,6 +189,39 @@ impl<'a> Rewriting<'a> {
             }
         }
     }
+}
+
+/// Applies `pattern`, or else the fold of `op`, once, as the greedy driver would. Tells whether it did anything.
+pub fn apply_greedily(
+    module: &mut Module,
+    pattern: Option<&Pattern>,
+    op: Op,
+    index_width: u32,
+) -> bool {
+    let pending = &mut Pending::immediate(index_width);
+    match pattern {
+        Some(pattern) => {
+            module.name_of(op) == pattern.root() && apply(pending, module, pattern, op)
+        }
+        None => fold(pending, module, op),
+    }
+}
+
+#[inline]
+fn fold(pending: &mut Pending, module: &mut Module, op: Op) -> bool {
+    module.definition(op).constant.is_none()
+        && attempt(module, |module| {
+            let folded = module.fold(op, pending.index_width);
+            folded.is_some_and(|it| pending.apply_fold(module, op, &it).is_ok())
+        })
+}
+
+#[inline]
+fn apply(pending: &mut Pending, module: &mut Module, pattern: &Pattern, op: Op) -> bool {
+    let log_len = pending.log.len();
+    attempt(module, |module| {
+        pending.apply(module, pattern, op).inspect_err(|_| pending.undo_to(module, log_len)).is_ok()
+    })
 }
 
 /// Keeps what `edit` does if it says so, changes something and erases nothing that is still used.

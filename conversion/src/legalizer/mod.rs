@@ -248,9 +248,27 @@ pub fn apply_pattern(
     if module.name_of(op) != pattern.root() {
         return Err(Refusal::Mismatch(format!("its root is '{}'", pattern.root()).into()));
     }
+    once(module, op, index_width, |pending, module| pending.apply(module, pattern, op))
+}
+
+/// Folds `op` once, as a conversion would, and tells whether that did anything.
+pub fn apply_fold(module: &mut Module, op: Op, index_width: u32) -> bool {
+    let fold = |pending: &mut Pending, module: &mut Module| {
+        let folded = module.fold(op, index_width).ok_or(Refusal::Unchanged)?;
+        pending.apply_fold(module, op, &folded)
+    };
+    module.definition(op).constant.is_none() && once(module, op, index_width, fold).is_ok()
+}
+
+fn once(
+    module: &mut Module,
+    op: Op,
+    index_width: u32,
+    rewrite: impl FnOnce(&mut Pending, &mut Module) -> Result<(), Refusal>,
+) -> Result<(), Refusal> {
     let mut pending = Pending::deferred(index_width);
     let snapshot = module.snapshot();
-    let applied = pending.apply(module, pattern, op).and_then(|()| {
+    let applied = rewrite(&mut pending, module).and_then(|()| {
         if !pending.is_dead(op) && !module.changed_since(&snapshot) {
             return Err(Refusal::Unchanged);
         }

@@ -161,6 +161,7 @@ pub(crate) fn around_call<'m>(
     arguments: &[Value],
     call: impl FnOnce(&[Val<'m>]),
 ) {
+    m.known_as("call");
     let [on_arguments, on_results] = ["arg_attrs", "res_attrs"].map(|name| named(m, name));
     if on_arguments.or(on_results).is_none() {
         return call(&m.values(arguments));

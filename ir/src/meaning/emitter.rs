@@ -15,7 +15,7 @@ pub(super) struct Emitter {
     /// The value of each register that is a constant of at most 64 bits.
     known: Vec<Option<u64>>,
     words: FxHashMap<(Sort, u64), Reg>,
-    /// For each choice of a NaN, the value before it.
+    /// For each float that depends on the choice of a NaN, the same float without that.
     nan_choices: FxHashMap<Reg, Reg>,
     /// Whether the module may lay data out in a way that is not modelled.
     pub has_opaque_layout: bool,
@@ -140,6 +140,7 @@ impl Emitter {
             (SignExtend, Some(a)) if to.width() <= 64 => {
                 self.word(to, word_signed(from.width(), a) as u64)
             }
+            (FloatNeg | FloatAbs, _) => self.keeping_nans(to, Expr::Unary(op, a)),
             _ => self.compute(to, Expr::Unary(op, a)),
         }
     }
@@ -179,13 +180,28 @@ impl Emitter {
             Some(0) => otherwise,
             Some(_) => then,
             None if then == otherwise => then,
-            None => self.compute(sort, Expr::Select(condition, then, otherwise)),
+            None => self.keeping_nans(sort, Expr::Select(condition, then, otherwise)),
         }
     }
 
     /// A float that equals `reg` but for the bits of a NaN. Code that reads it needs no choice of those.
     pub fn before_nan_choice(&self, reg: Reg) -> Reg {
         self.nan_choices.get(&reg).copied().unwrap_or(reg)
+    }
+
+    /// Computes `expr`, which passes the bits of a NaN on, both with and without their choice.
+    fn keeping_nans(&mut self, sort: Sort, expr: Expr<Reg>) -> Reg {
+        let result = self.compute(sort, expr);
+        let before = if matches!(sort, Sort::Float(_)) {
+            expr.map(|reg| self.before_nan_choice(reg))
+        } else {
+            expr
+        };
+        if before != expr {
+            let before = self.compute(sort, before);
+            self.nan_choices.insert(result, before);
+        }
+        result
     }
 
     pub fn choose_nan(&mut self, value: Reg, mut sources: Regs, is_strict: bool) -> Reg {

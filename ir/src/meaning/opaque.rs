@@ -26,6 +26,12 @@ impl<'m> Core<'m> {
         self.permissions.borrow_mut().push(flag);
     }
 
+    /// Says that ops of other kinds that go by `name` too do the same as this one, given the same
+    /// properties. Its opaque attributes can then be carried over to one of those.
+    pub fn known_as(&self, name: &'static str) {
+        self.alias.set(Some(name));
+    }
+
     /// `value`, as one of many that the op's last event may give. An interpreter takes this one, and
     /// a check assumes only that both sides get the same.
     pub fn unspecified(&self, value: Term<'m>) -> Term<'m> {
@@ -42,7 +48,7 @@ impl<'m> Core<'m> {
         }
         let (result, asked) = watch(meaning);
         for (name, value, key) in open {
-            if definition.class(&name).is_some() || !asked.contains(&(op, key)) {
+            if definition.class(&name).is_some() || !asked.contains(&(Some(op), key)) {
                 self.opaque(&name, Some(value));
             }
         }
@@ -72,10 +78,30 @@ impl<'m> Core<'m> {
         if self.is_inexact.take() || is_event {
             let operands = slots(&self.values(Module::operands(self, op)));
             let touches_memory = operands.iter().any(|slot| slot.block.is_some());
-            let mark = Mark { opaque, identity: identity(self, op), operands, is_event };
+            let mark = Mark { opaque, identity: self.identity(), operands, is_event };
             self.code.borrow_mut().mark_op(mark, touches_memory);
         }
         results.into_iter()
+    }
+
+    /// All that tells the current op from another with the same operands.
+    fn identity(&self) -> String {
+        let definition = self.definition(self.op());
+        let stored = self.stored_properties(self.op()).iter().zip(definition.properties);
+        let matters = |name| {
+            definition.class(name) != Some(Class::Descriptive) && name != "operandSegmentSizes"
+        };
+        let mut properties: Vec<_> = stored
+            .filter(|it| matters(it.1.name))
+            .filter_map(|(&value, property)| Some((property.name, self.show_attr(value?))))
+            .collect();
+        properties.sort();
+        let mut sorts = Vec::new();
+        self.result_shapes
+            .borrow()
+            .iter()
+            .for_each(|shape| shape.for_each_sort(|sort| sorts.push(sort)));
+        format!("{} {properties:?} {sorts:?}", self.alias.get().unwrap_or(definition.name))
     }
 
     /// Emits the event for entering or calling a function that has `opaque` attributes.
@@ -122,16 +148,4 @@ fn attributes(module: &Module, op: Op) -> impl Iterator<Item = (String, Attr, As
         let name = module.text(name).into_owned();
         (name.clone(), value, Asked::Attribute(name))
     }))
-}
-
-/// All that tells `op` from another op with the same operands.
-fn identity(module: &Module, op: Op) -> String {
-    let definition = module.definition(op);
-    let stored = module.stored_properties(op).iter().zip(definition.properties);
-    let properties = stored
-        .filter(|(_, property)| definition.class(property.name) != Some(Class::Descriptive))
-        .filter_map(|(&value, property)| Some((property.name, module.show_attr(value?))));
-    let results = module.result_types(op).map(|ty| ("", module.show_type(ty)));
-
-    format!("{} {:?}", definition.name, properties.chain(results).collect::<Vec<_>>())
 }

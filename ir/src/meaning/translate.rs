@@ -128,6 +128,7 @@ pub struct Core<'m> {
     pub(super) opaque: RefCell<Vec<Opaque>>,
     pub(super) permissions: RefCell<Vec<&'static str>>,
     pub(super) is_inexact: Cell<bool>,
+    pub(super) alias: Cell<Option<&'static str>>,
 }
 
 impl<'m> Core<'m> {
@@ -156,6 +157,7 @@ impl<'m> Core<'m> {
             opaque: RefCell::default(),
             permissions: RefCell::default(),
             is_inexact: Cell::default(),
+            alias: Cell::default(),
         }
     }
 
@@ -216,6 +218,7 @@ impl<'m> Core<'m> {
         self.fast_math.take();
         self.site.take();
         self.is_inexact.take();
+        self.alias.take();
         self.code.borrow_mut().begin_op(op);
         build();
         let fault = self.code.borrow_mut().take_fault();

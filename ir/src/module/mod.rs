@@ -22,7 +22,7 @@ mod read;
 mod tests;
 mod uses;
 mod walk;
-mod watch;
+pub(crate) mod watch;
 
 use std::num::NonZeroU32;
 use std::ops::{Deref, Range};

@@ -189,7 +189,7 @@ impl Module {
     #[inline]
     pub fn property(&self, op: impl Into<Op>, slot: usize) -> Option<Attr> {
         let op = op.into();
-        watch::note(op, || Asked::Property(slot));
+        watch::note(Some(op), || Asked::Property(slot));
         let stored = self.stored_properties(op).get(slot).copied().flatten();
         stored.or_else(|| *self.op_layout(self.op_name(op))?.defaults.get(slot)?)
     }
@@ -216,8 +216,8 @@ impl Module {
         match self.definition(op).property_slot(name) {
             Some(slot) => self.property(op, slot),
             None => {
-                watch::note(op, || Asked::Attribute(name.to_owned()));
-                self.dictionary_entry(self.attributes(op), name)
+                watch::note(Some(op), || Asked::Attribute(name.to_owned()));
+                self.entry(self.attributes(op), name)
             }
         }
     }

@@ -7,7 +7,7 @@ use super::Op;
 thread_local! {
     // Apart from the list, so that an unwatched read costs one load.
     static IS_WATCHING: Cell<bool> = const { Cell::new(false) };
-    static ASKED: RefCell<Vec<(Op, Asked)>> = const { RefCell::new(Vec::new()) };
+    static ASKED: RefCell<Vec<(Option<Op>, Asked)>> = const { RefCell::new(Vec::new()) };
 }
 
 /// An attribute that was asked for, whether or not the operation has it.
@@ -19,26 +19,28 @@ pub enum Asked {
     Attribute(String),
 }
 
-/// Runs `work`, and lists the attributes that it asks for on this thread.
-pub fn watch<T>(work: impl FnOnce() -> T) -> (T, Vec<(Op, Asked)>) {
+/// Runs `work`, and lists the attributes that it asks for on this thread. A look-up in a bare dictionary
+/// has no operation. An outer watch learns of them too.
+pub fn watch<T>(work: impl FnOnce() -> T) -> (T, Vec<(Option<Op>, Asked)>) {
     /// Restores the outer watch, even if `work` panics.
-    struct Outer(bool, Vec<(Op, Asked)>);
+    struct Outer(bool, Vec<(Option<Op>, Asked)>);
 
     impl Drop for Outer {
         fn drop(&mut self) {
             IS_WATCHING.set(self.0);
-            ASKED.set(std::mem::take(&mut self.1));
+            let inner = ASKED.replace(std::mem::take(&mut self.1));
+            ASKED.with_borrow_mut(|all| all.extend(inner.into_iter().filter(|_| self.0)));
         }
     }
 
     let _outer = Outer(IS_WATCHING.replace(true), ASKED.take());
-    (work(), ASKED.take())
+    (work(), ASKED.with_borrow(Vec::clone))
 }
 
 #[inline]
-pub(super) fn note(op: Op, asked: impl FnOnce() -> Asked) {
+pub(crate) fn note(op: Option<Op>, asked: impl FnOnce() -> Asked) {
     #[cold]
-    fn record(entry: (Op, Asked)) {
+    fn record(entry: (Option<Op>, Asked)) {
         ASKED.with_borrow_mut(|all| all.push(entry));
     }
 

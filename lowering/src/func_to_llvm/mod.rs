@@ -10,7 +10,7 @@ use pebble_conversion::{
     Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter, TypeList, ValueList,
 };
 use pebble_dialects::{func, llvm};
-use pebble_ir::{Attr, Context, Op, OpKind, OpState, Type};
+use pebble_ir::{Attr, Context, Module, Op, OpKind, OpState, Type};
 
 use crate::attributes::carry;
 
@@ -100,11 +100,28 @@ fn lower_call(op: func::Call, operands: &Adaptor, rw: &mut Rewriter<'_>) -> Matc
     let callee = op.callee(rw);
     let mut state =
         llvm::Call::new(operands.all(), &[], callee).with("no_inline", op.no_inline(rw));
-    let callee = rw.symbol(op, callee).and_then(|callee| rw.cast::<func::Func>(callee));
-    if let Some(callee) = callee.filter(|&callee| function::is_variadic(rw, callee)) {
+    // The callee is an `llvm.func` already if an earlier conversion has lowered it.
+    let callee = rw.symbol(op, callee);
+    state = state.with("CConv", convention(rw, callee));
+    if let Some(callee) =
+        callee.and_then(|it| rw.cast(it)).filter(|&it| function::is_variadic(rw, it))
+    {
         state = state.with("var_callee_type", function::converted_signature(rw, callee)?);
+    } else if let Some(callee) = callee.and_then(|it| rw.cast::<llvm::Func>(it))
+        && callee.function_type(rw).variadic
+    {
+        state = state.with("var_callee_type", callee.function_type(rw).intern(rw));
     }
     replace_call(rw, op.op(), operands, state)
+}
+
+/// The calling convention of `function`, which lowering passes on, unless it is that of C.
+fn convention(module: &Module, function: Option<Op>) -> Option<Attr> {
+    let stated = module.attr(function?, "CConv")?;
+    module
+        .as_enum(stated, llvm::CallingConvention::DEFINITION)
+        .filter(|&it| it != llvm::CallingConvention::C.bits())
+        .map(|_| stated)
 }
 
 fn lower_call_indirect(
@@ -149,6 +166,12 @@ fn replace_call(
 }
 
 fn lower_constant(op: func::Constant, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let function = rw.symbol(op, op.value(rw));
+    if convention(rw, function).is_some() {
+        return Err(
+            "its function has a calling convention that an indirect call would not use".into()
+        );
+    }
     let state = llvm::AddressOf::new(op.value(rw)).result(rw.converted_result_type(op)?);
     let state = carry::<llvm::AddressOf>(rw, state, rw.attributes(op))?;
     rw.replace_op_with(op, state);

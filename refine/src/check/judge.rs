@@ -11,6 +11,8 @@ use crate::{Datum, End, Limits, Outcome};
 /// One input may take as many steps as this many runs that are cut off.
 const LONGEST_RUNS_PER_INPUT: u64 = 8;
 
+pub(crate) const TOO_MANY_CHOICES: &str = "the source has too many choices to try them all";
+
 /// What one input shows.
 #[derive(Debug)]
 pub(crate) enum Finding {
@@ -260,7 +262,7 @@ impl<'a> Judge<'a> {
             (_, Some(source)) if self.vouched || !untried => Finding::Fails(Box::new(
                 Counterexample::new(self.pair, arguments, answers, source.clone(), target),
             )),
-            _ => Finding::Unknown("the source has too many choices to try them all".to_owned()),
+            _ => Finding::Unknown(TOO_MANY_CHOICES.to_owned()),
         }
     }
 

@@ -5,6 +5,8 @@ pub(crate) mod judge;
 mod sample;
 mod verdict;
 
+use std::sync::OnceLock;
+
 use pebble_ir::Int;
 use pebble_ir::meaning::Sort;
 use pebble_ir::meaning::code::{Inst, Symbol, SymbolKind};
@@ -74,6 +76,8 @@ pub struct Pair<'a> {
     /// The values of each scalar of the arguments.
     pub(crate) domains: Vec<Domain>,
     poison: Vec<bool>,
+    /// Whether the two come down to the same terms, once that is known.
+    is_trivial: OnceLock<bool>,
 }
 
 impl<'a> Pair<'a> {
@@ -111,7 +115,7 @@ impl<'a> Pair<'a> {
             Domain::Only(pointers.chain(poison.then_some(Datum::Poison)).collect())
         };
         let domains = source.param_sorts().iter().zip(&poison).map(domain).collect();
-        Ok(Pair { source, target, domains, poison })
+        Ok(Pair { source, target, domains, poison, is_trivial: OnceLock::new() })
     }
 
     /// The function before.
@@ -181,9 +185,11 @@ impl<'a> Pair<'a> {
     }
 
     /// Whether the two have choices or opaque parts that no run can cover, but come down to the same terms.
-    fn is_true_by_construction(&self) -> bool {
+    pub(crate) fn is_true_by_construction(&self) -> bool {
         let is_open = |inst: &Inst| matches!(inst, Inst::ChooseNan(_) | Inst::Obscure { .. });
-        self.target.instructions().any(is_open) && crate::smt::holds_without_solver(self)
+        *self.is_trivial.get_or_init(|| {
+            self.target.instructions().any(is_open) && crate::smt::holds_without_solver(self)
+        })
     }
 
     /// What has changed in how the two are called or call others, which no run shows.

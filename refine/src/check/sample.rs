@@ -8,9 +8,9 @@ use rand::{Rng, SeedableRng};
 
 use super::judge::{Finding, Judge};
 use super::{Budget, Pair, Verdict};
-use crate::Datum;
 use crate::domain::Domain;
-use crate::scalar::float;
+use crate::scalar::{Machine, float};
+use crate::{Datum, End, Limits};
 
 /// A loop up to a random bound would not end soon, so its input is dropped early.
 const STEPS_PER_SAMPLE: u64 = 1 << 16;
@@ -29,17 +29,8 @@ impl Pair<'_> {
         let mut judge =
             Judge::new(self, &Budget { steps: budget.steps.min(STEPS_PER_SAMPLE), ..*budget });
         judge.target_runs = budget.runs.min(RUNS_PER_SAMPLE);
-        let edges: Vec<_> =
-            self.source().param_sorts().iter().map(|&sort| Datum::edges(sort)).collect();
-        let mut random = SmallRng::seed_from_u64(0);
-        let mut tried = rustc_hash::FxHashSet::default();
         let (mut worst, mut inputs) = (Finding::Holds, 0);
-        for _ in 0..budget.samples {
-            let pick = |(domain, edges): (_, &Vec<_>)| pick(domain, edges, &mut random);
-            let arguments: Vec<_> = self.domains.iter().zip(&edges).map(pick).collect();
-            if !tried.insert(arguments.clone()) {
-                continue;
-            }
+        for arguments in self.some_inputs(budget) {
             let finding = judge.input(&arguments);
             inputs += u64::from(!matches!(finding, Finding::Bounded(_)));
             worst.add(finding);
@@ -51,6 +42,44 @@ impl Pair<'_> {
             worst.add(Finding::Partial);
         }
         worst.verdict(inputs, judge.has_ended)
+    }
+
+    /// Up to [`Budget::samples`] different inputs.
+    pub(crate) fn some_inputs(&self, budget: &Budget) -> impl Iterator<Item = Vec<Datum>> {
+        let edges: Vec<_> =
+            self.source().param_sorts().iter().map(|&sort| Datum::edges(sort)).collect();
+        let (mut random, mut tried) =
+            (SmallRng::seed_from_u64(0), rustc_hash::FxHashSet::default());
+        let next = move |_| {
+            self.domains
+                .iter()
+                .zip(&edges)
+                .map(|(domain, edges)| pick(domain, edges, &mut random))
+                .collect()
+        };
+        let count = self.input_count().map_or(usize::MAX, |count| count as usize);
+        (0..budget.samples)
+            .map(next)
+            .filter(move |it: &Vec<Datum>| tried.insert(it.clone()))
+            .take(count)
+    }
+
+    /// Whether the source is free of undefined behavior on some input. If not, anything refines it.
+    /// It looks at no more than `most` inputs.
+    pub(crate) fn is_ever_defined(&self, most: u64) -> bool {
+        let mut machine = Machine::checking(self.source(), Limits::steps(1 << 12));
+        let mut is_defined =
+            |arguments: &[Datum]| !matches!(machine.run(arguments).end, End::Undefined(_));
+        let Some(count) = self.input_count().filter(|&count| count <= most) else {
+            return self
+                .some_inputs(&Budget { samples: most, ..Budget::default() })
+                .any(|it| is_defined(&it));
+        };
+        let mut arguments = Vec::new();
+        (0..count).any(|index| {
+            self.input_at(index, &mut arguments);
+            is_defined(&arguments)
+        })
     }
 }
 

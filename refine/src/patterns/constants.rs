@@ -25,7 +25,7 @@ pub(super) fn numeric_shape(context: &Context, ty: Type, index_width: u32) -> Op
 /// The values of one constant.
 pub(super) struct Domain {
     sort: Sort,
-    edges: Vec<Attr>,
+    pub edges: Vec<Attr>,
     /// Every value, if there are few.
     all: Option<Vec<Attr>>,
 }
@@ -132,6 +132,16 @@ impl Plan {
             shortfall.note(Shortfall::EdgeConstants, width);
         }
         Plan { products, limit, shortfall }
+    }
+
+    /// A few combinations of edge values.
+    pub fn sample(domains: &[Domain], variants: u64) -> Plan {
+        let products = vec![domains.iter().map(|it| it.edges.clone()).collect()];
+        Plan {
+            products,
+            limit: FEWEST_PROVED.max(MOST_PROVED / variants),
+            shortfall: Tally::default(),
+        }
     }
 
     /// The edge values alone.

@@ -43,9 +43,9 @@ pub(super) enum Operand {
 
 /// A registry's ops for wrapping another in a function.
 pub(super) struct Harness<'a> {
-    context: &'a Arc<Context>,
-    function: &'static OpDef,
-    exit: &'static OpDef,
+    pub context: &'a Arc<Context>,
+    pub function: &'static OpDef,
+    pub exit: &'static OpDef,
 }
 
 impl<'a> Harness<'a> {
@@ -66,10 +66,19 @@ impl<'a> Harness<'a> {
 
     /// Every valid case of `definition`; none if it has regions, successors or groups of operands.
     pub fn cases(&self, definition: &'static OpDef, options: &Options) -> Vec<Case> {
+        let is_fixed = definition
+            .operands
+            .iter()
+            .chain(definition.results)
+            .all(|group| group.arity == Arity::One);
+        if is_fixed { self.cases_of_any_arity(definition, options) } else { Vec::new() }
+    }
+
+    /// The same, with one value in each group that may have any number.
+    pub fn cases_of_any_arity(&self, definition: &'static OpDef, options: &Options) -> Vec<Case> {
         let groups: Vec<&ValueGroup> =
             definition.operands.iter().chain(definition.results).collect();
-        let is_simple = groups.iter().all(|group| group.arity == Arity::One)
-            && definition.operands.len() <= MOST_OPERANDS
+        let is_simple = definition.operands.len() <= MOST_OPERANDS
             && definition.regions.is_empty()
             && !definition.traits.contains(Traits::TERMINATOR);
         if !is_simple {
@@ -100,7 +109,13 @@ impl<'a> Harness<'a> {
             chosen.retain(|it| takes_all_flags || is_plain(it) || is_full(it));
             let siblings =
                 chosen.len() as u64 * if has_index { options.widths.len() as u64 } else { 1 };
-            for &index_width in if has_index { &options.widths[..] } else { &[64] } {
+            let mut index_widths: Vec<u32> = options
+                .widths
+                .iter()
+                .map(|&it| if has_index { super::index_width(it) } else { 64 })
+                .collect();
+            index_widths.dedup();
+            for index_width in index_widths {
                 let case = |properties: &Vec<Option<Attr>>| Case {
                     definition,
                     types: types.clone(),
@@ -246,6 +261,7 @@ impl<'a> Harness<'a> {
         case.properties
             .iter()
             .enumerate()
+            .filter(|it| it.1.is_some())
             .for_each(|(slot, &attr)| state.set_slot(slot, attr.into()));
         let constants =
             || constant_properties(definition).map(|it| it.0).zip(property_types.iter().copied());
@@ -263,22 +279,34 @@ impl<'a> Harness<'a> {
         Some((Specimen { module, holes, sites: vec![op] }, sources))
     }
 
-    /// A zero in the dialect of `user` if that has one, and the property that holds it.
+    /// A constant in the dialect of `user` if that has one, and else in any.
+    pub fn build_constant(
+        &self,
+        builder: &mut Builder<'_>,
+        user: &OpDef,
+        value: Attr,
+        ty: Type,
+    ) -> Option<Value> {
+        let mut dialects = self.context.dialects().to_vec();
+        dialects.sort_by_key(|dialect| dialect.name != dialect_of(user));
+        dialects.iter().find_map(|dialect| dialect.constant?(builder, value, ty))
+    }
+
+    /// A zero, and the property that holds it.
     fn constant(
         &self,
         builder: &mut Builder<'_>,
         user: &OpDef,
         ty: Type,
     ) -> Option<(Value, (Op, usize))> {
-        let (zero, mut dialects) = (zero(self.context, ty)?, self.context.dialects().to_vec());
-        dialects.sort_by_key(|dialect| dialect.name != dialect_of(user));
-        let value = dialects.iter().find_map(|dialect| dialect.constant?(builder, zero, ty))?;
+        let zero = zero(self.context, ty)?;
+        let value = self.build_constant(builder, user, zero, ty)?;
         let op = builder.defining_op(value)?;
         Some((value, (op, builder.stored_properties(op).iter().position(|&it| it == Some(zero))?)))
     }
 
     /// A constant op called `poison`: that of the dialect of `user`, or else the one with the plainest name.
-    fn poison(&self, builder: &mut Builder<'_>, user: &OpDef, ty: Type) -> Option<Value> {
+    pub fn poison(&self, builder: &mut Builder<'_>, user: &OpDef, ty: Type) -> Option<Value> {
         let is_poison = |it: &&&OpDef| {
             it.name.ends_with(".poison") && it.constant.is_some() && it.results.len() == 1
         };
@@ -296,6 +324,12 @@ impl Case {
             element => context.scalar_width(element),
         };
         self.types.iter().filter_map(width).max().unwrap_or(0)
+    }
+
+    /// Whether it has an integer of over 16 bits, and none of the flags of which there are many.
+    pub fn is_wide(&self, context: &Context) -> bool {
+        let is_wide = |&ty: &Type| ty == Type::INDEX || context.int_width(ty) > Some(16);
+        self.is_plain && self.types.iter().any(is_wide)
     }
 
     /// Each way to supply the operands, the most general first.
@@ -327,6 +361,7 @@ fn constant_properties(
 ) -> impl Iterator<Item = (usize, &'static PropertyDef)> + use<> {
     definition.properties.iter().enumerate().filter(|(_, property)| {
         matches!(property.rule.absence, Absence::Invalid)
+            && property.name != "operandSegmentSizes"
             && !matches!(property.rule.form, AttrForm::Enum(_))
     })
 }

@@ -61,7 +61,7 @@ pub(super) fn variants(example: &str, options: &Options) -> Vec<Variant> {
     let mut variants = Vec::new();
     for widths in width_choices(&options.widths, integers.len() + usize::from(has_index)) {
         let width = widths.iter().copied().max().unwrap_or(0);
-        let index_width = if has_index { widths[integers.len()] } else { 64 };
+        let index_width = if has_index { super::index_width(widths[integers.len()]) } else { 64 };
         for (text, formats) in
             texts.iter().flat_map(|text| float_choices.iter().map(move |it| (text, it)))
         {
@@ -122,9 +122,16 @@ impl Variant {
             let ty =
                 rest.split(':').nth(1).and_then(|it| it.split_whitespace().next()).unwrap_or("");
             let is_float = ["f16", "f32", "f64"].iter().any(|name| ty.contains(name));
+            let (open, close) = if ty.starts_with("vector") && !text.ends_with('<') {
+                ("dense<", ">")
+            } else {
+                ("", "")
+            };
             text.extend([
+                open,
                 if Some(name) == one { "1" } else { "0" },
                 if is_float { ".0" } else { "" },
+                close,
                 rest,
             ]);
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use pebble_ir::meaning::Sort;
 
 use super::{Kind, Options, Row, Status};
+use crate::check::judge::TOO_MANY_CHOICES;
 use crate::domain::Domain;
 use crate::{Budget, Datum, Pair, Routine, Verdict};
 
@@ -29,9 +30,12 @@ pub(super) enum Shortfall {
 pub(super) struct Tally {
     pub instances: u64,
     pub inputs: u64,
+    pub variations: u64,
     pub status: Status,
     /// Whether some instance was checked on all its inputs.
     pub has_complete: bool,
+    /// Whether the source of some instance is free of undefined behavior on some input.
+    pub is_defined: bool,
     /// Each with the narrowest integer width at which it occurs, if it depends on one.
     pub shortfalls: BTreeMap<Shortfall, Option<u32>>,
     pub explanation: Option<String>,
@@ -58,6 +62,8 @@ impl Tally {
 
     pub fn add(&mut self, later: Tally) {
         self.instances += later.instances;
+        self.variations += later.variations;
+        self.is_defined |= later.is_defined;
         self.inputs = self.inputs.saturating_add(later.inputs);
         self.has_complete |= later.has_complete;
         if later.status > self.status {
@@ -66,15 +72,37 @@ impl Tally {
         later.shortfalls.into_iter().for_each(|(shortfall, width)| self.note(shortfall, width));
     }
 
-    /// Ends the instances of one example. Fixing operands is no substitute for a narrower width.
+    /// What counts of some variations: their number, and any failure. They claim to cover nothing.
+    pub fn into_variations(self) -> Tally {
+        let variations = self.instances + self.variations;
+        match self.status {
+            Status::Unknown | Status::Invalid => Tally {
+                variations,
+                status: self.status,
+                explanation: self.explanation,
+                ..Tally::default()
+            },
+            _ => Tally { variations, ..Tally::default() },
+        }
+    }
+
+    /// Ends the instances of one example.
     pub fn concluded(mut self) -> Tally {
-        if self.instances > 0 && !self.has_complete && self.status == Status::Exhaustive {
-            self.status = Status::Sampled;
+        if self.instances > 0 && !self.has_complete {
+            self.weaken(Status::Sampled);
         }
         self
     }
 
-    pub fn into_row(self, name: &str, root: &str, kind: Kind) -> Row {
+    pub fn into_row(mut self, name: &str, root: &str, kind: Kind) -> Row {
+        // Only the widths at which every input and constant was run are exhaustive.
+        let is_of_width = |it: &(&Shortfall, &Option<u32>)| !matches!(it.0, Shortfall::Other(_));
+        let first_short =
+            self.shortfalls.iter().filter(is_of_width).map(|it| it.1.unwrap_or(0)).min();
+        let exhaustive_below =
+            first_short.filter(|&width| self.status == Status::Exhaustive && width > 1);
+        first_short.into_iter().for_each(|_| self.weaken(Status::Sampled));
+        let reach = exhaustive_below.map(|width| format!("exhaustive below i{width}"));
         let note = |(shortfall, width): (Shortfall, Option<u32>)| {
             let text = match &shortfall {
                 Shortfall::OneOperand => "each operand against edge values of the others",
@@ -92,7 +120,8 @@ impl Tally {
             instances: self.instances,
             inputs: self.inputs,
             status: self.status,
-            notes: self.shortfalls.into_iter().map(note).collect(),
+            notes: reach.into_iter().chain(self.shortfalls.into_iter().map(note)).collect(),
+            variations: self.variations,
             explanation: self.explanation,
         }
     }
@@ -118,6 +147,23 @@ pub(super) struct Effort {
     pub budget: Budget,
     /// Whether a 16-bit float operand takes all its values.
     pub sweeps_floats: bool,
+    /// Whether only some inputs are run, as for a variation.
+    pub is_probe: bool,
+    /// How many inputs to search for one on which the source is defined.
+    pub seeks_defined: u64,
+}
+
+impl Effort {
+    /// Values for [`seeks_defined`](Self::seeks_defined): at first, and before giving up.
+    pub const BRIEFLY: u64 = 32;
+    pub const THOROUGHLY: u64 = 1 << 17;
+
+    pub const PROBE: Effort = Effort {
+        budget: Budget { work: 4_000_000, steps: 1 << 15, runs: 1024, samples: 200, lanes: false },
+        sweeps_floats: false,
+        is_probe: true,
+        seeks_defined: 0,
+    };
 }
 
 /// Checks that `target` refines `source`.
@@ -131,8 +177,22 @@ pub(super) fn judge(
         Ok(pair) => pair,
         Err(why) => return Tally::failure(Status::Unknown, format!("{why}\n")),
     };
-    let mut tally = Tally::default();
+    let mut tally = Tally {
+        is_defined: effort.seeks_defined > 0 && pair.is_ever_defined(effort.seeks_defined),
+        ..Tally::default()
+    };
     let sorts = source.param_sorts();
+    let has_pointers = sorts.contains(&Sort::Pointer);
+    if effort.is_probe || has_pointers {
+        match pair.sample(&if effort.is_probe { effort.budget } else { Effort::PROBE.budget }) {
+            Verdict::Unknown(why) if why == TOO_MANY_CHOICES => tally.weaken(Status::Sampled),
+            verdict => tally.record(&pair, verdict),
+        }
+        if has_pointers {
+            tally.remark(Status::Sampled, "a function takes a pointer");
+        }
+        return tally;
+    }
     let has_floats = sorts.iter().any(|sort| matches!(sort, Sort::Float(_)));
     let whole = match &options.solver {
         Some(solver) => Some(match solver.prove(&pair) {
@@ -143,12 +203,17 @@ pub(super) fn judge(
             }
             verdict => verdict,
         }),
+        None if has_floats && pair.is_true_by_construction() => Some(Verdict::Proved),
         None if has_floats => None,
         None => pair.enumerate(&effort.budget).ok(),
     };
     if let Some(verdict) = whole {
         tally.has_complete = true;
         tally.record(&pair, verdict);
+        if has_floats && options.solver.is_none() {
+            // Other floats than these, and constants, are not covered.
+            tally.remark(Status::Sampled, "floats");
+        }
         return tally;
     }
     let with_one_free = |free: Option<usize>, budget: &Budget| {

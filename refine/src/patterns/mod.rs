@@ -17,8 +17,8 @@
 //! # Examples in patterns
 //!
 //! A pattern or fold that looks at several ops, regions, branches, calls or memory needs an
-//! [example](pebble_conversion::Pattern::example): top-level functions, of which those with scalar
-//! signatures are checked. The pattern is tried on each op with its root's name in turn. An
+//! [example](pebble_conversion::Pattern::example): top-level functions, each of which is checked. The
+//! pattern is tried on each op with its root's name in turn, and then on variations of the example. An
 //! instance that is not well typed is skipped.
 //!
 //! | In the text | Stands for |
@@ -31,13 +31,18 @@
 
 mod constants;
 mod definition;
+mod drivers;
+mod effects;
 mod example;
 mod judge;
+mod passes;
 mod report;
 mod rules;
 mod specimen;
 mod subject;
 mod survey;
+mod trial;
+mod vary;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -52,6 +57,13 @@ use crate::Budget;
 use crate::smt::Solver;
 
 const NARROW_WIDTHS: std::ops::RangeInclusive<u32> = 1..=8;
+/// Instances at these widths are run on some constants and inputs, whichever widths are checked in full.
+const WIDE_WIDTHS: [u32; 4] = [32, 64, 65, 128];
+
+/// An `index` has at most 64 bits.
+fn index_width(width: u32) -> u32 {
+    width.min(64)
+}
 
 /// What to check, and how hard.
 #[derive(Clone, Debug)]
@@ -70,6 +82,8 @@ pub struct Options {
     /// How many combinations of constants one example or op may take at one choice of types. Past
     /// that some take only their edge values. Constants of eight bits in all always take every value.
     pub constants: u64,
+    /// How many random variations each pattern gets, beyond those that are always tried.
+    pub variations: u64,
 }
 
 impl Options {
@@ -82,6 +96,7 @@ impl Options {
             solver: None,
             budget: Budget { work: 1 << 27, ..Budget::default() },
             constants: 700_000,
+            variations: 1000,
         }
     }
 
@@ -89,7 +104,7 @@ impl Options {
     /// work for each instance.
     pub fn quick(environment: Environment) -> Options {
         let budget = Budget { work: 1 << 24, ..Budget::default() };
-        Options { budget, constants: 0, ..Options::new(environment) }
+        Options { budget, constants: 0, variations: 150, ..Options::new(environment) }
     }
 
     /// Proofs by `solver` at `i16`, `i32` and `i64`, and at `f16`, `f32` and `f64`.
@@ -108,7 +123,8 @@ impl Options {
     }
 }
 
-/// Checks every conversion pattern, canonicalization and fold of `registry`.
+/// Checks every conversion pattern, canonicalization and fold of `registry`, the drivers that run them,
+/// and what its ops declare.
 ///
 /// The registry needs a dialect with a function and a return, such as `func`, and one with constants.
 pub fn check(registry: &Registry, options: &Options) -> Report {
@@ -128,7 +144,16 @@ pub fn check_with_progress(
         progress(done.fetch_add(1, Ordering::Relaxed) as u64 + 1, subjects.len() as u64);
         row
     });
-    Report { rows: rows.collect() }
+    let mut report = Report { rows: rows.collect(), declarations: 0 };
+    // A registry without examples gives a driver nothing to do.
+    report.rows.retain(|row| row.kind != Kind::Driver || row.status != Status::NeverApplied);
+    let ops =
+        catalog.context.op_definitions().par_iter().filter(|op| op.name.contains(&options.filter));
+    for found in ops.filter_map(|op| effects::check(&catalog, op, options)).collect::<Vec<_>>() {
+        report.declarations += usize::from(found.is_none());
+        report.rows.extend(found);
+    }
+    report
 }
 
 /// The [`check`] for a `#[test]`.

@@ -14,6 +14,10 @@ pub enum Kind {
     Fold,
     /// A rule written as text.
     Rule,
+    /// A rewrite that is no pattern, such as the removal of dead code.
+    Driver,
+    /// What an op declares of its effects, its traits or its constant. It has a row only if that is wrong.
+    Declaration,
 }
 
 impl Kind {
@@ -24,6 +28,8 @@ impl Kind {
             Kind::Canonicalization => "canonicalization",
             Kind::Fold => "fold",
             Kind::Rule => "rule",
+            Kind::Driver => "driver",
+            Kind::Declaration => "declaration",
         }
     }
 }
@@ -32,7 +38,7 @@ impl Kind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Status {
-    /// Right on every input, as far as the row's notes say.
+    /// Right on every input and constant of each instance, at each width.
     #[default]
     Exhaustive,
     /// Shown right by a solver.
@@ -88,6 +94,8 @@ pub struct Row {
     pub instances: u64,
     /// How many inputs were run, over all instances. A solver runs none.
     pub inputs: u64,
+    /// How many further rewrites were checked on some inputs: of edited instances, and at wide types.
+    pub variations: u64,
     /// The verdict.
     pub status: Status,
     /// Each way in which the check fell short of everything, and the types at which a rule fails.
@@ -124,6 +132,8 @@ impl fmt::Display for Row {
 pub struct Report {
     /// The rows.
     pub rows: Vec<Row>,
+    /// How many ops were found to declare no more than their meanings bear out.
+    pub declarations: usize,
 }
 
 impl Report {
@@ -135,7 +145,7 @@ impl Report {
 
 impl FromIterator<Row> for Report {
     fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Report {
-        Report { rows: rows.into_iter().collect() }
+        Report { rows: rows.into_iter().collect(), declarations: 0 }
     }
 }
 
@@ -152,19 +162,36 @@ impl fmt::Display for Report {
         };
         let (names, kinds) =
             (widest(|row| &row.name, "pattern"), widest(|row| row.kind.label(), "kind"));
-        let mut line = |[name, kind, instances, inputs, verdict]: [&dyn fmt::Display; 5]| {
-            writeln!(out, "{name:names$}  {kind:kinds$}  {instances:>9}  {inputs:>12}  {verdict}")
+        let mut line = |[name, kind, instances, inputs, variations, verdict]: [&dyn fmt::Display;
+                            6]| {
+            writeln!(
+                out,
+                "{name:names$}  {kind:kinds$}  {instances:>9}  {inputs:>12}  {variations:>10}  {verdict}"
+            )
         };
-        line([&"pattern", &"kind", &"instances", &"inputs", &"verdict"])?;
+        line([&"pattern", &"kind", &"instances", &"inputs", &"variations", &"verdict"])?;
         for row in &self.rows {
             let inputs = if row.inputs == 0 { "-".to_owned() } else { row.inputs.to_string() };
-            line([&row.name, &row.kind.label(), &row.instances, &inputs, &row.verdict()])?;
+            line([
+                &row.name,
+                &row.kind.label(),
+                &row.instances,
+                &inputs,
+                &row.variations,
+                &row.verdict(),
+            ])?;
         }
         self.rows.iter().filter(|row| !row.holds()).try_for_each(|row| write!(out, "\n{row}"))?;
         let counts = Status::ALL.into_iter().filter_map(|status| {
             let count = self.rows.iter().filter(|row| row.status == status).count();
             (count > 0).then(|| format!("{count} {}", status.label()))
         });
-        writeln!(out, "\n{} checked: {}", self.rows.len(), counts.collect::<Vec<_>>().join(", "))
+        writeln!(out, "\n{} checked: {}", self.rows.len(), counts.collect::<Vec<_>>().join(", "))?;
+        match self.declarations {
+            0 => Ok(()),
+            count => {
+                writeln!(out, "ops whose declared effects and traits fit their meanings: {count}")
+            }
+        }
     }
 }

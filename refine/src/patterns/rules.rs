@@ -18,18 +18,21 @@ const MOST_LISTED: usize = 8;
 /// Checks `rule`, which `context` read, at each width and for all constants. The context needs the
 /// `func` and `arith` dialects.
 ///
-/// The row's notes list every choice of types at which the rule fails. Without a solver, a rule that
+/// The row's notes list every choice of types at which the rule fails. A rule that
 /// holds is also run as the pattern that it becomes.
 pub fn check_rule(context: &Arc<Context>, rule: &Rule, options: &Options) -> Row {
     let pattern = rule.pattern();
     let mut row =
         symbolic(context, rule, options).into_row(rule.name(), pattern.root(), Kind::Rule);
-    if row.holds() && options.solver.is_none() {
-        let options =
-            Options { widths: options.widths.clone(), ..Options::quick(options.environment) };
-        let catalog = Catalog::of_rule(context, &pattern, &options);
-        let applied = survey::check(&catalog, &catalog.subjects("")[0], &options);
-        if applied.status == Status::Invalid {
+    if row.holds() {
+        let mut quick = Options::quick(options.environment);
+        if options.solver.is_none() {
+            quick.widths = options.widths.clone();
+        }
+        let catalog = Catalog::of_rule(context, &pattern, &quick);
+        let applied = survey::check(&catalog, &catalog.subjects("")[0], &quick);
+        row.variations = applied.instances + applied.variations;
+        if matches!(applied.status, Status::Invalid | Status::Unknown) {
             row = applied;
         }
     }
@@ -59,6 +62,8 @@ pub(super) fn symbolic(context: &Arc<Context>, rule: &Rule, options: &Options) -
             _ => "its precondition holds for no constant at these widths\n",
         };
         total.add(Tally::failure(Status::NeverApplied, why.into()));
+    } else if !total.is_defined && options.solver.is_none() {
+        total.add(Tally::failure(Status::NeverApplied, survey::ALL_UNDEFINED.into()));
     }
     failing.retain(|it| it.0 == total.status);
     if !failing.is_empty() {
@@ -111,8 +116,13 @@ fn at_types(
             return Some((Tally::failure(Status::Unknown, format!("{}\n", fault.message)), true));
         }
     };
-    let effort = Effort { budget: options.budget, sweeps_floats: true };
+    let effort = Effort {
+        budget: options.budget,
+        sweeps_floats: true,
+        is_probe: false,
+        seeks_defined: Effort::THOROUGHLY,
+    };
     let tally = Tally { instances: 1, ..judge(&source, &target, options, effort) };
-    let vacuous = judge(&never, &applies, options, effort);
+    let vacuous = judge(&never, &applies, options, Effort { seeks_defined: 0, ..effort });
     Some((tally, !(vacuous.has_complete && vacuous.status <= Status::Proved)))
 }

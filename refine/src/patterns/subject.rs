@@ -1,39 +1,57 @@
-//! The patterns and folds of a registry, and applying one of them once.
+//! The patterns, folds and drivers of a registry, and applying one of them once.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexSet;
 use pebble_conversion::{
-    Conversion, ConversionTarget, Mode, Pattern, PatternKind, Registry, apply_pattern,
-    reconcile_casts,
+    Conversion, ConversionTarget, Mode, Pattern, PatternKind, Registry, apply_fold, apply_greedily,
+    apply_pattern, reconcile_casts,
 };
 use pebble_ir::builtin::UnrealizedCast;
-use pebble_ir::definition::Folded;
-use pebble_ir::{Builder, Context, Diagnostic, Module, Op, OpDef, Traits, TypeKind, verify};
+use pebble_ir::{Context, Diagnostic, Module, Op, OpDef, Traits, TypeKind, verify};
 
+use super::drivers::{DRIVERS, Driver};
+use super::passes;
+use super::trial::Setting;
+use super::vary::{self, Seed};
 use super::{Kind, NARROW_WIDTHS, Options};
 
 /// A registry's patterns, at each width of `index`.
 pub(super) struct Catalog {
     pub context: Arc<Context>,
-    sets: Vec<(&'static str, Kind)>,
+    sets: Vec<Set>,
     builds: BTreeMap<u32, Build>,
+    library: OnceLock<Vec<Seed>>,
 }
 
-struct Build {
-    sets: Vec<Vec<Pattern>>,
-    /// Applies every conversion pattern, and leaves what none of them takes.
+struct Set {
+    name: &'static str,
+    kind: Kind,
+    /// Whether it holds what only the pass of this name has.
+    is_of_pass: bool,
+}
+
+pub(super) struct Build {
+    /// The patterns of each set, and its kind.
+    pub sets: Vec<(Vec<Pattern>, Kind)>,
     lowering: OnceLock<Conversion>,
 }
 
-/// A pattern or fold to check.
+/// A pattern, fold or driver to check.
 pub(super) struct Subject {
     pub name: String,
     pub root: String,
     pub kind: Kind,
     pub examples: Vec<String>,
-    /// A pattern's set and its place there; nothing for a fold.
-    place: Option<(usize, usize)>,
+    action: Action,
+}
+
+enum Action {
+    /// By its set, its place there and its name.
+    Pattern(usize, usize, String),
+    Fold,
+    Driver(&'static Driver),
 }
 
 /// How a rewrite was made fit to be checked.
@@ -43,58 +61,100 @@ pub(super) enum Settled {
     LoweredWhole,
 }
 
+impl Subject {
+    /// Whether it is applied to one op, and not to the whole module.
+    pub fn has_root(&self) -> bool {
+        self.kind != Kind::Driver
+    }
+
+    pub fn definition(&self, context: &Context) -> Option<&'static OpDef> {
+        context.find_op_name(&self.root).map(|name| context.op_definition(name))
+    }
+
+    /// The ops of `module` to try it on.
+    pub fn sites(&self, module: &Module) -> Vec<Op> {
+        module.walk(module.root()).filter(|&op| module.name_of(op) == self.root).collect()
+    }
+
+    /// How many times [`Options::variations`] it gets. Little else reaches a driver.
+    pub fn share_of_variations(&self) -> u64 {
+        if self.has_root() { 1 } else { 10 }
+    }
+
+    pub fn converts(&self) -> bool {
+        self.kind == Kind::Conversion
+            || matches!(self.action, Action::Driver(driver) if driver.converts)
+    }
+}
+
 impl Catalog {
     pub fn new(registry: &Registry, options: &Options) -> Catalog {
-        let sets = registry.pattern_sets.iter().map(|set| match set.kind {
-            PatternKind::Conversion => (set.name, Kind::Conversion),
-            PatternKind::Canonicalization => (set.name, Kind::Canonicalization),
+        let context = registry.context();
+        let listed = registry.pattern_sets.iter().map(|set| {
+            let is_conversion = set.kind == PatternKind::Conversion;
+            Set {
+                name: set.name,
+                kind: if is_conversion { Kind::Conversion } else { Kind::Canonicalization },
+                is_of_pass: false,
+            }
         });
-        let build = |width| registry.pattern_sets.iter().map(|set| (set.build)(width)).collect();
-        Catalog::with(registry.context(), sets.collect(), options, build)
+        let unlisted = passes::unlisted(registry, &context);
+        let of_passes = unlisted.iter().map(|it| Set {
+            name: it.pass,
+            kind: Kind::Conversion,
+            is_of_pass: true,
+        });
+        let build = |width| {
+            let listed = registry.pattern_sets.iter().map(|set| (set.build)(width));
+            listed.chain(unlisted.iter().map(|it| it.patterns(registry, &context, width))).collect()
+        };
+        Catalog::with(context.clone(), listed.chain(of_passes).collect(), options, build)
     }
 
     /// The catalog of one rule's pattern.
     pub fn of_rule(context: &Arc<Context>, pattern: &Pattern, options: &Options) -> Catalog {
-        Catalog::with(context.clone(), vec![("", Kind::Rule)], options, |_| {
-            vec![vec![pattern.clone()]]
-        })
+        let set = Set { name: "", kind: Kind::Rule, is_of_pass: false };
+        Catalog::with(context.clone(), vec![set], options, |_| vec![vec![pattern.clone()]])
     }
 
     fn with(
         context: Arc<Context>,
-        sets: Vec<(&'static str, Kind)>,
+        sets: Vec<Set>,
         options: &Options,
         build: impl Fn(u32) -> Vec<Vec<Pattern>>,
     ) -> Catalog {
-        let widths = options
-            .widths
-            .iter()
-            .copied()
-            .chain(NARROW_WIDTHS)
-            .chain([64])
-            .collect::<BTreeSet<_>>()
-            .into_iter();
-        let builds =
-            widths.map(|width| (width, Build { sets: build(width), lowering: OnceLock::new() }));
-        Catalog { context, sets, builds: builds.collect() }
+        let widths = options.widths.iter().copied().chain(NARROW_WIDTHS).chain(super::WIDE_WIDTHS);
+        let widths: IndexSet<u32> = widths.map(super::index_width).collect();
+        let build = |width| {
+            let sets = build(width).into_iter().zip(sets.iter().map(|set| set.kind)).collect();
+            (width, Build { sets, lowering: OnceLock::new() })
+        };
+        let builds = widths.into_iter().map(build).collect();
+        Catalog { context, sets, builds, library: OnceLock::new() }
     }
 
-    /// The patterns and then the folds that `filter` matches.
+    /// The patterns, the folds and then the drivers that `filter` matches.
     pub fn subjects(&self, filter: &str) -> Vec<Subject> {
         let mut subjects = Vec::new();
-        for (set, (patterns, &(set_name, kind))) in
+        for (number, ((patterns, _), set)) in
             self.builds[&64].sets.iter().zip(&self.sets).enumerate()
         {
             let matching = |(_, it): &(usize, &Pattern)| {
-                [it.name(), it.root(), set_name].iter().any(|it| it.contains(filter))
+                // A pass holds other dialects' patterns too, which its name does not ask for.
+                [it.name(), it.root()].iter().any(|it| it.contains(filter))
+                    || (!set.is_of_pass && set.name.contains(filter))
             };
             subjects.extend(patterns.iter().enumerate().filter(matching).map(
                 |(index, pattern)| Subject {
-                    name: pattern.name().to_owned(),
+                    name: if set.is_of_pass {
+                        format!("{} in --{}", pattern.name(), set.name)
+                    } else {
+                        pattern.name().to_owned()
+                    },
                     root: pattern.root().to_owned(),
-                    kind,
+                    kind: set.kind,
                     examples: pattern.examples().map(str::to_owned).collect(),
-                    place: Some((set, index)),
+                    action: Action::Pattern(number, index, pattern.name().to_owned()),
                 },
             ));
         }
@@ -110,21 +170,60 @@ impl Catalog {
             root: definition.name.to_owned(),
             kind: Kind::Fold,
             examples: definition.examples.iter().map(|&text| text.to_owned()).collect(),
-            place: None,
+            action: Action::Fold,
+        }));
+        subjects.extend(DRIVERS.iter().filter(|it| it.name.contains(filter)).map(|driver| {
+            Subject {
+                name: driver.name.to_owned(),
+                root: "builtin.module".to_owned(),
+                kind: Kind::Driver,
+                examples: Vec::new(),
+                action: Action::Driver(driver),
+            }
         }));
         subjects
     }
 
-    /// Applies `subject` to `op`, and tells whether it did anything. The caller holds a snapshot.
-    pub fn apply(&self, subject: &Subject, module: &mut Module, op: Op, index_width: u32) -> bool {
-        let Some((set, index)) = subject.place else {
-            return fold(module, op, index_width).is_some();
+    /// The examples of all patterns and ops, each once.
+    pub fn examples(&self) -> IndexSet<&str> {
+        let of_patterns =
+            self.builds[&64].sets.iter().flat_map(|set| &set.0).flat_map(Pattern::examples);
+        of_patterns
+            .chain(self.context.op_definitions().iter().flat_map(|it| it.examples).copied())
+            .collect()
+    }
+
+    /// An instance of each of those.
+    pub fn library(&self, options: &Options) -> &[Seed] {
+        self.library.get_or_init(|| vary::library(self, options))
+    }
+
+    /// Applies `subject` to `op` through the driver that runs it, and tells whether it did anything. The
+    /// caller holds a snapshot. Folds and rules run under both drivers, so their variations take turns.
+    pub fn apply(&self, subject: &Subject, module: &mut Module, op: Op, setting: Setting) -> bool {
+        let (index_width, takes_turn) = (setting.index_width, setting.salt % 2 == 1);
+        let (set, index, name) = match &subject.action {
+            Action::Pattern(set, index, name) => (*set, *index, name),
+            Action::Fold if takes_turn => return apply_fold(module, op, index_width),
+            Action::Fold => return apply_greedily(module, None, op, index_width),
+            Action::Driver(driver) => {
+                let revision = module.revision();
+                (driver.run)(module, &self.builds[&index_width], setting);
+                return module.revision() != revision;
+            }
         };
         // A set may differ from one width to the next.
-        let patterns = &self.builds[&index_width].sets[set];
+        let patterns = &self.builds[&index_width].sets[set].0;
         let mut candidates = patterns.get(index).into_iter().chain(patterns);
-        let pattern = candidates.find(|it| it.name() == subject.name && it.root() == subject.root);
-        pattern.is_some_and(|pattern| apply_pattern(module, pattern, op, index_width).is_ok())
+        let Some(pattern) = candidates.find(|it| it.name() == name && it.root() == subject.root)
+        else {
+            return false;
+        };
+        match subject.kind {
+            Kind::Conversion => apply_pattern(module, pattern, op, index_width).is_ok(),
+            Kind::Rule if takes_turn => apply_pattern(module, pattern, op, index_width).is_ok(),
+            _ => apply_greedily(module, Some(pattern), op, index_width),
+        }
     }
 
     /// Verifies a rewritten module. A conversion that changes a value's representation, or one half
@@ -136,39 +235,51 @@ impl Catalog {
         index_width: u32,
     ) -> Result<Settled, Diagnostic> {
         let validity = verify(module);
-        if subject.kind != Kind::Conversion || (validity.is_ok() && !changes_representation(module))
-        {
+        if !subject.converts() || (validity.is_ok() && !changes_representation(module)) {
             return validity.map(|()| Settled::AsItIs);
         }
-        let build = &self.builds[&index_width];
-        let lowering = build.lowering.get_or_init(|| {
-            let sets =
-                build.sets.iter().zip(&self.sets).filter(|(_, set)| set.1 == Kind::Conversion);
-            let patterns: Vec<Pattern> = sets.flat_map(|(patterns, _)| patterns).cloned().collect();
-            let is_final = |it: &&&OpDef| patterns.iter().all(|pattern| pattern.root() != it.name);
-            let finals = self.context.op_definitions().iter().filter(is_final);
-            let target = finals.fold(ConversionTarget::new(), |target, it| target.legal(it.name));
-            let mut conversion = Conversion::new(Mode::Partial, target, patterns);
-            conversion.folding = false;
-            conversion
-        });
         // If this fails the module stays as it is, and is judged so.
-        if lowering.run(module).is_ok() {
-            reconcile_casts(module, module.root());
-        }
+        self.builds[&index_width].lower(module, index_width);
         verify(module).map(|()| Settled::LoweredWhole)
+    }
+
+    /// Whether some conversion pattern refuses an op of `module`, which then cannot be lowered whole.
+    pub fn leaves_some(&self, module: &Module, index_width: u32) -> bool {
+        let (build, mut module) = (&self.builds[&index_width], module.clone());
+        build.lower(&mut module, index_width);
+        let is_left = |pattern: &Pattern| {
+            module.op_names().any(|it| module.op_name_text(it) == pattern.root())
+        };
+        build.sets.iter().any(|set| set.1 == Kind::Conversion && set.0.iter().any(is_left))
     }
 }
 
-fn fold(module: &mut Module, op: Op, index_width: u32) -> Option<()> {
-    if let Folded::Results(results) = module.fold(op, index_width)? {
-        for (index, folded) in results.into_iter().enumerate() {
-            let new = Builder::before(module, op).materialize(op, index, folded)?;
-            module.replace_all_uses(module.result(op, index), new);
-        }
-        module.erase_op(op);
+impl Build {
+    pub fn patterns(&self, kind: Kind) -> Vec<Pattern> {
+        self.sets.iter().filter(|set| set.1 == kind).flat_map(|set| &set.0).cloned().collect()
     }
-    Some(())
+
+    /// Applies every conversion pattern, and leaves what none of them takes.
+    fn lower(&self, module: &mut Module, index_width: u32) {
+        let lowering = self.lowering.get_or_init(|| {
+            let mut conversion = partial(module, self.patterns(Kind::Conversion), index_width);
+            conversion.folding = false;
+            conversion
+        });
+        if lowering.run(module).is_ok() {
+            reconcile_casts(module, module.root());
+        }
+    }
+}
+
+/// The conversion that applies `patterns` wherever it can.
+pub(super) fn partial(context: &Context, patterns: Vec<Pattern>, index_width: u32) -> Conversion {
+    let is_final = |it: &&&OpDef| patterns.iter().all(|pattern| pattern.root() != it.name);
+    let finals = context.op_definitions().iter().filter(is_final);
+    let target = finals.fold(ConversionTarget::new(), |target, it| target.legal(it.name));
+    let mut conversion = Conversion::new(Mode::Partial, target, patterns);
+    conversion.index_width = index_width;
+    conversion
 }
 
 /// Whether a cast stands between a dialect's own type and another.

@@ -1,48 +1,54 @@
 //! Checking one pattern or fold on all its instances.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
-use pebble_ir::meaning::Sort;
-use pebble_ir::{Attr, Module, Op, text};
+use pebble_ir::{Attr, Module};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::constants::{Domain, Plan};
 use super::definition::{Case, Harness, Operand};
 use super::example::{self, Variant};
-use super::judge::{Effort, Tally, judge};
-use super::specimen::{Outline, Specimen, functions, outline};
+use super::judge::{Effort, Tally};
+use super::specimen::{Outline, Specimen, outline};
 use super::subject::{Catalog, Settled, Subject};
-use super::{Kind, NARROW_WIDTHS, Options, Row, Status};
-use crate::{Budget, Routine};
+use super::trial::{Setting, Trial};
+use super::{Kind, NARROW_WIDTHS, Options, Row, Status, WIDE_WIDTHS, vary};
+use crate::Budget;
+
+pub(super) const ALL_UNDEFINED: &str =
+    "each instance has undefined behavior on every input, so anything refines it\n";
 
 struct Survey<'a> {
-    catalog: &'a Catalog,
-    subject: &'a Subject,
+    trial: Trial<'a>,
     options: &'a Options,
-    /// What was found of each pair of programs whose flags may make no difference.
-    judged: Mutex<FxHashMap<String, Tally>>,
-}
-
-/// What the instances of one specimen share.
-#[derive(Clone, Copy)]
-struct Setting {
-    index_width: u32,
-    effort: Effort,
+    /// Whether it takes only some constants and inputs.
+    is_probe: bool,
+    seeks_defined: u64,
 }
 
 pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> Row {
-    let mut tally = at_widths(catalog, subject, options);
-    if tally.status == Status::NeverApplied
-        && !NARROW_WIDTHS.into_iter().all(|it| options.widths.contains(&it))
-    {
-        tally = at_widths(
-            catalog,
-            subject,
-            &Options { widths: NARROW_WIDTHS.collect(), ..options.clone() },
-        );
+    let at = |widths: &[u32], is_probe: bool| {
+        let solver = options.solver.clone().filter(|_| !is_probe);
+        let options = &Options { widths: widths.to_vec(), solver, ..options.clone() };
+        let run = |seeks_defined| {
+            Survey {
+                trial: Trial::new(catalog, subject, options),
+                options,
+                is_probe,
+                seeks_defined,
+            }
+            .run()
+        };
+        match run(Effort::BRIEFLY) {
+            tally if tally.explanation.as_deref() == Some(ALL_UNDEFINED) => run(Effort::THOROUGHLY),
+            tally => tally,
+        }
+    };
+    let mut tally = at(&options.widths, false);
+    let narrow: Vec<u32> = NARROW_WIDTHS.collect();
+    if tally.instances == 0 && !narrow.iter().all(|it| options.widths.contains(it)) {
+        tally = at(&narrow, false);
         if tally.instances > 0 {
             tally.remark(
                 Status::Exhaustive,
@@ -50,44 +56,52 @@ pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> 
             );
         }
     }
+    if tally.status < Status::Unknown {
+        tally.add(at(&WIDE_WIDTHS, true).into_variations());
+    }
+    if tally.status < Status::Unknown {
+        tally.add(vary::check(&Trial::new(catalog, subject, options)));
+    }
+    match (tally.instances, tally.variations) {
+        (0, 0) => {
+            let advice = format!(
+                "no instance of '{}' was rewritten; add an example in which it applies\n",
+                subject.root
+            );
+            tally.add(Tally::failure(Status::NeverApplied, advice));
+        }
+        (0, _) => tally.remark(Status::Sampled, "variations alone"),
+        _ => {}
+    }
     tally.into_row(&subject.name, &subject.root, subject.kind)
 }
 
-fn at_widths(catalog: &Catalog, subject: &Subject, options: &Options) -> Tally {
-    let (survey, context) =
-        (Survey { catalog, subject, options, judged: Mutex::default() }, &catalog.context);
-    let definition = context.find_op_name(&subject.root).map(|name| context.op_definition(name));
-    let mut tally = Tally::default();
-    if let Some((harness, definition)) =
-        Harness::new(context).zip(definition.filter(|it| it.is_registered()))
-    {
-        let cases = harness.cases(definition, options);
-        tally.add(survey.all(
-            &cases,
-            |case| case.width(context),
-            |case| survey.case(&harness, case),
-        ));
-    }
-    let mut examples: Vec<&str> = subject.examples.iter().map(String::as_str).collect();
-    if examples.is_empty() && (tally.instances == 0 || subject.kind != Kind::Conversion) {
-        examples.extend(definition.iter().flat_map(|it| it.examples));
-    }
-    for example in examples {
-        if tally.status != Status::Invalid {
-            tally.add(survey.example(example));
-        }
-    }
-    if tally.instances == 0 && tally.explanation.is_none() {
-        let advice = format!(
-            "no instance of '{}' was rewritten; add an example in which it applies\n",
-            subject.root
-        );
-        tally.add(Tally::failure(Status::NeverApplied, advice));
-    }
-    tally
-}
-
 impl Survey<'_> {
+    fn run(&self) -> Tally {
+        let (subject, context) = (self.trial.subject, &self.trial.catalog.context);
+        let definition = subject.definition(context).filter(|_| subject.has_root());
+        let mut tally = Tally::default();
+        if let Some((harness, definition)) = Harness::new(context).zip(definition) {
+            let mut cases = harness.cases(definition, self.options);
+            cases.retain(|case| !self.is_probe || case.is_wide(context));
+            tally.add(self.all(
+                &cases,
+                |case| case.width(context),
+                |case| self.case(&harness, case),
+            ));
+        }
+        let mut examples: Vec<&str> = subject.examples.iter().map(String::as_str).collect();
+        if examples.is_empty() && (tally.instances == 0 || subject.kind != Kind::Conversion) {
+            examples.extend(definition.iter().flat_map(|it| it.examples));
+        }
+        for example in examples {
+            if tally.status != Status::Invalid {
+                tally.add(self.example(example));
+            }
+        }
+        tally
+    }
+
     /// Runs `jobs`, which come narrowest first, up to the first that settles the verdict. The result
     /// does not depend on the number of threads.
     fn all<J: Sync>(
@@ -117,21 +131,29 @@ impl Survey<'_> {
         {
             total.remark(Status::Unknown, format!("stopped at {bits} bits"));
         }
+        if total.instances > 0 && !total.is_defined && !self.is_probe {
+            total.add(Tally::failure(Status::NeverApplied, ALL_UNDEFINED.into()));
+        }
         total.concluded()
     }
 
     fn example(&self, example: &str) -> Tally {
-        let read = |variant: &Variant| variant.specimen(&self.catalog.context, &self.subject.root);
-        let variants = example::variants(example, self.options);
+        let read = |variant: &Variant| {
+            variant.specimen(&self.trial.catalog.context, &self.trial.subject.root)
+        };
+        let mut variants = example::variants(example, self.options);
+        variants.retain(|variant| !self.is_probe || variant.width > 0);
         let tally = self.all(
             &variants,
             |variant| variant.width,
             |variant| {
                 let Ok(mut specimen) = read(variant) else { return Tally::default() };
                 let Some(domains) = self.domains(&specimen, variant.index_width) else {
-                    return Tally::default();
+                    let why = "a constant of an example is neither a number nor a vector of them\n";
+                    return Tally::failure(Status::Unknown, why.into());
                 };
-                let plan = Plan::new(&domains, variant.siblings, true, self.options);
+                let share = if self.is_probe { variants.len() as u64 } else { variant.siblings };
+                let plan = self.plan(&domains, share, true);
                 let setting = self.setting(
                     variant.index_width,
                     &plan,
@@ -140,7 +162,7 @@ impl Survey<'_> {
                 self.each_constant(&mut specimen, &plan, setting, &mut |_, _| true)
             },
         );
-        if tally.instances > 0 || tally.explanation.is_some() {
+        if tally.instances > 0 || tally.explanation.is_some() || self.is_probe {
             return tally;
         }
         // Some widths may be ill typed, but an example that is so at all the usual ones is a mistake.
@@ -182,19 +204,16 @@ impl Survey<'_> {
                 }
                 !is_known
             };
-            let plan = Plan::new(
-                &domains,
-                case.siblings,
-                operands.contains(&Operand::Argument),
-                self.options,
-            );
+            let plan = self.plan(&domains, case.siblings, operands.contains(&Operand::Argument));
             let setting = self.setting(case.index_width, &plan, case.is_plain);
             let looks_at_all = positions.len() < 2
+                || self.is_probe
                 || Plan::probes(&domains).iter().any(|values| {
                     let rewritten = |module: &mut Module| is_new(module, values).then_some(());
                     let site = specimen.sites[0];
                     specimen.fill(values)
-                        && self.rewrite(&mut specimen.module, site, setting, rewritten) != Ok(None)
+                        && self.trial.rewrite(&mut specimen.module, site, setting, rewritten)
+                            != Ok(None)
                 });
             if looks_at_all {
                 tally.add(self.each_constant(&mut specimen, &plan, setting, &mut is_new));
@@ -215,24 +234,39 @@ impl Survey<'_> {
         specimen
             .holes
             .iter()
-            .map(|hole| Domain::new(&self.catalog.context, hole.ty, index_width))
+            .map(|hole| Domain::new(&self.trial.catalog.context, hole.ty, index_width))
             .collect()
+    }
+
+    fn plan(&self, domains: &[Domain], variants: u64, has_inputs: bool) -> Plan {
+        match self.is_probe {
+            true => Plan::sample(domains, variants),
+            false => Plan::new(domains, variants, has_inputs, self.options),
+        }
     }
 
     fn setting(&self, index_width: u32, plan: &Plan, sweeps_floats: bool) -> Setting {
         // The instances of one specimen share the work of a few.
         let work = self.options.budget.work / plan.len().div_ceil(32).clamp(1, 64);
-        Setting {
-            index_width,
-            effort: Effort { budget: Budget { work, ..self.options.budget }, sweeps_floats },
-        }
+        let effort = match self.is_probe {
+            true => {
+                Effort { budget: Budget { samples: 40, ..Effort::PROBE.budget }, ..Effort::PROBE }
+            }
+            false => Effort {
+                budget: Budget { work, ..self.options.budget },
+                sweeps_floats,
+                is_probe: false,
+                seeks_defined: self.seeks_defined,
+            },
+        };
+        Setting { index_width, effort, salt: 0 }
     }
 
     fn each_constant(
         &self,
         specimen: &mut Specimen,
         plan: &Plan,
-        setting: Setting,
+        mut setting: Setting,
         is_new: &mut dyn FnMut(&Module, &[Attr]) -> bool,
     ) -> Tally {
         let mut tally = Tally::default();
@@ -241,15 +275,19 @@ impl Survey<'_> {
                 continue;
             }
             for &site in &specimen.sites {
-                let found = self.instance(&mut specimen.module, site, setting, &mut |module| {
-                    is_new(module, &values)
-                });
+                let found =
+                    self.trial.instance(&mut specimen.module, site, setting, &mut |module| {
+                        is_new(module, &values)
+                    });
                 let Some((found, settled)) = found else { continue };
                 tally.add(found);
+                if tally.is_defined {
+                    setting.effort.seeks_defined = 0;
+                }
                 if self.is_settled(&tally) {
                     return tally;
                 }
-                if settled == Settled::LoweredWhole {
+                if settled != Settled::AsItIs {
                     // The other sites were rewritten along with this one.
                     tally.remark(Status::Exhaustive, "lowered whole");
                     break;
@@ -261,127 +299,4 @@ impl Survey<'_> {
         }
         tally
     }
-
-    /// Rewrites `site`, lets `inspect` see the result if there is one, and undoes it all.
-    /// A panic gives its message, and leaves the module as it was at that moment.
-    fn rewrite<T>(
-        &self,
-        module: &mut Module,
-        site: Op,
-        setting: Setting,
-        inspect: impl FnOnce(&mut Module) -> Option<T>,
-    ) -> Result<Option<T>, String> {
-        let snapshot = module.snapshot();
-        let applied = catch_unwind(AssertUnwindSafe(|| {
-            self.catalog
-                .apply(self.subject, module, site, setting.index_width)
-                .then(|| inspect(module))?
-        }));
-        if applied.is_ok() {
-            module.rollback(snapshot);
-        }
-        applied.map_err(|panic| {
-            let literal = panic.downcast_ref::<&str>().copied();
-            literal
-                .or(panic.downcast_ref::<String>().map(String::as_str))
-                .unwrap_or_default()
-                .to_owned()
-        })
-    }
-
-    /// Checks the rewrite of `site`, if there is one and it `is_new`.
-    fn instance(
-        &self,
-        module: &mut Module,
-        site: Op,
-        setting: Setting,
-        is_new: &mut dyn FnMut(&Module) -> bool,
-    ) -> Option<(Tally, Settled)> {
-        let mut environment = self.options.environment;
-        environment.index_width = setting.index_width;
-        let routines = |module: &Module| -> Vec<Routine> {
-            functions(module).filter_map(|op| Routine::new(module, op, environment).ok()).collect()
-        };
-        let settle =
-            |module: &mut Module| self.catalog.settle(self.subject, module, setting.index_width);
-        let rewritten = self.rewrite(module, site, setting, |module| {
-            is_new(module).then(|| settle(module).map(|settled| (routines(module), settled)))
-        });
-        let wrong = |why| (Tally::failure(Status::Invalid, why), Settled::AsItIs);
-        let (mut tally, settled) = match rewritten.transpose()? {
-            Err(panic) => return Some(wrong(format!("it panics: {panic}\nin:\n{}", show(module)))),
-            Ok(Err(fault)) => wrong(format!("it gives invalid IR: {}\n", fault.message)),
-            Ok(Ok((targets, settled))) => {
-                (self.compare(&routines(module), &targets, setting.effort), settled)
-            }
-        };
-        tally.instances = 1;
-        if let Some(explanation) = &mut tally.explanation {
-            if setting.index_width != 64 {
-                explanation.push_str(&format!("index: {} bits\n", setting.index_width));
-            }
-            explanation.push_str(&format!("before:\n{}", show(module)));
-            let after = self
-                .rewrite(module, site, setting, |module| Some((settle(module), show(module)).1));
-            explanation.extend(after.into_iter().flatten().map(|text| format!("after:\n{text}")));
-        }
-        Some((tally, settled))
-    }
-
-    /// Most fast-math flags have no meaning, so many instances on floats are the same code.
-    fn judge(&self, source: &Routine, target: &Routine, effort: Effort) -> Tally {
-        let is_float = |sort: &Sort| matches!(sort, Sort::Float(_));
-        let may_repeat = !effort.sweeps_floats && source.param_sorts().iter().any(is_float);
-        let Some(key) = may_repeat.then(|| Some(listing(source)? + &listing(target)?)).flatten()
-        else {
-            return judge(source, target, self.options, effort);
-        };
-        let key = format!("{key}{}", effort.budget.work);
-        let judged = || self.judged.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = judged().get(&key).cloned();
-        known.unwrap_or_else(|| {
-            let tally = judge(source, target, self.options, effort);
-            judged().insert(key, tally.clone());
-            tally
-        })
-    }
-
-    fn compare(&self, sources: &[Routine], targets: &[Routine], effort: Effort) -> Tally {
-        let is_scalar = |it: &&Routine| {
-            !it.param_sorts().iter().chain(it.result_sorts()).any(|&it| it == Sort::Pointer)
-        };
-        let pairs = sources.iter().filter(is_scalar).filter_map(|source| {
-            Some((source, targets.iter().find(|target| target.name() == source.name())?))
-        });
-        let tallies = pairs.map(|(source, target)| self.judge(source, target, effort));
-        let total = tallies.reduce(|mut total, next| {
-            total.add(next);
-            total
-        });
-        total.unwrap_or_else(|| {
-            Tally::failure(
-                Status::Unknown,
-                "no function with a scalar signature is left to check\n".into(),
-            )
-        })
-    }
-}
-
-/// The code of a routine that calls nothing, without the ops that it came from.
-fn listing(routine: &Routine) -> Option<String> {
-    let function = routine.function().filter(|_| routine.program().symbols.len() == 1)?;
-    let body = function.body.as_ref()?;
-    let blocks = body.blocks.iter().map(|block| {
-        (&block.params, block.insts.iter().map(|it| &it.0).collect::<Vec<_>>(), &block.end.0)
-    });
-    Some(format!(
-        "{:?}",
-        (&function.params, &body.sorts, &body.constants, blocks.collect::<Vec<_>>())
-    ))
-}
-
-/// The ops at the top of `module`, indented.
-fn show(module: &Module) -> String {
-    let text = text::print(module);
-    text.lines().filter(|line| line.starts_with(' ')).flat_map(|line| [line, "\n"]).collect()
 }

@@ -62,8 +62,8 @@ impl Machine<'_> {
             Inst::Mark(_) => {}
             Inst::Obscure { result, value, unless, by } => {
                 self.set(result, words_of(&self.int(value)));
-                if self.is_checking && self.word(unless) == 0 {
-                    self.obscure(value, by);
+                if self.is_checking {
+                    self.obscure(value, self.word(unless) != 0, by);
                 }
             }
             Inst::HasAllocated(result) => {
@@ -129,14 +129,14 @@ impl Machine<'_> {
         self.add_call(mark.key(), operands, Promises::empty());
     }
 
-    fn obscure(&mut self, value: Reg, by: Obscurity) {
+    fn obscure(&mut self, value: Reg, is_poison: bool, by: Obscurity) {
         let Obscurity::Permission(flag) = by else { return self.footnotes.is_obscured = true };
         let bits = match self.sort(value) {
             Sort::Float(format) => format.canonical(self.word(value)),
             _ => self.word(value),
         };
         self.charge(BYTES_PER_STEP * 20);
-        self.footnotes.permissions.insert((flag, bits));
+        self.footnotes.permissions.insert((flag, (!is_poison).then_some(bits)));
         self.footnotes.opaque.insert(Opaque { name: flag.to_owned(), value: String::new() });
     }
 

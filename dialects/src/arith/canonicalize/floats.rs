@@ -7,10 +7,11 @@ use pebble_ir::{FloatFormat, Int, Module, OpKind, OpState, Value};
 
 use super::{build_int, forward, input_of, replace, require, result_type};
 use crate::arith::constant::literal;
+use crate::arith::fold::float::unnegated;
 use crate::arith::number::Number;
 use crate::arith::{
-    CmpF, CmpI, CmpIPredicate, Constant, DivF, FastMathFlags, MulF, NegF, RoundingMode, SIToFP,
-    TruncF, UIToFP, int_constant,
+    CmpF, CmpI, CmpIPredicate, Constant, DivF, FastMathFlags, MulF, RoundingMode, SIToFP, TruncF,
+    UIToFP, int_constant,
 };
 
 pub(super) fn patterns() -> Vec<Pattern> {
@@ -42,8 +43,9 @@ const COMPARED: &str = "func.func @f(%a: $T) -> i1 {
 /// `-a * -b` is `a * b`, and so for a quotient.
 fn cancel_signs<K: OpKind>(name: &'static str) -> Pattern {
     let rewrite = |op: K, rw: &mut Rewriter<'_>| {
-        let operands =
-            [input_of::<NegF>(rw, rw.operand(op, 0))?, input_of::<NegF>(rw, rw.operand(op, 1))?];
+        let original =
+            |index| unnegated(rw, rw.operand(op, index)).ok_or("an operand is no exact negation");
+        let operands = [original(0)?, original(1)?];
         require(operands != rw.operands(op), "the operands are their own negations")?;
         let state = OpState::new(K::DEFINITION).operands(&operands);
         replace(rw, op, state.with("fastmath", FastMathFlags::of(rw, op)))

@@ -76,7 +76,8 @@ pub fn truncate_float(f: &mut Folder<'_>) -> Option<Folded> {
             .zip(format(f.input(0)))
             .is_some_and(|(narrow, wide)| number::fits(narrow, wide))
     };
-    match input_of::<ExtF>(f).filter(is_exact) {
+    // The extension chooses the bits of a NaN, and its other users see that choice.
+    match input_of::<ExtF>(f).filter(is_exact).filter(|_| f.has_one_use(f.input(0))) {
         Some(original) => undo_extension(f, original),
         None => convert_float(f),
     }

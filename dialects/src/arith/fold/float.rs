@@ -1,6 +1,7 @@
 //! Folds of float arithmetic.
 
 use pebble_ir::definition::{Folded, Folder};
+use pebble_ir::{Module, Value};
 
 use super::{each_element, inputs, number, poison};
 use crate::arith::number::{Number, Operation};
@@ -38,10 +39,17 @@ pub fn binary(f: &Folder<'_>, operation: Operation) -> Option<Folded> {
     poison(f).or_else(|| each_element(f, f.result_type(), compute)).map(Folded::from)
 }
 
+/// The `x` of `-x`. Under `nsz` a negation chooses the sign of a zero, so no other user may see it.
+pub fn unnegated(module: &Module, value: Value) -> Option<Value> {
+    let negation = module.defined_by::<NegF>(value)?;
+    let is_exact = !negation.fastmath(module).contains(FastMathFlags::NSZ);
+    (is_exact || module.has_one_use(value)).then(|| negation.operand(module))
+}
+
 /// `-(-x)`.
 pub fn negate(f: &mut Folder<'_>) -> Option<Folded> {
-    if let Some(inner) = f.defined_by::<NegF>(f.input(0)) {
-        return Some(inner.operand(f).into());
+    if let Some(original) = unnegated(f, f.input(0)) {
+        return Some(original.into());
     }
     let compute = |[a]: [_; 1]| Some(Number::of(f, a)?.negated()?.intern(f));
     poison(f).or_else(|| each_element(f, f.result_type(), compute)).map(Folded::from)

@@ -1,0 +1,64 @@
+//! An op taken apart, to be made again with other parts.
+
+use pebble_ir::{
+    Attr, Block, BlockPoint, InsertPoint, Module, Op, OpDef, OpParts, Region, Type, Value,
+};
+
+pub(super) struct Draft {
+    op: Op,
+    pub definition: &'static OpDef,
+    /// By group.
+    pub operands: Vec<Vec<Value>>,
+    pub results: Vec<Type>,
+    pub properties: Vec<Option<Attr>>,
+    pub successors: Vec<Block>,
+    /// The new op takes their blocks.
+    pub regions: Vec<Region>,
+}
+
+impl Draft {
+    /// The parts of `op`, which must have the shape that its definition gives.
+    pub fn of(module: &Module, op: Op) -> Draft {
+        let definition = module.definition(op);
+        let mut properties = module.stored_properties(op).to_vec();
+        properties.resize(definition.properties.len(), None);
+        Draft {
+            op,
+            definition,
+            operands: (0..definition.operands.len())
+                .map(|group| module.operand_group(op, group).to_vec())
+                .collect(),
+            results: module.result_types(op).collect(),
+            properties,
+            successors: module.successors(op).to_vec(),
+            regions: module.regions(op).to_vec(),
+        }
+    }
+
+    /// Puts the new op in the place of the old one. A result that it lacks must have no uses.
+    pub fn replace(mut self, module: &mut Module) -> Op {
+        if let Some(slot) = self.definition.property_slot("operandSegmentSizes") {
+            let sizes: Vec<i64> = self.operands.iter().map(|group| group.len() as i64).collect();
+            self.properties[slot] = Some(module.dense_array_attr(Type::I32, &sizes));
+        }
+        for region in &mut self.regions {
+            let old = std::mem::replace(region, module.create_region());
+            module.move_blocks(old, BlockPoint::End(*region));
+        }
+        let parts = OpParts {
+            operands: &self.operands.concat(),
+            result_types: &self.results,
+            properties: &self.properties,
+            attributes: module.attributes(self.op),
+            successors: &self.successors,
+            regions: &self.regions,
+            ..OpParts::new(module.op_name_of(self.definition), module.location(self.op))
+        };
+        let new = module.create_op(&parts, Some(InsertPoint::Before(self.op)));
+        for (old, new) in module.results(self.op).iter().zip(module.results(new).iter()) {
+            module.replace_all_uses(old, new);
+        }
+        module.erase_op(self.op);
+        new
+    }
+}

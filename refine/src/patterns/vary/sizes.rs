@@ -1,0 +1,108 @@
+//! Types and strings at large sizes, with the far end of each in reach.
+
+use indexmap::IndexSet;
+use pebble_ir::text::{self, ParseOptions};
+use pebble_ir::{Module, Op, Param, Type, TypeKind};
+
+use super::kit::Kit;
+
+/// Past what one byte and two bytes can count.
+const SIZES: [i64; 2] = [300, 70_000];
+
+/// Copies of `module` in which a number in a type, or a string, is large.
+pub(super) fn enlarged(kit: &Kit<'_>, module: &Module) -> Vec<Module> {
+    let mut copies = Vec::new();
+    for (ty, index, old) in numbers_in_types(module) {
+        for size in SIZES {
+            let Some(large) = with_size(module, ty, index, (old, size)) else { continue };
+            // Each index in turn goes to the last element.
+            for (op, operand) in indices(&large) {
+                let (mut copy, ty) = (large.clone(), large.type_of(large.operand(op, operand)));
+                let last = kit.constant(&mut copy, op, large.int_attr(ty, size - 1));
+                last.into_iter().for_each(|last| copy.set_operand(op, operand, last));
+                copies.push(copy);
+            }
+            copies.push(large);
+        }
+    }
+    copies.extend(with_long_strings(module));
+    copies
+}
+
+/// Each type with a positive number among its parameters, with its position and value.
+fn numbers_in_types(module: &Module) -> Vec<(Type, usize, i64)> {
+    let mut types: IndexSet<Type> =
+        module.walk(module.root()).flat_map(|op| module.result_types(op)).collect();
+    let (mut found, mut next) = (Vec::new(), 0);
+    while let Some(&ty) = types.get_index(next) {
+        next += 1;
+        let TypeKind::Dialect(_, params) = module.type_kind(ty) else { continue };
+        for (index, &param) in params.iter().enumerate() {
+            match param {
+                Param::Int(number @ 1..) => found.push((ty, index, number)),
+                Param::Type(inner) => drop(types.insert(inner)),
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+/// `module` with another number in `ty`. Indices at its old end move to the new one.
+fn with_size(module: &Module, ty: Type, index: usize, (old, new): (i64, i64)) -> Option<Module> {
+    let TypeKind::Dialect(definition, params) = module.type_kind(ty) else { return None };
+    let mut params = params.to_vec();
+    params[index] = Param::Int(new);
+    // The parser checks the new type, and finds it wherever it is nested.
+    let (from, to) =
+        (module.show_type(ty), module.show_type(module.dialect_type(definition, &params)));
+    let options = ParseOptions::new().file_name("variation");
+    let mut large =
+        text::parse_with(module.context(), module.to_string().replace(&from, &to), &options)
+            .ok()?;
+    for op in large.walk(large.root()).collect::<Vec<_>>() {
+        let Some(value) = large.definition(op).constant.map(|constant| constant(&large, op)) else {
+            continue;
+        };
+        let number = large.as_int(value).filter(|it| it.width() >= 32).and_then(|it| it.to_i64());
+        let slot = large.stored_properties(op).iter().position(|&it| it == Some(value));
+        if let (Some(number), Some(slot), Some(ty)) =
+            (number.filter(|it| (old - 1..=old).contains(it)), slot, large.attr_type(value))
+        {
+            large.set_property(op, slot, Some(large.int_attr(ty, number + new - old)));
+        }
+    }
+    Some(large)
+}
+
+/// The wide integer operands of ops that also take a value of some dialect's type, unless they are constant.
+fn indices(module: &Module) -> Vec<(Op, usize)> {
+    let is_container = |ty| matches!(module.type_kind(ty), TypeKind::Dialect(..));
+    let is_index = |&value: &_| {
+        let ty = module.type_of(value);
+        (ty == Type::INDEX || module.int_width(ty) >= Some(32))
+            && module.constant_value(value).is_none()
+    };
+    let ops = module.walk(module.root()).filter(|&op| module.operand_types(op).any(is_container));
+    ops.flat_map(|op| {
+        module.operands(op).iter().enumerate().filter(|it| is_index(it.1)).map(move |it| (op, it.0))
+    })
+    .collect()
+}
+
+fn with_long_strings(module: &Module) -> Option<Module> {
+    let mut copy = None;
+    for op in module.walk(module.root()).filter(|&op| module.symbol_name(op).is_none()) {
+        for (slot, &attr) in module.stored_properties(op).iter().enumerate() {
+            let Some(text) = attr.and_then(|attr| module.as_string(attr)) else { continue };
+            let filler = (b'a'..=b'z').cycle().take(SIZES[0] as usize);
+            let long: Vec<u8> = filler.chain(module.bytes(text).iter().copied()).collect();
+            copy.get_or_insert_with(|| module.clone()).set_property(
+                op,
+                slot,
+                Some(module.string_attr(long)),
+            );
+        }
+    }
+    copy
+}
