@@ -157,29 +157,35 @@ fn float_operations(solver: &Solver, rows: usize) {
             "func.func @f(%a: f16, %b: f16) -> {ty} {{ {body}\n return %r : {ty} }}"
         ));
         let edges = Datum::edges(direct.param_sorts()[0]);
-        let [a, b] = [(); 2].map(|()| -> Vec<Datum> {
-            (0..rows).map(|_| edges.choose(random).unwrap().clone()).collect()
-        });
-        let result = |(a, b): (&Datum, &Datum)| match direct
+        let run = |a: &Datum, b: &Datum| match direct
             .run(&[a.clone(), b.clone()], &Limits::default())
             .end
         {
-            End::Return(results) => results[0].clone(),
+            End::Return(results) => [a.clone(), b.clone(), results[0].clone()],
             end => panic!("{end:?}"),
         };
-        let results: Vec<Datum> = a.iter().zip(&b).map(result).collect();
         let function = |body: String| {
             routine(format!("func.func @f(%n: i5) -> {ty} {{ {body}\n return %r : {ty} }}"))
         };
-        let computed =
-            function(format!("{}{}{body}", table("a", &a, "f16"), table("b", &b, "f16")));
-        let listed = function(table("r", &results, ty));
-        for (source, target) in [(&computed, &listed), (&listed, &computed)] {
-            assert_eq!(
-                solver.prove(&Pair::new(source, target).unwrap()),
-                Verdict::Proved,
-                "{body}"
-            );
+        // A table fixes the bits of a NaN, so it refines the operation but is not refined by it.
+        for table_is_source in [false, true] {
+            let is_nan =
+                |it: &Datum| matches!(*it, Datum::Float(format, bits) if format.is_nan(bits));
+            let mut edge = || edges.choose(random).unwrap();
+            let runs = std::iter::repeat_with(|| run(edge(), edge()));
+            let runs: Vec<_> =
+                runs.filter(|it| !(table_is_source && is_nan(&it[2]))).take(rows).collect();
+            let [a, b, results] = [0, 1, 2]
+                .map(|column| runs.iter().map(|it| it[column].clone()).collect::<Vec<_>>());
+            let computed =
+                function(format!("{}{}{body}", table("a", &a, "f16"), table("b", &b, "f16")));
+            let listed = function(table("r", &results, ty));
+            let pair = if table_is_source {
+                Pair::new(&listed, &computed)
+            } else {
+                Pair::new(&computed, &listed)
+            };
+            assert_eq!(solver.prove(&pair.unwrap()), Verdict::Proved, "{body}");
         }
     }
 }

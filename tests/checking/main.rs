@@ -2,6 +2,7 @@
 
 mod agreement;
 mod determinism;
+mod reach;
 #[path = "../support/mod.rs"]
 mod support;
 mod verdicts;
@@ -9,22 +10,29 @@ mod wrong_patterns;
 
 use libtest_mimic::Trial;
 use pebble_opt::ir::meaning::Environment;
-use pebble_opt::refine::patterns::{self, Options, Row, Status};
+use pebble_opt::refine::patterns::{self, Kind, Options, Row, Status};
 
 fn main() {
     let mut trials = vec![test("every_pattern_and_fold_holds", || {
         let mut report = patterns::check(&pebble_opt::registry(), &Options::quick(environment()));
-        let is_on_floats = |row: &Row| row.notes.iter().any(|note| note == "floats");
-        report.rows.retain(|row| {
-            row.status != Status::Exhaustive
-                && (row.status != Status::Sampled || !is_on_floats(row))
+        assert!(report.declarations > 100, "{report}");
+        let has_note = |row: &Row, start: &str| row.notes.iter().any(|it| it.starts_with(start));
+        report.rows.retain(|row| match row.status {
+            Status::Exhaustive => false,
+            Status::Sampled => {
+                row.kind != Kind::Driver
+                    && !has_note(row, "floats")
+                    && !has_note(row, "exhaustive below")
+            }
+            _ => true,
         });
         assert!(
             report.rows.is_empty(),
-            "only float patterns may fall short of exhaustive\n\n{report}"
+            "a row on integers must be exhaustive at some width\n\n{report}"
         );
     })];
     trials.extend(wrong_patterns::trials());
+    trials.extend(reach::trials());
     trials.extend(verdicts::trials());
     trials.extend(agreement::trials());
     trials.extend(determinism::trials());
