@@ -1,9 +1,9 @@
 //! Reading and replacing the members of arrays and structs that are held as values.
 
-use pebble_ir::definition::{Effects, Folded, Folder, I64ArrayAttr, same_as};
-use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Module, Op, Type, Value, define_op};
+use pebble_ir::definition::{Effects, I64ArrayAttr, same_as};
+use pebble_ir::{Context, Diagnostic, Module, Op, Type, Value, define_op};
 
-use super::Filler;
+use super::fold;
 use super::syntax::instructions;
 use super::type_rules::{AGGREGATE, ANY, PRIMITIVE};
 use super::types::member_type;
@@ -21,7 +21,7 @@ define_op! {
         .modelled(&["position"])
         .effects(Effects::None)
         .verify(|m, op| verify_member(m, op, ExtractValue(op).position(m), m.result(op, 0)))
-        .fold(fold_extract)
+        .fold(fold::extract)
         .examples(&["llvm.func @f(%a: $T, %b: $T) -> $T {
           %0 = llvm.mlir.${poison|zero} : !llvm.array<2 x array<2 x $T>>
           %1 = llvm.insertvalue %a, %0[0, 1] : !llvm.array<2 x array<2 x $T>>
@@ -82,54 +82,4 @@ fn verify_member(m: &Module, op: Op, position: &[i64], member: Value) -> Result<
         return Err(m.op_error(op, format!("uses a member of type '{expected}' as '{found}'")));
     }
     Ok(())
-}
-
-/// How many insertions one fold looks through. It keeps folding linear, and ends a cycle in
-/// unreachable code.
-const MOST_INSERTIONS: usize = 1024;
-
-fn fold_extract(f: &mut Folder<'_>) -> Option<Folded> {
-    let (op, container) = (ExtractValue(f.op()), f.input(0));
-    if let Some(outer) = f.defined_by::<ExtractValue>(container).filter(|&outer| outer != op) {
-        let position = f.dense_array_attr(Type::I64, &[outer.position(f), op.position(f)].concat());
-        let container = outer.container(f);
-        f.set_attr(op, "position", Some(position));
-        f.set_operand(op, 0, container);
-        return Some(Folded::InPlace);
-    }
-    let mut position = op.position(f);
-    if let Some(constant) = f.constant(0) {
-        let member = position.iter().try_fold(constant, |all, &index| member_of(f, all, index));
-        return member.map(Folded::from);
-    }
-    // `skipped` is `container` without the insertions that leave this member alone.
-    let (mut current, mut skipped) = (container, container);
-    for _ in 0..MOST_INSERTIONS {
-        let Some(insert) = f.defined_by::<InsertValue>(current) else { break };
-        let inserted_at = insert.position(f);
-        match position.strip_prefix(inserted_at) {
-            Some([]) => return Some(insert.value(f).into()),
-            Some(rest) => (current, position) = (insert.value(f), rest),
-            None if inserted_at.starts_with(position) => break,
-            None if current == skipped => [current, skipped] = [insert.container(f); 2],
-            None => current = insert.container(f),
-        }
-    }
-    (skipped != container).then(|| {
-        f.set_operand(op, 0, skipped);
-        Folded::InPlace
-    })
-}
-
-fn member_of(cx: &Context, constant: Attr, index: i64) -> Option<Attr> {
-    match cx.attr_kind(constant) {
-        // A flat list may fill nested arrays; then an element is not a member, but has another
-        // type than the result, so that no constant is built from it.
-        AttrKind::Dense(ty, elements) if cx.shape(*ty)?.len() == 1 => match **elements {
-            [splat] => Some(splat),
-            _ => elements.get(index as usize).copied(),
-        },
-        AttrKind::Array(elements) => elements.get(index as usize).copied(),
-        _ => Filler::of(cx, constant).map(|_| constant),
-    }
 }

@@ -1,12 +1,12 @@
 //! Casts. Each needs its result type: `ZExt::new(input).result(ty)`.
 
-use pebble_ir::definition::{Effects, Folded, Folder, Optional, UnitAttr};
+use pebble_ir::definition::{Effects, Optional, UnitAttr};
 use pebble_ir::meaning::Term;
 use pebble_ir::{Diagnostic, Module, Op, define_op};
 
 use super::attributes::{Dereferenceable, Overflow};
-use super::constant::int_operand;
 use super::flags::{unless_broken, unless_wrapped};
+use super::fold;
 
 use super::syntax::pointers;
 use super::type_rules::{FLOATS, INTS, NON_AGGREGATE, PTRS, lane};
@@ -45,10 +45,7 @@ cast! {
     .modelled(&["nonNeg"])
     .format(NON_NEGATIVE)
     .verify(verify_extension)
-    .fold(|f| {
-        let value = int_operand(f, 0)?.resize_unsigned(f.int_width(f.result_type())?);
-        Some(f.wide_int_attr(f.result_type(), value).into())
-    })
+    .fold(fold::zext)
     .meaning(|m| m.unary(|a| unless_broken(m, "nonNeg", a.zext(m.result_sort().width()), a.slt(0))))
 }
 
@@ -82,7 +79,7 @@ cast! {
     Bitcast = "llvm.bitcast", NON_AGGREGATE to NON_AGGREGATE
     .format(PLAIN)
     .verify(verify_bitcast)
-    .fold(fold_bitcast)
+    .fold(fold::bitcast)
     .examples(&["llvm.func @f(%a: i8) -> i4 {
       %b = llvm.bitcast %a : i8 to vector<8xi1>
       %same = llvm.bitcast %b : vector<8xi1> to vector<8xi1>
@@ -106,22 +103,6 @@ fn verify_bitcast(m: &Module, op: Op) -> Result<(), Diagnostic> {
         _ => return Ok(()),
     };
     Err(m.op_error(op, problem))
-}
-
-fn fold_bitcast(f: &mut Folder<'_>) -> Option<Folded> {
-    let (op, input) = (f.op(), f.input(0));
-    if f.type_of(input) == f.result_type() {
-        return Some(input.into());
-    }
-    let original = f.defined_by::<Bitcast>(input)?.input(f);
-    if f.type_of(original) == f.result_type() {
-        return Some(original.into());
-    }
-    // In unreachable code a cast can be its own operand.
-    (original != input).then(|| {
-        f.set_operand(op, 0, original);
-        Folded::InPlace
-    })
 }
 
 cast! {

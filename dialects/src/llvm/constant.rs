@@ -1,6 +1,6 @@
 //! Constants: literals, poison, `undef`, zero and addresses.
 
-use pebble_ir::definition::{AnyAttr, Effects, Folder, SymbolAttr};
+use pebble_ir::definition::{AnyAttr, Effects, SymbolAttr};
 use pebble_ir::{
     Attr, AttrKind, Builder, Context, Diagnostic, Dimension, Int, Module, Op, SymbolTables, Type,
     TypeKind, Value, define_op,
@@ -133,11 +133,6 @@ pub fn literal_int(cx: &Context, attr: Attr, width: u32) -> Option<Int> {
         TypeKind::Integer(1, _) | TypeKind::Integer(_, pebble_ir::Signedness::Unsigned)
     );
     Some(if is_unsigned { value.resize_unsigned(width) } else { value.resize_signed(width) })
-}
-
-/// The operand at `index` of the operation being folded, if it is a scalar integer constant.
-pub(super) fn int_operand(f: &Folder<'_>, index: usize) -> Option<Int> {
-    literal_int(f, f.constant(index)?, f.int_width(f.type_of(f.input(index)))?)
 }
 
 /// Checks that `value` can be a constant of type `ty`.

@@ -1,6 +1,6 @@
 //! `llvm.getelementptr`.
 
-use pebble_ir::definition::{Defaulted, Effects, Folded, Folder, I32ArrayAttr, TypeAttr};
+use pebble_ir::definition::{Defaulted, Effects, I32ArrayAttr, TypeAttr};
 use pebble_ir::meaning::{Core, Form, Scalar, Shape, Term};
 use pebble_ir::{Context, Diagnostic, Module, Op, Type, Value, define_op};
 use smallvec::SmallVec;
@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::syntax::instructions;
 use super::type_rules::{INTS, PTRS};
 use super::types::{StructType, as_array, as_vector, member_type};
-use super::{GepFlags, literal_int};
+use super::{GepFlags, fold};
 
 define_op! {
     /// The address of a part of the values of `elem_type` at `base`. The first index steps over
@@ -27,7 +27,7 @@ define_op! {
         options { flags("noWrapFlags"): Defaulted<GepFlags> }
         .effects(Effects::None)
         .verify(verify)
-        .fold(fold)
+        .fold(fold::gep)
         .examples(&["llvm.func @f(%a: i8, %b: i8) -> i8 {
           %four = llvm.mlir.constant(4 : i32) : i32
           %p = llvm.alloca %four x i8 : (i32) -> !llvm.ptr
@@ -163,29 +163,4 @@ fn verify(m: &Module, op: Op) -> Result<(), Diagnostic> {
 /// MLIR keeps a constant index in 29 bits.
 pub(super) fn fits_inline(index: i64) -> bool {
     (-(1 << 28)..1 << 28).contains(&index)
-}
-
-fn fold(f: &mut Folder<'_>) -> Option<Folded> {
-    let (gep, base) = (Gep(f.op()), f.input(0));
-    let constant = |value| {
-        let index = literal_int(f, f.constant_value(value)?, f.int_width(f.type_of(value))?)?;
-        index.to_i64().filter(|&index| fits_inline(index))
-    };
-    let inline = |index| match index {
-        GepIndex::Value(value) => constant(value).map_or(index, |it| GepIndex::Constant(it as i32)),
-        GepIndex::Constant(_) => index,
-    };
-    let indices: SmallVec<[GepIndex; 4]> = gep.indices(f).map(inline).collect();
-    if *indices == [GepIndex::Constant(0)] && f.type_of(base) == f.result_type() {
-        return Some(base.into());
-    }
-    let (raw, mut operands) = split(&indices);
-    if operands.len() == gep.dynamic_indices(f).len() {
-        return None;
-    }
-    let raw = f.dense_array_attr(Type::I32, &raw);
-    operands.insert(0, base);
-    f.set_attr(gep, "rawConstantIndices", Some(raw));
-    f.set_operands(gep, &operands);
-    Some(Folded::InPlace)
 }

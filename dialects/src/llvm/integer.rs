@@ -1,14 +1,14 @@
 //! Integer arithmetic, comparison and selection.
 
-use pebble_ir::definition::{Effects, Folded, Folder, UnitAttr, bool_like, same_as};
+use pebble_ir::definition::{Effects, UnitAttr, bool_like, same_as};
 use pebble_ir::meaning::{Core, Scalar, Sort, Term};
-use pebble_ir::{Int, Traits, define_op};
+use pebble_ir::{Traits, define_op};
 
 use super::attributes::{FastMath, Overflow};
-use super::constant::int_operand;
+
 use super::flags::{fast_math, unless_broken, unless_wrapped};
 use super::type_rules::{ANY, BOOLS, INTS, INTS_OR_PTRS};
-use super::{Alloca, ICmpPredicate, Zero};
+use super::{ICmpPredicate, fold};
 
 macro_rules! binary {
     (@ $(#[doc = $doc:expr])* $op:ident $name:literal { $($options:tt)* } $format:literal $($rest:tt)*) => {
@@ -99,7 +99,7 @@ binary! {
 binary! {
     /// Bitwise or. With `disjoint`, poison if a bit is set in both operands.
     Or = "llvm.or", disjoint
-    .fold(|f| fold_constants(f, |lhs, rhs| Some(lhs.or(rhs))))
+    .fold(fold::or)
     .meaning(|m| m.binary(|a, b| unless_broken(m, "isDisjoint", a | b, (a & b).ne(0))))
 }
 
@@ -113,10 +113,7 @@ binary! {
     /// Shifts left; poison if `rhs` is not below the width. With `nsw` or `nuw`, also poison if
     /// the signed or unsigned shift back would not give `lhs`.
     Shl = "llvm.shl", overflow
-    .fold(|f| fold_constants(f, |lhs, rhs| {
-        let amount = rhs.to_u64().filter(|&amount| amount < lhs.width().into())?;
-        Some(lhs.shl(amount as u32))
-    }))
+    .fold(fold::shl)
     .meaning(|m| m.binary(|a, b| {
         let shifted = a.shl(b);
         let result = unless_wrapped(m, shifted, shifted.ashr(b).ne(a), shifted.lshr(b).ne(a));
@@ -149,12 +146,6 @@ fn shifted_right<'m>(
         .poison_if(amount.reaches_width())
 }
 
-fn fold_constants(f: &Folder<'_>, compute: fn(&Int, &Int) -> Option<Int>) -> Option<Folded> {
-    let rhs = int_operand(f, 1)?;
-    let value = compute(&int_operand(f, 0)?, &rhs)?;
-    Some(f.wide_int_attr(f.result_type(), value).into())
-}
-
 define_op! {
     /// Compares integers or pointers.
     pub struct ICmp = "llvm.icmp" {
@@ -162,7 +153,7 @@ define_op! {
         results { result: one(bool_like("lhs")) }
         attributes { predicate("predicate"): ICmpPredicate }
         .effects(Effects::None)
-        .fold(fold_icmp)
+        .fold(fold::icmp)
         .modelled(&["predicate"])
         .examples(&[
             "llvm.func @f(%a: $T) -> i1 {
@@ -201,26 +192,6 @@ fn compare<'m>(predicate: ICmpPredicate, lhs: Term<'m>, rhs: Term<'m>) -> Term<'
         Ule => a.ule(b),
         Ugt => a.ugt(b),
         Uge => a.uge(b),
-    }
-}
-
-fn fold_icmp(f: &mut Folder<'_>) -> Option<Folded> {
-    let op = ICmp(f.op());
-    let (lhs, rhs) = (f.input(0), f.input(1));
-    let asks_equal = match op.predicate(f) {
-        ICmpPredicate::Eq => true,
-        ICmpPredicate::Ne => false,
-        _ => return None,
-    };
-    let local_and_null =
-        |a, b| f.defined_by::<Alloca>(a).is_some() && f.defined_by::<Zero>(b).is_some();
-    if lhs == rhs || local_and_null(lhs, rhs) {
-        Some(f.int_attr(f.result_type(), i64::from((lhs == rhs) == asks_equal)).into())
-    } else if local_and_null(rhs, lhs) {
-        f.set_operands(op, &[rhs, lhs]);
-        Some(Folded::InPlace)
-    } else {
-        None
     }
 }
 

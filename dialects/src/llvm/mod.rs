@@ -14,6 +14,7 @@ mod constant;
 mod enums;
 mod flags;
 mod float;
+mod fold;
 mod func;
 mod gep;
 mod global;

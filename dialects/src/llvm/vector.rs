@@ -4,6 +4,7 @@ use pebble_ir::definition::{Effects, I32ArrayAttr, INTEGER, TypeRule, same_as};
 use pebble_ir::meaning::{Core, Scalar};
 use pebble_ir::{Dimension, define_op};
 
+use super::fold;
 use super::syntax::instructions;
 use super::type_rules::VECTOR;
 use super::types::as_vector;
@@ -52,11 +53,7 @@ define_op! {
             }
             _ => Ok(()),
         })
-        .fold(|f| {
-            let (first, ty) = (f.input(0), f.result_type());
-            let is_single = f.type_of(first) == ty && as_vector(f, ty)?.0 == Dimension::Fixed(1);
-            (is_single && ShuffleVector(f.op()).mask(f) == [0]).then(|| first.into())
-        })
+        .fold(fold::shuffle)
         .examples(&["llvm.func @f(%a: $T) -> $T {
           %v = llvm.bitcast %a : $T to vector<1x$T>
           %other = llvm.mlir.zero : vector<1x$T>
