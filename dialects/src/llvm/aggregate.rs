@@ -31,6 +31,23 @@ define_op! {
           %y = llvm.extractvalue %2[0, 1] : !llvm.array<2 x array<2 x $T>>
           %z = llvm.extractvalue %0[1, 1] : !llvm.array<2 x array<2 x $T>>
           llvm.return ${%x|%y|%z} : $T
+        }", "llvm.func @f(%a: $T, %b: $T) -> $T {
+          %0 = llvm.mlir.zero : !llvm.array<2 x array<2 x $T>>
+          %1 = llvm.mlir.poison : !llvm.array<2 x $T>
+          %2 = llvm.insertvalue %a, %1[0] : !llvm.array<2 x $T>
+          %3 = llvm.insertvalue %b, %2[1] : !llvm.array<2 x $T>
+          %4 = llvm.insertvalue %3, %0[${0|1}] : !llvm.array<2 x array<2 x $T>>
+          %5 = llvm.insertvalue %b, %4[1, ${0|1}] : !llvm.array<2 x array<2 x $T>>
+          %r = llvm.extractvalue %5[${0|1}, ${0|1}] : !llvm.array<2 x array<2 x $T>>
+          llvm.return %r : $T
+        }", "llvm.func @f() -> i8 {
+          %all = llvm.mlir.constant(${dense<[1, 2]>|dense<3>} : tensor<2xi8>) : !llvm.array<2 x i8>
+          %r = llvm.extractvalue %all[${0|1}] : !llvm.array<2 x i8>
+          llvm.return %r : i8
+        }", "llvm.func @f() -> i8 {
+          %all = llvm.mlir.constant([1 : i8, 2 : i8]) : !llvm.struct<(i8, i8)>
+          %r = llvm.extractvalue %all[${0|1}] : !llvm.struct<(i8, i8)>
+          llvm.return %r : i8
         }"])
         .meaning(|m| m.set_result(m.operand(0).extract(path(m.op_as::<ExtractValue>().position(m)))))
         .hooks(instructions::parse_extract_value, instructions::print_extract_value)

@@ -37,7 +37,17 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
             Ok(())
         })
         .generates([TruncF::NAME, ExtF::NAME, Bitcast::NAME, CmpF::NAME, CmpI::NAME, Select::NAME])
-        .generates([Constant::NAME, AddI::NAME, SubI::NAME, SubF::NAME, ExtUI::NAME]),
+        .generates([Constant::NAME, AddI::NAME, SubI::NAME, SubF::NAME, ExtUI::NAME])
+        .example(
+            "func.func @f(%a: f32) -> vector<2xi16> {
+              %bits = arith.bitcast %a : f32 to i32
+              %wide = arith.extui %bits : i32 to i64
+              %v = llvm.bitcast %wide : i64 to vector<2xf32>
+              %r = arith.truncf %v ${upward|toward_zero} : vector<2xf32> to vector<2xf16>
+              %i = arith.bitcast %r : vector<2xf16> to vector<2xi16>
+              return %i : vector<2xi16>
+            }",
+        ),
     ]
 }
 

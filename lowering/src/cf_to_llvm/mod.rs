@@ -33,8 +33,9 @@ const ASSERT: &str = r#"
     func.func @asserts(%c: i1, %d: i1, %a: $T) -> $T {
       cf.assert %c, "first"
       cf.assert %d, "second, with \22 and %s"
-      return %a : $T
-    }"#;
+            return %a : $T
+    }
+    ${|func.func private @puts(!llvm.ptr) -> i32|llvm.func @puts(!llvm.ptr) -> i32}"#;
 
 /// The patterns of `--convert-cf-to-llvm`.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {

@@ -28,6 +28,19 @@ const CALLS: &str = "
       return %r : $T
     }";
 
+/// Each range is on another value than its neighbors', and a string becomes two arguments.
+const PROMISES: &str = r#"
+    func.func private @pick(%s: !pebble.str, %a: i8 {llvm.range = #llvm.constant_range<i8, 0, 9>}, %b: i8)
+        -> (i8 {llvm.range = #llvm.constant_range<i8, 0, 99>}) {
+      %r = arith.addi %a, %b : i8
+      return %r : i8
+    }
+    func.func @f(%a: i8, %b: i8) -> i8 {
+      %s = pebble.string "unused"
+      %r = call @pick(%s, %a, %b) {arg_attrs = [{}, {}, {llvm.noundef}]} : (!pebble.str, i8, i8) -> i8
+      return %r : i8
+    }"#;
+
 const INDIRECT_CALLS: &str = "
     func.func private @first(%a: $T, %b: $T) -> $T {
       return %a : $T
@@ -49,11 +62,15 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     vec![
         Pattern::converting("func-to-llvm", types, function::lower)
             .generates([llvm::Func::NAME])
-            .example(CALLS),
+            .example(CALLS)
+            .example(PROMISES),
         Pattern::converting("return-to-llvm", types, lower_return)
             .generates([llvm::Return::NAME, llvm::Poison::NAME, llvm::InsertValue::NAME])
             .example(CALLS),
-        Pattern::converting("call-to-llvm", types, lower_call).generates(calling).example(CALLS),
+        Pattern::converting("call-to-llvm", types, lower_call)
+            .generates(calling)
+            .example(CALLS)
+            .example(PROMISES),
         Pattern::converting("call-indirect-to-llvm", types, lower_call_indirect)
             .generates(calling)
             .example(INDIRECT_CALLS),

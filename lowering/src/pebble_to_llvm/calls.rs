@@ -13,7 +13,8 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
         lower("int-to-calls", types, print_int)
             .generates([arith::ExtUI::NAME, arith::ExtSI::NAME])
             .generates(CALL)
-            .example(examples::PRINT_INTEGER),
+            .example(examples::PRINT_INTEGER)
+            .example(examples::RUNTIME_DECLARED),
         lower("float-to-calls", types, |op, args, rw| match *args.all() {
             [value] if rw.type_of(value) == Type::F64 => {
                 print_line(rw, op, "pebble_print_float", &[value])
@@ -31,7 +32,8 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
         lower("to-global", types, string)
             .generates([llvm::Global::NAME, llvm::AddressOf::NAME, arith::Constant::NAME])
             .example(examples::PRINT_STRING)
-            .example(examples::STRING_THROUGH_CALL),
+            .example(examples::STRING_THROUGH_CALL)
+            .example(examples::NAME_TAKEN),
     ]
 }
 

@@ -26,7 +26,7 @@ pub(super) const SEVERAL_CHECKS: &str = r#"func.func @f(%a: i1, %b: i1) {
   %column = llvm.mlir.constant(7 : i32) : i32
   cf.cond_br %a, ^second, ^trap
 ^second:
-  pebble.assert %b, ${bounds|shift} loc("${a|b}.pbl":2:${7|8})
+  pebble.assert %b, ${bounds|shift} loc(${"a.pbl":2:7|"a.pbl":2:8|"b.pbl":2:7|"b.pbl":2:8|unknown})
   return
 ^trap:
   %line = llvm.mlir.constant(1 : i32) : i32
@@ -43,6 +43,12 @@ pub(super) const PRINT_INTEGER: &str = "func.func @f(%a: $T) {
   return
 }";
 
+pub(super) const RUNTIME_DECLARED: &str = "${func.func private|llvm.func} @pebble_print_int(i64)
+func.func @f(%a: $T) {
+  pebble.print %a : $T
+  return
+}";
+
 pub(super) const PRINT_FLOAT: &str = "func.func @f(%a: i4, %b: i4) {
   %x = arith.sitofp %a : i4 to f64
   %y = arith.sitofp %b : i4 to f64
@@ -56,6 +62,14 @@ pub(super) const PRINT_STRING: &str = r#"func.func @f() {
   pebble.print %s : !pebble.str
   return
 }"#;
+
+/// The global has the name that the hash of "hi" gives.
+pub(super) const NAME_TAKEN: &str = r#"func.func @f() {
+  %s = pebble.string "hi"
+  pebble.print %s : !pebble.str
+  return
+}
+llvm.mlir.global private constant @pebble.text.08ba5f07b55ec3da("${hi|ho}\00")"#;
 
 pub(super) const STRING_THROUGH_CALL: &str = r#"func.func @f(%c: i1) {
   %yes = pebble.string "yes"

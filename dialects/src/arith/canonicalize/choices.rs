@@ -19,7 +19,8 @@ pub(super) fn patterns() -> Vec<Pattern> {
         Pattern::new("select-on-negation", select_on_negation).generates([Select::NAME]).example(
             "func.func @f(%c: i1, %a: $T, %b: $T) -> $T {
   %k = arith.constant $c : i1
-  %n = arith.xori %c, %k : i1
+  %twice = arith.xori %c, ${%k|%c} : i1
+  %n = arith.xori ${%c|%twice}, %k : i1
   %r = arith.select %n, %a, %b : $T
   return %r : $T
 }",

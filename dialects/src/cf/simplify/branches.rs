@@ -52,7 +52,9 @@ const FORWARDING: &str = "func.func @f(%c: i1, %a: $T, %b: $T) -> ($T, $T) {
        %x = arith.subi %a, %b : $T
        cf.br ^skipped(%x : $T)
      ^skipped(%y: $T):
-       cf.br ^last(%b, %y : $T, $T)
+       cf.br ${^last|^swap}(%b, %y : $T, $T)
+     ^swap(%u: $T, %v: $T):
+       cf.br ^last(%v, %u : $T, $T)
      ^last(%p: $T, %q: $T):
        return %p, %q : $T, $T
      }";
