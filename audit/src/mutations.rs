@@ -151,6 +151,10 @@ impl Visit<'_> for Finder<'_> {
                 self.swap_neighbors(whole, &it.args);
                 return it.args.iter().for_each(|argument| self.visit_expr(argument));
             }
+            // What a pattern says of itself changes no program.
+            Expr::MethodCall(it) if it.method == "generates" || it.method == "example" => {
+                return self.visit_expr(&it.receiver);
+            }
             Expr::MethodCall(it) => {
                 self.confuse(whole, &it.method);
                 self.swap_neighbors(whole, &it.args);

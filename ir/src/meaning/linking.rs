@@ -27,6 +27,12 @@ impl Linking {
         Linking { is_exported: !is_private, has_identity: true, ..Linking::literal() }
     }
 
+    /// Whether other modules cannot tell it from `other`.
+    pub fn looks_like(&self, other: &Linking) -> bool {
+        self.is_exported == other.is_exported
+            && (!self.is_exported || self.details == other.details)
+    }
+
     /// That of a string literal.
     pub(super) fn literal() -> Linking {
         Linking {

@@ -35,7 +35,7 @@ const ASSERT: &str = r#"
       cf.assert %d, "second, with \22 and %s"
             return %a : $T
     }
-    ${|func.func private @puts(!llvm.ptr) -> i32|llvm.func @puts(!llvm.ptr) -> i32}"#;
+    ${//|func.func private|llvm.func} @puts(${!llvm.ptr|i8}) -> i32"#;
 
 /// The patterns of `--convert-cf-to-llvm`.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {

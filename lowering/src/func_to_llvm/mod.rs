@@ -31,7 +31,7 @@ const CALLS: &str = "
 /// Each range is on another value than its neighbors', and a string becomes two arguments.
 const PROMISES: &str = r#"
     func.func private @pick(%s: !pebble.str, %a: i8 {llvm.range = #llvm.constant_range<i8, 0, 9>}, %b: i8)
-        -> (i8 {llvm.range = #llvm.constant_range<i8, 0, 99>}) {
+        -> (i8 {llvm.range = #llvm.constant_range<i8, 0, 99>, llvm.signext}) {
       %r = arith.addi %a, %b : i8
       return %r : i8
     }

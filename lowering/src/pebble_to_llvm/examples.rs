@@ -43,7 +43,8 @@ pub(super) const PRINT_INTEGER: &str = "func.func @f(%a: $T) {
   return
 }";
 
-pub(super) const RUNTIME_DECLARED: &str = "${func.func private|llvm.func} @pebble_print_int(i64)
+pub(super) const RUNTIME_DECLARED: &str =
+    "${func.func private|llvm.func} @pebble_print_int(${i64|i8})
 func.func @f(%a: $T) {
   pebble.print %a : $T
   return
@@ -69,7 +70,7 @@ pub(super) const NAME_TAKEN: &str = r#"func.func @f() {
   pebble.print %s : !pebble.str
   return
 }
-llvm.mlir.global private constant @pebble.text.08ba5f07b55ec3da("${hi|ho}\00")"#;
+llvm.mlir.global private ${constant|} @pebble.text.08ba5f07b55ec3da("${hi|ho}\00")"#;
 
 pub(super) const STRING_THROUGH_CALL: &str = r#"func.func @f(%c: i1) {
   %yes = pebble.string "yes"

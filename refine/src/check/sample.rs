@@ -95,6 +95,12 @@ fn pick(domain: &Domain, edges: &[Datum], random: &mut SmallRng) -> Datum {
             format,
             float::round(format, f64::from(random.random_range(-40..40)) / 4.0),
         ),
+        (20..26, Sort::Float(format)) => {
+            // Few significant bits, so that it may lie halfway between two narrower floats.
+            let odd = (random.random::<u32>() | 1 << 31) >> random.random_range(7..25) | 1;
+            let sign = if random.random() { 1.0 } else { -1.0 };
+            Datum::Float(format, float::round(format, sign * f64::from(odd) / 4096.0))
+        }
         (10..20, _) => Datum::Int(Int::from_i64(width, random.random_range(-4..20))),
         (kind, _) => {
             let halves = (0..width.div_ceil(32)).map(|_| random.random()).collect();

@@ -173,6 +173,11 @@ impl<'a> Trial<'a> {
                 .chain(source.result_sorts())
                 .any(|&it| it == Sort::Pointer);
             match targets.iter().find(|target| target.name() == source.name()) {
+                Some(target) if !source.symbol().linking.looks_like(&target.symbol().linking) => {
+                    let why =
+                        format!("the linkage of @{} has changed\n", source.name().escape_debug());
+                    total.add(Tally::failure(Status::Unknown, why));
+                }
                 Some(target) if !(has_pointers && is_covered) => {
                     total.add(self.judge(source, target, effort))
                 }

@@ -139,8 +139,7 @@ fn shapes(routine: &Routine) -> Option<&[Parameter]> {
 
 /// `verdict`, unless other modules can tell that the symbol is linked in another way.
 fn under_linking(verdict: Verdict, old: &Definition, new: &Definition) -> Verdict {
-    let seen = |it: &Definition| it.linking.is_exported.then(|| it.linking.details.clone());
-    match verdict.is_invalid() || seen(old) == seen(new) {
+    match verdict.is_invalid() || old.linking.looks_like(&new.linking) {
         true => verdict,
         false => Verdict::Unknown("its linkage has changed".to_owned()),
     }

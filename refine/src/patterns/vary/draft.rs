@@ -1,11 +1,13 @@
 //! An op taken apart, to be made again with other parts.
 
 use pebble_ir::{
-    Attr, Block, BlockPoint, InsertPoint, Module, Op, OpDef, OpParts, Region, Type, Value,
+    Attr, Block, BlockPoint, InsertPoint, Location, Module, Op, OpDef, OpParts, Region, Type, Value,
 };
 
 pub(super) struct Draft {
     op: Op,
+    attributes: Attr,
+    pub location: Location,
     pub definition: &'static OpDef,
     /// By group.
     pub operands: Vec<Vec<Value>>,
@@ -24,6 +26,8 @@ impl Draft {
         properties.resize(definition.properties.len(), None);
         Draft {
             op,
+            attributes: module.attributes(op),
+            location: module.location(op),
             definition,
             operands: (0..definition.operands.len())
                 .map(|group| module.operand_group(op, group).to_vec())
@@ -36,7 +40,17 @@ impl Draft {
     }
 
     /// Puts the new op in the place of the old one. A result that it lacks must have no uses.
-    pub fn replace(mut self, module: &mut Module) -> Op {
+    pub fn replace(self, module: &mut Module) -> Op {
+        let op = self.op;
+        let new = self.create(module, InsertPoint::Before(op));
+        for (old, new) in module.results(op).iter().zip(module.results(new).iter()) {
+            module.replace_all_uses(old, new);
+        }
+        module.erase_op(op);
+        new
+    }
+
+    pub fn create(mut self, module: &mut Module, point: InsertPoint) -> Op {
         if let Some(slot) = self.definition.property_slot("operandSegmentSizes") {
             let sizes: Vec<i64> = self.operands.iter().map(|group| group.len() as i64).collect();
             self.properties[slot] = Some(module.dense_array_attr(Type::I32, &sizes));
@@ -49,16 +63,11 @@ impl Draft {
             operands: &self.operands.concat(),
             result_types: &self.results,
             properties: &self.properties,
-            attributes: module.attributes(self.op),
+            attributes: self.attributes,
             successors: &self.successors,
             regions: &self.regions,
-            ..OpParts::new(module.op_name_of(self.definition), module.location(self.op))
+            ..OpParts::new(module.op_name_of(self.definition), self.location)
         };
-        let new = module.create_op(&parts, Some(InsertPoint::Before(self.op)));
-        for (old, new) in module.results(self.op).iter().zip(module.results(new).iter()) {
-            module.replace_all_uses(old, new);
-        }
-        module.erase_op(self.op);
-        new
+        module.create_op(&parts, Some(point))
     }
 }

@@ -32,7 +32,7 @@ fn neighborhood(module: &Module, site: Op) -> Vec<Op> {
         .collect()
 }
 
-/// For each op near `site`: its operands swapped and repeated, its results used again, and an op added
+/// For each op near `site`: its operands swapped, repeated and of other widths, its results used again, and an op added
 /// before it and to each of its blocks.
 pub(super) fn essential<'a>(kit: &'a Kit<'a>, module: &Module, site: Op) -> Vec<Edit<'a>> {
     let mut edits = Vec::<Edit<'a>>::new();
@@ -43,6 +43,13 @@ pub(super) fn essential<'a>(kit: &'a Kit<'a>, module: &Module, site: Op) -> Vec<
             edits.push(Box::new(move |m| {
                 kit.fresh(m, op, m.type_of(a)).map(|new| m.set_operand(op, i, new))
             }));
+            for step in [-1, 1] {
+                edits.push(Box::new(move |m| {
+                    let width =
+                        m.int_width(m.type_of(a))?.checked_add_signed(step).filter(|&it| it > 0)?;
+                    kit.fresh(m, op, m.int_type(width)).map(|new| m.set_operand(op, i, new))
+                }));
+            }
             for &(j, b) in
                 operands.iter().filter(|it| it.1 != a && module.type_of(it.1) == module.type_of(a))
             {
@@ -59,7 +66,10 @@ pub(super) fn essential<'a>(kit: &'a Kit<'a>, module: &Module, site: Op) -> Vec<
         edits.push(Box::new(move |m| kit.observe(m, InsertPoint::Before(op), &[])));
         edits.push(Box::new(move |m| observe_results(kit, m, op)));
         for block in module.child_blocks(op).chain(module.successors(op).iter().copied()) {
-            edits.push(Box::new(move |m| observe_arguments(kit, m, block)));
+            let next = module.last_op(block).map_or(&[][..], |end| module.successors(end));
+            for &place in next.iter().chain([&block]) {
+                edits.push(Box::new(move |m| observe_arguments(kit, m, block, place)));
+            }
         }
     }
     edits
@@ -70,8 +80,8 @@ fn observe_results(kit: &Kit<'_>, module: &mut Module, op: Op) -> Option<()> {
     kit.observe(module, point, &results)
 }
 
-fn observe_arguments(kit: &Kit<'_>, module: &mut Module, block: Block) -> Option<()> {
-    let (point, arguments) = (module.block_start(block), module.arguments(block).to_vec());
+fn observe_arguments(kit: &Kit<'_>, module: &mut Module, block: Block, place: Block) -> Option<()> {
+    let (point, arguments) = (module.block_start(place), module.arguments(block).to_vec());
     kit.observe(module, point, &arguments)
 }
 
@@ -84,7 +94,7 @@ pub(super) fn random(
     random: &mut SmallRng,
 ) -> Option<()> {
     let mut ops = neighborhood(module, site);
-    if ops.is_empty() || random.random_ratio(1, 2) {
+    if site == module.root() || random.random_ratio(1, 2) {
         ops = module
             .walk(module.root())
             .filter(|&op| module.enclosing(op, Traits::FUNCTION).is_some())

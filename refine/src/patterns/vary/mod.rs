@@ -39,8 +39,14 @@ pub(super) fn check(trial: &Trial<'_>) -> Tally {
     let Some(harness) = Harness::new(&trial.catalog.context) else { return Tally::default() };
     let random = SmallRng::seed_from_u64(FxBuildHasher.hash_one(&trial.subject.name));
     let kit = Kit::new(&harness);
-    let mut search =
-        Search { trial, kit: &kit, random, seen: FxHashSet::default(), tally: Tally::default() };
+    let mut search = Search {
+        trial,
+        kit: &kit,
+        random,
+        seen: FxHashSet::default(),
+        tally: Tally::default(),
+        skips_unknown: false,
+    };
     search.run();
     search.tally
 }
@@ -52,6 +58,7 @@ struct Search<'a> {
     /// The hashes of the programs so far.
     seen: FxHashSet<u64>,
     tally: Tally,
+    skips_unknown: bool,
 }
 
 impl Search<'_> {
@@ -59,12 +66,19 @@ impl Search<'_> {
     fn run(&mut self) -> Option<()> {
         let mut seeds = seeds::own(self.trial, self.kit.harness, &mut self.random);
         let own = seeds.len();
-        seeds.extend(seeds::borrowed(self.trial, &mut self.random));
+        let transplanted = seeds::transplanted(self.trial, self.kit, &seeds, &mut self.random);
+        seeds.extend(seeds::borrowed(self.trial, &mut self.random).into_iter().chain(transplanted));
         let mut starts = Vec::new();
         for (index, seed) in seeds.into_iter().enumerate() {
             self.try_module(seed.module.clone(), seed.index_width)?;
             if self.trial.subject.has_root() {
-                for module in sizes::enlarged(self.kit, &seed.module) {
+                let mut large = sizes::enlarged(self.kit, &seed.module);
+                large.extend(
+                    self.sites(&seed.module)
+                        .into_iter()
+                        .flat_map(|site| sizes::crowded(&seed.module, site)),
+                );
+                for module in large {
                     self.try_module(module, seed.index_width)?;
                 }
             }
@@ -74,6 +88,9 @@ impl Search<'_> {
             // The subject's own seeds are closest to what it matches.
             starts.extend(std::iter::repeat_n(seed, if index < own { 4 } else { 1 }));
         }
+        // Several edits at once can make a program that no check decides, and that says nothing of a
+        // pattern. Only they show whether a driver keeps what is opaque.
+        self.skips_unknown = self.trial.subject.has_root();
         let rounds = self.trial.options.variations * self.trial.subject.share_of_variations();
         (0..rounds).try_for_each(|_| match starts.choose(&mut self.random) {
             Some(seed) => self.at_random(seed),
@@ -139,7 +156,9 @@ impl Search<'_> {
             else {
                 continue;
             };
-            self.tally.add(found.into_variations());
+            if !(self.skips_unknown && found.status == Status::Unknown) {
+                self.tally.add(found.into_variations());
+            }
         }
         (self.tally.status != Status::Invalid).then_some(())
     }

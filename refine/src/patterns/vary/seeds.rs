@@ -1,10 +1,12 @@
 //! The programs that variations start from.
 
-use pebble_ir::{Attr, Module};
+use pebble_ir::{Attr, InsertPoint, Module, Op, Traits};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 
+use super::draft::Draft;
+use super::kit::Kit;
 use crate::patterns::Options;
 use crate::patterns::constants::Domain;
 use crate::patterns::definition::Harness;
@@ -21,6 +23,7 @@ const OTHER_TYPES: [&str; 4] = ["i1", "index", "vector<2xi3>", "i65"];
 const SEEDS_PER_SOURCE: usize = 2;
 const MOST_TRIES: usize = 40;
 const MOST_BORROWED: usize = 16;
+const MOST_HOSTS: usize = 4;
 
 #[derive(Clone)]
 pub(in crate::patterns) struct Seed {
@@ -120,6 +123,45 @@ pub(super) fn borrowed(trial: &Trial<'_>, random: &mut SmallRng) -> Vec<Seed> {
         all.filter(|seed| !trial.subject.sites(&seed.module).is_empty()).collect();
     let most = if trial.subject.has_root() { MOST_BORROWED } else { fitting.len() };
     fitting.choose_multiple(random, most).map(|&seed| seed.clone()).collect()
+}
+
+/// Examples of other patterns, with a root from one of `own` put into a region within their function.
+pub(super) fn transplanted(
+    trial: &Trial<'_>,
+    kit: &Kit<'_>,
+    own: &[Seed],
+    random: &mut SmallRng,
+) -> Vec<Seed> {
+    let is_nested = |module: &Module, op: Op| {
+        module.enclosing(op, Traits::FUNCTION).is_some_and(|it| module.parent_op(op) != Some(it))
+    };
+    let nested = |seed: &Seed| {
+        Vec::from_iter(
+            seed.module.walk(seed.module.root()).filter(|&op| is_nested(&seed.module, op)),
+        )
+    };
+    let library = trial.catalog.library(trial.options).iter();
+    let hosts: Vec<_> = library.filter(|seed| !nested(seed).is_empty()).collect();
+    let mut transplant = || {
+        let (donor, mut host) = (&own.choose(random)?.module, (*hosts.choose(random)?).clone());
+        let (root, place) =
+            (*trial.subject.sites(donor).choose(random)?, *nested(&host).choose(random)?);
+        (donor.regions(root).is_empty() && donor.successors(root).is_empty()).then_some(())?;
+        let (module, point) = (&mut host.module, InsertPoint::Before(place));
+        let mut draft = Draft::of(donor, root);
+        for operand in draft.operands.iter_mut().flatten() {
+            *operand = match donor.constant_value(*operand) {
+                Some(value) => kit.constant(module, place, value),
+                None => kit.fresh(module, place, donor.type_of(*operand)),
+            }?;
+        }
+        draft.location = kit.builder(module, point).current_location();
+        let copy = draft.create(module, point);
+        let results = module.results(copy).to_vec();
+        kit.observe(module, point, &results);
+        pebble_ir::verify(module).is_ok().then_some(Seed { is_typical: false, ..host })
+    };
+    (0..MOST_HOSTS).filter_map(|_| transplant()).collect()
 }
 
 /// One instance of each example in `catalog`.

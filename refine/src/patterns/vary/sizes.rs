@@ -1,13 +1,14 @@
-//! Types and strings at large sizes, with the far end of each in reach.
+//! Types and strings at large sizes, with the far end of each in reach, and values with many users.
 
 use indexmap::IndexSet;
 use pebble_ir::text::{self, ParseOptions};
-use pebble_ir::{Module, Op, Param, Type, TypeKind};
+use pebble_ir::{Module, Op, Param, Traits, Type, TypeKind, ValueMap};
 
 use super::kit::Kit;
 
 /// Past what one byte and two bytes can count.
 const SIZES: [i64; 2] = [300, 70_000];
+const MANY_USERS: usize = 40;
 
 /// Copies of `module` in which a number in a type, or a string, is large.
 pub(super) fn enlarged(kit: &Kit<'_>, module: &Module) -> Vec<Module> {
@@ -27,6 +28,22 @@ pub(super) fn enlarged(kit: &Kit<'_>, module: &Module) -> Vec<Module> {
     }
     copies.extend(with_long_strings(module));
     copies
+}
+
+/// Copies of `module` in which one user of `site` is there many times.
+pub(super) fn crowded(module: &Module, site: Op) -> Vec<Module> {
+    let users = module.results(site).iter().flat_map(|result| module.users(result));
+    // A copy of any other user would be dead code.
+    let users = users
+        .filter(|&it| module.results(it).is_empty() && !module.has_traits(it, Traits::TERMINATOR));
+    let repeat = |user| {
+        let mut copy = module.clone();
+        for _ in 0..MANY_USERS {
+            copy.clone_op(user, copy.after_op(user), &mut ValueMap::default());
+        }
+        copy
+    };
+    users.take(2).map(repeat).collect()
 }
 
 /// Each type with a positive number among its parameters, with its position and value.
