@@ -45,9 +45,16 @@ pub fn build(edited: &[(&str, String)]) -> Result<Vec<Rejection>> {
     }
     let built = Command::new(env!("CARGO"))
         .args(["build", "--release", "--bin=pebble-check", "--message-format=json"])
-        .args(["--target-dir=target", "--config=profile.release.opt-level=1"])
-        .args(["--config=profile.release.package.pebble-refine.opt-level=3"])
-        .envs([("CARGO_PROFILE_RELEASE_LTO", "off"), ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16")])
+        .arg("--target-dir=target")
+        // These have the hooks, and take long to optimise.
+        .args(
+            ["dialects", "lowering", "opt"]
+                .map(|it| format!("--config=profile.release.package.pebble-{it}.opt-level=1")),
+        )
+        .envs([
+            ("CARGO_PROFILE_RELEASE_LTO", "false"),
+            ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16"),
+        ])
         .current_dir(folder())
         .output()?;
     let messages = serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>();

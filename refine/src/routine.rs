@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use pebble_ir::meaning::code::{
-    Body, Contents, Function, Global, Inst, Parameter, Program, Symbol, SymbolId, SymbolKind,
-    Terminator, Translator,
+    Body, Contents, Function, Global, Inst, Obscurity, Parameter, Program, Symbol, SymbolId,
+    SymbolKind, Terminator, Translator,
 };
 use pebble_ir::meaning::{Environment, Promises, Sort, Stream};
 use pebble_ir::{Diagnostic, Module, Op, SymbolTable, Value, suggest};
@@ -192,6 +192,14 @@ impl Routine {
 
     pub(crate) fn instructions(&self) -> impl Iterator<Item = &Inst> {
         self.bodies().flat_map(|body| &body.blocks).flat_map(|block| &block.insts).map(|it| &it.0)
+    }
+
+    /// The flags, such as `reassoc`, that let its ops give inexact results.
+    pub(crate) fn permissions(&self) -> impl Iterator<Item = &'static str> {
+        self.instructions().filter_map(|inst| match *inst {
+            Inst::Obscure { by: Obscurity::Permission(flag), .. } => Some(flag),
+            _ => None,
+        })
     }
 
     /// Whether some function or call promises to return.

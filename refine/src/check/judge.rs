@@ -11,6 +11,7 @@ use crate::{Datum, End, Limits, Outcome};
 /// One input may take as many steps as this many runs that are cut off.
 const LONGEST_RUNS_PER_INPUT: u64 = 8;
 
+pub(crate) const NO_RUN_ENDS: &str = "no run ends";
 pub(crate) const TOO_MANY_CHOICES: &str = "the source has too many choices to try them all";
 
 /// What one input shows.
@@ -49,7 +50,9 @@ impl Finding {
     /// The verdict, where this is the worst finding on so many inputs.
     pub fn verdict(self, inputs: u64, has_ended: bool) -> Verdict {
         match self {
-            Finding::Bounded(why) if !has_ended => Verdict::Unknown(format!("no run ends: {why}")),
+            Finding::Bounded(why) if !has_ended => {
+                Verdict::Unknown(format!("{NO_RUN_ENDS}: {why}"))
+            }
             Finding::Holds => Verdict::Exhaustive { inputs },
             Finding::Partial => Verdict::Sampled { inputs },
             Finding::Bounded(why) => Verdict::Bounded(why),

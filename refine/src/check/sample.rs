@@ -64,12 +64,13 @@ impl Pair<'_> {
             .take(count)
     }
 
-    /// Whether the source is free of undefined behavior on some input. If not, anything refines it.
+    /// Whether the source ends without undefined behavior on some input. If not, a check shows nothing.
     /// It looks at no more than `most` inputs.
     pub(crate) fn is_ever_defined(&self, most: u64) -> bool {
         let mut machine = Machine::checking(self.source(), Limits::steps(1 << 12));
-        let mut is_defined =
-            |arguments: &[Datum]| !matches!(machine.run(arguments).end, End::Undefined(_));
+        let mut is_defined = |arguments: &[Datum]| {
+            !matches!(machine.run(arguments).end, End::Undefined(_) | End::Limit(_))
+        };
         let Some(count) = self.input_count().filter(|&count| count <= most) else {
             return self
                 .some_inputs(&Budget { samples: most, ..Budget::default() })

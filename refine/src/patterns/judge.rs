@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pebble_ir::meaning::Sort;
 
 use super::{Kind, Options, Row, Status};
-use crate::check::judge::TOO_MANY_CHOICES;
+use crate::check::judge::{NO_RUN_ENDS, TOO_MANY_CHOICES};
 use crate::domain::Domain;
 use crate::{Budget, Datum, Pair, Routine, Verdict};
 
@@ -134,6 +134,12 @@ impl Tally {
             Verdict::Sampled { inputs } => {
                 self.inputs = self.inputs.saturating_add(inputs);
                 self.weaken(Status::Sampled);
+            }
+            // Other instances must then end, or the row fails.
+            Verdict::Unknown(why)
+                if why.starts_with(NO_RUN_ENDS) && !pair.is_ever_defined(Effort::BRIEFLY) =>
+            {
+                self.remark(Status::Bounded, "some instances run too long")
             }
             Verdict::Unknown(why) => self.add(Tally::failure(Status::Unknown, format!("{why}\n"))),
             Verdict::Invalid(_) => self.add(Tally::failure(Status::Invalid, pair.report(&verdict))),

@@ -16,8 +16,7 @@ use super::trial::{Setting, Trial};
 use super::{Kind, NARROW_WIDTHS, Options, Row, Status, WIDE_WIDTHS, vary};
 use crate::Budget;
 
-pub(super) const ALL_UNDEFINED: &str =
-    "each instance has undefined behavior on every input, so anything refines it\n";
+pub(super) const ALL_UNDEFINED: &str = "each instance has undefined behavior on every input, or runs too long, so anything refines it\n";
 
 struct Survey<'a> {
     trial: Trial<'a>,

@@ -12,6 +12,7 @@ use super::script::{self, Encoding, is_costly};
 use super::terms::{FALSE, TRUE, Term, Terms};
 use super::{Solver, lemmas};
 use crate::check::Witness;
+use crate::check::judge::NO_RUN_ENDS;
 use crate::{Counterexample, Datum, Pair, Routine, Verdict};
 
 /// Source choices of at most this many bits in all are spelled out, since quantifiers are slower.
@@ -54,10 +55,7 @@ fn prove_with(solver: Option<&Solver>, pair: &Pair<'_>, spells_numbers: bool) ->
         return Verdict::Unknown("the solver does not model pointer arguments or results".into());
     }
     let (terms, mut world) = (&Terms::new(), World::default());
-    world.permissions.extend(pair.target().instructions().filter_map(|inst| match *inst {
-        Inst::Obscure { by: Obscurity::Permission(flag), .. } => Some(flag),
-        _ => None,
-    }));
+    world.permissions.extend(pair.target().permissions());
     let how = (solver.map_or(0, |solver| solver.unroll), spells_numbers);
     let input = |(index, &sort)| Input::new(terms, sort, pair.allows_poison(index));
     let inputs: Vec<Input> = params.iter().enumerate().map(input).collect();
@@ -154,7 +152,7 @@ impl Proof<'_> {
             self.solver.map_or(0, |it| it.unroll)
         );
         match reachable("within-bound", terms.not(cut_off)) {
-            Answer::Unsat => Verdict::Unknown(format!("no run ends: {bound}")),
+            Answer::Unsat => Verdict::Unknown(format!("{NO_RUN_ENDS}: {bound}")),
             _ => Verdict::Bounded(bound),
         }
     }
@@ -174,21 +172,31 @@ impl Proof<'_> {
             return Ok(None);
         }
         let bits = bound.iter().fold(0u32, |bits, &it| bits.saturating_add(terms.width(it)));
-        if bits <= MOST_EXPANDED_BITS {
-            let instances = (0..1u64 << bits).map(|mut rest| {
-                let mut values = FxHashMap::default();
-                for &variable in &bound {
+        // Every value of `variables`, while the other choices are guessed.
+        let expanded = |variables: &[Term]| {
+            let bits: u32 = variables.iter().map(|&it| terms.width(it)).sum();
+            let others = self.nans_from_results();
+            terms.all((0..1u64 << bits).map(|mut rest| {
+                let mut values = others.clone();
+                for &variable in variables {
                     values.insert(variable, terms.int(terms.width(variable), rest));
                     rest >>= terms.width(variable);
                 }
                 under(values)
-            });
-            return self.replay(self.ask(name, terms.all(instances), true), true);
+            }))
+        };
+        if bits <= MOST_EXPANDED_BITS {
+            return self.replay(self.ask(name, expanded(&bound), true), true);
         }
 
         let guessed =
             terms.all([imitated, under(self.plainest(|_| None)), under(self.nans_from_results())]);
-        match (self.replay(self.ask(name, guessed, true), false), self.solver) {
+        let mut found = self.replay(self.ask(name, guessed, true), false);
+        let coins: Vec<Term> = bound.iter().copied().filter(|&it| terms.width(it) == 1).collect();
+        if found.is_err() && (1..=MOST_EXPANDED_BITS as usize).contains(&coins.len()) {
+            found = self.replay(self.ask(name, terms.and(guessed, expanded(&coins)), true), false);
+        }
+        match (found, self.solver) {
             (Err(_), Some(solver)) => {
                 let script = script::write(terms, fault, &bound, Encoding::Exact);
                 self.replay(solver.ask(name, &script, Encoding::Exact, true), true)
