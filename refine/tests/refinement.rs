@@ -135,11 +135,16 @@ fn running_for_ever_is_observable() {
 }
 
 #[test]
-fn a_run_that_is_cut_off_is_bounded() {
+fn a_run_that_is_cut_off_is_bounded_if_another_ends() {
     let count = "%one = arith.constant 1 : i64  cf.br ^next(%one : i64)
         ^next(%n: i64): %m = arith.addi %n, %one : i64  cf.br ^next(%m : i64)";
     assert_eq!(
         report("()", count, "return"),
+        "unknown: no run ends: the limit of 100000 steps is reached\n"
+    );
+    let sometimes = format!("cf.cond_br %c, ^end, ^count  ^end: return  ^count: {count}");
+    assert_eq!(
+        report("(%c: i1)", &sometimes, "return"),
         "bounded: no counterexample, but the limit of 100000 steps is reached\n"
     );
 }

@@ -197,10 +197,14 @@ impl<'a> Harness<'a> {
             types.into_iter().map(|ty| ty.filter(is_numeric)).collect()
         };
         if count(&choices) > MOST_TYPINGS {
-            Vec::new()
-        } else {
-            product(&choices).filter_map(complete).collect()
+            return Vec::new();
         }
+        let mut typings: Vec<Vec<Type>> = product(&choices).filter_map(complete).collect();
+        // Where `i1` is not among the widths, it is there only for conditions.
+        if typings.len() > 1 && !options.widths.contains(&1) {
+            typings.retain(|types| types.iter().any(|&ty| ty != Type::I1));
+        }
+        typings
     }
 
     fn candidates(&self, definition: &OpDef, options: &Options) -> Vec<Type> {

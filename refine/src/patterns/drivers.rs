@@ -71,7 +71,7 @@ fn greedily(
 ) {
     let mut driver = Greedy::new(patterns);
     (driver.regions, driver.index_width, driver.top_down) =
-        (regions, setting.index_width, setting.salt % 4 != 0);
+        (regions, setting.index_width, !setting.salt.is_multiple_of(4));
     driver.run(module);
 }
 

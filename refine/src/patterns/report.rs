@@ -162,36 +162,28 @@ impl fmt::Display for Report {
         };
         let (names, kinds) =
             (widest(|row| &row.name, "pattern"), widest(|row| row.kind.label(), "kind"));
-        let mut line = |[name, kind, instances, inputs, variations, verdict]: [&dyn fmt::Display;
-                            6]| {
-            writeln!(
-                out,
-                "{name:names$}  {kind:kinds$}  {instances:>9}  {inputs:>12}  {variations:>10}  {verdict}"
-            )
+        let mut line = |[name, kind, instances, inputs, verdict]: [&dyn fmt::Display; 5]| {
+            writeln!(out, "{name:names$}  {kind:kinds$}  {instances:>9}  {inputs:>12}  {verdict}")
         };
-        line([&"pattern", &"kind", &"instances", &"inputs", &"variations", &"verdict"])?;
+        line([&"pattern", &"kind", &"instances", &"inputs", &"verdict"])?;
         for row in &self.rows {
             let inputs = if row.inputs == 0 { "-".to_owned() } else { row.inputs.to_string() };
-            line([
-                &row.name,
-                &row.kind.label(),
-                &row.instances,
-                &inputs,
-                &row.variations,
-                &row.verdict(),
-            ])?;
+            line([&row.name, &row.kind.label(), &row.instances, &inputs, &row.verdict()])?;
         }
         self.rows.iter().filter(|row| !row.holds()).try_for_each(|row| write!(out, "\n{row}"))?;
         let counts = Status::ALL.into_iter().filter_map(|status| {
             let count = self.rows.iter().filter(|row| row.status == status).count();
             (count > 0).then(|| format!("{count} {}", status.label()))
         });
-        writeln!(out, "\n{} checked: {}", self.rows.len(), counts.collect::<Vec<_>>().join(", "))?;
-        match self.declarations {
-            0 => Ok(()),
-            count => {
-                writeln!(out, "ops whose declared effects and traits fit their meanings: {count}")
-            }
+        writeln!(out)?;
+        if self.declarations > 0 {
+            let variations: u64 = self.rows.iter().map(|row| row.variations).sum();
+            writeln!(
+                out,
+                "variations run: {variations}; ops whose declarations fit their meanings: {}",
+                self.declarations
+            )?;
         }
+        writeln!(out, "{} checked: {}", self.rows.len(), counts.collect::<Vec<_>>().join(", "))
     }
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::example::{float_names, width_choices};
 use super::judge::{Effort, Tally, judge};
 use super::subject::Catalog;
-use super::{Kind, Options, Row, Status, product, survey};
+use super::{Kind, NARROW_WIDTHS, Options, Row, Status, product, survey};
 use crate::Routine;
 
 /// A row lists this many of the types at which a rule fails.
@@ -25,12 +25,19 @@ pub fn check_rule(context: &Arc<Context>, rule: &Rule, options: &Options) -> Row
     let mut row =
         symbolic(context, rule, options).into_row(rule.name(), pattern.root(), Kind::Rule);
     if row.holds() {
-        let mut quick = Options::quick(options.environment);
-        if options.solver.is_none() {
-            quick.widths = options.widths.clone();
-        }
+        let quick =
+            Options { widths: options.widths.clone(), ..Options::quick(options.environment) };
         let catalog = Catalog::of_rule(context, &pattern, &quick);
-        let applied = survey::check(&catalog, &catalog.subjects("")[0], &quick);
+        let subject = &catalog.subjects("")[0];
+        // Variations have widths of their own, and a verdict for chosen widths is for those alone.
+        let applied = match quick.widths.iter().copied().eq(NARROW_WIDTHS) {
+            true => survey::check(&catalog, subject, &quick),
+            false => survey::instances(&catalog, subject, &quick, false).into_row(
+                rule.name(),
+                pattern.root(),
+                Kind::Rule,
+            ),
+        };
         row.variations = applied.instances + applied.variations;
         if matches!(applied.status, Status::Invalid | Status::Unknown) {
             row = applied;

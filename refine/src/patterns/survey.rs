@@ -26,23 +26,30 @@ struct Survey<'a> {
     seeks_defined: u64,
 }
 
+/// Checks the instances of `subject` at the widths of `options`, and no others.
+pub(super) fn instances(
+    catalog: &Catalog,
+    subject: &Subject,
+    options: &Options,
+    is_probe: bool,
+) -> Tally {
+    let trial = || Trial::new(catalog, subject, options);
+    let run = |seeks_defined| Survey { trial: trial(), options, is_probe, seeks_defined }.run();
+    match run(Effort::BRIEFLY) {
+        tally if tally.explanation.as_deref() == Some(ALL_UNDEFINED) => run(Effort::THOROUGHLY),
+        tally => tally,
+    }
+}
+
 pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> Row {
     let at = |widths: &[u32], is_probe: bool| {
         let solver = options.solver.clone().filter(|_| !is_probe);
-        let options = &Options { widths: widths.to_vec(), solver, ..options.clone() };
-        let run = |seeks_defined| {
-            Survey {
-                trial: Trial::new(catalog, subject, options),
-                options,
-                is_probe,
-                seeks_defined,
-            }
-            .run()
-        };
-        match run(Effort::BRIEFLY) {
-            tally if tally.explanation.as_deref() == Some(ALL_UNDEFINED) => run(Effort::THOROUGHLY),
-            tally => tally,
-        }
+        instances(
+            catalog,
+            subject,
+            &Options { widths: widths.to_vec(), solver, ..options.clone() },
+            is_probe,
+        )
     };
     let mut tally = at(&options.widths, false);
     let narrow: Vec<u32> = NARROW_WIDTHS.collect();
@@ -69,7 +76,7 @@ pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> 
             );
             tally.add(Tally::failure(Status::NeverApplied, advice));
         }
-        (0, _) => tally.remark(Status::Sampled, "variations alone"),
+        (0, count) => tally.remark(Status::Sampled, format!("{count} variations alone")),
         _ => {}
     }
     tally.into_row(&subject.name, &subject.root, subject.kind)

@@ -299,3 +299,21 @@ func.func @tgt() {
   %p = pebble.local : !pebble.ref<!pebble.array<4000000000 x i64>>
   return
 }
+
+// case a chain of calls is no recursion: valid
+func.func @src(%x: i8) -> i8 {
+  %r = call @f1(%x) : (i8) -> i8
+  return %r : i8
+}
+func.func @tgt(%x: i8) -> i8 { return %x : i8 }
+func.func private @f1(%x: i8) -> i8 { %r = call @f2(%x) : (i8) -> i8  return %r : i8 }
+func.func private @f2(%x: i8) -> i8 { %r = call @f3(%x) : (i8) -> i8  return %r : i8 }
+func.func private @f3(%x: i8) -> i8 { %r = call @f4(%x) : (i8) -> i8  return %r : i8 }
+func.func private @f4(%x: i8) -> i8 { %r = call @f5(%x) : (i8) -> i8  return %r : i8 }
+func.func private @f5(%x: i8) -> i8 { %r = call @f6(%x) : (i8) -> i8  return %r : i8 }
+func.func private @f6(%x: i8) -> i8 { %r = call @f7(%x) : (i8) -> i8  return %r : i8 }
+func.func private @f7(%x: i8) -> i8 { %r = call @f8(%x) : (i8) -> i8  return %r : i8 }
+func.func private @f8(%x: i8) -> i8 { %r = call @f9(%x) : (i8) -> i8  return %r : i8 }
+func.func private @f9(%x: i8) -> i8 { %r = call @f10(%x) : (i8) -> i8  return %r : i8 }
+func.func private @f10(%x: i8) -> i8 { %r = call @f11(%x) : (i8) -> i8  return %r : i8 }
+func.func private @f11(%x: i8) -> i8 { %r = arith.ori %x, %x : i8  return %r : i8 }

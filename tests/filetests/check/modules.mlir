@@ -2,7 +2,7 @@
 
 // RUN: pebble-check modules --solver=none --index-bitwidth 8 %s %s | FileCheck %s --check-prefix=NARROW
 // RUN: exits 3 pebble-check modules --solver=none %s %s | FileCheck %s --check-prefix=SAMPLED
-// RUN: exits 3 pebble-check modules - %s 2>&1 | FileCheck %s --check-prefix=EMPTY
+// RUN: exits 3 pebble-check modules - %S/inputs/empty.txt 2>&1 | FileCheck %s --check-prefix=EMPTY
 // RUN: z3 --version
 // RUN: pebble-opt --canonicalize %s | pebble-check modules %s - | FileCheck %s
 // RUN: mlir-opt-22 --canonicalize %s | exits 1 pebble-check modules %s - | FileCheck %s --check-prefix=MLIR

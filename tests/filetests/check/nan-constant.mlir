@@ -1,8 +1,7 @@
-// All NaNs are one value, so a constant one is no choice and leaves nothing to sample.
-
-// RUN: pebble-check pair %s | FileCheck %s
-
-// CHECK: valid: @tgt refines @src (1 input)
+// A sum may give the plain quiet NaN or an operand's, but no NaN with a payload of its own.
+// RUN: exits 1 pebble-check pair %s | FileCheck %s
+// CHECK: invalid: value mismatch
+// CHECK: target: nan:0x7ff8000000000001
 
 func.func @src() -> f64 {
   %nan = arith.constant 0x7FF8000000000000 : f64

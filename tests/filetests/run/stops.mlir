@@ -1,6 +1,7 @@
 // What cannot go on is reported at its op.
 // RUN: not pebble-run %s --allow-unregistered-dialect --call 'recurse' 2>&1 | FileCheck %s --check-prefix=STACK
 // RUN: not pebble-run %s --allow-unregistered-dialect --call 'huge' 2>&1 | FileCheck %s --check-prefix=HUGE
+// RUN: not pebble-run %s --allow-unregistered-dialect --call 'hoard' 2>&1 | FileCheck %s --check-prefix=HOARD
 // RUN: not pebble-run %s --allow-unregistered-dialect --call 'foreign' 2>&1 | FileCheck %s --check-prefix=FOREIGN
 // RUN: not pebble-run %s --allow-unregistered-dialect --call 'external' 2>&1 | FileCheck %s --check-prefix=EXTERNAL
 // RUN: not pebble-run %s --allow-unregistered-dialect --call 'dangling' 2>&1 | FileCheck %s --check-prefix=DANGLING
@@ -16,6 +17,13 @@ func.func @recurse() {
 func.func @huge() {
   // HUGE: stops.mlir:[[@LINE+1]]:12: error: out of stack: the run needs over 1073741824 bytes
   %array = pebble.local : !pebble.ref<!pebble.array<1000000000 x i64>>
+  return
+}
+
+// HOARD: error: out of stack: the run needs over 1073741824 bytes
+func.func @hoard() {
+  %array = pebble.local : !pebble.ref<!pebble.array<1000000 x i64>>
+  call @hoard() : () -> ()
   return
 }
 

@@ -22,7 +22,10 @@ pub(super) fn settings<'a>(module: &Module, site: Op, asked: &AskedFor) -> Vec<E
     let mut set = |op: Op, name: String, values: Vec<Option<Attr>>| {
         edits.extend(values.into_iter().map(|value| {
             let name = name.clone();
-            Box::new(move |m: &mut Module| Some(m.set_attr(op, &name, value))) as Edit<'a>
+            Box::new(move |m: &mut Module| {
+                m.set_attr(op, &name, value);
+                Some(())
+            }) as Edit<'a>
         }));
     };
     let keys: Vec<&str> = asked.keys.iter().map(String::as_str).collect();

@@ -53,13 +53,11 @@ pub(super) fn essential<'a>(kit: &'a Kit<'a>, module: &Module, site: Op) -> Vec<
             for &(j, b) in
                 operands.iter().filter(|it| it.1 != a && module.type_of(it.1) == module.type_of(a))
             {
-                edits.push(Box::new(move |m| Some(m.set_operand(op, i, b))));
-                edits.push(Box::new(move |m| {
-                    Some(
-                        [(i, b), (j, a)]
-                            .into_iter()
-                            .for_each(|(at, new)| m.set_operand(op, at, new)),
-                    )
+                edits.extend([[(i, b), (j, b)], [(i, b), (j, a)]].map(|changes| -> Edit<'a> {
+                    Box::new(move |m| {
+                        changes.into_iter().for_each(|(at, new)| m.set_operand(op, at, new));
+                        Some(())
+                    })
                 }));
             }
         }
@@ -287,13 +285,9 @@ impl Editor<'_, '_> {
         let aside = self.module.create_region();
         self.module.move_blocks(a, BlockPoint::End(aside));
         if a == b {
-            return Some(
-                self.module
-                    .blocks(aside)
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .for_each(|it| self.module.erase_block(it)),
-            );
+            let blocks: Vec<Block> = self.module.blocks(aside).collect();
+            blocks.into_iter().for_each(|it| self.module.erase_block(it));
+            return Some(());
         }
         self.module.move_blocks(b, BlockPoint::End(a));
         self.module.move_blocks(aside, BlockPoint::End(b));
