@@ -22,6 +22,10 @@ fn folder() -> PathBuf {
     checkout().join("target/audit")
 }
 
+pub fn checker() -> PathBuf {
+    folder().join("target/release/pebble-check")
+}
+
 /// Builds the checkout with each of `edited`, a path and its text, in place of that file.
 pub fn build(edited: &[(&str, String)]) -> Result<Vec<Rejection>> {
     for path in source::files()? {
@@ -85,7 +89,7 @@ pub fn check(filter: &str, fault: Option<usize>) -> Result<Run> {
     let limits = fault.map(|_| ["--cpu=200", "--data=3000000000"]);
     let output = Command::new("prlimit")
         .args(limits.into_iter().flatten())
-        .arg(folder().join("target/release/pebble-check"))
+        .arg(checker())
         .args(["patterns", "--quick", "--json", "--filter", filter])
         .envs(fault.map(|site| (VARIABLE, site.to_string())))
         .output()

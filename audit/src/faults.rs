@@ -12,6 +12,7 @@ use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 
 use crate::copy::{self, HOOK};
+use crate::hook::VARIABLE;
 use crate::mutations::{self, DELETED, Mutation};
 use crate::source::{self, Source};
 
@@ -34,10 +35,11 @@ pub fn run(count: usize, seed: u64) -> Result<()> {
         let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let (old, new) = (flat(&source.text[mutation.place.clone()]), flat(&mutation.text));
         let line = source.line(mutation.place.start).0;
-        println!("{outcome}: {}:{line}: `{old}` to `{new}`", source.path());
+        println!("{outcome}: {}:{line}: `{old}` to `{new}` (fault {site})", source.path());
     }
     println!();
     totals.iter().for_each(|(outcome, number)| println!("{number} {outcome}"));
+    println!("to check one further: {VARIABLE}=N {} patterns", copy::checker().display());
     Ok(())
 }
 

@@ -84,7 +84,7 @@ pub fn no_memory_effects(cx: &Context) -> Attr {
 pub(crate) fn define_function(
     m: &Core<'_>,
     definition: FunctionDefinition<'_>,
-    linkage: Option<Attr>,
+    mut linkage: Option<Attr>,
 ) {
     let attr = |name| m.attr(m.op(), name);
     let [arguments, results] = ["arg_attrs", "res_attrs"].map(|name| parameters::named(m, name));
@@ -120,10 +120,19 @@ pub(crate) fn define_function(
         if library::is_known_to_llvm(&name) && !m.is_known_external(&name) {
             m.opaque(&format!("what LLVM knows of @{}", name.escape_debug()), None);
         }
-        // Lowering gives such a declaration a body, which calls another function.
-        attr("llvm.emit_c_interface")
-            .into_iter()
-            .for_each(|_| m.opaque("llvm.emit_c_interface", None));
+        // Lowering gives such a declaration private linkage and a body, which calls its twin.
+        // The twin takes a struct by pointer.
+        if attr("llvm.emit_c_interface").is_some() && !m.is::<super::Func>(m.op()) {
+            linkage = None;
+            let is_scalar = |&ty| m.scalar_width(ty).is_some();
+            let is_direct =
+                definition.results.len() < 2 && definition.results.iter().all(is_scalar);
+            if is_direct && !m.is_known_external(&name) {
+                definition.linked_as = Some(m.name(format!("_mlir_ciface_{name}")));
+            } else {
+                m.opaque("llvm.emit_c_interface", None);
+            }
+        }
     }
     define_linking(m, linkage);
     m.define_function(definition);

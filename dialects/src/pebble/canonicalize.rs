@@ -30,6 +30,7 @@ pub fn canonicalizations() -> Vec<Pattern> {
             .generates([Const::NAME])
             .example(BOUNDS_OF_BINARY)
             .example(BOUNDS_OF_CHAIN)
+            .example(BOUNDS_OF_BOTH)
             .example(BOUNDS_OF_CAST),
         Pattern::new("pebble-assert-true", erase_idle::<Assert>).example(CONSTANT_ASSERT),
         Pattern::new("pebble-element-unused", erase_idle::<Element>).example(UNUSED_ELEMENT),
@@ -172,6 +173,19 @@ const BOUNDS_OF_CHAIN: &str = "func.func @f(%a: i2) -> i1 {
   %narrow = pebble.cast %a : i2 to $T
   %b = ${pebble.add|pebble.sub|pebble.mul|pebble.wrapping_add|pebble.wrapping_sub|pebble.wrapping_mul|arith.addi|arith.subi|arith.muli} %c, %narrow : $T
   %r = pebble.cmp ${ne|le|ge}, %b, %limit : $T
+  return %r : i1
+}";
+
+const BOUNDS_OF_BOTH: &str = "func.func @f(%a: i2, %b: i2) -> i1 {
+  %c = pebble.const ${-5|0|5} : i5
+  %d = pebble.const ${-2|0|2|3} : i5
+  %limit = pebble.const $limit : i5
+  %near_a = pebble.cast %a : i2 to i5
+  %near_b = pebble.cast %b : i2 to i5
+  %x = pebble.add %near_a, %c : i5
+  %y = pebble.add %near_b, %d : i5
+  %z = pebble.${and|rem|div|shr|mul|sub} %x, %y : i5
+  %r = pebble.cmp ${lt|gt}, %z, %limit : i5
   return %r : i1
 }";
 

@@ -39,6 +39,7 @@ mod calls;
 #[doc(hidden)]
 pub mod code;
 mod control;
+mod define;
 mod effects;
 mod emitter;
 mod finish;
@@ -57,12 +58,12 @@ mod value;
 
 pub use calls::Promises;
 pub use control::{Jump, Label};
+pub use define::{FunctionDefinition, GlobalDefinition, Initializer};
 pub use effects::{Output, Stream};
 pub use float::FastMath;
 pub use linking::Linking;
 pub use operands::{Elements, unrealized_cast};
 pub use shape::{Form, Precision, Shape, Sort};
-pub use symbols::{FunctionDefinition, GlobalDefinition, Initializer};
 pub use term::{IntoTerm, Term};
 pub use translate::{Core, Environment};
 pub use types::Shapes;

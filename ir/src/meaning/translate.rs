@@ -12,8 +12,9 @@ use smallvec::SmallVec;
 use super::calls::Site;
 use super::code::{Body, Opaque, Parameter, Program, Symbol, SymbolId, Terminator};
 use super::control::{Exit, Labels};
+use super::define::Definition;
 use super::emitter::Emitter;
-use super::symbols::{Definition, Symbols};
+use super::symbols::Symbols;
 use super::{Externals, FastMath, Linking, Meaning, Promises, Scalar, Shape, Shapes, Sort, Val};
 use crate::{Block, Module, Op, OpKind, Type, Value};
 

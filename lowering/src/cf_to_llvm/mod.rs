@@ -37,6 +37,14 @@ const ASSERT: &str = r#"
     }
     ${//|func.func private|llvm.func} @puts(${!llvm.ptr|i8}) -> i32"#;
 
+/// The pattern must leave `@own`, whose module has another function by that name.
+const OWN_ABORT: &str = r#"
+    func.func @own(%c: i1) {
+      cf.assert %c, "fails"
+      return
+    }
+    ${func.func|llvm.func} @abort() { ${return|llvm.return} }"#;
+
 /// The patterns of `--convert-cf-to-llvm`.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     vec![
@@ -51,7 +59,8 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
             .example(SWITCH),
         Pattern::converting("cf-assert-to-llvm", types, assert::lower)
             .generates(assert::GENERATED)
-            .example(ASSERT),
+            .example(ASSERT)
+            .example(OWN_ABORT),
     ]
 }
 

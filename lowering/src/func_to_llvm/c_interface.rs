@@ -5,7 +5,8 @@ use pebble_conversion::{MatchResult, Rewriter};
 use pebble_dialects::llvm::{self, FuncType, Linkage, StructType};
 use pebble_ir::{Attr, Builder, OpKind, Type, Value};
 
-use super::function::unless_empty;
+use super::convention;
+use super::function::{require_fitting_linkage, unless_empty};
 use crate::attributes::carry;
 
 /// The attribute that asks for a twin.
@@ -41,7 +42,7 @@ pub(super) fn add(rw: &mut Rewriter<'_>, function: llvm::Func, attributes: Attr)
     } else {
         define_function(rw, function, twin, by_pointer);
     }
-    Ok(())
+    require_fitting_linkage(rw, twin)
 }
 
 fn define_twin(b: &mut Builder<'_>, twin: llvm::Func, function: llvm::Func, by_pointer: bool) {
@@ -88,5 +89,7 @@ fn enter(b: &mut Builder<'_>, function: llvm::Func) -> Vec<Value> {
 
 fn call(b: &mut Builder<'_>, callee: llvm::Func, arguments: &[Value]) -> Option<Value> {
     let (name, result) = (callee.sym_name(b), callee.function_type(b).result);
-    llvm::call(b, name, arguments, result)
+    let state = llvm::Call::new(arguments, &[], name).results(result.as_slice());
+    let call = b.create(state.with("CConv", convention(b, Some(callee.op()))));
+    b.results(call).iter().next()
 }

@@ -39,8 +39,17 @@ pub(super) fn lower(old: func::Func, _: &Adaptor, rw: &mut Rewriter<'_>) -> Matc
     if rw.dictionary_entry(kept, c_interface::REQUEST).is_some() {
         c_interface::add(rw, new, kept)?;
     }
+    require_fitting_linkage(rw, new)?;
     rw.erase_op(old);
     Ok(())
+}
+
+pub(super) fn require_fitting_linkage(module: &Module, function: llvm::Func) -> MatchResult {
+    match (function.linkage(module), module.first_block(function.body(module))) {
+        (llvm::Linkage::Common, _) => Err("a function cannot have 'common' linkage".into()),
+        (llvm::Linkage::External | llvm::Linkage::ExternWeak, _) | (_, Some(_)) => Ok(()),
+        (_, None) => Err("its linkage is only for a function with a body".into()),
+    }
 }
 
 pub(crate) fn is_variadic(module: &Module, function: func::Func) -> bool {

@@ -41,6 +41,14 @@ const PROMISES: &str = r#"
       return %r : i8
     }"#;
 
+/// These twins have no namesake to refine, so this shows only that they are valid IR.
+const C_INTERFACE: &str = "
+    func.func private @direct($T) -> $T attributes {llvm.emit_c_interface}
+    func.func private @by_pointer($T) -> ($T, $T) attributes {llvm.emit_c_interface}
+    func.func @defined(%a: $T, %b: $T) -> ($T, $T) attributes {llvm.emit_c_interface} {
+      return %b, %a : $T, $T
+    }";
+
 const INDIRECT_CALLS: &str = "
     func.func private @first(%a: $T, %b: $T) -> $T {
       return %a : $T
@@ -63,6 +71,7 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
         Pattern::converting("func-to-llvm", types, function::lower)
             .generates([llvm::Func::NAME])
             .example(CALLS)
+            .example(C_INTERFACE)
             .example(PROMISES),
         Pattern::converting("return-to-llvm", types, lower_return)
             .generates([llvm::Return::NAME, llvm::Poison::NAME, llvm::InsertValue::NAME])

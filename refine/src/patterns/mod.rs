@@ -58,7 +58,7 @@ use crate::smt::Solver;
 
 const NARROW_WIDTHS: std::ops::RangeInclusive<u32> = 1..=8;
 /// Instances at these widths are run on some constants and inputs, whichever widths are checked in full.
-const WIDE_WIDTHS: [u32; 4] = [32, 64, 65, 128];
+const WIDE_WIDTHS: [u32; 5] = [16, 32, 64, 65, 128];
 
 /// An `index` has at most 64 bits.
 fn index_width(width: u32) -> u32 {

@@ -20,7 +20,8 @@ pub(super) fn patterns() -> Vec<Pattern> {
         cancel_signs::<DivF>("divf-of-negations"),
         Pattern::new("truncf-of-integer", convert_once)
             .generates([SIToFP::NAME, UIToFP::NAME])
-            .example(CONVERTED_TWICE),
+            .example(CONVERTED_TWICE)
+            .example(ROUNDED_TWICE),
         Pattern::new("cmpf-of-integer", compare_as_integer)
             .generates([CmpI::NAME, Constant::NAME])
             .example(COMPARED),
@@ -31,6 +32,16 @@ const CONVERTED_TWICE: &str = "func.func @f(%a: $T) -> f16 {
   %x = arith.${sitofp|uitofp} %a : $T to f32
   %r = arith.truncf %x ${|upward} : f32 to f16
   return %r : f16
+}";
+
+/// Just above halfway between two `bf16`, by less than an `f32` holds.
+const ROUNDED_TWICE: &str = "func.func @f(%a: i1) -> bf16 {
+  %halfway = arith.constant 0x1010000 : i32
+  %low = arith.extui %a : i1 to i32
+  %n = arith.ori %halfway, %low : i32
+  %x = arith.${sitofp|uitofp} %n : i32 to ${f32|f64}
+  %r = arith.truncf %x : ${f32|f64} to bf16
+  return %r : bf16
 }";
 
 const COMPARED: &str = "func.func @f(%a: $T) -> i1 {

@@ -41,6 +41,11 @@ fn merge_blocks() -> Pattern {
          ^next(%x: $T, %y: $T):
            %r = arith.subi %x, %y : $T
            return %r : $T
+         ^unreachable(%p: $T, %q: $T):
+           %s = arith.subi %p, %q : $T
+           cf.br ^back
+         ^back:
+           cf.br ^unreachable(%s, %a : $T, $T)
          }",
     )
 }

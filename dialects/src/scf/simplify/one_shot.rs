@@ -76,7 +76,7 @@ fn inline_region() -> Pattern {
            %r = scf.execute_region -> $T {
              %x = arith.subi %a, %b : $T
              ${|cf.cond_br %c, ^yes, ^no ^yes: scf.yield %b : $T ^no:}
-             scf.yield %x : $T
+             ${scf.yield %x : $T|llvm.unreachable}
            }
            return %r : $T
          }",

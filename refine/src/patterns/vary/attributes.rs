@@ -2,7 +2,6 @@
 
 use pebble_ir::definition::{Absence, AttrForm, EnumStorage};
 use pebble_ir::{Attr, AttrKind, Module, Op, Traits, Type};
-use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
@@ -33,6 +32,7 @@ pub(super) fn settings<'a>(module: &Module, site: Op, asked: &AskedFor) -> Vec<E
     for op in producers.chain([site]) {
         for (slot, property) in module.definition(op).properties.iter().enumerate() {
             set(op, property.name.to_owned(), values(module, op, slot, &keys));
+            set(op, property.name.to_owned(), other_elements(module, module.property(op, slot)));
         }
     }
     // A name that was looked up in some dictionary may be one of the site's, or of a symbol that it names.
@@ -50,6 +50,21 @@ pub(super) fn settings<'a>(module: &Module, site: Op, asked: &AskedFor) -> Vec<E
     edits
 }
 
+/// An array of numbers, such as a position or a mask, with a small number for one of its first.
+fn other_elements(module: &Module, array: Option<Attr>) -> Vec<Option<Attr>> {
+    let Some(AttrKind::DenseArray(ty, elements)) = array.map(|it| module.attr_kind(it)) else {
+        return Vec::new();
+    };
+    let with = |index: usize, number| {
+        let mut elements = elements.to_vec();
+        elements[index] = number;
+        Some(module.dense_array_attr(*ty, &elements))
+    };
+    (0..elements.len().min(4))
+        .flat_map(|index| (-1..4).map(move |number| with(index, number)))
+        .collect()
+}
+
 /// Gives one property of `op` another value.
 pub(super) fn change(
     module: &mut Module,
@@ -62,10 +77,8 @@ pub(super) fn change(
     let is_enum = matches!(module.definition(op).properties[slot].rule.form, AttrForm::Enum(_));
     let old = module.property(op, slot).filter(|_| !is_enum);
     let new = match old.map(|old| (old, module.attr_kind(old))) {
-        Some((_, AttrKind::DenseArray(ty, elements))) if !elements.is_empty() => {
-            let (mut elements, index) = (elements.to_vec(), random.random_range(0..elements.len()));
-            elements[index] = random.random_range(-1..4);
-            Some(module.dense_array_attr(*ty, &elements))
+        Some((old, AttrKind::DenseArray(_, elements))) if !elements.is_empty() => {
+            *other_elements(module, Some(old)).choose(random)?
         }
         Some((old, _))
             if let Some(domain) =

@@ -43,6 +43,11 @@ pub(super) fn essential<'a>(kit: &'a Kit<'a>, module: &Module, site: Op) -> Vec<
             edits.push(Box::new(move |m| {
                 kit.fresh(m, op, m.type_of(a)).map(|new| m.set_operand(op, i, new))
             }));
+            edits.push(Box::new(move |m| {
+                let entry = m.child_blocks(m.enclosing(op, Traits::FUNCTION)?).next()?;
+                let first = m.first_op(entry)?;
+                kit.some_constant(m, first, m.type_of(a)).map(|new| m.set_operand(op, i, new))
+            }));
             for step in [-1, 1] {
                 edits.push(Box::new(move |m| {
                     let width =

@@ -78,6 +78,9 @@ impl Search<'_> {
                         .into_iter()
                         .flat_map(|site| sizes::crowded(&seed.module, site)),
                 );
+                large.extend(
+                    sizes::on_tiny_floats(&seed.module).filter(|_| self.trial.subject.converts()),
+                );
                 for module in large {
                     self.try_module(module, seed.index_width)?;
                 }

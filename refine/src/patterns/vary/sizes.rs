@@ -41,9 +41,21 @@ pub(super) fn crowded(module: &Module, site: Op) -> Vec<Module> {
         for _ in 0..MANY_USERS {
             copy.clone_op(user, copy.after_op(user), &mut ValueMap::default());
         }
-        copy
+        // Reading it back puts the uses in the order of the text.
+        [reread(module, copy.to_string()), Some(copy)]
     };
-    users.take(2).map(repeat).collect()
+    users.take(2).flat_map(repeat).flatten().collect()
+}
+
+/// `module` on a float that no target is likely to have, and which a lowering must then leave alone.
+pub(super) fn on_tiny_floats(module: &Module) -> Option<Module> {
+    let text = module.to_string();
+    let format = ["bf16", "f16", "f32", "f64"].into_iter().find(|&it| text.contains(it))?;
+    reread(module, text.replace(format, "f8E5M2"))
+}
+
+fn reread(module: &Module, text: String) -> Option<Module> {
+    text::parse_with(module.context(), text, &ParseOptions::new().file_name("variation")).ok()
 }
 
 /// Each type with a positive number among its parameters, with its position and value.
@@ -73,10 +85,7 @@ fn with_size(module: &Module, ty: Type, index: usize, (old, new): (i64, i64)) ->
     // The parser checks the new type, and finds it wherever it is nested.
     let (from, to) =
         (module.show_type(ty), module.show_type(module.dialect_type(definition, &params)));
-    let options = ParseOptions::new().file_name("variation");
-    let mut large =
-        text::parse_with(module.context(), module.to_string().replace(&from, &to), &options)
-            .ok()?;
+    let mut large = reread(module, module.to_string().replace(&from, &to))?;
     for op in large.walk(large.root()).collect::<Vec<_>>() {
         let Some(value) = large.definition(op).constant.map(|constant| constant(&large, op)) else {
             continue;

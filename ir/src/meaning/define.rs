@@ -1,0 +1,172 @@
+//! What the meaning of a symbol's op says: that it defines a function or a global.
+
+use super::code::{Contents, Function, Global, Parameter};
+use super::{Core, Meaning, Promises, Shape};
+use crate::{Attr, AttrKind, Name, Op, Region, Type};
+
+/// A function, for [`Core::define_function`].
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct FunctionDefinition<'a> {
+    /// The body; empty for a declaration.
+    pub body: Region,
+    /// The types of the parameters.
+    pub params: &'a [Type],
+    /// The types of the results.
+    pub results: &'a [Type],
+    /// For each parameter, whether poison there is undefined behavior. It may be short.
+    pub noundef_params: &'a [bool],
+    /// The same for each result.
+    pub noundef_results: &'a [bool],
+    /// Whether further arguments are allowed.
+    pub variadic: bool,
+    /// Runs before the body. Its operands are the arguments, and the body sees its results in their place.
+    pub prologue: Option<Meaning>,
+    /// Runs on return. Its operands are what is returned, and the caller sees its results in their place.
+    ///
+    /// For a function without a body, it and the prologue run around each call.
+    pub epilogue: Option<Meaning>,
+    /// What it promises.
+    pub promises: Promises,
+    /// The number of its calling convention. A call that states another has undefined behavior.
+    pub convention: u32,
+    /// All else that it and its callers must agree on, as text. A check is unknown if that changes.
+    pub interface: &'a str,
+    /// The name of the function that a call of this declaration reaches, if that is not its own.
+    pub linked_as: Option<Name>,
+}
+
+impl<'a> FunctionDefinition<'a> {
+    /// A function that is not variadic and allows poison everywhere.
+    pub fn new(body: Region, params: &'a [Type], results: &'a [Type]) -> FunctionDefinition<'a> {
+        FunctionDefinition {
+            body,
+            params,
+            results,
+            noundef_params: &[],
+            noundef_results: &[],
+            variadic: false,
+            prologue: None,
+            epilogue: None,
+            promises: Promises::empty(),
+            convention: 0,
+            interface: "",
+            linked_as: None,
+        }
+    }
+}
+
+/// A global, for [`Core::define_global`].
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct GlobalDefinition {
+    /// The type of its contents.
+    pub ty: Type,
+    /// Its first contents.
+    pub initializer: Initializer,
+    /// Whether writing to it is undefined behavior.
+    pub constant: bool,
+    /// Its alignment in bytes, if not that of its type.
+    pub align: Option<u64>,
+}
+
+impl GlobalDefinition {
+    /// A mutable global at its type's alignment.
+    pub fn new(ty: Type, initializer: Initializer) -> GlobalDefinition {
+        GlobalDefinition { ty, initializer, constant: false, align: None }
+    }
+}
+
+/// The first contents of a global.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum Initializer {
+    /// Zero bytes.
+    Zero,
+    /// An attribute that [`Core::constant`] understands.
+    Constant(Attr),
+    /// The value that this region is [left](Core::leave) with.
+    Region(Region),
+    /// Whatever the [externals](super::Externals) give for its name; uninitialized if they give nothing.
+    External,
+}
+
+/// What the meaning of a symbol's op said.
+pub(super) enum Definition {
+    Function(Function, Region, Conditions),
+    Global(Global, Shape, Initializer),
+}
+
+/// The prologue and the epilogue of a function, each with the function's op.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Conditions {
+    pub prologue: Option<(Op, Meaning)>,
+    pub epilogue: Option<(Op, Meaning)>,
+    /// Whether the function has a body in the module, which runs them.
+    pub has_body: bool,
+    pub linked_as: Option<Name>,
+}
+
+impl<'m> Core<'m> {
+    /// Says that the op defines or declares a function. Its terminators [`leave`](Self::leave) to return.
+    pub fn define_function(&self, definition: FunctionDefinition<'_>) {
+        let parameters = |types: &[Type], noundef: &[bool]| {
+            let flags = noundef.iter().copied().chain(std::iter::repeat(false));
+            types
+                .iter()
+                .zip(flags)
+                .map(|(&ty, noundef)| Parameter { shape: self.value_shape(ty), noundef })
+                .collect()
+        };
+        let function = Function {
+            params: parameters(definition.params, definition.noundef_params),
+            results: parameters(definition.results, definition.noundef_results),
+            variadic: definition.variadic,
+            body: None,
+            promises: definition.promises,
+            convention: definition.convention,
+            interface: definition.interface.to_owned(),
+            has_conditions: definition.prologue.or(definition.epilogue).is_some(),
+        };
+        let [prologue, epilogue] =
+            [definition.prologue, definition.epilogue].map(|it| Some((self.op(), it?)));
+        let conditions = Conditions {
+            prologue,
+            epilogue,
+            has_body: self.first_block(definition.body).is_some(),
+            linked_as: definition.linked_as,
+        };
+        self.definition.replace(Some(Definition::Function(function, definition.body, conditions)));
+    }
+
+    /// Says that the op defines or declares a global.
+    pub fn define_global(&self, definition: GlobalDefinition) {
+        let shape = self.shape(definition.ty);
+        let contents = match definition.initializer {
+            Initializer::Zero => Contents::Bytes(Vec::new()),
+            Initializer::Constant(attr) => match self.attr_kind(attr) {
+                AttrKind::String(text, _) => Contents::Bytes(self.bytes(*text).to_vec()),
+                _ if self.is_all_zero(attr) => Contents::Bytes(Vec::new()),
+                _ => Contents::Uninitialized,
+            },
+            _ => Contents::Uninitialized,
+        };
+        let align = definition.align.unwrap_or(shape.align()).max(1);
+        let global = Global {
+            size: shape.size(),
+            align,
+            constant: definition.constant,
+            contents,
+            is_declared_only: false,
+        };
+        self.definition.replace(Some(Definition::Global(global, shape, definition.initializer)));
+    }
+
+    fn is_all_zero(&self, attr: Attr) -> bool {
+        match self.attr_kind(self.splat_element(attr)) {
+            AttrKind::Integer(_, value) => value.is_zero(),
+            AttrKind::Float(_, bits) => *bits == 0,
+            _ => false,
+        }
+    }
+}
