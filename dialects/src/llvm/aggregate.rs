@@ -27,7 +27,7 @@ define_op! {
           %1 = llvm.insertvalue %a, %0[0, 1] : !llvm.array<2 x array<2 x $T>>
           %2 = llvm.insertvalue %b, %1[${0|1}, ${0|1}] : !llvm.array<2 x array<2 x $T>>
           %row = llvm.extractvalue %2[0] : !llvm.array<2 x array<2 x $T>>
-          %x = llvm.extractvalue %row[0] : !llvm.array<2 x $T>
+          %x = llvm.extractvalue %row[${0|1}] : !llvm.array<2 x $T>
           %y = llvm.extractvalue %2[0, 1] : !llvm.array<2 x array<2 x $T>>
           %z = llvm.extractvalue %0[1, 1] : !llvm.array<2 x array<2 x $T>>
           llvm.return ${%x|%y|%z} : $T

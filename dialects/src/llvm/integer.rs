@@ -162,7 +162,7 @@ define_op! {
             }",
             "llvm.func @f(%count: i2) -> i1 {
               %p = llvm.alloca %count x i8 : (i2) -> !llvm.ptr
-              %null = llvm.mlir.zero : !llvm.ptr
+              %null = ${llvm.mlir.zero : !llvm.ptr|llvm.bitcast %p : !llvm.ptr to !llvm.ptr}
               %r = llvm.icmp \"${eq|ne}\" ${%p, %null|%null, %p} : !llvm.ptr
               llvm.return %r : i1
             }",

@@ -60,6 +60,9 @@ define_op! {
           %s = llvm.shufflevector %v, %other [0] : vector<1x$T>
           %r = llvm.bitcast %s : vector<1x$T> to $T
           llvm.return %r : $T
+        }", "llvm.func @f(%a: vector<2xi2>) -> vector<1xi2> {
+          %r = llvm.shufflevector %a, %a [0] : vector<2xi2>
+          llvm.return %r : vector<1xi2>
         }"])
         .meaning(shuffle)
         .hooks(instructions::parse_shuffle, instructions::print_shuffle)

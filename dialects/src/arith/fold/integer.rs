@@ -162,12 +162,20 @@ pub fn or(f: &mut Folder<'_>) -> Option<Folded> {
     }
 }
 
-pub const OR: &[&str] = &["func.func @f(%a: $T) -> $T {
+pub const OR: &[&str] = &[
+    "func.func @f(%a: $T) -> $T {
   %mask = arith.constant $c : $T
   %n = arith.xori %a, %mask : $T
   %r = arith.ori ${%a, %n|%n, %a|%a, %a} : $T
   return %r : $T
-}"];
+}",
+    "func.func @f(%a: i2, %b: i2) -> i2 {
+  %ones = arith.constant -1 : i2
+  %n = arith.xori %b, %ones : i2
+  %r = arith.ori ${%a, %n|%n, %a} : i2
+  return %r : i2
+}",
+];
 
 /// The constant -1 by which one operand is the complement of the other.
 fn complementing_mask(f: &Folder<'_>) -> Option<Value> {

@@ -81,6 +81,14 @@ fn inline_region() -> Pattern {
            return %r : $T
          }",
     )
+    .example(
+        "func.func @f(%c: i1) {
+           scf.if %c {
+             scf.execute_region { cf.br ^next ^next: scf.yield }
+           }
+           return
+         }",
+    )
 }
 
 fn inline_blocks(rw: &mut Rewriter<'_>, op: ExecuteRegion) {
