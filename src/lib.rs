@@ -29,14 +29,14 @@ pub use run::{run_main, run_program};
 pub mod prelude {
     pub use pebble_conversion::{
         Adaptor, Conversion, ConversionTarget, MatchResult, Mode, Pass, PassDef, Pattern,
-        PatternSet, Registry, Rewriter, TypeConverter,
+        PatternSet, Registry, Rewriter, TypeConverter, pass_fn,
     };
     pub use pebble_dialects::{arith, cf, func, llvm, pebble, scf, ub};
     pub use pebble_ir::definition::{Effects, TypeDef, TypeRule, same_as};
     pub use pebble_ir::meaning::Sort;
     pub use pebble_ir::{
-        Attr, Block, Builder, Context, Diagnostic, Dialect, Location, Module, Op, OpKind, Region,
-        Traits, Type, Value, define_op, text,
+        Attr, Block, Build, Builder, Context, Diagnostic, Dialect, Location, Module, Op, OpKind,
+        Region, Traits, Type, Value, define_op, text,
     };
     pub use pebble_lowering::{llvm_types, to_llvm};
 }

@@ -20,8 +20,10 @@ mod pass;
 mod pattern;
 mod rewriter;
 pub mod rules;
+pub mod structural;
 mod target;
 pub mod trace;
+pub mod transforms;
 mod type_converter;
 
 pub use casts::reconcile_casts;
@@ -33,7 +35,7 @@ pub use greedy::{CANONICALIZE, Convergence, Greedy, RegionSimplification, apply_
 pub use legalizer::{Conversion, Mode, Report, Verdict, apply_fold, apply_pattern};
 pub use pass::{
     Pass, PassDef, PassOptions, PassRun, PassSetup, PatternKind, PatternSet, Pipeline, Registry,
-    Step,
+    Step, pass_fn,
 };
 pub use pattern::{MatchResult, Mismatch, Pattern};
 pub use rewriter::{Adaptor, Rewriter, ValueList};

@@ -162,6 +162,22 @@ impl Context {
         self.intern_attr(AttrKind::Dense(ty, kept.into()))
     }
 
+    /// Each element of a `dense<...>` of a fixed shape, in row-major order. A splat's is repeated.
+    pub fn dense_elements(
+        &self,
+        attr: Attr,
+    ) -> Option<impl ExactSizeIterator<Item = Attr> + Clone> {
+        let AttrKind::Dense(ty, stored) = self.attr_kind(attr) else { return None };
+        let count =
+            self.shape(*ty)?.iter().try_fold(1_usize, |count, dimension| match *dimension {
+                crate::Dimension::Fixed(size) => count.checked_mul(size.try_into().ok()?),
+                _ => None,
+            })?;
+        let is_splat = stored.len() == 1;
+        (is_splat || stored.len() == count)
+            .then(|| (0..count).map(move |index| stored[if is_splat { 0 } else { index }]))
+    }
+
     /// `"bytes"`.
     pub fn string_attr(&self, bytes: impl AsRef<[u8]>) -> Attr {
         self.intern_attr(AttrKind::String(self.name(bytes), None))

@@ -174,13 +174,15 @@ pub struct Builder<'a> {
     module: &'a mut Module,
     point: InsertPoint,
     location: Location,
+    /// In a conversion, the operations that are to be erased at its end.
+    erasures: Option<Vec<Op>>,
 }
 
 impl<'a> Builder<'a> {
     /// Builds at `point`, giving each operation `location`.
     #[inline]
     pub fn new(module: &'a mut Module, point: InsertPoint, location: Location) -> Builder<'a> {
-        Builder { module, point, location }
+        Builder { module, point, location, erasures: None }
     }
 
     /// Builds at the end of `block`, at an unknown location.
@@ -225,6 +227,35 @@ impl<'a> Builder<'a> {
     pub fn use_location(&mut self, location: Location) {
         self.location = location;
     }
+
+    /// Erases `op` and all that is nested in it. If this is a pattern's builder in a conversion,
+    /// that waits for the end, as it does on the rewriter.
+    #[inline]
+    pub fn erase_op(&mut self, op: impl Into<Op>) {
+        let op = op.into();
+        if let Some(erasures) = &mut self.erasures {
+            return erasures.push(op);
+        }
+        if self.point == InsertPoint::Before(op) {
+            self.point = self.after_op(op);
+        }
+        self.module.erase_op(op);
+    }
+
+    /// The operations that [`Builder::erase_op`] has only listed. With no list, it erases at once.
+    #[doc(hidden)]
+    #[inline]
+    pub fn erasures(&self) -> &[Op] {
+        self.erasures.as_deref().unwrap_or_default()
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn defer_erasures(&mut self) {
+        self.erasures = Some(Vec::new());
+    }
+
+    crate::__forward_edits!(module);
 
     /// Makes an operation with one result, and gives that.
     #[inline]
@@ -344,4 +375,56 @@ impl DerefMut for Builder<'_> {
     fn deref_mut(&mut self) -> &mut Module {
         self.module
     }
+}
+
+/// A [`Builder`], or something that dereferences to one, such as a rewriter.
+///
+/// A helper that takes `&mut impl Build` can be given arguments that read the same builder, as in
+/// `int_constant(rw, rw.type_of(x), 0)`. One that takes `&mut Builder` cannot.
+pub trait Build<'a> {
+    /// The builder itself.
+    fn builder(&mut self) -> &mut Builder<'a>;
+}
+
+impl<'a> Build<'a> for Builder<'a> {
+    #[inline]
+    fn builder(&mut self) -> &mut Builder<'a> {
+        self
+    }
+}
+
+impl<'a, T: DerefMut<Target: Build<'a>>> Build<'a> for T {
+    #[inline]
+    fn builder(&mut self) -> &mut Builder<'a> {
+        (**self).builder()
+    }
+}
+
+/// Repeats the common edits of the module in `$field`. Rust lets the arguments of a method read its
+/// receiver only if no `DerefMut` comes between.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __forward_edits {
+    ($field:ident) => {
+        $crate::__forward_edits! { $field:
+            set_operand(op: impl Into<$crate::Op>, index: usize, value: $crate::Value);
+            set_operands(op: impl Into<$crate::Op>, operands: &[$crate::Value]);
+            set_attr(op: impl Into<$crate::Op>, name: &str, value: Option<$crate::Attr>);
+            set_type(value: $crate::Value, ty: $crate::Type);
+            replace_all_uses(old: $crate::Value, new: $crate::Value);
+            move_op(op: impl Into<$crate::Op>, point: $crate::InsertPoint);
+            move_blocks(region: $crate::Region, point: $crate::BlockPoint);
+            add_argument(block: $crate::Block, ty: $crate::Type, location: $crate::Location) -> $crate::Value;
+            append_block(region: $crate::Region, types: &[$crate::Type]) -> $crate::Block;
+            insert_block(point: $crate::BlockPoint, types: &[$crate::Type]) -> $crate::Block;
+            split_block(point: $crate::InsertPoint) -> $crate::Block;
+        }
+    };
+    ($field:ident: $($name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)?;)*) => {$(
+        #[doc = concat!("[`Module::", stringify!($name), "`], with arguments that may read `self`.")]
+        #[inline]
+        pub fn $name(&mut self, $($argument: $ty),*) $(-> $result)? {
+            self.$field.$name($($argument),*)
+        }
+    )*};
 }

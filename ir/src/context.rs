@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::definition::{Dialect, OpDef, OpLayout, UNREGISTERED};
+use crate::definition::{Dialect, Implementations, OpDef, OpLayout, UNREGISTERED};
 use crate::intern::Interner;
+use crate::meaning::Externals;
 use crate::{Attr, AttrKind, Source, Type, TypeKind, builtin};
 
 /// An interned string of bytes: a symbol, an attribute's key, a file name, a string constant.
@@ -53,6 +54,8 @@ pub struct Context {
     dialects: Vec<&'static Dialect>,
     definitions: Vec<&'static OpDef>,
     layouts: Vec<OpLayout>,
+    pub(crate) implementations: Implementations,
+    pub(crate) externals: Vec<Externals>,
     registered_by_text: FxHashMap<&'static str, OpName>,
     registered_by_address: FxHashMap<usize, OpName>,
     unregistered: Interner<Box<str>>,
@@ -72,10 +75,21 @@ impl Context {
     /// # Panics
     /// If two operations share a name, or a definition contradicts itself.
     pub fn new(dialects: impl IntoIterator<Item = &'static Dialect>) -> Arc<Context> {
+        Context::with_externals(dialects, &[])
+    }
+
+    /// Like [`Context::new`], with meanings for external symbols that every interpreter and checker
+    /// of its modules sees. Later ones come first, and all come before an [`Environment`](crate::meaning::Environment)'s.
+    pub fn with_externals(
+        dialects: impl IntoIterator<Item = &'static Dialect>,
+        externals: &[Externals],
+    ) -> Arc<Context> {
         let mut context = Context {
             dialects: Vec::new(),
             definitions: Vec::new(),
             layouts: Vec::new(),
+            implementations: Implementations::default(),
+            externals: externals.to_vec(),
             registered_by_text: FxHashMap::default(),
             registered_by_address: FxHashMap::default(),
             unregistered: Interner::new(),
@@ -92,6 +106,7 @@ impl Context {
         for dialect in std::iter::once(&builtin::DIALECT).chain(dialects) {
             context.register(dialect);
         }
+        context.implementations = Implementations::of(&context);
         Arc::new(context)
     }
 

@@ -13,6 +13,7 @@ pub mod definition;
 mod diagnostic;
 mod dominance;
 mod int;
+pub mod interfaces;
 mod intern;
 mod location;
 pub mod meaning;
@@ -24,7 +25,7 @@ mod types;
 mod verify;
 
 pub use attributes::*;
-pub use builder::{AttrValue, Builder, OpState};
+pub use builder::{AttrValue, Build, Builder, OpState};
 pub use context::{Context, Name, OpName};
 pub use definition::{Dialect, OpDef, OpKind, Traits};
 pub use diagnostic::*;

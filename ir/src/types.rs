@@ -218,6 +218,17 @@ impl Context {
         self.intern_type(TypeKind::Vector([Dimension::Fixed(length)].into(), element))
     }
 
+    /// `tensor<2x?xT>`, or without a shape `tensor<*xT>`.
+    pub fn tensor_type(&self, shape: Option<&[Dimension]>, element: Type) -> Type {
+        self.intern_type(TypeKind::Tensor { shape: shape.map(Box::from), element, encoding: None })
+    }
+
+    /// `memref<2x?xT>`, or without a shape `memref<*xT>`.
+    pub fn memref_type(&self, shape: Option<&[Dimension]>, element: Type) -> Type {
+        let shape = shape.map(Box::from);
+        self.intern_type(TypeKind::MemRef { shape, element, layout: None, memory_space: None })
+    }
+
     /// The type that `definition` makes of `params`.
     pub fn dialect_type(&self, definition: &'static TypeDef, params: &[Param]) -> Type {
         Type::at(self.types.intern_lazily(

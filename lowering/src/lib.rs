@@ -14,6 +14,7 @@ mod passes;
 pub mod pebble_to_llvm;
 pub mod runtime;
 pub mod scf_to_cf;
+pub mod structural;
 mod types;
 pub mod ub_to_llvm;
 

@@ -29,7 +29,7 @@ type Built = Result<Box<dyn Pass>, Diagnostic>;
 pub fn registry() -> Registry {
     let registry = pebble_dialects::ALL.into_iter().fold(Registry::default(), Registry::dialect);
     let registry = SETS.into_iter().chain([CANONICAL_FORMS]).fold(registry, Registry::patterns);
-    PASSES.into_iter().fold(registry, Registry::pass)
+    PASSES.into_iter().chain(pebble_conversion::transforms::PASSES).fold(registry, Registry::pass)
 }
 
 /// Lists each set of conversion patterns once, with the converter that it has on its own.

@@ -56,6 +56,7 @@ pub enum Type {
 
 pub const BOOL: Type = Type::Int(1);
 pub const WORD: Type = Type::Int(64);
+const SLOTS: [&str; 2] = ["%first", "%second"];
 
 impl fmt::Display for Type {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -213,6 +214,9 @@ impl Generator<'_> {
                 "%array = pebble.local : !pebble.ref<!pebble.array<4 x {}>>",
                 self.element
             ));
+            for slot in SLOTS {
+                self.line(format!("{slot} = pebble.local : !pebble.ref<{}>", self.element));
+            }
             (0..statements).for_each(|_| self.statement(Self::any_statement));
         } else {
             for callee in (0..self.functions.len()).flat_map(|callee| [callee; 2]) {
@@ -237,12 +241,13 @@ impl Generator<'_> {
     }
 
     fn any_statement(&mut self) {
-        match self.random.random_range(if self.depth < 3 { 0 } else { 4 }..24) {
+        match self.random.random_range(if self.depth < 3 { 0 } else { 4 }..28) {
             0 => self.branch(),
             1 => self.counted_loop(),
             2 => self.while_loop(),
             3 => self.switch(),
             4 if !self.functions.is_empty() => self.call(0),
+            5..=8 => self.variable(),
             _ => self.simple_statement(),
         }
     }
@@ -276,6 +281,18 @@ impl Generator<'_> {
             types.join(", ")
         ));
         self.publish(value, result);
+    }
+
+    /// Reads or writes one of the function's scalar locals.
+    fn variable(&mut self) {
+        let (ty, slot) = (self.element, self.pick(&SLOTS));
+        if self.random.random_ratio(2, 3) {
+            let value = self.operand(ty);
+            self.line(format!("pebble.store {value}, {slot} : {ty}"));
+        } else {
+            let value = self.op(format!("pebble.load {slot} : {ty}"));
+            self.publish(value, ty);
+        }
     }
 
     fn branch(&mut self) {

@@ -26,6 +26,19 @@ use rayon::prelude::*;
 const BATCH: u64 = 100;
 const LLVM: [&str; 2] = ["lli-22", "mlir-translate-22"];
 
+/// Each general pass alone, and then all of them. The entries are public, so they stay.
+const GENERAL_PASSES: [(&str, &str); 6] = [
+    ("--inline", "inline{default-pipeline=}"),
+    ("--mem2reg", "mem2reg"),
+    ("--sccp", "sccp"),
+    ("--loop-invariant-code-motion", "loop-invariant-code-motion"),
+    ("--symbol-dce --strip-debuginfo", "symbol-dce,strip-debuginfo"),
+    (
+        "all general passes, on branches",
+        "convert-scf-to-cf,inline,mem2reg,sccp,loop-invariant-code-motion,convert-pebble-to-llvm,mem2reg,inline,sccp,loop-invariant-code-motion",
+    ),
+];
+
 fn main() {
     let sound = |native| Tester { native, tamper: |text| text };
     let broken = |native| Tester { native, tamper: |text| text.replace("pebble.xor", "pebble.or") };
@@ -88,7 +101,11 @@ impl Tester {
         let text = program.generate().0;
         assert_eq!(text.matches("pebble.xor").count(), 1, "{text}");
         assert!(text.len() < Program::new(program.seed).generate().0.len() / 2, "{text}");
-        assert_eq!(report.matches(" gives ").count(), if self.native { 4 } else { 2 }, "{report}");
+        assert_eq!(
+            report.matches(" gives ").count(),
+            GENERAL_PASSES.len() + if self.native { 4 } else { 2 },
+            "{report}"
+        );
         Ok(())
     }
 
@@ -146,11 +163,16 @@ impl Tester {
             entries.iter().map(|entry| interpret(module, entry)).collect::<Vec<_>>()
         };
         let simplified = run_passes(module.clone(), "canonicalize,cse")?;
+        let mut optimized = Vec::new();
+        for (way, passes) in GENERAL_PASSES {
+            optimized.push((way, interpret_all(&run_passes(module.clone(), passes)?)));
+        }
         let mut lowered = run_passes(module, "convert-pebble-to-llvm")?;
         let mut found = vec![
             ("the interpreter after --canonicalize --cse", interpret_all(&simplified)),
             ("the interpreter after lowering", interpret_all(&lowered)),
         ];
+        found.extend(optimized);
         if self.native {
             runtime::link(&mut lowered).map_err(render)?;
             let ours = export::to_llvm_ir(&lowered).map_err(render)?;

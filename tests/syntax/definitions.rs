@@ -48,6 +48,7 @@ static ROW: TypeDef = TypeDef::new("demo.row")
             if params[0] == Param::Int(0) { Err("a row is not empty".into()) } else { Ok(()) }
         },
     );
+#[expect(deprecated)]
 static VIEW: TypeDef = TypeDef::new("demo.view").borrowed();
 static TAG: AttrDef =
     AttrDef::new("demo.tag").params(&[("of", ParamKind::Type), ("value", ParamKind::Attr)]);

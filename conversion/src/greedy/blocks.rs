@@ -1,7 +1,7 @@
 //! Removing blocks that are unreachable or identical, and arguments that always get one value.
 
 use pebble_ir::{Block, Module, Op, Region, Use, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::fingerprint::Fingerprint;
 
@@ -14,22 +14,22 @@ fn branching_regions(module: &Module, roots: &[Op]) -> Vec<Region> {
 
 /// The blocks that no path leads to from the entry of their region, the outer ones first.
 fn unreachable(module: &Module, roots: &[Op]) -> Vec<Block> {
-    let mut is_reached = vec![false; module.block_bound()];
+    let mut reached = FxHashSet::default();
     let (mut pending, mut unreachable) = (Vec::new(), Vec::new());
     for region in branching_regions(module, roots) {
         pending.extend(module.first_block(region));
         while let Some(block) = pending.pop() {
-            if !std::mem::replace(&mut is_reached[block.index()], true) {
+            if reached.insert(block) {
                 pending.extend(module.block_successors(block));
             }
         }
-        unreachable.extend(module.blocks(region).filter(|block| !is_reached[block.index()]));
+        unreachable.extend(module.blocks(region).filter(|block| !reached.remove(block)));
     }
     unreachable
 }
 
 /// Gives whether there were any.
-pub(super) fn erase_unreachable(module: &mut Module, roots: &[Op]) -> bool {
+pub(crate) fn erase_unreachable(module: &mut Module, roots: &[Op]) -> bool {
     let blocks = unreachable(module, roots);
     blocks.iter().rev().for_each(|&block| module.erase_block(block));
     !blocks.is_empty()

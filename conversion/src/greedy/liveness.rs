@@ -3,14 +3,12 @@
 use std::ops::Range;
 
 use pebble_ir::definition::Arity;
-use pebble_ir::{Block, Module, Op, Type, Value, ValueDef};
+use pebble_ir::interfaces::Branch;
+use pebble_ir::{Block, Module, Op, Value, ValueDef};
 use smallvec::{SmallVec, smallvec};
 
+use crate::ValueList;
 use crate::effects::is_removable;
-
-/// MLIR's names for the sizes of an operation's groups of operands, and of a switch's cases.
-const GROUP_SIZES: &str = "operandSegmentSizes";
-const CASE_SIZES: &str = "case_operand_segments";
 
 /// Gives whether anything was dead.
 pub(super) fn erase_dead(module: &mut Module, roots: &[Op]) -> bool {
@@ -120,20 +118,19 @@ impl Liveness {
         if kept.iter().all(|&is_kept| is_kept) {
             return;
         }
-        let definition = module.definition(op);
-        let size = |range: Range<usize>| kept[range].iter().filter(|&&it| it).count() as i64;
-        let groups = (0..definition.operands.len()).map(|group| module.operand_range(op, group));
-        let cases = passed_ranges(module, op).skip(definition.successors.len() - 1);
-        let sizes: [(_, Vec<i64>); 2] =
-            [(GROUP_SIZES, groups.map(size).collect()), (CASE_SIZES, cases.map(size).collect())];
-        for (name, sizes) in sizes {
-            if let Some(slot) = definition.property_slot(name) {
-                module.set_property(op, slot, Some(module.dense_array_attr(Type::I32, &sizes)));
-            }
+        let keep = |operands: Range<usize>| -> ValueList {
+            operands.filter(|&index| kept[index]).map(|index| module.operand(op, index)).collect()
+        };
+        if let Some(branch) = module.interface::<Branch>(op) {
+            let lists: Vec<_> = passed_ranges(module, op).map(keep).collect();
+            return branch.pass(module, op, &lists);
         }
-        let operands = module.operands(op).iter().zip(&kept);
-        let operands: Vec<Value> = operands.filter_map(|(&it, keep)| keep.then_some(it)).collect();
-        module.set_operands(op, &operands);
+        let groups = 0..module.definition(op).operands.len();
+        let groups: Vec<_> = groups.map(|group| keep(module.operand_range(op, group))).collect();
+        groups
+            .iter()
+            .enumerate()
+            .for_each(|(group, values)| module.set_operand_group(op, group, values));
     }
 }
 
@@ -142,7 +139,7 @@ fn is_editable_branch(module: &Module, op: Op) -> bool {
     let definition = module.definition(op);
     definition.successor_operands.is_some()
         && (definition.successors.iter().all(|group| group.arity == Arity::One)
-            || definition.property_slot(CASE_SIZES).is_some())
+            || module.interface::<Branch>(op).is_some())
 }
 
 /// The operands that `op` passes to each of its successors.

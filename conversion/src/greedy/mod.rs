@@ -10,6 +10,7 @@ mod pass;
 mod rewriting;
 mod worklist;
 
+pub(crate) use blocks::erase_unreachable;
 pub use pass::CANONICALIZE;
 use pebble_ir::{Module, Op};
 use rewriting::Rewriting;

@@ -53,6 +53,13 @@ where
     }
 }
 
+/// A pass from a closure, whose arguments need no types written.
+pub fn pass_fn(
+    run: impl Fn(&mut Module, &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> + Send + Sync + 'static,
+) -> Box<dyn Pass> {
+    Box::new(run)
+}
+
 impl Pass for Conversion {
     fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> {
         let roots = run.roots.clone();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pebble_ir::meaning::Externals;
 use pebble_ir::{Context, Diagnostic, Dialect, Location, Module};
 
 use super::{Pass, PassOptions, PassRun, Pipeline};
@@ -104,6 +105,8 @@ pub struct Registry {
     pub pattern_sets: Vec<PatternSet>,
     /// Its passes.
     pub passes: Vec<PassDef>,
+    /// The meanings of its external functions and globals.
+    pub externals: Vec<Externals>,
 }
 
 impl Registry {
@@ -130,9 +133,17 @@ impl Registry {
         self
     }
 
-    /// A new context with its dialects.
+    /// Adds meanings for symbols that modules declare and do not define. Every tool that is made
+    /// from the registry sees them, ahead of earlier ones and of the runtime's.
+    #[must_use]
+    pub fn externals(mut self, externals: Externals) -> Registry {
+        self.externals.push(externals);
+        self
+    }
+
+    /// A new context with its dialects and externals.
     pub fn context(&self) -> Arc<Context> {
-        Context::new(self.dialects.iter().copied())
+        Context::with_externals(self.dialects.iter().copied(), &self.externals)
     }
 
     /// Runs `passes` on `module`, such as `canonicalize,func.func(cse)`, and verifies it after each.

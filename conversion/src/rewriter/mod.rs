@@ -23,7 +23,8 @@ use crate::{MatchResult, Mismatch, Pattern, Refusal, TypeList};
 ///
 /// In a conversion, replacing and erasing wait for the end: old operations stay in their blocks
 /// and keep their operands, and [`Rewriter::converted`] gives what a value has become. Under the
-/// greedy driver they happen at once. Every edit is recorded either way.
+/// greedy driver they happen at once. Every edit is recorded either way. A helper that takes the
+/// [`Builder`] erases in the same way, but one that takes the [`Module`] erases at once.
 pub struct Rewriter<'a> {
     builder: Builder<'a>,
     pending: &'a mut Pending,
@@ -48,9 +49,15 @@ impl Pending {
             converter,
             fault: None,
         };
+        if rewriter.pending.is_deferred {
+            rewriter.builder.defer_erasures();
+        }
         let mut operands = Adaptor::default();
         rewriter.convert_operands(op, &mut operands)?;
         let result = (pattern.body)(op, &operands, &mut rewriter);
+        if !rewriter.erasures().is_empty() {
+            rewriter.take_over_erasures();
+        }
         if let Some(index) = operands.misread() {
             let count = operands.get(index).len();
             let reason =
@@ -102,6 +109,14 @@ impl Rewriter<'_> {
         self.builder.go_to(point);
     }
 
+    /// Builds at the end of `block` from now on.
+    #[inline]
+    pub fn go_to_end(&mut self, block: Block) {
+        self.builder.go_to_end(block);
+    }
+
+    pebble_ir::__forward_edits!(builder);
+
     /// Replaces each result of `op` with one of `values`, and erases it.
     #[inline]
     pub fn replace_op(&mut self, op: impl Into<Op>, values: &[Value]) {
@@ -114,6 +129,21 @@ impl Rewriter<'_> {
         let new = self.create(state);
         self.replace_op_n(op, self.results(new).iter().map(|result| [result]));
         new
+    }
+
+    /// Replaces each result of `op` with as many of `values` as its type becomes, and erases it.
+    pub fn replace_op_split(&mut self, op: impl Into<Op>, mut values: &[Value]) -> MatchResult {
+        let (op, mut groups) = (op.into(), smallvec::SmallVec::<[&[Value]; 4]>::new());
+        for result in self.results(op).iter() {
+            let count = self.convert_type_n(self.type_of(result))?.len();
+            groups
+                .push(values.split_off(..count).ok_or("it gives too few values for the results")?);
+        }
+        if !values.is_empty() {
+            return Err("it gives too many values for the results".into());
+        }
+        self.replace_op_n(op, groups);
+        Ok(())
     }
 
     /// Replaces each result of `op` with a group of none, one or several values, and erases it.
@@ -139,9 +169,6 @@ impl Rewriter<'_> {
         if self.pending.is_deferred {
             self.pending.kill(&self.builder, op, self.converter);
         } else {
-            if self.point() == InsertPoint::Before(op) {
-                self.builder.go_to(self.builder.after_op(op));
-            }
             self.builder.erase_op(op);
         }
     }
@@ -151,6 +178,22 @@ impl Rewriter<'_> {
     pub fn erase_op(&mut self, op: impl Into<Op>) {
         let op = op.into();
         self.replace_op_n(op, self.results(op).iter().map(|_| []));
+    }
+
+    /// Erases, at the end, what the pattern has erased through its builder.
+    #[cold]
+    fn take_over_erasures(&mut self) {
+        for op in self.erasures().to_vec() {
+            if self.is_live(op) && !self.pending.is_dead(op) {
+                let unmapped =
+                    self.results(op).iter().filter(|&it| self.pending.resolve_one(it) == Some(it));
+                unmapped
+                    .collect::<ValueList>()
+                    .into_iter()
+                    .for_each(|result| self.substitute(result, &[]));
+                self.pending.kill(&self.builder, op, self.converter);
+            }
+        }
     }
 
     /// Makes `new` stand for `old` wherever that is used.
@@ -215,7 +258,7 @@ impl Rewriter<'_> {
     #[inline]
     pub fn is_replaced(&self, op: impl Into<Op>) -> bool {
         let op = op.into();
-        !self.is_live(op) || self.pending.is_dead(op)
+        !self.is_live(op) || self.pending.is_dead(op) || self.erasures().contains(&op)
     }
 
     /// A mismatch whose `reason` is put into words only if the driver may show it.
@@ -248,6 +291,19 @@ impl Rewriter<'_> {
     pub fn convert_type_n(&mut self, ty: Type) -> Result<TypeList, Mismatch> {
         let converted = self.pending.types.all(&self.builder, self.converter, ty);
         converted.ok_or_else(|| format!("the type {} has no conversion", self.show_type(ty)).into())
+    }
+
+    /// What each of `types` becomes, one after another.
+    pub fn convert_types(&mut self, types: &[Type]) -> Result<TypeList, Mismatch> {
+        types.iter().try_fold(TypeList::new(), |mut all, &ty| {
+            all.extend(self.convert_type_n(ty)?);
+            Ok(all)
+        })
+    }
+
+    /// What the types of the results of `op` become, one after another.
+    pub fn converted_result_types(&mut self, op: impl Into<Op>) -> Result<TypeList, Mismatch> {
+        self.convert_types(&self.result_types(op).collect::<TypeList>())
     }
 
     /// The type of the one result of `op`, converted.

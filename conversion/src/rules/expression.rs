@@ -51,7 +51,7 @@ pub(super) fn compile(
     for (index, (input, &ty)) in rule.syntax.inputs.iter().zip(input_types).enumerate() {
         let width = constant_width(context, ty).ok_or_else(|| {
             rule.error(&input.ty, "`const` needs a signless integer type")
-                .note("write any other constant as an operation, such as `arith.constant`")
+                .note("write any other constant as an operation")
         });
         let term = match &input.kind {
             InputKind::AnyValue => {

@@ -1,4 +1,4 @@
-//! A rule as `func` and `arith` text, which is what the checkers read.
+//! A rule as the text of functions, which is what the checkers read.
 
 use std::fmt::Write;
 
@@ -9,6 +9,7 @@ use super::definition::{Definition, Piece};
 use super::formulas::{BinaryOp, Formulas, Term, UnaryOp};
 use super::syntax::{InputKind, Span};
 use super::template::Template;
+use super::vocabulary::{Vocabulary, Word};
 
 /// The rule's text with other names for its slots and type variables.
 struct Spelling<'a> {
@@ -49,7 +50,7 @@ impl<'a> Spelling<'a> {
 fn function(name: &str, arguments: &[String], body: &str, results: &str, types: &str) -> String {
     let returned = if results.is_empty() { String::new() } else { format!(" {results} : {types}") };
     let arguments = arguments.join(", ");
-    format!("func.func @{name}({arguments}) -> ({types}) {{\n{body}  func.return{returned}\n}}\n")
+    format!("<function> @{name}({arguments}) -> ({types}) {{\n{body}  <return>{returned}\n}}\n")
 }
 
 fn result_types(rule: &Definition, template: &Template) -> String {
@@ -85,7 +86,7 @@ pub(super) fn example(rule: &Definition, outline: &Template) -> Option<String> {
             }
             InputKind::AnyConstant => placeholders.next()?,
         };
-        let _ = writeln!(body, "  {name} = arith.constant {value} : {ty}");
+        let _ = writeln!(body, "  {name} = <constant> {value} : {ty}");
     }
     body += &spelling.lines()[..outline.source.len()].concat();
     let mut types = result_types(rule, outline);
@@ -102,17 +103,24 @@ pub(super) fn example(rule: &Definition, outline: &Template) -> Option<String> {
 }
 
 /// What [`Rule::pair`](super::Rule::pair) gives.
-pub(super) fn pair(rule: &Definition, template: &Template, types: &[Type]) -> String {
+pub(super) fn pair(
+    rule: &Definition,
+    template: &Template,
+    types: &[Type],
+    names: &'static Vocabulary,
+) -> String {
     let mut spelling =
         Spelling::new(rule, types.iter().map(|&ty| rule.context.show_type(ty)).collect());
     let formulas = &template.formulas;
-    let mut arith = Arith::default();
+    let mut arith = Arith { names, text: String::new(), count: 0 };
     let terms = arith.terms(formulas, &spelling.slots);
     let mut arguments = Vec::new();
     for (slot, input) in rule.syntax.inputs.iter().enumerate() {
         let typed = format!("{}: {}", spelling.slots[slot], spelling.span(&input.ty));
         match (&input.kind, formulas.inputs[slot]) {
-            (InputKind::AnyConstant, _) => arguments.push(format!("{typed} {{llvm.noundef}}")),
+            (InputKind::AnyConstant, _) => {
+                arguments.push(format!("{typed} {{{}}}", names.0(Word::NoUndef)))
+            }
             (_, Some(term)) => spelling.slots[slot].clone_from(&terms[term]),
             (_, None) => arguments.push(typed),
         }
@@ -120,7 +128,7 @@ pub(super) fn pair(rule: &Definition, template: &Template, types: &[Type]) -> St
     let (constants, holds) = (arith.text, &terms[formulas.precondition]);
     let assumption = match formulas.terms[formulas.precondition] {
         Term::Literal(_) => String::new(),
-        _ => format!("  %k.assumed = arith.divui {holds}, {holds} : i1\n"),
+        _ => format!("  %k.assumed = {} {holds}, {holds} : i1\n", names.0(Word::DivUI)),
     };
     let mut lines = spelling.lines();
     let source = format!("{constants}{assumption}{}", lines[..template.source.len()].concat());
@@ -144,14 +152,14 @@ pub(super) fn pair(rule: &Definition, template: &Template, types: &[Type]) -> St
             &types,
         ),
         function("applies", &arguments, &constants, holds, "i1"),
-        function("never", &arguments, "  %k.false = arith.constant false\n", "%k.false", "i1"),
+        function("never", &arguments, "  %k.false = <constant> false\n", "%k.false", "i1"),
     ]
     .concat()
 }
 
 /// Writes [`Formulas`] as operations that give no poison and have no undefined behavior.
-#[derive(Default)]
 struct Arith {
+    names: &'static Vocabulary,
     text: String,
     count: usize,
 }
@@ -167,7 +175,7 @@ impl Arith {
                 Term::Unary(op, a) => self.count_bits(op, &names[a], width),
                 Term::Binary(op, a, b) => self.binary(op, &names[a], &names[b], formulas.widths[a]),
                 Term::Select(c, a, b) => {
-                    self.op("select", &[&names[c], &names[a], &names[b]], width)
+                    self.op(Word::Select, &[&names[c], &names[a], &names[b]], width)
                 }
                 Term::Resize { term, signed, .. } => {
                     self.resize(&names[term], formulas.widths[term], width, signed)
@@ -177,21 +185,21 @@ impl Arith {
         names
     }
 
-    fn line(&mut self, operation: std::fmt::Arguments<'_>) -> String {
+    fn line(&mut self, word: Word, operation: std::fmt::Arguments<'_>) -> String {
         self.count += 1;
-        let _ = writeln!(self.text, "  %k.{} = arith.{operation}", self.count);
+        let _ = writeln!(self.text, "  %k.{} = {} {operation}", self.count, self.names.0(word));
         format!("%k.{}", self.count)
     }
 
-    fn op(&mut self, name: &str, operands: &[&str], width: u32) -> String {
-        self.line(format_args!("{name} {} : i{width}", operands.join(", ")))
+    fn op(&mut self, name: Word, operands: &[&str], width: u32) -> String {
+        self.line(name, format_args!("{} : i{width}", operands.join(", ")))
     }
 
     fn constant(&mut self, value: &Int) -> String {
-        self.line(format_args!("constant {} : i{}", value.unsigned(), value.width()))
+        self.line(Word::Constant, format_args!("{} : i{}", value.unsigned(), value.width()))
     }
 
-    fn with_number(&mut self, name: &str, value: &str, number: i64, width: u32) -> String {
+    fn with_number(&mut self, name: Word, value: &str, number: i64, width: u32) -> String {
         let number = self.constant(&Int::from_i64(width, number));
         self.op(name, &[value, &number], width)
     }
@@ -199,71 +207,72 @@ impl Arith {
     fn resize(&mut self, value: &str, from: u32, to: u32, signed: bool) -> String {
         let name = match to.cmp(&from) {
             std::cmp::Ordering::Equal => return value.to_owned(),
-            std::cmp::Ordering::Less => "trunci",
-            std::cmp::Ordering::Greater if signed => "extsi",
-            std::cmp::Ordering::Greater => "extui",
+            std::cmp::Ordering::Less => Word::TruncI,
+            std::cmp::Ordering::Greater if signed => Word::ExtSI,
+            std::cmp::Ordering::Greater => Word::ExtUI,
         };
-        self.line(format_args!("{name} {value} : i{from} to i{to}"))
+        self.line(name, format_args!("{value} : i{from} to i{to}"))
     }
 
     fn binary(&mut self, op: BinaryOp, a: &str, b: &str, width: u32) -> String {
         let name = match op {
-            BinaryOp::Add => "addi",
-            BinaryOp::Sub => "subi",
-            BinaryOp::Mul => "muli",
-            BinaryOp::And => "andi",
-            BinaryOp::Or => "ori",
-            BinaryOp::Xor => "xori",
-            BinaryOp::Eq => "cmpi eq,",
-            BinaryOp::Ult => "cmpi ult,",
-            BinaryOp::Slt => "cmpi slt,",
-            BinaryOp::UDiv => return self.divide("divui", a, b, width, false),
-            BinaryOp::URem => return self.divide("remui", a, b, width, false),
-            BinaryOp::SDiv => return self.divide("divsi", a, b, width, true),
-            BinaryOp::SRem => return self.divide("remsi", a, b, width, true),
-            BinaryOp::Shl => return self.shift("shli", a, b, width),
-            BinaryOp::LShr => return self.shift("shrui", a, b, width),
+            BinaryOp::Add => Word::AddI,
+            BinaryOp::Sub => Word::SubI,
+            BinaryOp::Mul => Word::MulI,
+            BinaryOp::And => Word::AndI,
+            BinaryOp::Or => Word::OrI,
+            BinaryOp::Xor => Word::XOrI,
+            BinaryOp::Eq => return self.op(Word::CmpI, &["eq", a, b], width),
+            BinaryOp::Ult => return self.op(Word::CmpI, &["ult", a, b], width),
+            BinaryOp::Slt => return self.op(Word::CmpI, &["slt", a, b], width),
+            BinaryOp::UDiv => return self.divide(Word::DivUI, a, b, width, false),
+            BinaryOp::URem => return self.divide(Word::RemUI, a, b, width, false),
+            BinaryOp::SDiv => return self.divide(Word::DivSI, a, b, width, true),
+            BinaryOp::SRem => return self.divide(Word::RemSI, a, b, width, true),
+            BinaryOp::Shl => return self.shift(Word::ShLI, a, b, width),
+            BinaryOp::LShr => return self.shift(Word::ShRUI, a, b, width),
             BinaryOp::AShr => {
-                let amount = self.with_number("minui", b, i64::from(width) - 1, width);
-                return self.op("shrsi", &[a, &amount], width);
+                let amount = self.with_number(Word::MinUI, b, i64::from(width) - 1, width);
+                return self.op(Word::ShRSI, &[a, &amount], width);
             }
         };
         self.op(name, &[a, b], width)
     }
 
     /// One more bit keeps the minimum over -1 in range. The precondition rules out a zero divisor.
-    fn divide(&mut self, name: &str, a: &str, b: &str, width: u32, signed: bool) -> String {
+    fn divide(&mut self, name: Word, a: &str, b: &str, width: u32, signed: bool) -> String {
         let wide = width + u32::from(signed);
         let (a, b) = (self.resize(a, width, wide, signed), self.resize(b, width, wide, signed));
-        let divisor = self.with_number("maxui", &b, 1, wide);
+        let divisor = self.with_number(Word::MaxUI, &b, 1, wide);
         let result = self.op(name, &[&a, &divisor], wide);
         self.resize(&result, wide, width, signed)
     }
 
-    fn shift(&mut self, name: &str, a: &str, b: &str, width: u32) -> String {
-        let fits = self.with_number("cmpi ult,", b, width.into(), width);
+    fn shift(&mut self, name: Word, a: &str, b: &str, width: u32) -> String {
+        let limit = self.constant(&Int::from_i64(width, width.into()));
+        let fits = self.binary(BinaryOp::Ult, b, &limit, width);
         let (shifted, zero) = (self.op(name, &[a, b], width), self.constant(&Int::zero(width)));
-        self.op("select", &[&fits, &shifted, &zero], width)
+        self.op(Word::Select, &[&fits, &shifted, &zero], width)
     }
 
     /// Turns the bits to count into ones, and adds these up.
     fn count_bits(&mut self, op: UnaryOp, value: &str, width: u32) -> String {
         let mut ones = value.to_owned();
         if op != UnaryOp::Popcount {
-            let shift = if op == UnaryOp::LeadingZeros { "shrui" } else { "shli" };
+            let shift = if op == UnaryOp::LeadingZeros { Word::ShRUI } else { Word::ShLI };
             for amount in
                 (0..32).map(|power| 1 << power).take_while(|&amount| amount < width.into())
             {
                 let shifted = self.with_number(shift, &ones, amount, width);
-                ones = self.op("ori", &[&ones, &shifted], width);
+                ones = self.op(Word::OrI, &[&ones, &shifted], width);
             }
-            ones = self.with_number("xori", &ones, -1, width);
+            ones = self.with_number(Word::XOrI, &ones, -1, width);
         }
         let zero = self.constant(&Int::zero(width));
         (0..width).fold(zero, |sum, place| {
-            let shifted = self.with_number("shrui", &ones, place.into(), width);
-            let bit = self.with_number("andi", &shifted, 1, width);
-            self.op("addi", &[&sum, &bit], width)
+            let shifted = self.with_number(Word::ShRUI, &ones, place.into(), width);
+            let bit = self.with_number(Word::AndI, &shifted, 1, width);
+            self.op(Word::AddI, &[&sum, &bit], width)
         })
     }
 }

@@ -30,6 +30,8 @@ mod functions;
 mod matcher;
 mod syntax;
 mod template;
+#[doc(hidden)]
+pub mod vocabulary;
 
 use std::sync::Arc;
 
@@ -147,11 +149,11 @@ impl Rule {
         functions::example(rule, outline).into_iter().fold(pattern, Pattern::example)
     }
 
-    /// The rule as `func` and `arith` functions for a checker, with scalar `types` for its type
+    /// The rule as functions for a checker, with scalar `types` for its type
     /// variables. It fails where the rule is ill typed at these.
     ///
     /// The rule is right if `@tgt` refines `@src`. Both take its parameters, constants among them
-    /// as `llvm.noundef` arguments, and `@src` has undefined behavior where the precondition does
+    /// as arguments that are never poison, and `@src` has undefined behavior where the precondition does
     /// not hold. `@applies` takes the same arguments and gives the precondition, and `@never` gives
     /// false, so the rule is idle if `@applies` refines `@never`.
     ///
@@ -161,6 +163,13 @@ impl Rule {
     pub fn pair(&self, types: &[Type]) -> Result<String, Diagnostic> {
         let rule = &self.definition;
         assert!(types.len() == self.type_variables().len(), "give one type for each type variable");
-        Ok(functions::pair(rule, &Template::new(rule, &rule.context, types)?, types))
+        let names = vocabulary::Vocabulary::of(&rule.context).ok_or_else(|| {
+            Diagnostic::error(
+                Location::UNKNOWN,
+                "no dialect has the operations to check a rule with",
+            )
+        })?;
+        let text = functions::pair(rule, &Template::new(rule, &rule.context, types)?, types, names);
+        Ok(vocabulary::spell_out(&rule.context, text))
     }
 }

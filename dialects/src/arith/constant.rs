@@ -5,8 +5,8 @@ use std::fmt::Write;
 use pebble_ir::definition::{Effects, TypedAttr, same_as};
 use pebble_ir::text::limits;
 use pebble_ir::{
-    Attr, AttrKind, Builder, Diagnostic, Dimension, Int, Module, Op, OpKind, Signedness, Type,
-    TypeKind, Value, define_op,
+    Attr, AttrKind, Build, Builder, Diagnostic, Dimension, Int, Module, Op, OpKind, Signedness,
+    Type, TypeKind, Value, define_op,
 };
 
 use crate::ub;
@@ -33,7 +33,8 @@ define_op! {
 
 /// Builds the constant `value`.
 #[inline]
-pub fn constant(builder: &mut Builder<'_>, value: Attr) -> Value {
+pub fn constant<'a>(builder: &mut impl Build<'a>, value: Attr) -> Value {
+    let builder = builder.builder();
     builder.value(Constant::new(value))
 }
 
@@ -42,19 +43,22 @@ pub fn constant(builder: &mut Builder<'_>, value: Attr) -> Value {
 /// # Panics
 /// If the elements of `ty` are not integers or `index`.
 #[inline]
-pub fn int_constant(builder: &mut Builder<'_>, ty: Type, value: i64) -> Value {
+pub fn int_constant<'a>(builder: &mut impl Build<'a>, ty: Type, value: i64) -> Value {
+    let builder = builder.builder();
     let value = builder.int_attr(ty, value);
     constant(builder, value)
 }
 
 /// Builds `value : ty`; a splat if `ty` is a vector or tensor.
-pub fn wide_int_constant(builder: &mut Builder<'_>, ty: Type, value: Int) -> Value {
+pub fn wide_int_constant<'a>(builder: &mut impl Build<'a>, ty: Type, value: Int) -> Value {
+    let builder = builder.builder();
     let value = builder.wide_int_attr(ty, value);
     constant(builder, value)
 }
 
 /// Builds `true` or `false`.
-pub fn bool_constant(builder: &mut Builder<'_>, value: bool) -> Value {
+pub fn bool_constant<'a>(builder: &mut impl Build<'a>, value: bool) -> Value {
+    let builder = builder.builder();
     constant(builder, value.into())
 }
 

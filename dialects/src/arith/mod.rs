@@ -27,6 +27,8 @@ mod integer;
 mod number;
 mod types;
 
+use pebble_ir::definition::Attachment;
+use pebble_ir::interfaces::Inlinable;
 use pebble_ir::{Dialect, OpKind};
 
 pub use canonicalize::canonicalizations;
@@ -52,4 +54,5 @@ pub static DIALECT: Dialect = Dialect::new("arith")
         ExtSI ExtUI TruncI IndexCast IndexCastUI Bitcast ExtF TruncF SIToFP UIToFP FPToSI FPToUI
     })
     .enums(&[OverflowFlags::DEFINITION, FastMathFlags::DEFINITION])
-    .constant(constant::materialize);
+    .constant(constant::materialize)
+    .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);

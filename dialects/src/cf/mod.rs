@@ -5,6 +5,8 @@ mod simplify;
 mod syntax;
 
 pub use ops::{Assert, Br, CondBr, Edge, Switch};
+use pebble_ir::definition::Attachment;
+use pebble_ir::interfaces::Inlinable;
 use pebble_ir::{Dialect, OpKind};
 pub use simplify::canonicalizations;
 pub(crate) use simplify::{propagate_condition, truth};
@@ -12,4 +14,5 @@ pub(crate) use simplify::{propagate_condition, truth};
 /// The `cf` dialect.
 pub static DIALECT: Dialect = Dialect::new("cf")
     .doc("Branches between the blocks of one region. A branch on poison is undefined behavior.")
-    .ops(&[Br::DEFINITION, CondBr::DEFINITION, Switch::DEFINITION, Assert::DEFINITION]);
+    .ops(&[Br::DEFINITION, CondBr::DEFINITION, Switch::DEFINITION, Assert::DEFINITION])
+    .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);

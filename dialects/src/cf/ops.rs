@@ -5,6 +5,7 @@ use std::ops::Range;
 use pebble_ir::definition::{
     ANY_TYPE, AttrForm, Effects, I1, I32ArrayAttr, Optional, StringAttr, TypeRule,
 };
+use pebble_ir::interfaces::{Branch, Known};
 use pebble_ir::meaning::{Output, Stream};
 use pebble_ir::{
     Attr, AttrKind, Block, Context, Diagnostic, Dimension, Int, Module, Op, OpKind, OpState,
@@ -29,6 +30,7 @@ define_op! {
         .effects(Effects::None)
         .format("$dest (`(` $dest_operands^ `:` type($dest_operands) `)`)? attr-dict")
         .successor_operands(|module, op, _| 0..module.operands(op).len())
+        .interfaces(&[&Branch::ANY])
         .meaning(|m| m.jump(m.successor(0)))
     }
 }
@@ -55,6 +57,7 @@ define_op! {
         .successor_operands(|module, op, successor| module.operand_range(op, successor + 1))
         .verify(verify_weights)
         .descriptive(&["branch_weights"])
+        .interfaces(&[&Branch::CONDITIONAL])
         .meaning(|m| m.branch(m.operand(0).defined(), m.successor(0), m.successor(1)))
     }
 }
@@ -112,6 +115,7 @@ define_op! {
         .successor_operands(switch_operands)
         .verify(verify_switch)
         .modelled(&["case_operand_segments", "case_values"])
+        .interfaces(&[&Branch::ANY.taken(taken_case).case_sizes("case_operand_segments")])
         .meaning(|m| {
             let cases = m.op_as::<Switch>().cases(m).zip(1..);
             let jumps = cases.map(|((value, _), index)| (value.clone(), m.successor(index)));
@@ -169,6 +173,12 @@ impl Switch {
 pub(super) fn case_values(context: &Context, ty: Type, values: &[Attr]) -> Option<Attr> {
     let vector = || context.vector_type(values.len() as u64, ty);
     (!values.is_empty()).then(|| context.dense_attr(vector(), values))
+}
+
+fn taken_case(module: &Module, op: Op, known: Known<'_>) -> Option<usize> {
+    let switch = Switch::assume(op);
+    let flag = crate::llvm::known_int(module, switch.flag(module), known)?;
+    Some(switch.cases(module).position(|case| *case.0 == flag).map_or(0, |case| case + 1))
 }
 
 fn switch_operands(module: &Module, op: Op, successor: usize) -> Range<usize> {

@@ -3,8 +3,11 @@
 mod ops;
 mod simplify;
 mod syntax;
+mod vocabulary;
 
 pub use ops::{Call, CallIndirect, Constant, Func, Return};
+use pebble_ir::definition::Attachment;
+use pebble_ir::interfaces::Inlinable;
 use pebble_ir::{Dialect, OpKind};
 pub use simplify::canonicalizations;
 
@@ -18,6 +21,7 @@ pub static DIALECT: Dialect = Dialect::new("func")
         CallIndirect::DEFINITION,
         Constant::DEFINITION,
     ])
+    .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)])
     .constant(|builder, constant, ty| {
         let function = builder.as_symbol(constant)?;
         builder.function_signature(ty)?;

@@ -4,6 +4,7 @@ use pebble_ir::definition::{
     ANY_TYPE, AttrForm, DictionaryArrayAttr, Effects, Optional, RegionShape, StringAttr,
     SymbolAttr, TypeRule, UnitAttr,
 };
+use pebble_ir::interfaces::{self, Callable};
 use pebble_ir::meaning::{Core, FunctionDefinition};
 use pebble_ir::{
     Attr, Block, Builder, Diagnostic, Module, Name, Op, OpKind, SymbolTables, Traits, Type,
@@ -11,8 +12,9 @@ use pebble_ir::{
 };
 
 use super::syntax;
+use crate::cf;
 use crate::llvm::parameters::around_call;
-use crate::llvm::{self, symbol_attributes};
+use crate::llvm::{self, inlining, symbol_attributes};
 
 const FUNCTION: TypeRule =
     TypeRule::new("a function type", |cx, ty| cx.function_signature(ty).is_some());
@@ -48,11 +50,18 @@ define_op! {
         .default_dialect("func")
         .syntax(pebble_ir::text::OpSyntax::FUNCTION)
         .verify(verify_func)
+        .interfaces(&[&CALLABLE, &super::vocabulary::VOCABULARY])
         .meaning(define)
         .modelled(symbol_attributes::MODELLED)
         .descriptive(symbol_attributes::DESCRIPTIVE)
     }
 }
+
+const CALLABLE: Callable =
+    Callable::new().may_inline(inlining::allows).jump(|builder, block, values| {
+        builder.find_op_name(cf::Br::NAME)?;
+        Some(builder.create(cf::Br::new(values, block)))
+    });
 
 /// It is read with the attributes that steer its lowering to `llvm`, or that this passes on.
 fn define(m: &Core<'_>) {
@@ -170,32 +179,8 @@ define_op! {
         .effects(Effects::None)
         .parents(&["func.func"])
         .format("attr-dict ($operands^ `:` type($operands))?")
-        .verify(verify_return)
         .meaning(|m| m.leave(&m.operands()))
     }
-}
-
-fn verify_return(module: &Module, op: Op) -> Result<(), Diagnostic> {
-    let Some(function) = module.parent_op(op).and_then(|it| module.cast::<Func>(it)) else {
-        return Ok(());
-    };
-    let (given, expected) = (module.operand_types(op), function.signature(module).1);
-    let name = || module.text(function.sym_name(module));
-    if given.len() != expected.len() {
-        let (given, expected, name) = (given.len(), expected.len(), name());
-        let message =
-            format!("has {given} operands, but enclosing function (@{name}) returns {expected}");
-        return Err(module.op_error(op, message));
-    }
-    let Some((index, given, expected)) = first_mismatch(module, given, expected) else {
-        return Ok(());
-    };
-    let message = format!(
-        "type of return operand {index} ('{given}') doesn't match function result type \
-         ('{expected}') in function @{}",
-        name()
-    );
-    Err(Diagnostic::error(module.location(op), message))
 }
 
 define_op! {
@@ -218,6 +203,7 @@ define_op! {
             let callee = find_function(module, op, symbols, Call::assume(op).callee(module))?;
             verify_call(module, op, module.operand_types(op), callee.signature(module))
         })
+        .interfaces(&[&interfaces::Call::new(|module, op| Some(Call(op).callee(module))).may_inline(inlining::allows_call)])
         .meaning(|m| {
             let call = m.op_as::<Call>();
             let callee = call.callee(m);

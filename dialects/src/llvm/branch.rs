@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use pebble_ir::definition::{ANY_TYPE, Effects, I1, I32ArrayAttr, INTEGER, Optional};
+use pebble_ir::interfaces::{Branch, Known};
 use pebble_ir::meaning::Core;
 use pebble_ir::{AttrKind, Block, Diagnostic, Int, Module, Op, Traits, Value, define_op};
 
@@ -21,6 +22,7 @@ define_op! {
         .effects(Effects::None)
         .format("$destination (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")
         .successor_operands(|m, op, _| 0..m.operands(op).len())
+        .interfaces(&[&Branch::ANY])
         .meaning(|m| {
             note_loop_promises(m);
             m.jump(m.successor(0));
@@ -48,6 +50,7 @@ define_op! {
         )
         .successor_operands(|m, op, index| m.operand_range(op, index + 1))
         .verify(|m, op| verify_weights(m, op, CondBr(op).branch_weights(m).filter(|all| !all.is_empty())))
+        .interfaces(&[&Branch::CONDITIONAL])
         .meaning(|m| {
             note_loop_promises(m);
             m.branch(m.operand(0).defined(), m.successor(0), m.successor(1));
@@ -100,6 +103,7 @@ define_op! {
         .effects(Effects::None)
         .successor_operands(switch_operands)
         .verify(verify_switch)
+        .interfaces(&[&Branch::ANY.taken(taken_case).case_sizes("case_operand_segments")])
         .meaning(|m| {
             let cases = m.op_as::<Switch>().cases(m).zip(1..);
             let cases = cases.map(|((value, ..), index)| (value.clone(), m.successor(index)));
@@ -123,6 +127,16 @@ impl Switch {
             Some((m.as_int(value)?, destination, rest.split_off(..size as usize)?))
         })
     }
+}
+
+fn taken_case(m: &Module, op: Op, known: Known<'_>) -> Option<usize> {
+    let value = known_int(m, Switch(op).value(m), known)?;
+    Some(Switch(op).cases(m).position(|case| *case.0 == value).map_or(0, |case| case + 1))
+}
+
+/// The integer that `value` is known to be. The type of an `llvm` constant's attribute may be another.
+pub(crate) fn known_int(m: &Module, value: Value, known: Known<'_>) -> Option<Int> {
+    super::literal_int(m, known(value)?, m.scalar_width(m.type_of(value))?)
 }
 
 fn switch_operands(m: &Module, op: Op, index: usize) -> Range<usize> {

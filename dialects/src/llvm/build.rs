@@ -1,6 +1,6 @@
 //! Shorthands for the operations whose `new` leaves something to work out.
 
-use pebble_ir::{Builder, Context, Name, OpState, Type, Value};
+use pebble_ir::{Build, Context, Name, OpState, Type, Value};
 
 use super::{
     AddressOf, Call, Constant, ExtractValue, Func, Gep, GepFlags, GepIndex, Global, InsertValue,
@@ -8,36 +8,40 @@ use super::{
 };
 
 /// Builds the integer `value` of type `ty`; a splat if that is a vector.
-pub fn constant(b: &mut Builder<'_>, ty: Type, value: i64) -> Value {
+pub fn constant<'a>(b: &mut impl Build<'a>, ty: Type, value: i64) -> Value {
+    let b = b.builder();
     let value = b.int_attr(ty, value);
     b.value(Constant::new(value).result(ty))
 }
 
 /// Builds a direct call, and gives its result if it has a type for one.
-pub fn call(
-    b: &mut Builder<'_>,
+pub fn call<'a>(
+    b: &mut impl Build<'a>,
     callee: Name,
     arguments: &[Value],
     result: Option<Type>,
 ) -> Option<Value> {
+    let b = b.builder();
     let op = b.create(Call::new(arguments, &[], callee).results(result.as_slice()));
     b.results(op).iter().next()
 }
 
 /// Builds the address of the global or function `symbol`, in address space 0.
-pub fn address_of(b: &mut Builder<'_>, symbol: Name) -> Value {
+pub fn address_of<'a>(b: &mut impl Build<'a>, symbol: Name) -> Value {
+    let b = b.builder();
     let ty = ptr_type(b);
     b.value(AddressOf::new(symbol).result(ty))
 }
 
 /// Builds an `llvm.getelementptr` whose result has the type of `base`.
-pub fn gep(
-    b: &mut Builder<'_>,
+pub fn gep<'a>(
+    b: &mut impl Build<'a>,
     flags: GepFlags,
     element: Type,
     base: Value,
     indices: &[GepIndex],
 ) -> Value {
+    let b = b.builder();
     let (raw, operands) = super::gep::split(indices);
     let state = Gep::new(base, &operands, b.dense_array_attr(Type::I32, &raw), element);
     let ty = b.type_of(base);
@@ -48,7 +52,8 @@ pub fn gep(
 ///
 /// # Panics
 /// If `container` has no member at `position`.
-pub fn extract_value(b: &mut Builder<'_>, container: Value, position: &[i64]) -> Value {
+pub fn extract_value<'a>(b: &mut impl Build<'a>, container: Value, position: &[i64]) -> Value {
+    let b = b.builder();
     let ty =
         aggregate::type_at(b, b.type_of(container), position).unwrap_or_else(|why| panic!("{why}"));
     let position = b.dense_array_attr(Type::I64, position);
@@ -56,18 +61,20 @@ pub fn extract_value(b: &mut Builder<'_>, container: Value, position: &[i64]) ->
 }
 
 /// Builds an `llvm.insertvalue`.
-pub fn insert_value(
-    b: &mut Builder<'_>,
+pub fn insert_value<'a>(
+    b: &mut impl Build<'a>,
     container: Value,
     value: Value,
     position: &[i64],
 ) -> Value {
+    let b = b.builder();
     let position = b.dense_array_attr(Type::I64, position);
     b.value(InsertValue::new(container, value, position))
 }
 
 /// Builds an `llvm.func` of the [`func_type`](super::func_type) `ty`, with an empty body.
-pub fn func(b: &mut Builder<'_>, name: Name, ty: Type) -> Func {
+pub fn func<'a>(b: &mut impl Build<'a>, name: Name, ty: Type) -> Func {
+    let b = b.builder();
     pebble_ir::OpKind::assume(b.create(Func::new(name, ty)))
 }
 

@@ -4,6 +4,7 @@ use pebble_ir::definition::{
     ArrayAttr, Defaulted, DictionaryArrayAttr, Effects, I32ArrayAttr, Optional, SymbolAttr,
     UnitAttr,
 };
+use pebble_ir::interfaces;
 use pebble_ir::meaning::{Core, Val};
 use pebble_ir::{Context, Diagnostic, Module, Op, SymbolTables, Traits, Type, Value, define_op};
 
@@ -55,6 +56,7 @@ define_op! {
         }
         .verify(verify_call)
         .verify_symbols(verify_callee)
+        .interfaces(&[&CALL])
         .meaning(call)
         .modelled(&[
             "callee", "var_callee_type", "CConv", "TailCallKind", "fastmathFlags", "arg_attrs",
@@ -68,6 +70,16 @@ define_op! {
         .hooks(calls::parse_call, calls::print_call)
     }
 }
+
+const CALL: interfaces::Call = interfaces::Call::new(|m, op| Call(op).callee(m))
+    .arguments(|m, op| Call(op).arguments(m))
+    .may_inline(|m, op| {
+        let call = Call(op);
+        let is_plain = call.bundles(m).is_empty() && call.var_callee_type(m).is_none();
+        is_plain
+            && call.tail_call_kind(m) != TailCallKind::MustTail
+            && super::inlining::allows_call(m, op)
+    });
 
 impl Call {
     /// The operands that the callee gets.

@@ -1,9 +1,10 @@
 //! Allocating, reading and writing memory.
 
 use pebble_ir::definition::{
-    BoolAttr, Defaulted, DictionaryArrayAttr, Effects, I64Attr, INTEGER, Optional, StringAttr,
-    TypeAttr, TypeRule, UnitAttr,
+    BoolAttr, Defaulted, DictionaryArrayAttr, Effects, I64Attr, INTEGER, Optional, Property,
+    StringAttr, TypeAttr, TypeRule, UnitAttr,
 };
+use pebble_ir::interfaces::{Access, MemoryAccess, Slot};
 use pebble_ir::meaning::{Core, Shape, Term, Val};
 use pebble_ir::{Attr, Diagnostic, Module, Name, Op, Type, define_op};
 
@@ -30,6 +31,7 @@ define_op! {
             true => Err(m.op_error(op, "cannot allocate this target extension type")),
             false => Ok(()),
         })
+        .interfaces(&[&Slot::new(|b, ty| Some(b.value(super::Undef::new().result(ty))))])
         .meaning(|m| {
             let alloca = m.op_as::<Alloca>();
             let (shape, count) = (m.shape(alloca.elem_type(m)), m.operand(0).defined().zext(64));
@@ -74,6 +76,7 @@ define_op! {
             let atomic = Atomic { ordering: load.ordering(m), scope: load.syncscope(m), alignment: load.alignment(m) };
             atomic.verify(m, op, m.type_of(load.result(m)), AtomicOrdering::Release)
         })
+        .interfaces(&[&MemoryAccess::new(|m, op, _| if_plain(m, op, Access::Load))])
         .meaning(|m| {
             let (load, shape) = (m.op_as::<Load>(), m.result_shape());
             m.set_result(m.load(address(m, 0, &shape, load.alignment(m)), &shape));
@@ -110,6 +113,7 @@ define_op! {
             let atomic = Atomic { ordering: store.ordering(m), scope: store.syncscope(m), alignment: store.alignment(m) };
             atomic.verify(m, op, m.type_of(store.value(m)), AtomicOrdering::Acquire)
         })
+        .interfaces(&[&MemoryAccess::new(|m, op, index| if_plain(m, op, (MemoryAccess::STORE.of)(m, op, index)))])
         .meaning(|m| {
             let (store, value) = (m.op_as::<Store>(), m.operand(0));
             let address = address(m, 1, value.shape(), store.alignment(m));
@@ -137,6 +141,13 @@ const OPAQUE_IN_ACCESS: &[&str] = &[
     "noalias_scopes",
     "tbaa",
 ];
+
+/// `access`, unless the load or store `op` is volatile or atomic.
+fn if_plain(m: &Module, op: Op, access: Access) -> Access {
+    let is_atomic =
+        AtomicOrdering::read(m, m.attr(op, "ordering")) != Some(AtomicOrdering::NotAtomic);
+    if is_atomic || m.attr(op, "volatile_").is_some() { Access::Unknown } else { access }
+}
 
 fn is_padded_aggregate(shape: &Shape) -> bool {
     shape.element_sort().is_none() && shape.has_padding()

@@ -12,12 +12,14 @@ mod call;
 mod cast;
 mod constant;
 mod enums;
+mod export;
 mod flags;
 mod float;
 mod fold;
 mod func;
 mod gep;
 mod global;
+pub(crate) mod inlining;
 mod integer;
 mod intrinsic;
 mod library;
@@ -38,6 +40,7 @@ pub use call::*;
 pub use cast::*;
 pub use constant::*;
 pub use enums::*;
+pub use export::{Export, Form};
 pub use float::*;
 pub use func::*;
 pub use gep::*;
@@ -79,7 +82,8 @@ pub static DIALECT: Dialect = Dialect::new("llvm")
         CallingConvention::DEFINITION,
         TailCallKind::DEFINITION,
     ])
-    .constant(constant::materialize);
+    .constant(constant::materialize)
+    .attachments(export::ATTACHMENTS);
 
 /// The patterns that `--canonicalize` applies to this dialect. As in MLIR, it has only folds.
 pub fn canonicalizations() -> Vec<Pattern> {

@@ -4,6 +4,7 @@ use pebble_ir::definition::{Effects, EnumStorage, I1, StringAttr};
 use pebble_ir::meaning::{Core, Output, Sort};
 use pebble_ir::{Type, define_enum, define_op};
 
+use super::range::Checks;
 use super::types::{PRINTABLE, STRING};
 
 define_enum! {
@@ -32,6 +33,7 @@ define_op! {
         attributes { kind("kind"): TrapKind }
         .modelled(&["kind"])
         .format("$condition `,` $kind attr-dict")
+        .interfaces(&[&Checks(TrapKind::ALL)])
         .meaning(|m| m.trap_if(!m.operand(0).defined(), Assert(m.op()).kind(m).name()))
     }
 }
@@ -65,6 +67,7 @@ define_op! {
     pub struct Print = "pebble.print" {
         operands { input: one(PRINTABLE) }
         .format("$input attr-dict `:` type($input)")
+        .interfaces(&[&Checks::NONE])
         .meaning(print)
     }
 }

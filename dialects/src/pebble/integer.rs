@@ -4,8 +4,11 @@ use std::cmp::Ordering;
 
 use pebble_ir::definition::{AttrRule, Effects, EnumStorage, I1, same_as};
 use pebble_ir::meaning::{Core, Term};
-use pebble_ir::{Attr, Builder, Traits, Type, Value, define_enum, define_op, define_property};
+use pebble_ir::{
+    Attr, Build, Builder, Traits, Type, Value, define_enum, define_op, define_property,
+};
 
+use super::range::Checks;
 use super::types::{INT, is_int};
 use super::{TrapKind, fold, syntax};
 use crate::arith::CmpIPredicate;
@@ -35,7 +38,8 @@ define_op! {
 }
 
 /// Builds `value`, truncated to the integer type `ty`.
-pub fn constant(builder: &mut Builder<'_>, ty: Type, value: i64) -> Value {
+pub fn constant<'a>(builder: &mut impl Build<'a>, ty: Type, value: i64) -> Value {
+    let builder = builder.builder();
     let value = builder.int_attr(ty, value);
     builder.value(Const::new(value))
 }
@@ -90,6 +94,7 @@ binary! {
     Add = "pebble.add"
     .traits(&[Traits::COMMUTATIVE])
     .fold(fold::add::<false>)
+    .interfaces(&[&Checks(&[TrapKind::Overflow])])
     .meaning(|m| checked(m, TrapKind::Overflow, Term::sadd_overflows, |a, b| a + b))
 }
 
@@ -97,6 +102,7 @@ binary! {
     /// The exact difference. Traps `overflow` if it does not fit.
     Sub = "pebble.sub"
     .fold(fold::sub::<false>)
+    .interfaces(&[&Checks(&[TrapKind::Overflow])])
     .meaning(|m| checked(m, TrapKind::Overflow, Term::ssub_overflows, |a, b| a - b))
 }
 
@@ -105,6 +111,7 @@ binary! {
     Mul = "pebble.mul"
     .traits(&[Traits::COMMUTATIVE])
     .fold(fold::mul::<false>)
+    .interfaces(&[&Checks(&[TrapKind::Overflow])])
     .meaning(|m| checked(m, TrapKind::Overflow, Term::smul_overflows, |a, b| a * b))
 }
 
@@ -113,6 +120,7 @@ binary! {
     /// minimum over -1.
     Div = "pebble.div"
     .fold(fold::div)
+    .interfaces(&[&Checks(&[TrapKind::DivByZero, TrapKind::Overflow])])
     .meaning(|m| division(m, |a, b| a.sdiv(b)))
 }
 
@@ -120,6 +128,7 @@ binary! {
     /// The remainder, which has the sign of `lhs`. Traps exactly where `pebble.div` does.
     Rem = "pebble.rem"
     .fold(fold::rem)
+    .interfaces(&[&Checks(&[TrapKind::DivByZero, TrapKind::Overflow])])
     .meaning(|m| division(m, |a, b| a.srem(b)))
 }
 
@@ -180,6 +189,7 @@ binary! {
     /// Shifts left, and drops the bits shifted out. Traps `shift` unless 0 <= `rhs` < N.
     Shl = "pebble.shl"
     .fold(fold::shl)
+    .interfaces(&[&Checks(&[TrapKind::Shift])])
     .meaning(|m| shift(m, |a, b| a.shl(b)))
 }
 
@@ -187,6 +197,7 @@ binary! {
     /// Shifts right, and copies the sign. Traps `shift` unless 0 <= `rhs` < N.
     Shr = "pebble.shr"
     .fold(fold::shr)
+    .interfaces(&[&Checks(&[TrapKind::Shift])])
     .meaning(|m| shift(m, |a, b| a.ashr(b)))
 }
 
@@ -197,6 +208,7 @@ define_op! {
         results { result: one(same_as("input")) }
         .format("$input attr-dict `:` type($input)")
         .fold(fold::neg)
+        .interfaces(&[&Checks(&[TrapKind::Overflow])])
         .meaning(|m| {
             let input = m.operand(0).defined();
             m.trap_if(input.eq(input.signed_min()), TrapKind::Overflow.name());
@@ -285,6 +297,7 @@ define_op! {
         results { result: one(INT) }
         .format("$input attr-dict `:` type($input) `to` type($result)")
         .fold(fold::cast)
+        .interfaces(&[&Checks(&[TrapKind::Overflow])])
         .meaning(|m| {
             let input = m.operand(0).defined();
             let result = input.sext(m.result_sort().width());

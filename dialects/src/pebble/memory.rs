@@ -1,9 +1,11 @@
 //! Locals, and the refs and slices that point into them.
 
 use pebble_ir::definition::{Effects, I64, I64Attr, TypeRule, TypeSource, same_as};
+use pebble_ir::interfaces::{MemoryAccess, Slot};
 use pebble_ir::meaning::{Core, Shape, Sort, Term};
-use pebble_ir::{Builder, Context, Diagnostic, Module, Op, Type, Value, define_op};
+use pebble_ir::{Build, Builder, Context, Diagnostic, Module, Op, Type, Value, define_op};
 
+use super::range::Checks;
 use super::types::{ANY_REF, ANY_SLICE, MAX_SIZE, SCALAR, SEQUENCE};
 use super::{Layout, TrapKind, field_of, pointee, ref_type, sequence, slice_type, syntax};
 
@@ -36,6 +38,7 @@ define_op! {
         results { result: one(ANY_REF) }
         // Its effects stay unknown: in a loop it overwrites what an earlier result points at.
         .format("attr-dict `:` type($result)")
+        .interfaces(&[&Slot::new(zero), &Checks::NONE])
         .meaning(|m| {
             let Layout { size, align } = pointee_layout(m, m.result(m.op(), 0));
             let unit = Shape::from(Sort::Bits(8 * align as u32));
@@ -46,8 +49,17 @@ define_op! {
     }
 }
 
+fn zero(builder: &mut Builder<'_>, ty: Type) -> Option<Value> {
+    if builder.float_format(ty).is_none() {
+        return Some(super::constant(builder, ty, 0));
+    }
+    builder.dialect(crate::arith::DIALECT.name)?;
+    Some(crate::arith::constant(builder, builder.float_attr(ty, 0)))
+}
+
 /// Builds a local that holds a `ty`.
-pub fn local(builder: &mut Builder<'_>, ty: Type) -> Value {
+pub fn local<'a>(builder: &mut impl Build<'a>, ty: Type) -> Value {
+    let builder = builder.builder();
     let ty = ref_type(builder, ty);
     builder.value(Local::new().result(ty))
 }
@@ -63,6 +75,7 @@ define_op! {
         results { result: one(LOADED) }
         .effects(Effects::Reads)
         .format("$address attr-dict `:` type($result)")
+        .interfaces(&[&MemoryAccess::LOAD])
         .meaning(|m| {
             let (address, sort) = (m.operand(0).defined(), m.result_sort());
             let Sort::Bits(width) = sort else {
@@ -83,6 +96,7 @@ define_op! {
     pub struct Store = "pebble.store" {
         operands { value: one(SCALAR), address: one(ref_to("value")) }
         .format("$value `,` $address attr-dict `:` type($value)")
+        .interfaces(&[&MemoryAccess::STORE, &Checks::NONE])
         .meaning(|m| {
             let mut stored = m.operand(0).scalar();
             if let Sort::Bits(_) = stored.value.sort() {
@@ -102,6 +116,7 @@ define_op! {
     pub struct CopyValue = "pebble.copy" {
         operands { from: one(ANY_REF), to: one(same_as("from")) }
         .hooks(syntax::parse_copy, syntax::print_copy)
+        .interfaces(&[&Checks::NONE])
         .meaning(|m| {
             let size = m.int(64, pointee_layout(m, CopyValue(m.op()).from(m)).size as i64);
             m.copy(m.operand(1).defined(), m.operand(0).defined(), size);
@@ -139,7 +154,8 @@ impl Field {
 ///
 /// # Panics
 /// If there is no such field.
-pub fn field(builder: &mut Builder<'_>, base: Value, index: usize) -> Value {
+pub fn field<'a>(builder: &mut impl Build<'a>, base: Value, index: usize) -> Value {
+    let builder = builder.builder();
     let found = find_field(builder, builder.type_of(base), index as i64);
     let (ty, _) = found.unwrap_or_else(|why| panic!("'pebble.field' {why}"));
     builder.value(Field::new(base, index as i64).result(ty))
@@ -174,6 +190,7 @@ define_op! {
         operands { base: one(SEQUENCE), index: one(I64) }
         results { result: one(ELEMENT) }
         .format("$base `[` $index `]` attr-dict `:` type($base)")
+        .interfaces(&[&Checks(&[TrapKind::Bounds])])
         .meaning(|m| {
             let ((start, length, stride), index) = (elements(m), m.operand(1).defined());
             m.trap_if(index.uge(length), TrapKind::Bounds.name());
@@ -193,6 +210,7 @@ define_op! {
         operands { base: one(SEQUENCE), low: one(I64), high: one(I64) }
         results { result: one(SUBSLICE) }
         .format("$base `[` $low `,` $high `]` attr-dict `:` type($base)")
+        .interfaces(&[&Checks(&[TrapKind::Bounds])])
         .meaning(|m| {
             let (start, length, stride) = elements(m);
             let (low, high) = (m.operand(1).defined(), m.operand(2).defined());

@@ -29,13 +29,15 @@ mod range;
 mod syntax;
 mod types;
 
+use pebble_ir::definition::Attachment;
+use pebble_ir::interfaces::Inlinable;
 use pebble_ir::{Dialect, OpKind};
 
 pub use canonicalize::canonicalizations;
 pub use effects::*;
 pub use integer::*;
 pub use memory::*;
-pub use range::can_trap;
+pub use range::{Checks, can_trap};
 pub use types::{
     Layout, PirType, array_type, field_of, pointee, ref_type, sequence, slice_type, str_type,
     struct_type,
@@ -56,4 +58,5 @@ pub static DIALECT: Dialect = Dialect::new("pebble")
         Str Print Assert
     })
     .types(&[&types::REF, &types::SLICE, &types::STR, &types::ARRAY, &types::STRUCT])
-    .constant(integer::materialize);
+    .constant(integer::materialize)
+.attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);

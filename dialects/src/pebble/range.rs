@@ -3,7 +3,8 @@
 //! A bound holds of every value that is not poison, wherever the value is used. It comes from
 //! looking a fixed number of operations back, so each query takes constant time.
 
-use pebble_ir::{Context, Module, Op, OpKind, Type, Value};
+use pebble_ir::definition::Effects;
+use pebble_ir::{Context, Module, Op, OpKind, Type, Value, define_interface};
 
 use super::fold::constant_int;
 use super::{TrapKind, sequence};
@@ -18,10 +19,25 @@ pub(super) struct Range {
     pub(super) high: i128,
 }
 
+/// The interface of an operation that has effects, and traps in no other ways than these.
+#[derive(Clone, Copy, Debug)]
+pub struct Checks(pub &'static [TrapKind]);
+define_interface!(Checks);
+
+impl Checks {
+    /// It never traps.
+    pub const NONE: Checks = Checks(&[]);
+}
+
 /// Whether `op` may trap with `kind`. It says no only if that is certain, as for the
 /// `div_by_zero` of `x / 2` or the `shift` of `x << (y & 63)`, or if `op` has no such check.
 pub fn can_trap(module: &Module, op: impl Into<Op>, kind: TrapKind) -> bool {
-    cannot_trap(module, op.into(), kind) != Some(true)
+    let op = op.into();
+    match module.interface::<Checks>(op) {
+        Some(checks) => checks.0.contains(&kind) && cannot_trap(module, op, kind) != Some(true),
+        // A call, for one, may trap in any way.
+        None => !matches!(module.definition(op).effects, Effects::None | Effects::Reads),
+    }
 }
 
 fn cannot_trap(module: &Module, op: Op, kind: TrapKind) -> Option<bool> {
@@ -54,8 +70,7 @@ fn cannot_trap(module: &Module, op: Op, kind: TrapKind) -> Option<bool> {
         (pebble::Assert::NAME, _) => {
             Some(pebble::Assert::assume(op).kind(module) != kind || !operand(0)?.contains(0))
         }
-        // A call, for one, may trap in any way.
-        (name, _) => Some(name.starts_with("pebble.")),
+        _ => None,
     }
 }
 

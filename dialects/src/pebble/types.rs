@@ -1,19 +1,25 @@
 //! The dialect's types, and how the storable ones lie in memory.
 
 use pebble_ir::definition::{ParamKind, TypeDef, TypeRule};
+use pebble_ir::interfaces::ResultRule;
 use pebble_ir::meaning::{Shape, Shapes, Sort};
 use pebble_ir::{Context, Param, Type, TypeKind};
 
 /// No type is larger, so no offset can overflow.
 pub(super) const MAX_SIZE: u64 = 1 << 40;
 
+const BORROWED: ResultRule =
+    ResultRule::new(|_, _| Some("it could outlive the local that it points to"));
+
+#[expect(deprecated, reason = "programs may still read `is_borrowed`")]
 pub(super) static REF: TypeDef = TypeDef::new("pebble.ref")
     .doc("`!pebble.ref<T>` points at a storable `T`. It cannot be stored, or returned from a function.")
-    .params(&[("pointee", ParamKind::Type)]).borrowed().verify(verify_parts).meaning(|_, _| Some(Sort::Pointer.into()));
+    .params(&[("pointee", ParamKind::Type)]).borrowed().interfaces(&[&BORROWED]).verify(verify_parts).meaning(|_, _| Some(Sort::Pointer.into()));
 
+#[expect(deprecated, reason = "programs may still read `is_borrowed`")]
 pub(super) static SLICE: TypeDef = TypeDef::new("pebble.slice")
     .doc("`!pebble.slice<T>` points at a run of storable `T`s and knows its length. It cannot be stored, or returned from a function.")
-    .params(&[("element", ParamKind::Type)]).borrowed().verify(verify_parts).meaning(pointer_and_length);
+    .params(&[("element", ParamKind::Type)]).borrowed().interfaces(&[&BORROWED]).verify(verify_parts).meaning(pointer_and_length);
 
 pub(super) static STR: TypeDef = TypeDef::new("pebble.str")
     .doc("Constant bytes. It may be passed and returned, but not stored.")

@@ -22,6 +22,7 @@
 //! assert!(pebble_ir::verify(&module).is_ok());
 //! ```
 
+mod flow;
 mod meaning;
 mod ops;
 mod simplify;
@@ -29,12 +30,15 @@ mod syntax;
 mod verify;
 
 pub use ops::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield};
+use pebble_ir::definition::Attachment;
+use pebble_ir::interfaces::Inlinable;
 use pebble_ir::{Dialect, OpKind};
 pub use simplify::canonicalizations;
 
 /// The `scf` dialect.
-pub static DIALECT: Dialect =
-    Dialect::new("scf").doc("Loops and conditionals whose bodies are regions.").ops(&[
+pub static DIALECT: Dialect = Dialect::new("scf")
+    .doc("Loops and conditionals whose bodies are regions.")
+    .ops(&[
         If::DEFINITION,
         For::DEFINITION,
         While::DEFINITION,
@@ -42,4 +46,5 @@ pub static DIALECT: Dialect =
         ExecuteRegion::DEFINITION,
         Yield::DEFINITION,
         Condition::DEFINITION,
-    ]);
+    ])
+    .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);

@@ -3,9 +3,10 @@
 use pebble_ir::definition::{
     ANY_TYPE, Effects, I1, I64ArrayAttr, INDEX, RegionShape, TypeRule, UnitAttr,
 };
+use pebble_ir::interfaces::Loop;
 use pebble_ir::{Block, Builder, Module, OpKind, Region, Traits, Type, Value, define_op};
 
-use super::{meaning, simplify, syntax, verify};
+use super::{flow, meaning, simplify, syntax, verify};
 
 define_op! {
     /// Runs the first region if the condition is true, and the second if not. The results are
@@ -34,6 +35,7 @@ define_op! {
             %r = scf.if %d -> $T { scf.yield %a : $T } else { scf.yield %b : $T }
             return %r : $T
         }"])
+        .interfaces(&[&flow::IF])
         .meaning(meaning::if_else)
     }
 }
@@ -94,6 +96,7 @@ define_op! {
         .hooks(syntax::parse_for, syntax::print_for)
         .verify(verify::for_shape)
         .verify_regions(verify::for_body)
+        .interfaces(&[&flow::FOR, &Loop::ALL_REGIONS])
         .meaning(meaning::for_loop)
         .modelled(&["unsignedCmp"])
     }
@@ -155,6 +158,7 @@ define_op! {
         .hooks(syntax::parse_while, syntax::print_while)
         .verify(verify::while_terminators)
         .verify_regions(verify::while_edges)
+        .interfaces(&[&flow::WHILE, &Loop::ALL_REGIONS])
         .meaning(meaning::while_loop)
     }
 }
@@ -211,6 +215,7 @@ define_op! {
         .effects(Effects::OfRegions)
         .hooks(syntax::parse_index_switch, syntax::print_index_switch)
         .verify(verify::switch_cases)
+        .interfaces(&[&flow::INDEX_SWITCH])
         .meaning(meaning::index_switch)
         .modelled(&["cases"])
     }
@@ -253,6 +258,7 @@ define_op! {
         .hooks(syntax::parse_execute_region, syntax::print_execute_region)
         .verify(verify::region_shape)
         .verify_regions(verify::exits_with_results)
+        .interfaces(&[&flow::EXECUTE_REGION])
         .meaning(meaning::execute_region)
         .descriptive(&["no_inline"])
     }

@@ -1,9 +1,11 @@
 //! The `ub` dialect: poison as a constant.
 
 use pebble_conversion::Pattern;
+use pebble_ir::definition::Attachment;
 use pebble_ir::definition::{ANY_TYPE, Absence, AttrDef, AttrRule, Effects};
+use pebble_ir::interfaces::Inlinable;
 use pebble_ir::{
-    Attr, AttrKind, Builder, Context, Dialect, OpKind, Type, Value, define_op, define_property,
+    Attr, AttrKind, Build, Context, Dialect, OpKind, Type, Value, define_op, define_property,
 };
 
 /// The `ub` dialect.
@@ -11,7 +13,8 @@ pub static DIALECT: Dialect = Dialect::new("ub")
     .doc("Poison: the result of an operation that went wrong, harmless until it is relied on.")
     .ops(&[Poison::DEFINITION])
     .attributes(&[&POISON])
-    .constant(|builder, value, ty| is_poison(builder, value).then(|| poison(builder, ty)));
+    .constant(|builder, value, ty| is_poison(builder, value).then(|| poison(builder, ty)))
+    .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);
 
 static POISON: AttrDef = AttrDef::new("ub.poison").doc("Poison of any type, in every element.");
 
@@ -38,7 +41,8 @@ define_op! {
 }
 
 /// Builds poison of type `ty`.
-pub fn poison(builder: &mut Builder<'_>, ty: Type) -> Value {
+pub fn poison<'a>(builder: &mut impl Build<'a>, ty: Type) -> Value {
+    let builder = builder.builder();
     builder.value(Poison::new().result(ty))
 }
 

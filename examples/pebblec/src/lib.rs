@@ -34,3 +34,10 @@ pub fn compile(context: &Arc<Context>, name: &str, text: &str) -> Result<Module,
     ir::verify(&module)?;
     Ok(module)
 }
+
+/// The passes of `-O`. Each print and trap stays, in its order and with its position.
+pub fn optimize(module: &mut Module) -> Result<(), Diagnostic> {
+    let passes =
+        "mem2reg,inline,mem2reg,sccp,canonicalize,loop-invariant-code-motion,cse,symbol-dce";
+    pebble_opt::registry().run(module, passes).map_err(|mut errors| errors.remove(0))
+}

@@ -28,6 +28,9 @@ struct Arguments {
     /// Where to write the executable, or the stage
     #[arg(short, value_name = "FILE", required_unless_present = "emit")]
     output: Option<PathBuf>,
+    /// Inline, promote variables to values, propagate constants and hoist code out of loops
+    #[arg(short = 'O')]
+    optimize: bool,
 }
 
 #[derive(Subcommand)]
@@ -36,6 +39,9 @@ enum Action {
     Run {
         /// The program
         file: PathBuf,
+        /// Optimize it first
+        #[arg(short = 'O')]
+        optimize: bool,
     },
 }
 
@@ -58,15 +64,15 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(context: &Arc<Context>, arguments: Arguments) -> Result<ExitCode, Diagnostic> {
-    let Arguments { action, file, emit, output } = arguments;
-    if let Some(Action::Run { file }) = action {
-        return pebble_opt::run_program(&load(context, &file)?).map(ExitCode::from);
+    let Arguments { action, file, emit, output, optimize } = arguments;
+    if let Some(Action::Run { file, optimize }) = action {
+        return pebble_opt::run_program(&load(context, &file, optimize)?).map(ExitCode::from);
     }
     let file = file.expect("without a subcommand, clap requires a file");
     if output.as_deref().is_some_and(|output| files::are_same(output, &file)) {
         return Err(error("the output would overwrite the program"));
     }
-    let text = stage(load(context, &file)?, emit.unwrap_or(Stage::Llvm))?;
+    let text = stage(load(context, &file, optimize)?, emit.unwrap_or(Stage::Llvm))?;
     let written = match (emit, &output) {
         (None, Some(executable)) => native::build(&text)
             .and_then(|bytes| write_file(executable, &bytes))
@@ -82,11 +88,15 @@ fn dispatch(context: &Arc<Context>, arguments: Arguments) -> Result<ExitCode, Di
     }
 }
 
-fn load(context: &Arc<Context>, path: &Path) -> Result<Module, Diagnostic> {
+fn load(context: &Arc<Context>, path: &Path, optimize: bool) -> Result<Module, Diagnostic> {
     let name = path.display().to_string();
     let text = std::fs::read_to_string(path)
         .map_err(|cause| error(format!("cannot read '{name}': {cause}")))?;
-    pebblec::compile(context, &name, &text)
+    let mut module = pebblec::compile(context, &name, &text)?;
+    if optimize {
+        pebblec::optimize(&mut module)?;
+    }
+    Ok(module)
 }
 
 fn stage(mut module: Module, stage: Stage) -> Result<String, Diagnostic> {

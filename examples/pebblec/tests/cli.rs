@@ -93,7 +93,8 @@ fn main() {
         test("the_program_is_not_overwritten", the_program_is_not_overwritten)
             .with_ignored_flag(cfg!(not(unix))),
     ];
-    let ways: [(&str, Run); 2] = [("interpreted", interpreted), ("native", native)];
+    let ways: [(&str, Run); 3] =
+        [("interpreted", interpreted), ("optimized", optimized), ("native", native)];
     for (way, run) in ways {
         let ignored = way == "native" && native_is_ignored;
         let reason = if ignored { "needs LLVM 22" } else { "" };
@@ -150,6 +151,10 @@ fn pebblec(name: &str, text: &str, arguments: &[&str]) -> Outcome {
 
 fn interpreted(name: &str, text: &str) -> Outcome {
     pebblec(name, text, &["run"])
+}
+
+fn optimized(name: &str, text: &str) -> Outcome {
+    pebblec(name, text, &["run", "-O"])
 }
 
 fn native(name: &str, text: &str) -> Outcome {

@@ -1,6 +1,7 @@
 //! The `builtin` dialect, which every context has.
 
 use crate::definition::{ANY_TYPE, Effects, Folded, Folder, Optional, RegionShape, StringAttr};
+use crate::interfaces::Inlinable;
 use crate::{Dialect, OpKind, Traits, define_op};
 
 /// The `builtin` dialect.
@@ -39,12 +40,13 @@ define_op! {
         .effects(Effects::None)
         .format("($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict")
         .fold(fold_cast)
+        .interfaces(&[&Inlinable::ALWAYS])
         .meaning(crate::meaning::unrealized_cast)
-        .examples(&["func.func @f(%a: $T) -> $T {
+        .examples(&["<function> @f(%a: $T) -> $T {
           %v = builtin.unrealized_conversion_cast %a : $T to vector<1x$T>
           %b = builtin.unrealized_conversion_cast %v : vector<1x$T> to $T
           %c = builtin.unrealized_conversion_cast %b : $T to $T
-          return %c : $T
+          <return> %c : $T
         }"])
         .verify(|module, op| match module.results(op).is_empty() {
             true => Err(module.op_error(op, "expected at least one result")),

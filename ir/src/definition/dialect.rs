@@ -1,6 +1,6 @@
 //! A dialect, and the definitions of its types and attributes.
 
-use super::{EnumDef, OpDef, identified_by_address, setters};
+use super::{Attachment, EnumDef, Interface, OpDef, identified_by_address, setters};
 use crate::meaning::TypeMeaning;
 use crate::text::{Parsed, Parser, Printer};
 use crate::{Attr, Builder, Context, Param, Type, Value};
@@ -27,6 +27,8 @@ pub struct Dialect {
     pub opaque_attributes: bool,
     /// Turns what its operations fold to into an operation.
     pub constant: Option<ConstantFn>,
+    /// The implementations of interfaces that it gives to operations and types.
+    pub attachments: &'static [Attachment],
 }
 
 impl Dialect {
@@ -41,6 +43,7 @@ impl Dialect {
             enums: &[],
             opaque_attributes: false,
             constant: None,
+            attachments: &[],
         }
     }
 
@@ -59,6 +62,8 @@ impl Dialect {
         opaque_attributes(allowed: bool) = allowed;
         /// Says how to build a constant that one of its operations folds to.
         constant(build: ConstantFn) = Some(build);
+        /// Gives implementations of interfaces to operations and types, its own or another dialect's.
+        attachments(attachments: &'static [Attachment]) = attachments;
     }
 }
 
@@ -139,12 +144,16 @@ pub struct TypeDef {
     /// Checks its parameters.
     pub verify: Option<VerifyParamsFn>,
     /// Whether its values may point into a function's frame, so that none may be returned.
+    #[deprecated(note = "ask the interface `ResultRule`")]
     pub is_borrowed: bool,
     /// What its values are.
     pub meaning: Option<TypeMeaning>,
+    /// The interfaces that it implements itself.
+    pub interfaces: &'static [&'static dyn Interface],
     pub(crate) hooks: Option<Hooks<Type>>,
 }
 
+#[allow(deprecated)]
 impl TypeDef {
     /// A type without parameters or meaning.
     pub const fn new(name: &'static str) -> TypeDef {
@@ -156,6 +165,7 @@ impl TypeDef {
             verify: None,
             is_borrowed: false,
             meaning: None,
+            interfaces: &[],
             hooks: None,
         }
     }
@@ -165,10 +175,13 @@ impl TypeDef {
     setters! {
         /// Says what its values are.
         meaning(meaning: TypeMeaning) = Some(meaning);
+        /// Lists the [interfaces](crate::interfaces) that it implements.
+        interfaces(tables: &'static [&'static dyn Interface]) = tables;
     }
 
     /// Says that its values may point into a function's frame, so that none may be returned.
     #[must_use]
+    #[deprecated(note = "implement the interface `ResultRule`")]
     pub const fn borrowed(mut self) -> TypeDef {
         self.is_borrowed = true;
         self

@@ -8,6 +8,7 @@
 ///
 /// The struct is a `Copy` view of an [`Op`](crate::Op), with an accessor for each name. Its `new`
 /// takes the operands, `attributes` and successors, and gives an [`OpState`](crate::OpState).
+/// [`Module::edit`](crate::Module::edit) has a setter for each operand group and property.
 ///
 /// ```
 /// use pebble_ir::definition::{Effects, I64Attr, INTEGER, UnitAttr, same_as};
@@ -31,6 +32,10 @@
 /// let input = module.arguments(block)[0];
 /// let op = Builder::at_end(&mut module, block).create(Rotate::new(input, 3));
 /// assert_eq!(module.cast::<Rotate>(op).unwrap().amount(&module), 3);
+///
+/// let rotate = Rotate::assume(op);
+/// module.edit(rotate).amount(5).left(true);
+/// assert_eq!((rotate.amount(&module), rotate.left(&module)), (5, true));
 /// ```
 #[macro_export]
 macro_rules! define_op {
@@ -102,6 +107,31 @@ macro_rules! define_op {
                 fn assume(op: $crate::Op) -> $op {
                     $op(op)
                 }
+            }
+
+            #[doc(hidden)]
+            $vis struct __Editor<'a>(&'a mut $crate::Module, $crate::Op);
+
+            impl def::Editable for $op {
+                type Editor<'a> = __Editor<'a>;
+
+                #[inline]
+                fn editor(self, module: &mut $crate::Module) -> __Editor<'_> {
+                    __Editor(module, self.0)
+                }
+            }
+
+            #[allow(clippy::wrong_self_convention, clippy::should_implement_trait, missing_docs)]
+            impl __Editor<'_> {
+                $($(
+                    #[inline]
+                    pub fn $operand(self, group: $crate::__group!(type $operand_arity $crate::Value)) -> Self {
+                        self.0.set_operand_group(self.1, Operands::$operand as usize, $crate::__group!(slice $operand_arity group));
+                        self
+                    }
+                )*)?
+                $($($crate::__group!(setter $attribute $attribute_kind, Slots::$attribute);)*)?
+                $($($crate::__group!(setter $option $option_kind, Slots::$option);)*)?
             }
 
             impl $op {
@@ -186,6 +216,15 @@ macro_rules! __group {
     (read_results one $results:expr) => { $results.get(0) };
     (read_results optional $results:expr) => { $results.iter().next() };
     (read_results many $results:expr) => { $results };
+    (setter $accessor:ident $kind:ty, $slot:expr) => {
+        pub fn $accessor<'v, __Value: $crate::definition::PropertyValue>(self, value: __Value) -> Self
+        where
+            $kind: $crate::definition::Property<Value<'v> = __Value>,
+        {
+            self.0.write_property(self.1, $slot as usize, value);
+            self
+        }
+    };
     (property $accessor:ident $name:literal $kind:ty, $slot:expr) => {
         #[doc = concat!("The property `", $name, "`.")]
         #[inline]

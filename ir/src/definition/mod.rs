@@ -3,8 +3,10 @@
 //! Start at [`define_op!`](crate::define_op).
 
 mod dialect;
+mod editor;
 mod enums;
 mod fold;
+mod interface;
 mod layout;
 mod macros;
 mod op;
@@ -13,8 +15,11 @@ mod reference;
 mod type_rule;
 
 pub use dialect::*;
+pub use editor::{Editable, PropertyValue};
 pub use enums::{EnumDef, EnumStorage};
 pub use fold::{FoldFn, FoldValue, Folded, Folder};
+pub(crate) use interface::Implementations;
+pub use interface::{Attachment, BuiltinType, Interface, InterfaceId};
 pub(crate) use layout::{OpLayout, TypeOrigin};
 pub(crate) use op::UNREGISTERED;
 pub use op::{

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Absence, AttrForm, AttrRule, FoldFn, TypeRule, identified_by_address, setters};
+use super::{
+    Absence, AttrForm, AttrRule, FoldFn, Interface, TypeRule, identified_by_address, setters,
+};
 use crate::meaning::Meaning;
 use crate::text::{OpSyntax, ParseOpFn, PrintOpFn};
 use crate::{Attr, Diagnostic, Module, Op, SymbolTables};
@@ -52,6 +54,8 @@ pub struct OpDef {
     pub examples: &'static [&'static str],
     /// What it does.
     pub meaning: Option<Meaning>,
+    /// The interfaces that it implements itself. [`Module::interface`] also finds attached ones.
+    pub interfaces: &'static [&'static dyn Interface],
     modelled: &'static [&'static str],
     descriptive: &'static [&'static str],
     opaque: &'static [&'static str],
@@ -95,6 +99,7 @@ impl OpDef {
             fold: None,
             examples: &[],
             meaning: None,
+            interfaces: &[],
             modelled: &[],
             descriptive: &[],
             opaque: &[],
@@ -142,6 +147,8 @@ impl OpDef {
         examples(texts: &'static [&'static str]) = texts;
         /// Says what it does.
         meaning(meaning: Meaning) = Some(meaning);
+        /// Lists the [interfaces](crate::interfaces) that it implements.
+        interfaces(tables: &'static [&'static dyn Interface]) = tables;
         /// Names the attributes that its meaning accounts for in full. See [`Class`].
         modelled(names: &'static [&'static str]) = names;
         /// Names the attributes that have no bearing on what it does, such as hints.
@@ -331,7 +338,8 @@ bitflags::bitflags! {
         const NO_TERMINATOR = 1 << 6;
         /// It is a function: a symbol with a `function_type`, whose one region is its body.
         const FUNCTION = 1 << 7;
-        /// It leaves its region, handing its operands to the operation around it.
+        /// It leaves its region, handing its operands to the operation around it. Directly in a
+        /// function they must have its result types, unless it has a [check](OpDef::verify) of its own.
         const RETURN_LIKE = 1 << 8;
     }
 }

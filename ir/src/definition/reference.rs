@@ -42,7 +42,7 @@ impl Dialect {
     }
 }
 
-fn describe(context: &Context, op: &'static OpDef) -> [String; 8] {
+fn describe(context: &Context, op: &'static OpDef) -> [String; 9] {
     let doc: Vec<_> = op.doc.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
     let is_described = |property: &&PropertyDef| {
         op.properties.len() <= MOST_PROPERTIES_DESCRIBED
@@ -75,6 +75,13 @@ fn describe(context: &Context, op: &'static OpDef) -> [String; 8] {
         sentence("Descriptive properties", of_class(Class::Descriptive)),
         sentence("Opaque properties", of_class(Class::Opaque)),
         facts(op),
+        sentence(
+            "Interfaces",
+            context
+                .interface_names(context.op_name_of(op))
+                .into_iter()
+                .map(|name| format!("`{name}`")),
+        ),
     ]
 }
 

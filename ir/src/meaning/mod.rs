@@ -35,6 +35,7 @@
 //! A meaning that misuses the language, say by adding integers of two widths, does not panic: its op is
 //! reported as having no meaning, with the reason, when a run reaches it.
 
+mod behavior;
 mod calls;
 #[doc(hidden)]
 pub mod code;
@@ -56,6 +57,7 @@ mod translate;
 mod types;
 mod value;
 
+pub use behavior::Behavior;
 pub use calls::Promises;
 pub use control::{Jump, Label};
 pub use define::{FunctionDefinition, GlobalDefinition, Initializer};

@@ -53,6 +53,11 @@ impl Symbols {
 }
 
 impl Translator<'_> {
+    fn external(&self, name: &str) -> Option<Meaning> {
+        let mut all = self.module.externals.iter().rev().chain([&self.environment.externals]);
+        all.find_map(|externals| externals(name))
+    }
+
     pub(super) fn declare(&self, op: Op) -> SymbolId {
         if let Some(&id) = self.symbols.borrow().ids.get(&op) {
             return id;
@@ -70,14 +75,14 @@ impl Translator<'_> {
         let (kind, recipe) = match definition {
             Ok(Definition::Function(mut function, body, _)) => {
                 function.has_conditions |= !opaque.is_empty();
-                let external = || (self.environment.externals)(&name).map(Recipe::External);
+                let external = || self.external(&name).map(Recipe::External);
                 let recipe = conditions.has_body.then_some(Recipe::Function(body));
                 (SymbolKind::Function(function), recipe.or_else(external))
             }
             Ok(Definition::Global(mut global, shape, initializer)) => {
                 // What the environment supplies, such as C's `stderr`, is no state of the program.
                 let is_external = matches!(initializer, Initializer::External);
-                let is_supplied = is_external && (self.environment.externals)(&name).is_some();
+                let is_supplied = is_external && self.external(&name).is_some();
                 global.constant |= is_supplied;
                 global.is_declared_only = is_external && !is_supplied;
                 let is_computed = matches!(global.contents, Contents::Uninitialized);
@@ -243,7 +248,7 @@ impl Translator<'_> {
         initializer: Initializer,
     ) -> Option<Body> {
         let external = match initializer {
-            Initializer::External => Some((self.environment.externals)(name)?),
+            Initializer::External => Some(self.external(name)?),
             _ => None,
         };
         Some(self.body(op, &[], |m| {
@@ -290,7 +295,7 @@ impl<'m> Core<'m> {
 
     /// Whether the [externals](super::Externals) give `name` a meaning.
     pub fn is_known_external(&self, name: &str) -> bool {
-        (self.translator.environment.externals)(name).is_some()
+        self.translator.external(name).is_some()
     }
 
     pub(super) fn lookup(&self, symbol: Name) -> Option<SymbolId> {

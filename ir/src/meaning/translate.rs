@@ -271,30 +271,31 @@ impl<'m> Core<'m> {
     }
 
     fn translate_block(&self, block: Block) {
-        let module = self.translator.module;
-        for op in module.ops(block).take_while(|_| self.is_open()) {
-            self.run(op, || {
-                let Some(meaning) = module.definition(op).meaning else {
-                    return self.unsupported(format!(
-                        "'{}' has no meaning",
-                        module.name_of(op).escape_debug()
-                    ));
-                };
-                refill(
-                    &self.operands,
-                    module.operands(op).iter().map(|&operand| self.value(operand)),
-                );
-                refill(&self.result_shapes, module.result_types(op).map(|ty| self.value_shape(ty)));
-                if !self.code.borrow().has_fault() {
-                    self.note_layout(op);
-                    let results = self.apply_to_op(meaning);
-                    self.values.borrow_mut().extend(module.results(op).iter().zip(results));
-                }
-            });
+        for op in self.ops(block).take_while(|_| self.is_open()) {
+            self.translate_op(op);
         }
         if self.is_open() {
             self.unsupported("a block has no terminator");
         }
+    }
+
+    pub(super) fn translate_op(&self, op: Op) {
+        let module = self.translator.module;
+        self.run(op, || {
+            let Some(meaning) = module.definition(op).meaning else {
+                return self.unsupported(format!(
+                    "'{}' has no meaning",
+                    module.name_of(op).escape_debug()
+                ));
+            };
+            refill(&self.operands, module.operands(op).iter().map(|&operand| self.value(operand)));
+            refill(&self.result_shapes, module.result_types(op).map(|ty| self.value_shape(ty)));
+            if !self.code.borrow().has_fault() {
+                self.note_layout(op);
+                let results = self.apply_to_op(meaning);
+                self.values.borrow_mut().extend(module.results(op).iter().zip(results));
+            }
+        });
     }
 }
 

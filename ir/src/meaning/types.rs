@@ -6,6 +6,7 @@ use std::ops::Deref;
 use rustc_hash::FxHashMap;
 
 use super::{Precision, Shape, Sort};
+use crate::interfaces::ValueShape;
 use crate::{Context, Dimension, FloatFormat, Type, TypeKind};
 
 /// Wider integers have no meaning, so that no single step of a run takes long.
@@ -28,6 +29,13 @@ impl<'a> Shapes<'a> {
 
     /// The shape of `ty`, if it has a meaning.
     pub fn of(&self, ty: Type) -> Option<Shape> {
+        self.own(ty).or_else(|| {
+            let attached = self.type_interface::<ValueShape>(ty)?;
+            self.once(ty, || (attached.of)(self, ty))
+        })
+    }
+
+    fn own(&self, ty: Type) -> Option<Shape> {
         let bits = |width| (1..=WIDEST_INTEGER).contains(&width).then(|| Sort::Bits(width).into());
         match self.context.type_kind(ty) {
             TypeKind::Integer(width, _) => bits(*width),
@@ -40,18 +48,27 @@ impl<'a> Shapes<'a> {
                 }
                 _ => None,
             },
-            TypeKind::Dialect(definition, params) if self.depth.get() < DEEPEST_NESTING => {
-                if let Some(known) = self.known.borrow().get(&ty) {
-                    return known.clone();
-                }
-                self.depth.update(|depth| depth + 1);
-                let shape = definition.meaning.and_then(|meaning| meaning(self, params));
-                self.depth.update(|depth| depth - 1);
-                self.known.borrow_mut().insert(ty, shape.clone());
-                shape
+            TypeKind::Dialect(definition, params) => {
+                let meaning = definition.meaning?;
+                self.once(ty, || meaning(self, params))
             }
             _ => None,
         }
+    }
+
+    /// Asks a dialect, which may ask for other shapes in turn.
+    fn once(&self, ty: Type, ask: impl FnOnce() -> Option<Shape>) -> Option<Shape> {
+        if self.depth.get() >= DEEPEST_NESTING {
+            return None;
+        }
+        if let Some(known) = self.known.borrow().get(&ty) {
+            return known.clone();
+        }
+        self.depth.update(|depth| depth + 1);
+        let shape = ask();
+        self.depth.update(|depth| depth - 1);
+        self.known.borrow_mut().insert(ty, shape.clone());
+        shape
     }
 }
 

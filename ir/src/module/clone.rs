@@ -1,9 +1,10 @@
-//! Copying operations within a module.
+//! Copying operations and regions within a module.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Block, InsertPoint, Module, Op, OpParts, Region, Value};
+use super::{Block, BlockPoint, InsertPoint, Module, Op, OpParts, Region, Value};
+use crate::Type;
 
 /// What the values in a copy stand for, by the original values.
 pub type ValueMap = FxHashMap<Value, Value>;
@@ -13,14 +14,47 @@ impl Module {
     /// which gains every value that `op` defines.
     pub fn clone_op(&mut self, op: impl Into<Op>, point: InsertPoint, values: &mut ValueMap) -> Op {
         let copy = self.clone_nest(op.into(), point, values, &mut FxHashMap::default());
-        // A use may come before its definition in the text, so operands are mapped last.
-        for nested in self.walk(copy).collect::<Vec<_>>() {
-            let operands = self.operands(nested).iter();
+        self.map_operands(self.walk(copy).collect(), values);
+        copy
+    }
+
+    /// Copies the blocks of `region` to a new region that nothing owns. `values` is as for [`Module::clone_op`].
+    pub fn clone_region(&mut self, region: Region, values: &mut ValueMap) -> Region {
+        let copy = self.clone_blocks(region, values, &mut FxHashMap::default());
+        let ops = self.blocks(copy).flat_map(|block| self.ops(block));
+        self.map_operands(ops.flat_map(|op| self.walk(op)).collect(), values);
+        copy
+    }
+
+    /// Makes an operation like `op` just before it, with results of `types`, and moves the blocks
+    /// of `op` there. It is for the caller to replace and erase `op`.
+    pub fn rebuild_op(&mut self, op: impl Into<Op>, types: &[Type]) -> Op {
+        let op = op.into();
+        let mut regions = self.regions(op).to_vec();
+        for region in &mut regions {
+            let old = std::mem::replace(region, self.create_region());
+            self.move_blocks(old, BlockPoint::End(*region));
+        }
+        let parts = OpParts {
+            operands: &SmallVec::<[_; 4]>::from_slice(self.operands(op)),
+            result_types: types,
+            properties: &SmallVec::<[_; 4]>::from_slice(self.stored_properties(op)),
+            attributes: self.attributes(op),
+            successors: &SmallVec::<[_; 2]>::from_slice(self.successors(op)),
+            regions: &regions,
+            ..OpParts::new(self.op_name(op), self.location(op))
+        };
+        self.create_op(&parts, Some(InsertPoint::Before(op)))
+    }
+
+    /// A use may come before its definition in the text, so operands are mapped last.
+    fn map_operands(&mut self, ops: Vec<Op>, values: &ValueMap) {
+        for op in ops {
+            let operands = self.operands(op).iter();
             let mapped: SmallVec<[Value; 4]> =
                 operands.map(|value| *values.get(value).unwrap_or(value)).collect();
-            self.set_operands(nested, &mapped);
+            self.set_operands(op, &mapped);
         }
-        copy
     }
 
     fn clone_nest(
@@ -32,7 +66,7 @@ impl Module {
     ) -> Op {
         let originals = self.regions(op).to_vec();
         let regions: Vec<Region> =
-            originals.into_iter().map(|region| self.clone_region(region, values, blocks)).collect();
+            originals.into_iter().map(|region| self.clone_blocks(region, values, blocks)).collect();
         let successors =
             self.successors(op).iter().map(|block| *blocks.get(block).unwrap_or(block));
         let parts = OpParts {
@@ -49,7 +83,7 @@ impl Module {
         copy
     }
 
-    fn clone_region(
+    fn clone_blocks(
         &mut self,
         region: Region,
         values: &mut ValueMap,

@@ -43,6 +43,20 @@ impl Module {
         self.journal.record(Entry::Operands(op, old));
     }
 
+    /// Replaces the operands in the group at index `group`, and keeps `operandSegmentSizes` right.
+    pub fn set_operand_group(&mut self, op: impl Into<Op>, group: usize, values: &[Value]) {
+        let op = op.into();
+        let (range, mut operands) = (self.operand_range(op, group), self.operands(op).to_vec());
+        let slot = self.op_layout(self.op_name(op)).and_then(|layout| layout.segments);
+        if let Some(slot) = slot.filter(|_| range.len() != values.len()) {
+            let mut sizes = self.operand_segments(op).unwrap_or_default().to_vec();
+            sizes[group] = values.len() as i64;
+            self.set_property(op, slot, Some(self.dense_array_attr(Type::I32, &sizes)));
+        }
+        operands.splice(range, values.iter().copied());
+        self.set_operands(op, &operands);
+    }
+
     /// Makes every user of `old` use `new` instead.
     pub fn replace_all_uses(&mut self, old: Value, new: Value) {
         while old != new && self.is_used(old) {

@@ -4,6 +4,7 @@
 //! Large modules are walked on several threads. The error reported is always the first in the text.
 
 mod forms;
+mod functions;
 pub(crate) mod outline;
 mod scope;
 mod shape;

@@ -1,10 +1,10 @@
 //! Checking one operation against its definition.
 
-use super::Verdict;
+use super::{Verdict, functions};
 use crate::definition::{
     Absence, Arity, OpLayout, RegionShape, TypeOrigin, TypeSource, ValueGroup,
 };
-use crate::{Diagnostic, Module, Op, OpDef, Traits, Type, TypeKind};
+use crate::{Diagnostic, Module, Op, OpDef, Traits, Type};
 
 /// A definition's own checks run last, and may rely on all that its table states.
 #[inline]
@@ -35,9 +35,15 @@ pub(super) fn check(module: &Module, op: Op, definition: &OpDef, has_sound_form:
     if definition.traits.contains(Traits::SYMBOL) {
         super::symbols::check_definition(module, op)?;
     }
-    definition.verify.map_or(Ok(()), |check| check(module, op))?;
+    match definition.verify {
+        Some(check) => check(module, op)?,
+        None if definition.traits.contains(Traits::RETURN_LIKE) => {
+            functions::check_return(module, op)?
+        }
+        None => {}
+    }
     if definition.traits.contains(Traits::FUNCTION) {
-        check_signature(module, op)?;
+        functions::check_signature(module, op)?;
     }
     (0..successors.len()).try_for_each(|index| check_successor_operands(module, op, index))
 }
@@ -295,37 +301,4 @@ fn check_successor_operands(module: &Module, op: Op, index: usize) -> Verdict {
         }
     }
     Ok(())
-}
-
-/// A dialect with a function type of its own checks that itself.
-fn check_signature(module: &Module, op: Op) -> Verdict {
-    let ty = module.attr(op, "function_type").and_then(|attr| module.as_type(attr));
-    let Some((inputs, results)) = ty.and_then(|ty| module.function_signature(ty)) else {
-        return Ok(());
-    };
-    if let Some(&ty) = results.iter().find(|&&ty| is_borrowed(module, ty)) {
-        let ty = module.show_type(ty);
-        let message = format!("cannot return {ty}: it could outlive the local that it points to");
-        return Err(module.op_error(op, message));
-    }
-    match module.child_blocks(op).next() {
-        Some(entry) if !module.argument_types(entry).eq(inputs.iter().copied()) => {
-            let taken: Vec<_> =
-                module.argument_types(entry).map(|ty| module.show_type(ty)).collect();
-            let message = format!(
-                "has an entry block that takes ({}), which is not its signature",
-                taken.join(", ")
-            );
-            Err(module.op_error(op, message))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn is_borrowed(module: &Module, ty: Type) -> bool {
-    match module.type_kind(ty) {
-        TypeKind::Dialect(definition, _) => definition.is_borrowed,
-        TypeKind::Tuple(members) => members.iter().any(|&member| is_borrowed(module, member)),
-        _ => false,
-    }
 }

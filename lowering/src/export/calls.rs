@@ -44,7 +44,7 @@ impl Writer<'_> {
         if tail != TailCallKind::None {
             emit!(self, TailCallKind::DEFINITION.keyword(tail.bits()), " ");
         }
-        self.mnemonic("call");
+        self.mnemonic("call", &[]);
         emit!(self, call.convention(m));
         if is_entry_point(call.convention(m)) {
             self.fail("has a calling convention that only a GPU's driver may call");

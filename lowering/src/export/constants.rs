@@ -1,12 +1,7 @@
 //! Constants: literals, and the operations that a global's initializer may hold.
 
-use pebble_dialects::llvm::{
-    self, Add, Bitcast, Filler, Gep, GepIndex, InsertValue, IntToPtr, PtrToInt, StructBody,
-    StructType, Sub, Trunc, XOr,
-};
-use pebble_ir::{
-    Attr, AttrKind, Context, Dimension, FloatFormat, Int, Module, Op, OpKind, Type, Value,
-};
+use pebble_dialects::llvm::{self, Filler, Gep, GepIndex, InsertValue, StructBody, StructType};
+use pebble_ir::{Attr, AttrKind, Context, Dimension, FloatFormat, Int, Type, Value};
 
 use super::writer::{Quoted, Writer, emit};
 
@@ -220,8 +215,8 @@ impl<'m> Writer<'m> {
                 }
             }
             emit!(self, ")");
-        } else if has_constant_form(m, op) {
-            let name = &m.name_of(op)["llvm.".len()..];
+        } else if let Some(export) = m.interface::<llvm::Export>(op).filter(|it| it.is_constant) {
+            let name = super::instructions::instruction_name(m, op, export);
             if m.operands(op).len() == 1 {
                 self.check_cast(name);
             }
@@ -278,11 +273,6 @@ impl<'m> Writer<'m> {
             ));
         }
     }
-}
-
-fn has_constant_form(m: &Module, op: Op) -> bool {
-    [Add::NAME, Sub::NAME, XOr::NAME, Trunc::NAME, Bitcast::NAME, PtrToInt::NAME, IntToPtr::NAME]
-        .contains(&m.name_of(op))
 }
 
 /// The length and element of an array or a vector of fixed length.

@@ -1,14 +1,24 @@
 //! One instruction for each operation.
 
 use pebble_dialects::llvm::{
-    self, Alloca, AtomicOrdering, Call, FCmp, FCmpPredicate, FastMathFlags, Gep, GepFlags,
+    self, Alloca, AtomicOrdering, Export, FCmp, FCmpPredicate, FastMathFlags, Form, Gep, GepFlags,
     GepIndex, ICmp, ICmpPredicate, Load, OverflowFlags, ShuffleVector, Store,
 };
-use pebble_ir::definition::Property;
-use pebble_ir::{Dimension, Name, Op, OpKind, Type, Value};
+use pebble_ir::definition::{Class, Property};
+use pebble_ir::{Dimension, Module, Name, Op, Type, Value};
 
 use super::attributes::Alignment;
 use super::writer::{Piece, Quoted, Typed, Writer, emit};
+
+/// Unit properties, each with its keyword.
+type Flags = &'static [(&'static str, &'static str)];
+
+pub(super) fn instruction_name(m: &Module, op: Op, export: &Export) -> &'static str {
+    export.name.unwrap_or_else(|| {
+        let own = m.definition(op).name.split_once('.').unwrap_or_default().1;
+        own.strip_prefix("intr.").unwrap_or(own)
+    })
+}
 
 impl Piece for GepFlags {
     fn write(self, w: &mut Writer<'_>) {
@@ -26,66 +36,115 @@ impl Writer<'_> {
         let m = self.m;
         self.op = op;
         let definition = m.definition(op);
-        let Some(name) = definition.name.strip_prefix("llvm.") else { return self.refuse_op() };
-        if definition.constant.is_some() {
+        let export = m.interface::<Export>(op);
+        if definition.constant.is_some()
+            && export.is_none()
+            && llvm::DIALECT.ops.contains(&definition)
+        {
             return;
         }
-        let (operands, result) = (m.operands(op), m.results(op).iter().next());
-        emit!(self, "  ", result.map(|result| (result, " = ")));
-        match name {
-            "add" | "sub" | "mul" | "shl" | "sdiv" | "udiv" | "srem" | "urem" | "lshr" | "ashr"
-            | "and" | "or" | "xor" | "fadd" | "fsub" | "fmul" | "fdiv" | "frem" => {
-                self.mnemonic(name);
-                emit!(self, " ", Typed(operands[0]), ", ", operands[1]);
-            }
-            "icmp" | "fcmp" => self.comparison(name),
-            "sext" | "zext" | "trunc" | "bitcast" | "ptrtoint" | "inttoptr" | "fpext"
-            | "fptrunc" | "sitofp" | "uitofp" | "fptosi" | "fptoui" => self.cast(name),
-            "fneg" | "freeze" | "select" | "extractelement" | "insertelement" => self.plain(name),
-            "extractvalue" | "insertvalue" => {
-                self.plain(name);
-                let position =
-                    m.attr(op, "position").and_then(|all| m.as_dense_array(all, Type::I64));
-                match position.unwrap_or_default() {
-                    [] => self.fail("needs a position that is not empty in LLVM IR"),
-                    position if position.iter().any(|&index| index > u32::MAX.into()) => {
-                        self.fail("needs a position below 2^32 in LLVM IR")
-                    }
-                    position => position.iter().for_each(|&index| emit!(self, ", ", index)),
-                }
-            }
-            "shufflevector" => self.shuffle(ShuffleVector::assume(op)),
-            "alloca" => self.alloca(Alloca::assume(op)),
-            "load" => self.load(Load::assume(op)),
-            "store" => self.store(Store::assume(op)),
-            "getelementptr" => self.gep(Gep::assume(op)),
-            "call" => self.call(Call::assume(op)),
-            "return" => emit!(
-                self,
-                "ret ",
-                operands.first().copied().map(Typed),
-                operands.is_empty().then_some("void")
-            ),
-            "br" | "cond_br" | "switch" => self.branch(op),
-            "unreachable" => emit!(self, name),
-            _ => match name.strip_prefix("intr.") {
-                Some(intrinsic) => self.intrinsic(intrinsic),
-                None => self.refuse_op(),
-            },
+        emit!(self, "  ", m.results(op).iter().next().map(|result| (result, " = ")));
+        match export {
+            Some(export) => self.regular(export),
+            None => self.irregular(op),
         }
         emit!(self, "\n");
     }
 
+    fn regular(&mut self, export: &Export) {
+        let (m, op) = (self.m, self.op);
+        let (name, operands) = (instruction_name(m, op, export), m.operands(op));
+        if !m.stored_properties(op).is_empty() {
+            self.refuse_unwritten(export);
+        }
+        match (export.form, operands, m.results(op).len()) {
+            (Form::Binary, &[left, right], 1) => {
+                self.mnemonic(name, export.flags);
+                emit!(self, " ", Typed(left), ", ", right);
+            }
+            (Form::Cast, [_], 1) => self.cast(name, export.flags),
+            (Form::Listed, _, 0 | 1) => self.plain(name, export.flags),
+            (Form::Intrinsic(overloaded), _, 0 | 1)
+                if overloaded.iter().all(|&it| it < operands.len()) =>
+            {
+                self.intrinsic(name, overloaded, export.immediate)
+            }
+            _ => self.fail(format_args!("does not have the operands and results of '{name}'")),
+        }
+    }
+
+    /// Fails if the current operation has a property that would be lost.
+    fn refuse_unwritten(&mut self, export: &Export) {
+        let definition = self.m.definition(self.op);
+        let is_call = matches!(export.form, Form::Intrinsic(_));
+        let is_written = |name: &str| {
+            matches!(name, "overflowFlags" | "fastmathFlags" | "operandSegmentSizes")
+                || if is_call {
+                    name == "arg_attrs" || export.immediate == Some(name)
+                } else {
+                    export.flags.iter().any(|flag| flag.0 == name)
+                }
+        };
+        self.refuse_properties(|name| {
+            !is_written(name)
+                && !export.promises.contains(&name)
+                && definition.class(name) != Some(Class::Descriptive)
+        });
+    }
+
+    /// Writes an operation of the `llvm` dialect whose instruction has a syntax of its own.
+    fn irregular(&mut self, op: Op) {
+        let m = self.m;
+        if let Some(load) = m.cast(op) {
+            self.load(load)
+        } else if let Some(store) = m.cast(op) {
+            self.store(store)
+        } else if m.is::<llvm::Br>(op) || m.is::<llvm::CondBr>(op) || m.is::<llvm::Switch>(op) {
+            self.branch(op)
+        } else if let Some(compare) = m.cast::<ICmp>(op) {
+            self.comparison("icmp", ICmpPredicate::DEFINITION.keyword(compare.predicate(m).bits()))
+        } else if let Some(compare) = m.cast::<FCmp>(op) {
+            self.comparison("fcmp", FCmpPredicate::DEFINITION.keyword(compare.predicate(m).bits()))
+        } else if let Some(call) = m.cast(op) {
+            self.call(call)
+        } else if let Some(gep) = m.cast(op) {
+            self.gep(gep)
+        } else if let Some(exit) = m.cast::<llvm::Return>(op) {
+            emit!(self, "ret ", exit.value(m).map(Typed), exit.value(m).is_none().then_some("void"))
+        } else if let Some(extract) = m.cast::<llvm::ExtractValue>(op) {
+            self.member("extractvalue", extract.position(m))
+        } else if let Some(insert) = m.cast::<llvm::InsertValue>(op) {
+            self.member("insertvalue", insert.position(m))
+        } else if let Some(alloca) = m.cast(op) {
+            self.alloca(alloca)
+        } else if let Some(shuffle) = m.cast(op) {
+            self.shuffle(shuffle)
+        } else if m.is::<llvm::Assume>(op) {
+            self.intrinsic("assume", &[], None)
+        } else {
+            self.refuse_op()
+        }
+    }
+
+    fn member(&mut self, name: &str, position: &[i64]) {
+        self.plain(name, &[]);
+        match position {
+            [] => self.fail("needs a position that is not empty in LLVM IR"),
+            _ if position.iter().any(|&index| index > u32::MAX.into()) => {
+                self.fail("needs a position below 2^32 in LLVM IR")
+            }
+            _ => position.iter().for_each(|&index| emit!(self, ", ", index)),
+        }
+    }
+
     /// Writes `name` and the current operation's flags.
-    pub fn mnemonic(&mut self, name: &str) {
+    pub fn mnemonic(&mut self, name: &str, flags: Flags) {
         let (m, op) = (self.m, self.op);
         emit!(self, name);
         for (property, &stored) in m.definition(op).properties.iter().zip(m.stored_properties(op)) {
             match property.name {
                 _ if stored.is_none() => {}
-                "isExact" => emit!(self, " exact"),
-                "isDisjoint" => emit!(self, " disjoint"),
-                "nonNeg" => emit!(self, " nneg"),
+
                 "overflowFlags" => {
                     let flags = OverflowFlags::read(m, stored).unwrap_or_default();
                     emit!(
@@ -97,7 +156,9 @@ impl Writer<'_> {
                 "fastmathFlags" => {
                     self.fast_math(FastMathFlags::read(m, stored).unwrap_or_default())
                 }
-                _ => {}
+                other => {
+                    emit!(self, flags.iter().find(|flag| flag.0 == other).map(|flag| (" ", flag.1)))
+                }
             }
         }
     }
@@ -116,23 +177,19 @@ impl Writer<'_> {
     }
 
     /// Writes an instruction that lists its operands with their types.
-    fn plain(&mut self, name: &str) {
+    fn plain(&mut self, name: &str, flags: Flags) {
         let m = self.m;
-        if name == "select" && m.type_of(m.operand(self.op, 0)) != Type::I1 {
+        if m.is::<llvm::Select>(self.op) && m.type_of(m.operand(self.op, 0)) != Type::I1 {
             self.check_same_lanes();
         }
-        self.mnemonic(name);
-        emit!(self, " ");
+        self.mnemonic(name, flags);
+        emit!(self, (!m.operands(self.op).is_empty()).then_some(" "));
         self.list(m.operands(self.op), |w, &operand| emit!(w, Typed(operand)));
     }
 
-    fn comparison(&mut self, name: &str) {
+    fn comparison(&mut self, name: &str, predicate: Option<&str>) {
         let (m, op) = (self.m, self.op);
-        let predicate = match m.cast::<ICmp>(op) {
-            Some(compare) => ICmpPredicate::DEFINITION.keyword(compare.predicate(m).bits()),
-            None => FCmpPredicate::DEFINITION.keyword(FCmp::assume(op).predicate(m).bits()),
-        };
-        self.mnemonic(name);
+        self.mnemonic(name, &[]);
         emit!(
             self,
             " ",
@@ -144,14 +201,14 @@ impl Writer<'_> {
         );
     }
 
-    fn cast(&mut self, name: &str) {
+    fn cast(&mut self, name: &str, flags: Flags) {
         let (m, op) = (self.m, self.op);
         let (operand, to) = (m.operand(op, 0), m.type_of(m.result(op, 0)));
         if m.type_of(operand) == to {
             return emit!(self, "bitcast ", Typed(operand), " to ", to);
         }
         self.check_cast(name);
-        self.plain(name);
+        self.plain(name, flags);
         emit!(self, " to ", to);
     }
 
@@ -211,7 +268,7 @@ impl Writer<'_> {
                 "needs a result with one of its operands' elements for each lane of its mask",
             );
         }
-        self.plain("shufflevector");
+        self.plain("shufflevector", &[]);
         emit!(self, ", ", m.with_element_type(m.type_of(shuffle.result(m)), Type::I32));
         let Some((Dimension::Fixed(lanes), _)) = llvm::as_vector(m, m.type_of(shuffle.first(m)))
         else {

@@ -5,36 +5,28 @@ use pebble_ir::{Attr, Dimension, FloatFormat, Type, Value};
 
 use super::writer::{Writer, emit};
 
-/// The properties that become a last argument of type `i1`.
-const IMMEDIATES: [&str; 3] = ["is_int_min_poison", "is_zero_poison", "isVolatile"];
-
 impl Writer<'_> {
-    /// Writes the current operation, which is `llvm.intr.` and then `name`.
-    pub fn intrinsic(&mut self, name: &str) {
+    /// Writes the current operation as a call of `llvm.` and then `name`.
+    pub fn intrinsic(&mut self, name: &str, overloaded: &[usize], immediate: Option<&str>) {
         let (m, op) = (self.m, self.op);
         let assume = m.cast::<Assume>(op);
         let operands = if assume.is_some() { &m.operands(op)[..1] } else { m.operands(op) };
         let result = m.result_types(op).next();
-        if name.ends_with(".with.overflow") {
-            let ty = m.type_of(operands[0]);
-            if m.type_of(operands[1]) != ty || result != Some(llvm::with_overflow_type(m, ty)) {
+        if let &[left, right] = operands
+            && name.ends_with(".with.overflow")
+        {
+            let ty = m.type_of(left);
+            if m.type_of(right) != ty || result != Some(llvm::with_overflow_type(m, ty)) {
                 self.fail("needs two operands of one type, and a struct of that type and i1 as its result");
             }
         }
-        let overloaded: &[usize] = match name {
-            "assume" | "trap" => &[],
-            "memcpy" | "memmove" => &[0, 1, 2],
-            "memset" => &[0, 2],
-            _ => &[0],
-        };
+
         let symbol = self.capture(|w| {
             emit!(w, "llvm.", name);
             overloaded.iter().for_each(|&index| w.suffix(m.type_of(operands[index])));
         });
-        let immediate = IMMEDIATES
-            .iter()
-            .find_map(|name| m.property(op, m.definition(op).property_slot(name)?));
-        self.mnemonic("call");
+        let immediate = immediate.and_then(|name| m.attr(op, name));
+        self.mnemonic("call", &[]);
         emit!(self, " ");
         self.result_type(result);
         emit!(self, " @", &*symbol, "(");

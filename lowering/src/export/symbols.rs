@@ -222,7 +222,7 @@ impl Writer<'_> {
     }
 
     /// Fails if the current operation has a property that would change the program if it were left out.
-    fn refuse_properties(&mut self, is_refused: impl Fn(&str) -> bool) {
+    pub fn refuse_properties(&mut self, is_refused: impl Fn(&str) -> bool) {
         let (m, op) = (self.m, self.op);
         let mut properties = m.definition(op).properties.iter().zip(m.stored_properties(op));
         if let Some((property, _)) =

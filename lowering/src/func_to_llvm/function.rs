@@ -4,7 +4,7 @@ use pebble_conversion::{Adaptor, MatchResult, Mismatch, Rewriter, TypeList};
 use pebble_dialects::{func, llvm};
 use pebble_ir::{Attr, BlockPoint, Context, Module, OpKind, OpState, Type};
 
-use super::{c_interface, converted_types, packed};
+use super::{c_interface, packed};
 use crate::attributes::carry;
 
 /// Attributes that steer this lowering, and do not outlive it.
@@ -63,7 +63,7 @@ pub(super) fn converted_signature(
 ) -> Result<Type, Mismatch> {
     let (inputs, results) = function.signature(rw);
     let (inputs, results) = (TypeList::from_slice(inputs), TypeList::from_slice(results));
-    let (inputs, results) = (converted_types(rw, &inputs)?, converted_types(rw, &results)?);
+    let (inputs, results) = (rw.convert_types(&inputs)?, rw.convert_types(&results)?);
     let (result, variadic) = (packed(rw, &results), is_variadic(rw, function));
     Ok(llvm::FuncType { inputs: &inputs, result, variadic }.intern(rw))
 }

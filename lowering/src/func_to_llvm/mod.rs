@@ -6,9 +6,7 @@
 mod c_interface;
 pub(crate) mod function;
 
-use pebble_conversion::{
-    Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter, TypeList, ValueList,
-};
+use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter, TypeList};
 use pebble_dialects::{func, llvm};
 use pebble_ir::{Attr, Context, Module, Op, OpKind, OpState, Type};
 
@@ -98,13 +96,6 @@ fn packed(cx: &Context, types: &[Type]) -> Option<Type> {
     }
 }
 
-fn converted_types(rw: &mut Rewriter<'_>, types: &[Type]) -> Result<TypeList, Mismatch> {
-    types.iter().try_fold(TypeList::new(), |mut all, &ty| {
-        all.extend(rw.convert_type_n(ty)?);
-        Ok(all)
-    })
-}
-
 fn lower_return(op: func::Return, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let value = match *operands.all() {
         [] => None,
@@ -165,7 +156,7 @@ fn replace_call(
     mut state: OpState,
 ) -> MatchResult {
     let originals: TypeList = rw.result_types(op).collect();
-    let types = converted_types(rw, &originals)?;
+    let types = rw.convert_types(&originals)?;
     // These describe values one by one, so they fit only where each stays one value.
     if let Some(attrs) = rw.attr(op, "arg_attrs").filter(|_| operands.is_one_to_one()) {
         state = state.with("arg_attrs", attrs);
@@ -184,11 +175,7 @@ fn replace_call(
         values =
             (0..types.len() as i64).map(|index| llvm::extract_value(rw, all, &[index])).collect();
     }
-    let mut values = values.into_iter();
-    let group = |&ty: &Type| Ok(values.by_ref().take(rw.convert_type_n(ty)?.len()).collect());
-    let groups: Vec<ValueList> = originals.iter().map(group).collect::<Result<_, Mismatch>>()?;
-    rw.replace_op_n(op, groups);
-    Ok(())
+    rw.replace_op_split(op, &values)
 }
 
 fn lower_constant(op: func::Constant, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {

@@ -2,6 +2,7 @@
 
 use pebble_conversion::{
     Greedy, Pattern, RegionSimplification, eliminate_common_subexpressions, reconcile_casts,
+    transforms,
 };
 use pebble_ir::Module;
 
@@ -16,7 +17,7 @@ pub(super) struct Driver {
     pub run: fn(&mut Module, &Build, Setting),
 }
 
-pub(super) static DRIVERS: [Driver; 7] = [
+pub(super) static DRIVERS: [Driver; 11] = [
     Driver {
         name: "common-subexpressions",
         converts: false,
@@ -52,6 +53,32 @@ pub(super) static DRIVERS: [Driver; 7] = [
         name: "cast-reconciliation",
         converts: false,
         run: |module, _, _| drop(reconcile_casts(module, module.root())),
+    },
+    Driver {
+        name: "inlining",
+        converts: false,
+        run: |module, _, _| {
+            transforms::Inliner::default().run(module, module.root());
+        },
+    },
+    Driver {
+        name: "propagation",
+        converts: false,
+        run: |module, _, setting| {
+            transforms::propagate_constants(module, module.root(), setting.index_width)
+        },
+    },
+    Driver {
+        name: "promotion",
+        converts: false,
+        run: |module, _, _| transforms::promote_slots(module, module.root()),
+    },
+    Driver {
+        name: "code-motion",
+        converts: false,
+        run: |module, _, setting| {
+            transforms::hoist_invariants(module, module.root(), setting.index_width)
+        },
     },
     Driver { name: "materializations", converts: true, run: convert_one_set },
     Driver {

@@ -141,6 +141,7 @@ impl Variant {
     /// Reads the text, and finds its constants by seeing which properties change with each.
     pub fn specimen(&self, context: &Arc<Context>, root: &str) -> Result<Specimen, String> {
         let read = |text: String| {
+            let text = pebble_conversion::rules::vocabulary::spell_out(context, text);
             let options = ParseOptions::new().file_name("example").verify(false);
             text::parse_with(context, text, &options).map_err(|fault| fault.render(context))
         };

@@ -1,0 +1,162 @@
+//! Which slots can be promoted, and where the values stored in each meet.
+
+use indexmap::{IndexMap, IndexSet};
+use pebble_ir::interfaces::{Access, Branch, MemoryAccess, RegionFlow, Slot};
+use pebble_ir::{Block, Builder, Dominators, Module, Op, Region, Traits, Type, Use, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The position of a slot in [`Plan::slots`].
+pub(super) type SlotId = usize;
+
+pub(super) struct Promotable {
+    pub op: Op,
+    /// What it holds at first. That is built already, just before it.
+    pub initial: Option<Value>,
+}
+
+/// A place that gives a slot a new value, because values from several ways meet there.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Site {
+    Block(Block),
+    /// An operation with a store in its regions.
+    Regions(Op),
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    pub slots: Vec<Promotable>,
+    /// The slot of each load and store. A slot's own operation stores its initial value.
+    pub accesses: IndexMap<Op, (SlotId, Option<Access>)>,
+    pub meetings: FxHashMap<Site, Vec<SlotId>>,
+    graphs: FxHashMap<Region, Graph>,
+}
+
+impl Plan {
+    pub fn new(module: &mut Module, slots: &[Op]) -> Plan {
+        let mut plan = Plan::default();
+        for &slot in slots {
+            plan.add(module, slot);
+        }
+        plan
+    }
+
+    fn add(&mut self, module: &mut Module, op: Op) -> Option<()> {
+        let (accesses, ty) = accesses(module, op)?;
+        let sites = self.sites(module, op, &accesses)?;
+        let initial = match ty {
+            Some(ty) => {
+                Some((module.interface::<Slot>(op)?.initial)(&mut Builder::before(module, op), ty)?)
+            }
+            None => None,
+        };
+        let id = self.slots.len();
+        self.slots.push(Promotable { op, initial });
+        self.accesses.insert(op, (id, None));
+        self.accesses.extend(accesses.into_iter().map(|(user, access)| (user, (id, Some(access)))));
+        sites.into_iter().for_each(|site| self.meetings.entry(site).or_default().push(id));
+        Some(())
+    }
+
+    /// Nothing if values would meet where the IR cannot say so.
+    fn sites(
+        &mut self,
+        module: &Module,
+        slot: Op,
+        accesses: &[(Op, Access)],
+    ) -> Option<IndexSet<Site>> {
+        let home = module.parent_block(slot)?;
+        let home_region = module.parent_region(home)?;
+        let owner = module.region_owner(home_region)?;
+        (module.definition(owner).is_registered()
+            && !module.has_traits(owner, Traits::GRAPH_REGIONS))
+        .then_some(())?;
+        let (mut sites, mut stored) = (IndexSet::new(), IndexSet::from([home]));
+        let mut passed = FxHashSet::default();
+        for &(user, access) in accesses {
+            let (is_store, mut block) = (access != Access::Load, module.parent_block(user)?);
+            while passed.insert((block, is_store)) {
+                stored.extend(is_store.then_some(block));
+                if module.parent_region(block) == Some(home_region) {
+                    break;
+                }
+                let holder = module.block_owner(block)?;
+                let flow = module.interface::<RegionFlow>(holder)?;
+                if is_store {
+                    flow.extension?;
+                    sites.insert(Site::Regions(holder));
+                }
+                block = module.parent_block(holder)?;
+            }
+        }
+        // The iterated dominance frontier: a block where values meet is like one that stores.
+        let mut next = 0;
+        while let Some(&block) = stored.get_index(next) {
+            next += 1;
+            let region = module.parent_region(block)?;
+            if module.first_block(region) == module.last_block(region) {
+                continue;
+            }
+            let graph = self.graphs.entry(region).or_insert_with(|| Graph::new(module, region));
+            // Any other way to a load passes the slot's own operation, which starts it afresh.
+            let sees_slot =
+                |it: Block| region != home_region || (it != home && graph.tree.dominates(home, it));
+            for &meeting in
+                graph.frontiers.get(&block).into_iter().flatten().filter(|&&it| sees_slot(it))
+            {
+                (!graph.fixed.contains(&meeting)).then_some(())?;
+                sites.insert(Site::Block(meeting));
+                stored.insert(meeting);
+            }
+        }
+        Some(sites)
+    }
+}
+
+/// Each use of `slot`, and the one type that they load and store, if they do nothing else.
+fn accesses(module: &Module, slot: Op) -> Option<(Vec<(Op, Access)>, Option<Type>)> {
+    let (mut all, mut only_type) = (Vec::new(), None);
+    for Use { op, index } in module.uses(module.results(slot).iter().next()?) {
+        let access = (module.interface::<MemoryAccess>(op)?.of)(module, op, index);
+        let ty = match access {
+            Access::Load => module.result_types(op).next()?,
+            Access::Store(value) => module.type_of(value),
+            _ => return None,
+        };
+        (*only_type.get_or_insert(ty) == ty).then_some(())?;
+        all.push((op, access));
+    }
+    Some((all, only_type))
+}
+
+struct Graph {
+    tree: Dominators,
+    frontiers: FxHashMap<Block, Vec<Block>>,
+    /// The blocks that cannot get an argument, since some branch to them cannot pass one.
+    fixed: FxHashSet<Block>,
+}
+
+impl Graph {
+    fn new(module: &Module, region: Region) -> Graph {
+        let mut graph = Graph {
+            tree: Dominators::new(module, region),
+            frontiers: Default::default(),
+            fixed: Default::default(),
+        };
+        for block in module.blocks(region) {
+            let dominator = graph.tree.immediate_dominator(block);
+            for Use { op, .. } in module.block_uses(block) {
+                graph.fixed.extend(module.interface::<Branch>(op).is_none().then_some(block));
+                let mut runner = module.parent_block(op);
+                while let Some(current) = runner.filter(|_| runner != dominator) {
+                    let frontier = graph.frontiers.entry(current).or_default();
+                    if frontier.last() == Some(&block) {
+                        break;
+                    }
+                    frontier.push(block);
+                    runner = graph.tree.immediate_dominator(current);
+                }
+            }
+        }
+        graph
+    }
+}

@@ -1,0 +1,71 @@
+//! General passes. They know operations only by their [interfaces](pebble_ir::interfaces), traits,
+//! folds and meanings, and leave alone what those do not describe.
+
+mod debug_info;
+mod inline;
+mod licm;
+mod mem2reg;
+mod sccp;
+mod symbol_dce;
+
+pub use debug_info::strip_debug_info;
+pub use inline::Inliner;
+pub use licm::hoist_invariants;
+pub use mem2reg::promote_slots;
+use pebble_ir::interfaces::{Flows, RegionFlow};
+use pebble_ir::{Diagnostic, Module, Op};
+pub use sccp::propagate_constants;
+pub use symbol_dce::erase_dead_symbols;
+
+use crate::{Pass, PassDef, pass_fn};
+
+/// `--inline`, `--symbol-dce`, `--sccp`, `--mem2reg`, `--loop-invariant-code-motion` and `--strip-debuginfo`.
+pub const PASSES: [PassDef; 6] = [
+    inline::PASS,
+    PassDef::new("symbol-dce", "Erase private symbols that nothing uses", |_, _| {
+        on_each_root(erase_dead_symbols)
+    }),
+    PassDef::new("sccp", "Propagate constants through branches, loops and regions", |_, setup| {
+        let index_width = setup.index_width;
+        on_each_root(move |module, root| propagate_constants(module, root, index_width))
+    }),
+    PassDef::new(
+        "mem2reg",
+        "Turn memory that is only loaded and stored into values",
+        |options, _| {
+            options.switch("region-simplify")?;
+            on_each_root(promote_slots)
+        },
+    )
+    .options(&[(
+        "region-simplify",
+        "Accepted as in MLIR; unreachable blocks near a slot always go",
+    )]),
+    PassDef::new(
+        "loop-invariant-code-motion",
+        "Move what does not change out of loops",
+        |_, setup| {
+            let index_width = setup.index_width;
+            on_each_root(move |module, root| hoist_invariants(module, root, index_width))
+        },
+    ),
+    PassDef::new("strip-debuginfo", "Forget each location that no trap reports", |_, setup| {
+        let index_width = setup.index_width;
+        on_each_root(move |module, root| strip_debug_info(module, root, index_width))
+    }),
+];
+
+fn on_each_root(
+    transform: impl Fn(&mut Module, Op) + Send + Sync + 'static,
+) -> Result<Box<dyn Pass>, Diagnostic> {
+    Ok(pass_fn(move |module, run| {
+        run.roots.iter().for_each(|&root| transform(module, root));
+        Ok(())
+    }))
+}
+
+/// Where control may go from `from`, which is `op` or ends one of its blocks, whatever the values are.
+fn all_flows(module: &Module, op: Op, from: Op) -> Flows {
+    let flow = module.interface::<RegionFlow>(op).filter(|_| module.successors(from).is_empty());
+    flow.map(|it| (it.flows)(module, op, from, &|_| None)).unwrap_or_default()
+}

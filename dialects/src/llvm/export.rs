@@ -1,0 +1,114 @@
+//! How each regular operation is written in LLVM IR.
+
+use pebble_ir::definition::Attachment;
+use pebble_ir::{OpKind, define_interface};
+
+use super::*;
+
+/// The kind of instruction that an operation becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// `add i8 %a, %b`.
+    Binary,
+    /// `sext i8 %a to i16`.
+    Cast,
+    /// `select i1 %c, i8 %a, i8 %b`: each operand with its type.
+    Listed,
+    /// A call of an intrinsic, whose name gets the types of the operands at these indices.
+    Intrinsic(&'static [usize]),
+}
+
+/// The interface of an operation that is one instruction of LLVM IR. An operation of any dialect
+/// may implement it.
+///
+/// `overflowFlags` and `fastmathFlags` are written as in the `llvm` dialect. Any other property
+/// that is set must be listed here or be descriptive, or the export fails.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Export {
+    /// The kind of instruction.
+    pub form: Form,
+    /// The name of the instruction, or of the intrinsic after `llvm.`. Without one, it is the
+    /// operation's name after its dialect and any `intr.`.
+    pub name: Option<&'static str>,
+    /// Each unit property, with the keyword that it becomes.
+    pub flags: &'static [(&'static str, &'static str)],
+    /// The boolean property that becomes an intrinsic's last argument.
+    pub immediate: Option<&'static str>,
+    /// The properties that may be left out, since they only promise something.
+    pub promises: &'static [&'static str],
+    /// Whether it is also a constant expression, which a global's initializer may use.
+    pub is_constant: bool,
+}
+define_interface!(Export);
+
+impl Export {
+    /// An instruction of this form, which goes by its operation's name and has no flags.
+    pub const fn new(form: Form) -> Export {
+        Export { form, name: None, flags: &[], immediate: None, promises: &[], is_constant: false }
+    }
+
+    /// Names the instruction or intrinsic.
+    #[must_use]
+    pub const fn named(self, name: &'static str) -> Export {
+        Export { name: Some(name), ..self }
+    }
+
+    /// Lists the unit properties that become keywords.
+    #[must_use]
+    pub const fn flags(self, flags: &'static [(&'static str, &'static str)]) -> Export {
+        Export { flags, ..self }
+    }
+
+    /// Names the property that becomes a last argument of type `i1`.
+    #[must_use]
+    pub const fn immediate(self, property: &'static str) -> Export {
+        Export { immediate: Some(property), ..self }
+    }
+
+    /// Lists the properties that may be left out.
+    #[must_use]
+    pub const fn promises(self, promises: &'static [&'static str]) -> Export {
+        Export { promises, ..self }
+    }
+
+    const fn constant(self) -> Export {
+        Export { is_constant: true, ..self }
+    }
+}
+
+const BINARY: Export = Export::new(Form::Binary);
+const CAST: Export = Export::new(Form::Cast);
+const INTRINSIC: Export = Export::new(Form::Intrinsic(&[0]));
+
+const fn block_operation(overloaded: &'static [usize]) -> Export {
+    let promises = &["res_attrs", "access_groups", "alias_scopes", "noalias_scopes", "tbaa"];
+    Export::new(Form::Intrinsic(overloaded)).immediate("isVolatile").promises(promises)
+}
+
+macro_rules! attachments {
+    ($($($op:ident)+ => $export:expr;)*) => {
+        &[Attachment::own_ops(&inlining::INLINABLE), $(Attachment::ops(&[$($op::DEFINITION),+], &$export)),*]
+    };
+}
+
+/// Calls, branches, comparisons and the operations on memory and aggregates each have a syntax of
+/// their own, which the exporter knows.
+pub(super) static ATTACHMENTS: &[Attachment] = attachments! {
+    Add Sub XOr => BINARY.constant();
+    Mul Shl SRem URem And FAdd FSub FMul FDiv FRem => BINARY;
+    SDiv UDiv LShr AShr => BINARY.flags(&[("isExact", "exact")]);
+    Or => BINARY.flags(&[("isDisjoint", "disjoint")]);
+    Trunc Bitcast PtrToInt IntToPtr => CAST.constant().promises(&["dereferenceable"]);
+    SExt FPExt FPTrunc SIToFP FPToSI FPToUI => CAST;
+    ZExt UIToFP => CAST.flags(&[("nonNeg", "nneg")]);
+    FNeg Freeze Select ExtractElement InsertElement Unreachable => Export::new(Form::Listed);
+    SAddWithOverflow SSubWithOverflow SMulWithOverflow UAddWithOverflow USubWithOverflow UMulWithOverflow
+        SMax SMin UMax UMin CtPop Fshl Fshr Maximum Minimum MaxNum MinNum FAbs => INTRINSIC;
+    Abs => INTRINSIC.immediate("is_int_min_poison");
+    CountLeadingZeros CountTrailingZeros => INTRINSIC.immediate("is_zero_poison");
+    Memcpy Memmove => block_operation(&[0, 1, 2]);
+    Memset => block_operation(&[0, 2]);
+    Trap => Export::new(Form::Intrinsic(&[]));
+};

@@ -1,0 +1,163 @@
+//! What LLVM's attributes let the inliner do. A `func.func` may carry them too.
+//!
+//! Inlining drops the attributes of a function and of its call, which is sound where they only
+//! promise or hint. It also puts the body under the attributes of the caller.
+
+use pebble_ir::definition::{Class, Property};
+use pebble_ir::interfaces::{Callable, Inlinable, Placement};
+use pebble_ir::{Attr, Module, Op, OpKind};
+
+use super::{Alloca, Br, Call, Func, Linkage, TailCallKind};
+
+/// The attributes of a function that have no bearing on how its body runs, beside descriptive ones.
+const OF_THE_SYMBOL: &[&str] = &[
+    "sym_name",
+    "sym_visibility",
+    "function_type",
+    "linkage",
+    "CConv",
+    "visibility_",
+    "unnamed_addr",
+    "dso_local",
+    "comdat",
+    "section",
+    "alignment",
+    "arg_attrs",
+    "res_attrs",
+    "emit_c_interface",
+    "no_unwind",
+    "will_return",
+    "memory_effects",
+    "readnone",
+];
+
+/// Those that hold for all code in a function, so that caller and callee must agree on them.
+const OF_THE_BODY: &[&str] = &[
+    "passthrough",
+    "target_cpu",
+    "target_features",
+    "no_infs_fp_math",
+    "no_nans_fp_math",
+    "no_signed_zeros_fp_math",
+    "denormal_fp_math",
+    "denormal_fp_math_f32",
+    "fp_contract",
+];
+
+/// The entries of `passthrough` that may be dropped if the caller has them too.
+const SHARED_ENTRIES: &[&str] = &[
+    "nounwind",
+    "willreturn",
+    "mustprogress",
+    "norecurse",
+    "nofree",
+    "nosync",
+    "alwaysinline",
+    "inlinehint",
+    "ssp",
+    "sspstrong",
+    "uwtable",
+    "frame-pointer",
+    "min-legal-vector-width",
+    "no-trapping-math",
+    "stack-protector-buffer-size",
+    "target-cpu",
+    "target-features",
+    "tune-cpu",
+];
+
+/// The attributes of arguments and results that only promise something, or say how a value is passed.
+const OF_A_VALUE: &[&str] = &[
+    "noundef",
+    "nonnull",
+    "noalias",
+    "nocapture",
+    "nofree",
+    "readonly",
+    "readnone",
+    "writeonly",
+    "returned",
+    "align",
+    "dereferenceable",
+    "dereferenceable_or_null",
+    "range",
+    "signext",
+    "zeroext",
+    "inreg",
+    "sret",
+];
+
+pub(super) const CALLABLE: Callable = Callable::new()
+    .may_inline(allows)
+    .jump(|b, block, values| Some(b.create(Br::new(values, block))));
+
+pub(super) const INLINABLE: Inlinable = Inlinable::new(|m, op| {
+    // A copy of a scope would claim that two calls do not alias.
+    let has_scopes = ["alias_scopes", "noalias_scopes", "access_groups"]
+        .iter()
+        .any(|it| m.attr(op, it).is_some());
+    // A tail call promises to leave alone the allocas of its own function, not those of the caller.
+    let is_tail = m.cast::<Call>(op).is_some_and(|it| {
+        matches!(it.tail_call_kind(m), TailCallKind::Tail | TailCallKind::MustTail)
+    });
+    match m.cast::<Alloca>(op) {
+        Some(alloca) if !alloca.inalloca(m) => Placement::Entry,
+        None if !has_scopes && !is_tail => Placement::InPlace,
+        _ => Placement::Nowhere,
+    }
+});
+
+/// Whether the function `callee` may be inlined into `caller`.
+pub(crate) fn allows(m: &Module, callee: Op, caller: Op) -> bool {
+    let is_harmless = |name: &str| {
+        OF_THE_SYMBOL.contains(&name) || Func::DEFINITION.class(name) == Some(Class::Descriptive)
+    };
+    let agrees =
+        |name: &str| OF_THE_BODY.contains(&name) && m.attr(callee, name) == m.attr(caller, name);
+    let linkage = Linkage::read(m, m.attr(callee, "llvm.linkage").or(m.attr(callee, "linkage")));
+    let is_final = !matches!(
+        linkage,
+        Some(
+            Linkage::Linkonce
+                | Linkage::Weak
+                | Linkage::ExternWeak
+                | Linkage::Common
+                | Linkage::Appending
+        )
+    );
+    let entries = m.attr(callee, "passthrough").and_then(|all| m.as_array(all)).unwrap_or_default();
+    let is_shared = |&entry: &Attr| {
+        let key = m.as_array(entry).and_then(|pair| pair.first().copied()).unwrap_or(entry);
+        m.as_string(key).is_some_and(|key| SHARED_ENTRIES.contains(&&*m.text(key)))
+    };
+    is_final
+        && allows_call(m, callee)
+        && m.attr(callee, "func.varargs").is_none()
+        && entries.iter().all(is_shared)
+        && names(m, callee).chain(names(m, caller)).all(|name| is_harmless(&name) || agrees(&name))
+}
+
+/// Whether the attributes that calls and functions share let `op` be inlined.
+pub(crate) fn allows_call(m: &Module, op: Op) -> bool {
+    let lists =
+        ["arg_attrs", "res_attrs"].into_iter().filter_map(|name| m.as_array(m.attr(op, name)?));
+    let mut entries = lists.flatten().filter_map(|&all| m.as_dictionary(all)).flatten();
+    let is_harmless =
+        |key: &str| key.strip_prefix("llvm.").is_none_or(|name| OF_A_VALUE.contains(&name));
+    m.attr(op, "no_inline").is_none() && entries.all(|&(key, _)| is_harmless(&m.text(key)))
+}
+
+/// The names of the attributes of `function` that are LLVM's, without the prefix.
+fn names(m: &Module, function: Op) -> impl Iterator<Item = String> {
+    let stored = m.definition(function).properties.iter().zip(m.stored_properties(function));
+    let properties = stored.filter(|it| it.1.is_some()).map(|it| it.0.name.to_owned());
+    let others = m
+        .as_dictionary(m.attributes(function))
+        .unwrap_or_default()
+        .iter()
+        .map(|it| m.text(it.0).into_owned());
+    properties.chain(others).filter_map(|name| match name.strip_prefix("llvm.") {
+        Some(rest) => Some(rest.to_owned()),
+        None => Func::DEFINITION.property_slot(&name).map(|_| name),
+    })
+}
