@@ -43,7 +43,8 @@ fn build(options: &PassOptions, setup: &PassSetup<'_>) -> Result<Box<dyn Pass>, 
                 break;
             }
             for step in simplifier.steps() {
-                run.roots = roots.iter().flat_map(|&root| functions(module, root)).collect();
+                run.roots =
+                    roots.iter().flat_map(|&root| outermost_functions(module, root)).collect();
                 step.pass().run(module, run)?;
             }
         }
@@ -120,6 +121,13 @@ fn is_defined_function(module: &Module, op: Op) -> bool {
 
 fn functions(module: &Module, root: Op) -> impl Iterator<Item = Op> {
     module.walk(root).filter(|&op| is_defined_function(module, op))
+}
+
+/// The roots of a pass may not overlap.
+fn outermost_functions(module: &Module, root: Op) -> impl Iterator<Item = Op> {
+    functions(module, root).filter(move |&op| {
+        op == root || !module.ancestors(op).any(|outer| is_defined_function(module, outer))
+    })
 }
 
 fn call_graph(module: &Module, root: Op) -> CallGraph {

@@ -8,6 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The position of a slot in [`Plan::slots`].
 pub(super) type SlotId = usize;
 
+/// An operation that uses a slot, and what it does there.
+type User = (Op, Access);
+
 pub(super) struct Promotable {
     pub op: Op,
     /// What it holds at first. That is built already, just before it.
@@ -58,12 +61,7 @@ impl Plan {
     }
 
     /// Nothing if values would meet where the IR cannot say so.
-    fn sites(
-        &mut self,
-        module: &Module,
-        slot: Op,
-        accesses: &[(Op, Access)],
-    ) -> Option<IndexSet<Site>> {
+    fn sites(&mut self, module: &Module, slot: Op, accesses: &[User]) -> Option<IndexSet<Site>> {
         let home = module.parent_block(slot)?;
         let home_region = module.parent_region(home)?;
         let owner = module.region_owner(home_region)?;
@@ -113,7 +111,7 @@ impl Plan {
 }
 
 /// Each use of `slot`, and the one type that they load and store, if they do nothing else.
-fn accesses(module: &Module, slot: Op) -> Option<(Vec<(Op, Access)>, Option<Type>)> {
+fn accesses(module: &Module, slot: Op) -> Option<(Vec<User>, Option<Type>)> {
     let (mut all, mut only_type) = (Vec::new(), None);
     for Use { op, index } in module.uses(module.results(slot).iter().next()?) {
         let access = (module.interface::<MemoryAccess>(op)?.of)(module, op, index);
