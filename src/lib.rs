@@ -28,8 +28,8 @@ pub use run::{run_main, run_program};
 /// What most users need, for `use pebble_opt::prelude::*`.
 pub mod prelude {
     pub use pebble_conversion::{
-        Adaptor, Conversion, ConversionTarget, MatchResult, Mode, Pass, PassDef, Pattern,
-        PatternSet, Registry, Rewriter, TypeConverter, pass_fn,
+        Adaptor, Conversion, ConversionTarget, FunctionScoped, MatchResult, Mode, Pass, PassDef,
+        Pattern, PatternSet, Registry, Rewriter, TypeConverter, pass_fn,
     };
     pub use pebble_dialects::{arith, cf, func, llvm, pebble, scf, ub};
     pub use pebble_ir::definition::{Effects, TypeDef, TypeRule, same_as};

@@ -7,15 +7,15 @@ use pebble_ir::{Block, Dominators, Module, Op, Region, Traits};
 
 use crate::effects::{Impact, impact, is_dead, is_isolated};
 use crate::fingerprint::Fingerprint;
-use crate::{PassDef, PassRun};
+use crate::{FunctionScoped, PassDef, PassRun};
 
 /// `--cse`, which runs [`eliminate_common_subexpressions`].
 pub const CSE: PassDef =
     PassDef::new("cse", "Reuse the results of equal operations that came earlier", |_, _| {
-        Ok(Box::new(|module: &mut Module, run: &mut PassRun<'_>| {
+        Ok(Box::new(FunctionScoped(|module: &mut Module, run: &mut PassRun<'_>| {
             run.roots.iter().for_each(|&root| eliminate_common_subexpressions(module, root));
             Ok(())
-        }))
+        })))
     });
 
 /// Replaces each operation in `root` with an equal one that dominates it, and erases those that

@@ -1,5 +1,6 @@
 //! Why a conversion failed: each operation, each attempt on it, down to the cause.
 
+use std::cmp::Ordering;
 use std::fmt::Write;
 
 use pebble_ir::{Context, Diagnostic, Location, Module, Op, OpName, Type};
@@ -229,9 +230,37 @@ impl ConversionError {
         all
     }
 
+    /// Adds the error of the same conversion on later functions, as if it had run on both at once.
+    pub(crate) fn append(&mut self, mut later: ConversionError) {
+        // A conversion meets its failures first, then one fault, and then its casts.
+        let rank = |it: &ConversionError| {
+            (it.failures.is_empty(), it.faults.is_empty() && it.failures.is_empty())
+        };
+        match rank(&later).cmp(&rank(self)) {
+            Ordering::Less => *self = later,
+            Ordering::Equal if !self.needed_rollback => {
+                let last = later.failures.pop_if(|_| later.needed_rollback);
+                self.omitted += later.omitted
+                    + append_some(&mut self.failures, later.failures)
+                    + append_some(&mut self.live_casts, later.live_casts);
+                self.failures.extend(last);
+                self.needed_rollback = later.needed_rollback;
+            }
+            _ => {}
+        }
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.failures.is_empty() && self.live_casts.is_empty() && self.faults.is_empty()
     }
+}
+
+/// Gives how many of `later` did not fit.
+fn append_some<T>(explained: &mut Vec<T>, later: Vec<T>) -> usize {
+    let total = explained.len() + later.len();
+    explained.extend(later);
+    explained.truncate(MOST_EXPLAINED);
+    total - explained.len()
 }
 
 impl std::fmt::Display for ConversionError {

@@ -14,6 +14,8 @@ mod failure;
 mod fingerprint;
 mod graph;
 mod greedy;
+#[doc(hidden)]
+pub mod groups;
 mod legalizer;
 mod order;
 mod pass;
@@ -32,10 +34,11 @@ pub use events::{Event, Listener};
 pub use failure::{Attempt, ConversionError, Failure, LiveCast, Refusal};
 pub use graph::{GraphNode, LegalizationGraph};
 pub use greedy::{CANONICALIZE, Convergence, Greedy, RegionSimplification, apply_greedily};
+pub use groups::Grouping;
 pub use legalizer::{Conversion, Mode, Report, Verdict, apply_fold, apply_pattern};
 pub use pass::{
-    Pass, PassDef, PassOptions, PassRun, PassSetup, PatternKind, PatternSet, Pipeline, Registry,
-    Step, pass_fn,
+    FunctionScoped, Pass, PassDef, PassOptions, PassRun, PassSetup, PatternKind, PatternSet,
+    Pipeline, Registry, Step, pass_fn,
 };
 pub use pattern::{MatchResult, Mismatch, Pattern};
 pub use rewriter::{Adaptor, Rewriter, ValueList};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use pebble_ir::{Context, Op, OpKind, OpName};
+use pebble_ir::{Context, Op, OpKind, OpName, Scope};
 
 use crate::{Adaptor, Rewriter, TypeConverter};
 
@@ -55,6 +55,7 @@ pub struct Pattern {
     generated: Vec<Cow<'static, str>>,
     examples: Vec<Cow<'static, str>>,
     is_recursive: bool,
+    scope: Scope,
     types: Option<TypeConverter>,
     pub(crate) body: Arc<Body>,
 }
@@ -95,6 +96,7 @@ impl Pattern {
             generated: Vec::new(),
             examples: Vec::new(),
             is_recursive: false,
+            scope: Scope::Module,
             types: types.cloned(),
             body: Arc::new(rewrite),
         }
@@ -130,6 +132,19 @@ impl Pattern {
     pub fn recursive(mut self) -> Pattern {
         self.is_recursive = true;
         self
+    }
+
+    /// Promises that it keeps within [`Scope::Function`]. It reaches other symbols only through
+    /// [`Rewriter::symbol`], [`Rewriter::declare_symbol`] and [`Rewriter::fresh_symbol`].
+    #[must_use]
+    pub fn function_scoped(mut self) -> Pattern {
+        self.scope = Scope::Function;
+        self
+    }
+
+    /// What it needs to see.
+    pub fn scope(&self) -> Scope {
+        self.scope.max(self.types.as_ref().map_or(Scope::Function, TypeConverter::scope))
     }
 
     /// Its name.

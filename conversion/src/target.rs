@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use pebble_ir::builtin::ModuleOp;
-use pebble_ir::{Module, Op, OpKind, OpName};
+use pebble_ir::{Module, Op, OpKind, OpName, Scope};
 
 /// What a target says of one operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +76,7 @@ type Condition = dyn Fn(&Module, Op) -> bool + Send + Sync;
 enum Entry {
     Legal,
     Illegal,
-    Dynamic(Arc<Condition>),
+    Dynamic(Arc<Condition>, Scope),
 }
 
 /// Says which operations may stay.
@@ -141,7 +141,7 @@ impl ConversionTarget {
         name: &str,
         is_legal: impl Fn(&Module, Op) -> bool + Send + Sync + 'static,
     ) -> ConversionTarget {
-        self.mark(name, Entry::Dynamic(Arc::new(is_legal)))
+        self.mark(name, Entry::Dynamic(Arc::new(is_legal), Scope::Module))
     }
 
     /// Where an operation of this name or dialect is legal, lets all that is nested in it stay.
@@ -164,8 +164,30 @@ impl ConversionTarget {
         mut self,
         is_legal: impl Fn(&Module, Op) -> bool + Send + Sync + 'static,
     ) -> ConversionTarget {
-        self.otherwise = Some(Entry::Dynamic(Arc::new(is_legal)));
+        self.otherwise = Some(Entry::Dynamic(Arc::new(is_legal), Scope::Module));
         self
+    }
+
+    /// Promises that the conditions given so far read only the function that they are asked about.
+    #[must_use]
+    pub fn function_scoped(mut self) -> ConversionTarget {
+        for entry in self.entries.values_mut().chain(&mut self.otherwise) {
+            if let Entry::Dynamic(_, scope) = entry {
+                *scope = Scope::Function;
+            }
+        }
+        self
+    }
+
+    /// What its conditions need to see. That is the module if `builtin.module` may have to go.
+    pub fn scope(&self) -> Scope {
+        let scope = |entry: &Entry| match *entry {
+            Entry::Dynamic(_, scope) => scope,
+            Entry::Legal | Entry::Illegal => Scope::Function,
+        };
+        let root_stays = self.marking(ModuleOp::NAME) == Marking::Legal;
+        let of_root = if root_stays { Scope::Function } else { Scope::Module };
+        self.entries.values().chain(&self.otherwise).map(scope).fold(of_root, Scope::max)
     }
 
     /// What it says of operations called `name`.
@@ -173,7 +195,7 @@ impl ConversionTarget {
         match self.resolve(name).entry {
             Some(Entry::Legal) => Marking::Legal,
             Some(Entry::Illegal) => Marking::Illegal,
-            Some(Entry::Dynamic(_)) => Marking::Dynamic,
+            Some(Entry::Dynamic(..)) => Marking::Dynamic,
             None => Marking::Unmarked,
         }
     }
@@ -214,7 +236,9 @@ impl Resolved<'_> {
         match self.entry {
             None => Legality::Unmarked,
             Some(Entry::Illegal) => Legality::Illegal,
-            Some(Entry::Dynamic(is_legal)) if !is_legal(module, op) => Legality::DynamicallyIllegal,
+            Some(Entry::Dynamic(is_legal, _)) if !is_legal(module, op) => {
+                Legality::DynamicallyIllegal
+            }
             Some(_) if self.is_recursive => Legality::RecursivelyLegal,
             Some(_) => Legality::Legal,
         }

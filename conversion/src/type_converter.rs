@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pebble_ir::{Builder, Context, Type, Value};
+use pebble_ir::{Builder, Context, Scope, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 use crate::ValueList;
@@ -55,6 +55,7 @@ struct Rules {
     types: Vec<Arc<Rule>>,
     materializers: Vec<(Direction, Arc<Materializer>)>,
     index_width: u32,
+    scope: Scope,
 }
 
 /// Says what each type becomes. The latest rule that knows a type decides; a type that no rule
@@ -86,6 +87,7 @@ impl TypeConverter {
             types: Vec::new(),
             materializers: Vec::new(),
             index_width: 64,
+            scope: Scope::Function,
         }))
     }
 
@@ -111,25 +113,47 @@ impl TypeConverter {
     /// stays. Where none applies, a `builtin.unrealized_conversion_cast` stands in.
     #[must_use]
     pub fn source_materialization(
-        mut self,
+        self,
         build: impl Fn(&mut Builder<'_>, &[Value], Type) -> Option<Value> + Send + Sync + 'static,
     ) -> TypeConverter {
         let build = move |builder: &mut Builder<'_>, inputs: &[Value], types: &[Type]| {
             Some(smallvec![build(builder, inputs, *types.first()?)?])
         };
-        Arc::make_mut(&mut self.0).materializers.push((Direction::Source, Arc::new(build)));
-        self
+        self.with_materializer(Direction::Source, Arc::new(build))
     }
 
     /// Adds a way to build values of the new types from a value whose producer stays. Where none
     /// applies, a `builtin.unrealized_conversion_cast` stands in.
     #[must_use]
     pub fn target_materialization(
-        mut self,
+        self,
         build: impl Fn(&mut Builder<'_>, &[Value], &[Type]) -> Option<ValueList> + Send + Sync + 'static,
     ) -> TypeConverter {
-        Arc::make_mut(&mut self.0).materializers.push((Direction::Target, Arc::new(build)));
+        self.with_materializer(Direction::Target, Arc::new(build))
+    }
+
+    fn with_materializer(
+        mut self,
+        direction: Direction,
+        build: Arc<Materializer>,
+    ) -> TypeConverter {
+        let rules = Arc::make_mut(&mut self.0);
+        rules.materializers.push((direction, build));
+        rules.scope = Scope::Module;
         self
+    }
+
+    /// Promises that the materializations added so far read and change only the function that
+    /// they build in.
+    #[must_use]
+    pub fn function_scoped(mut self) -> TypeConverter {
+        Arc::make_mut(&mut self.0).scope = Scope::Function;
+        self
+    }
+
+    /// What its materializations need to see.
+    pub fn scope(&self) -> Scope {
+        self.0.scope
     }
 
     /// The bits in an `index`: 64 unless [`TypeConverter::index_as_int`] says otherwise.

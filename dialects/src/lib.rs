@@ -35,5 +35,5 @@ pub fn canonicalizations() -> Vec<Pattern> {
         scf::canonicalizations(),
         ub::canonicalizations(),
     ];
-    sets.into_iter().flatten().collect()
+    sets.into_iter().flatten().map(Pattern::function_scoped).collect()
 }

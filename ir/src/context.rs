@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 use crate::definition::{Dialect, Implementations, OpDef, OpLayout, UNREGISTERED};
 use crate::intern::Interner;
 use crate::meaning::Externals;
-use crate::{Attr, AttrKind, Source, Type, TypeKind, builtin};
+use crate::text::OpSyntax;
+use crate::{Attr, AttrKind, Scope, Source, Type, TypeKind, builtin};
 
 /// An interned string of bytes: a symbol, an attribute's key, a file name, a string constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +57,8 @@ pub struct Context {
     layouts: Vec<OpLayout>,
     pub(crate) implementations: Implementations,
     pub(crate) externals: Vec<Externals>,
+    /// The operations with syntax hooks that must run for each of them.
+    uncached: Vec<OpName>,
     registered_by_text: FxHashMap<&'static str, OpName>,
     registered_by_address: FxHashMap<usize, OpName>,
     unregistered: Interner<Box<str>>,
@@ -90,6 +93,7 @@ impl Context {
             layouts: Vec::new(),
             implementations: Implementations::default(),
             externals: externals.to_vec(),
+            uncached: Vec::new(),
             registered_by_text: FxHashMap::default(),
             registered_by_address: FxHashMap::default(),
             unregistered: Interner::new(),
@@ -121,6 +125,9 @@ impl Context {
             assert!(earlier.is_none(), "two operations are named '{}'", definition.name);
             self.registered_by_address.insert(std::ptr::from_ref(definition).addr(), name);
             self.definitions.push(definition);
+            if matches!(definition.syntax, OpSyntax::Hooks(..)) && !dialect.has_cacheable_syntax {
+                self.uncached.push(name);
+            }
             self.layouts.push(OpLayout::new(self, definition));
         }
     }
@@ -128,6 +135,16 @@ impl Context {
     /// The registered dialects, in order of registration.
     pub fn dialects(&self) -> &[&'static Dialect] {
         &self.dialects
+    }
+
+    /// What the hooks of its dialects need to see.
+    pub fn scope(&self) -> Scope {
+        self.dialects.iter().map(|dialect| dialect.scope).fold(Scope::Function, Scope::max)
+    }
+
+    /// Whether the text of one operation called `name` may serve as a template for others.
+    pub(crate) fn may_cache_syntax(&self, name: OpName) -> bool {
+        self.uncached.binary_search_by_key(&name.0, |it| it.0).is_err()
     }
 
     /// The registered dialect called `name`.

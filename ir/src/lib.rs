@@ -12,6 +12,8 @@ mod context;
 pub mod definition;
 mod diagnostic;
 mod dominance;
+#[doc(hidden)]
+pub mod groups;
 mod int;
 pub mod interfaces;
 mod intern;
@@ -19,6 +21,7 @@ mod location;
 pub mod meaning;
 mod module;
 mod nearby;
+mod scope;
 mod symbols;
 pub mod text;
 mod types;
@@ -36,6 +39,7 @@ pub use module::{
     Block, BlockPoint, Change, InsertPoint, Module, Op, OpParts, Region, Results, Snapshot, Use,
     Value, ValueDef, ValueMap,
 };
+pub use scope::Scope;
 pub use symbols::{SymbolTable, SymbolTables};
 pub use types::*;
 pub use verify::verify;
@@ -45,8 +49,6 @@ pub use verify::verify;
 pub mod internal {
     pub use crate::module::{Asked, watch};
     pub use crate::nearby::NearbyHash;
-    pub use crate::text::parse::{Cut, Cutter, Reader};
-    pub use crate::verify::outline::{Outline, verify_batch};
 }
 
 /// For a smaller module, starting threads costs more than it gains.

@@ -12,7 +12,9 @@ const THROUGH_INDEX: &str = "
 
 /// The pattern that drops a cast whose two sides convert to the same types.
 pub(crate) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
-    vec![Pattern::converting("drop-converted-cast", types, drop_cast).example(THROUGH_INDEX)]
+    crate::function_scoped([
+        Pattern::converting("drop-converted-cast", types, drop_cast).example(THROUGH_INDEX)
+    ])
 }
 
 fn drop_cast(cast: UnrealizedCast, inputs: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {

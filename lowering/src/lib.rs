@@ -9,7 +9,6 @@ mod casts;
 pub mod cf_to_llvm;
 pub mod export;
 pub mod func_to_llvm;
-mod independence;
 mod passes;
 pub mod pebble_to_llvm;
 pub mod runtime;
@@ -18,10 +17,10 @@ pub mod structural;
 mod types;
 pub mod ub_to_llvm;
 
-#[doc(hidden)]
-pub use independence::are_independent;
 pub use passes::registry;
-use pebble_conversion::{Conversion, ConversionError, ConversionTarget, Mode, TypeConverter};
+use pebble_conversion::{
+    Conversion, ConversionError, ConversionTarget, Mode, Pattern, TypeConverter,
+};
 use pebble_ir::Module;
 pub use types::llvm_types;
 
@@ -42,4 +41,9 @@ pub fn to_llvm(types: &TypeConverter) -> Conversion {
         target,
         passes::TO_LLVM.into_iter().flat_map(|set| set(types)).collect(),
     )
+}
+
+/// Declares that each of `patterns` needs only its own function and the signatures of the others.
+fn function_scoped(patterns: impl IntoIterator<Item = Pattern>) -> Vec<Pattern> {
+    patterns.into_iter().map(Pattern::function_scoped).collect()
 }

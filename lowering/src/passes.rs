@@ -2,8 +2,8 @@
 
 use pebble_conversion::convert_pass::{self, CONVERT};
 use pebble_conversion::{
-    CANONICALIZE, CSE, Conversion, ConversionTarget, Mode, Pass, PassDef, PassOptions, PassRun,
-    PassSetup, Pattern, PatternSet, Registry, TypeConverter, reconcile_casts,
+    CANONICALIZE, CSE, Conversion, ConversionTarget, FunctionScoped, Mode, Pass, PassDef,
+    PassOptions, PassRun, PassSetup, Pattern, PatternSet, Registry, TypeConverter, reconcile_casts,
 };
 use pebble_ir::builtin::UnrealizedCast;
 use pebble_ir::{Diagnostic, Location, Module, OpKind};
@@ -88,8 +88,9 @@ const PASSES: [PassDef; 11] = [
     .options(&[INDEX_WIDTH, ROLLBACK]),
     PassDef::new("convert-cf-to-llvm", "Lower cf to llvm", |options, setup| {
         // Unlike its siblings, it leaves other dialects unfolded.
-        let target =
-            ConversionTarget::new().otherwise(|module, op| !module.name_of(op).starts_with("cf."));
+        let target = ConversionTarget::new()
+            .otherwise(|module, op| !module.name_of(op).starts_with("cf."))
+            .function_scoped();
         partial(target, &[setup.registry.find_patterns("cf-to-llvm")?], options, setup)
     })
     .options(&[INDEX_WIDTH, ROLLBACK]),
@@ -108,12 +109,12 @@ const PASSES: [PassDef; 11] = [
     PassDef::new("convert-scf-to-cf", "Lower scf to the branches of cf", scf_to_cf_pass)
         .options(&[ROLLBACK]),
     PassDef::new("reconcile-unrealized-casts", "Remove casts that undo each other", |_, _| {
-        Ok(Box::new(|module: &mut Module, run: &mut PassRun<'_>| {
+        Ok(Box::new(FunctionScoped(|module: &mut Module, run: &mut PassRun<'_>| {
             for &root in &run.roots {
                 reconcile_casts(module, root);
             }
             Ok(())
-        }))
+        })))
     }),
     CONVERT,
 ];

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
-use pebble_conversion::Registry;
+use pebble_conversion::{Grouping, Registry};
 use pebble_ir::text::PrintOptions;
 
 use super::tracing::TraceFlags;
@@ -93,9 +93,10 @@ pub(super) struct Flags {
     /// Use one thread
     #[arg(long)]
     pub mlir_disable_threading: bool,
-    /// Take a file in batches of this many ops; 0 takes it whole
-    #[arg(long, value_name = "N", default_value_t = 8192, hide = true)]
-    pub ops_per_batch: usize,
+    /// Divide a module into groups of this many ops; 0 keeps it whole
+    #[arg(long, alias = "ops-per-batch", value_name = "N", hide = true)]
+    #[arg(default_value_t = Grouping::default().ops_per_group)]
+    pub ops_per_group: usize,
     /// List the dialects
     #[arg(long)]
     pub show_dialects: bool,
@@ -166,12 +167,6 @@ impl Flags {
             || self.mlir_print_ir_after_all
             || !self.mlir_print_ir_before.is_empty()
             || !self.mlir_print_ir_after.is_empty()
-    }
-
-    /// Whether the output has numbers that count on from one function to the next: those of values
-    /// in generic form, or of the aliases of locations.
-    pub(super) fn numbers_across_functions(&self) -> bool {
-        self.mlir_print_op_generic || self.mlir_print_debuginfo
     }
 
     pub(super) fn print_options(&self) -> PrintOptions {

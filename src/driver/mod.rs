@@ -1,8 +1,8 @@
 //! `pebble-opt` as a library, for a tool that knows your dialects and passes too.
 
-mod batches;
 mod expectations;
 mod flags;
+mod grouping;
 mod listings;
 mod overwriting;
 mod session;
@@ -60,7 +60,7 @@ fn run(flags: &Flags, registry: &Registry, context: &Arc<Context>) -> Result<boo
         pool.build_global().map_err(|cause| cli::error(cause.to_string()))?;
     }
     let pipeline = pipeline(flags, registry, context)?;
-    Session::new(flags, registry, context, &pipeline).run()
+    Session::new(flags, context, &pipeline).run()
 }
 
 fn pipeline(

@@ -3,15 +3,15 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use pebble_conversion::{PassRun, Pipeline, Registry, Step};
-use pebble_ir::internal::Reader;
+use pebble_conversion::{PassRun, Pipeline, Step};
+use pebble_ir::groups::{Division, PrintedGroups};
 use pebble_ir::text::{self, ParseOptions};
 use pebble_ir::{Context, Diagnostic, Module, Severity};
 use pebble_lowering::{export, runtime};
 
-use super::batches::{self, Outcome};
 use super::expectations::Expectations;
 use super::flags::{Emit, Flags};
+use super::grouping::Grouper;
 use super::timing::Timing;
 use super::tracing::{self, OpenTrace};
 use super::validation::Audit;
@@ -19,7 +19,6 @@ use crate::cli::{self, Input};
 
 pub(super) struct Session<'a> {
     flags: &'a Flags,
-    registry: &'a Registry,
     context: &'a Arc<Context>,
     pipeline: &'a Pipeline,
     timing: Timing,
@@ -28,22 +27,16 @@ pub(super) struct Session<'a> {
 }
 
 /// What one part of the input has become.
-enum Product {
+pub(super) enum Product {
     Module(Box<Module>),
-    /// The text of a module, in pieces.
-    Printed(Vec<Vec<u8>>),
+    Printed(Box<PrintedGroups>),
     LlvmIr(String),
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(
-        flags: &'a Flags,
-        registry: &'a Registry,
-        context: &'a Arc<Context>,
-        pipeline: &'a Pipeline,
-    ) -> Self {
+    pub(super) fn new(flags: &'a Flags, context: &'a Arc<Context>, pipeline: &'a Pipeline) -> Self {
         let audit = flags.validation.start(pipeline, flags.index_bitwidth);
-        Session { flags, registry, context, pipeline, timing: Timing::start(), trace: None, audit }
+        Session { flags, context, pipeline, timing: Timing::start(), trace: None, audit }
     }
 
     /// Gives whether all went well.
@@ -98,33 +91,35 @@ impl<'a> Session<'a> {
         options: &ParseOptions,
         remarks: &mut Vec<Diagnostic>,
     ) -> Result<Product, Vec<Diagnostic>> {
-        let is_watched = self.trace.is_some() || self.audit.is_some();
-        let in_batches = !is_watched && batches::are_possible(&text, self.flags, self.registry);
-        let reader = Reader::new(self.context, text, options).map_err(alone)?;
-        let mut module = if in_batches {
-            match batches::run(&reader, self.flags, self.pipeline, &mut self.timing) {
-                Outcome::Printed(pieces) => return Ok(Product::Printed(pieces)),
-                Outcome::Parsed(module) => module,
-            }
-        } else {
-            reader.whole()
-        }
-        .map_err(alone)?;
-        self.timing.end("Parser");
+        let is_watched = self.trace.is_some() || self.audit.is_some() || self.flags.dumps_ir();
+        let mut steps = self.pipeline.steps();
+        let grouper = Grouper::new(self.flags, self.context, steps, is_watched);
         let mut verified = None;
-        self.verify(&module, &mut verified).map_err(alone)?;
-        for step in self.pipeline.steps() {
-            let before = self.audit.as_ref().map(|_| module.clone());
-            self.run_step(step, &mut module, remarks)?;
-            if self.flags.verify_each || before.is_some() {
-                let blame = |fault: Diagnostic| fault.note(format!("after --{}", step.name()));
-                self.verify(&module, &mut verified).map_err(blame).map_err(alone)?;
+        let mut division = match grouper.read(self.context, text, options, steps).map_err(alone)? {
+            Division::Whole(module) => {
+                self.timing.end("Parser");
+                self.verify(&module, &mut verified).map_err(alone)?;
+                grouper.divide(module, steps, true)
             }
-            if let Some((audit, before)) = self.audit.as_mut().zip(before) {
-                audit.check(step, &before, &module).map_err(alone)?;
-                self.timing.end("Validation");
-            }
-        }
+            groups => groups,
+        };
+        let mut module = loop {
+            let mut module = match division {
+                Division::Whole(module) => module,
+                Division::Groups(groups) => {
+                    match grouper.run(groups, &mut steps, remarks, &mut self.timing)? {
+                        Product::Module(module) => {
+                            verified = Some(module.revision());
+                            *module
+                        }
+                        printed => return Ok(printed),
+                    }
+                }
+            };
+            let Some(step) = steps.split_off_first() else { break module };
+            self.run_and_check(step, &mut module, &mut verified, remarks)?;
+            division = grouper.divide(module, steps, self.flags.verify_each);
+        };
         if self.flags.link_pebble_runtime {
             runtime::link(&mut module).map_err(alone)?;
         }
@@ -133,6 +128,25 @@ impl<'a> Session<'a> {
             Emit::Mlir => Product::Module(Box::new(module)),
             Emit::Llvm => Product::LlvmIr(export::to_llvm_ir(&module).map_err(alone)?),
         })
+    }
+
+    fn run_and_check(
+        &mut self,
+        step: &Step,
+        module: &mut Module,
+        verified: &mut Option<u64>,
+        remarks: &mut Vec<Diagnostic>,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let before = self.audit.as_ref().map(|_| module.clone());
+        self.run_step(step, module, remarks)?;
+        if self.flags.verify_each || before.is_some() {
+            self.verify(module, verified).map_err(|fault| alone(blame(step, fault)))?;
+        }
+        if let Some((audit, before)) = self.audit.as_mut().zip(before) {
+            audit.check(step, &before, module).map_err(alone)?;
+            self.timing.end("Validation");
+        }
+        Ok(())
     }
 
     /// Verifies `module` unless it is still at the revision `verified`.
@@ -192,8 +206,8 @@ impl<'a> Session<'a> {
                     text::write(out, module, &self.flags.print_options().verified(true))?;
                     out.write_all(after_module)?;
                 }
-                Some(Product::Printed(pieces)) => {
-                    pieces.iter().try_for_each(|piece| out.write_all(piece))?;
+                Some(Product::Printed(printed)) => {
+                    printed.write(out)?;
                     out.write_all(after_module)?;
                 }
                 Some(Product::LlvmIr(text)) => out.write_all(text.as_bytes())?,
@@ -202,6 +216,11 @@ impl<'a> Session<'a> {
         }
         Ok(())
     }
+}
+
+/// Says that the module has `fault` after `step`.
+pub(super) fn blame(step: &Step, fault: Diagnostic) -> Diagnostic {
+    fault.note(format!("after --{}", step.name()))
 }
 
 fn alone(error: Diagnostic) -> Vec<Diagnostic> {

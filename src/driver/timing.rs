@@ -22,21 +22,15 @@ impl Timing {
         *self.steps.entry(step.to_owned()).or_default() += self.last - started;
     }
 
-    /// Charges the time since the last step to the steps of `parts`, which ran side by side, in
-    /// proportion to what those took.
-    pub(super) fn end_together<'a>(&mut self, parts: impl Iterator<Item = &'a Timing> + Clone) {
+    /// Charges the time since the last step to `steps`, which ran side by side, in proportion to
+    /// what each took.
+    pub(super) fn end_together(&mut self, steps: &[(&str, Duration)]) {
         let started = std::mem::replace(&mut self.last, Instant::now());
-        let steps = parts.flat_map(|part| &part.steps);
-        let total: Duration = steps.clone().map(|(_, time)| time).sum();
+        let total: Duration = steps.iter().map(|(_, time)| time).sum();
         let scale = (self.last - started).div_duration_f64(total.max(Duration::from_nanos(1)));
-        for (step, time) in steps {
-            *self.steps.entry(step.clone()).or_default() += time.mul_f64(scale);
+        for &(step, time) in steps {
+            *self.steps.entry(step.to_owned()).or_default() += time.mul_f64(scale);
         }
-    }
-
-    /// Charges the time since the last step to nothing.
-    pub(super) fn skip(&mut self) {
-        self.last = Instant::now();
     }
 
     pub(super) fn report(&self) -> String {

@@ -17,7 +17,7 @@ mod patterns;
 mod table;
 mod target;
 
-use pebble_ir::{Diagnostic, Location, Module};
+use pebble_ir::{Diagnostic, Location, Module, Scope};
 
 pub use self::patterns::list_patterns;
 use crate::pass::unknown;
@@ -110,6 +110,10 @@ impl Pass for ConvertPass {
 
     fn conversion(&self) -> Option<&Conversion> {
         Some(&self.conversion)
+    }
+
+    fn scope(&self) -> Scope {
+        if self.foreign_names.is_empty() { self.conversion.scope() } else { Scope::Module }
     }
 }
 

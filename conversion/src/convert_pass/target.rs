@@ -1,7 +1,7 @@
 //! The options that say what is legal.
 
 use indexmap::{IndexMap, IndexSet};
-use pebble_ir::{Context, Diagnostic, Module, Op, Traits, Type, text};
+use pebble_ir::{Context, Diagnostic, Module, Op, Scope, Traits, Type, text};
 
 use super::{error, unknown_among_many};
 use crate::{ConversionTarget, Marking, PassOptions};
@@ -13,7 +13,7 @@ pub(super) fn mark(
     options: &PassOptions,
     context: &Context,
 ) -> Result<(ConversionTarget, Vec<String>), Diagnostic> {
-    let mut names = IndexSet::new();
+    let (mut names, scope) = (IndexSet::new(), target.scope());
     let mut allowed_types = IndexMap::<&str, Vec<Type>>::new();
     for (key, value) in options.iter() {
         if !matches!(key, "legal" | "illegal" | "dynamic") {
@@ -42,6 +42,9 @@ pub(super) fn mark(
             target = target.legal(name);
         }
         target = target.recursive(name);
+    }
+    if scope == Scope::Function {
+        target = target.function_scoped();
     }
     let mut foreign = Vec::new();
     for name in names {

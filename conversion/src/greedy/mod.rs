@@ -5,24 +5,24 @@
 
 mod blocks;
 mod constants;
+mod fuel;
 mod liveness;
 mod pass;
 mod rewriting;
 mod worklist;
 
 pub(crate) use blocks::erase_unreachable;
+use fuel::Fuel;
 pub use pass::CANONICALIZE;
-use pebble_ir::{Module, Op};
+use pebble_ir::{Module, Op, Scope};
 use rewriting::Rewriting;
 pub use rewriting::apply_greedily;
 
 use crate::Pattern;
 use crate::pattern::PatternIndex;
 
-/// How many rewrites one iteration may make for each operation and operand of its input. Only a
-/// cycle of patterns needs more.
-const FUEL_PER_ITEM: usize = 16;
-const LEAST_FUEL: usize = 1024;
+/// How many iterations may run out of fuel, even if no function keeps its name from one to the next.
+const MOST_DRY_ITERATIONS: usize = 64;
 
 /// What the greedy driver does to the blocks of each region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,25 +104,40 @@ impl Greedy {
     /// Simplifies what is nested in `roots`, which are isolated operations such as functions.
     pub fn run_on(&self, module: &mut Module, roots: &[Op]) -> Convergence {
         let patterns = PatternIndex::new(module, &self.patterns);
-        let all = roots.iter().flat_map(|&root| module.walk(root));
-        let size: usize = all.map(|op| 1 + module.operands(op).len()).sum();
-        let fuel = size.saturating_mul(FUEL_PER_ITEM).max(LEAST_FUEL);
         let mut rewriting = Rewriting::new(self, &patterns);
-        let mut ran_dry = false;
+        let (mut fuel, mut dry_iterations) = (Fuel::default(), 0);
+        let mut convergence = Convergence::OutOfIterations;
         blocks::erase_unreachable(module, roots);
         rewriting.pool_constants(module, roots);
         for _ in 0..self.max_iterations {
-            let rewrites = rewriting.iterate(module, roots, fuel.min(self.max_rewrites));
-            let simplified = self.simplify_regions(module, roots);
-            if rewrites == 0 && !simplified {
-                return Convergence::Reached;
+            let (mut changed, mut ran_dry) = (false, false);
+            for share in fuel::shares(module, roots, self.max_rewrites == usize::MAX) {
+                let budget = fuel.budget(module, &share);
+                let rewrites =
+                    rewriting.iterate(module, share.ops, budget.rewrites.min(self.max_rewrites));
+                changed |= rewrites > 0;
+                if rewrites > 0 && rewrites == budget.rewrites {
+                    budget.run_dry(rewriting.last_rewrite());
+                    ran_dry = true;
+                }
             }
-            // Once may be the fault of a loop that became unreachable, and is gone by now.
-            if rewrites >= fuel && std::mem::replace(&mut ran_dry, true) {
+            changed |= self.simplify_regions(module, roots);
+            dry_iterations += usize::from(ran_dry);
+            if dry_iterations == MOST_DRY_ITERATIONS {
                 return Convergence::Cycle(rewriting.last_rewrite().to_owned());
             }
+            if !changed {
+                convergence = Convergence::Reached;
+                break;
+            }
         }
-        Convergence::OutOfIterations
+        fuel.first_cycle().map_or(convergence, |rewrite| Convergence::Cycle(rewrite.to_owned()))
+    }
+
+    /// [`Scope::Function`], if all its patterns have that and `max_rewrites` sets no limit.
+    pub fn scope(&self) -> Scope {
+        let own = if self.max_rewrites == usize::MAX { Scope::Function } else { Scope::Module };
+        self.patterns.iter().map(Pattern::scope).fold(own, Scope::max)
     }
 
     fn simplify_regions(&self, module: &mut Module, roots: &[Op]) -> bool {

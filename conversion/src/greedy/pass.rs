@@ -1,6 +1,6 @@
 //! `--canonicalize` and its options.
 
-use pebble_ir::{Diagnostic, Module, Severity};
+use pebble_ir::{Diagnostic, Module, Scope, Severity};
 
 use super::{Convergence, Greedy, RegionSimplification};
 use crate::pass::unknown;
@@ -84,5 +84,10 @@ impl Pass for Canonicalize {
         }
         run.diagnostics.push(Diagnostic::new(Severity::Warning, location, message));
         Ok(())
+    }
+
+    fn scope(&self) -> Scope {
+        // Which error it gives for not converging depends on all functions.
+        if self.must_converge { Scope::Module } else { self.driver.scope() }
     }
 }

@@ -7,7 +7,6 @@ use super::constants::Constants;
 use super::worklist::Worklist;
 use crate::Pattern;
 use crate::effects::is_dead;
-use crate::order::visit_in_order;
 use crate::pattern::PatternIndex;
 use crate::rewriter::Pending;
 
@@ -51,13 +50,8 @@ impl<'a> Rewriting<'a> {
         constants.into_iter().for_each(|op| self.constants.pool(module, op));
     }
 
-    /// Visits everything in `roots`. Gives the number of rewrites, which stop at `most`.
-    pub(super) fn iterate(&mut self, module: &mut Module, roots: &[Op], most: usize) -> usize {
-        let (mut ops, mut later_roots) = (Vec::new(), roots.iter().peekable());
-        visit_in_order(module, roots, |op| {
-            ops.extend(later_roots.next_if_eq(&&op).is_none().then_some(op));
-            true
-        });
+    /// Visits `ops`. Gives the number of rewrites, which stop at `most`.
+    pub(super) fn iterate(&mut self, module: &mut Module, mut ops: Vec<Op>, most: usize) -> usize {
         if self.options.top_down {
             ops.reverse();
         }

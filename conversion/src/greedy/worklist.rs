@@ -18,8 +18,9 @@ pub(super) struct Worklist {
 impl Worklist {
     /// Starts afresh with `ops`, which come out last first.
     pub(super) fn reset(&mut self, ops: Vec<Op>) {
-        self.waiting.clear();
-        self.later.clear();
+        for left_over in self.soon.drain(..).chain(self.later.drain(..)) {
+            self.waiting[left_over.index()] = None;
+        }
         for &op in &ops {
             self.admit(op);
         }

@@ -260,13 +260,12 @@ impl<'a> Legalizer<'a> {
         Mark { snapshot: module.snapshot(), log_len: self.pending.log.len() }
     }
 
-    /// Whether the attempt did more than have its operands cast, which is the driver's doing.
+    /// Whether the attempt did more than have casts and stand-ins made, which is the driver's doing.
     fn has_edits(&self, module: &Module, mark: &Mark) -> bool {
-        let is_cast =
-            |change| matches!(change, Change::Created(op) if self.pending.role(op) == Role::Cast);
+        let is_the_drivers = |change| matches!(change, Change::Created(op) if matches!(self.pending.role(op), Role::Cast | Role::StandIn));
         let logged = &self.pending.log[mark.log_len..];
-        logged.iter().any(|entry| !matches!(entry, Logged::Cast(..)))
-            || !module.changes_since(&mark.snapshot).all(is_cast)
+        logged.iter().any(|entry| !matches!(entry, Logged::Cast(..) | Logged::StandIn(_)))
+            || !module.changes_since(&mark.snapshot).all(is_the_drivers)
             || (logged.is_empty() && module.changed_since(&mark.snapshot))
     }
 

@@ -4,6 +4,7 @@ mod attempts;
 
 use attempts::Legalizer;
 use pebble_ir::{Module, Op, Snapshot};
+use rustc_hash::FxHashMap;
 
 use crate::failure::MOST_EXPLAINED;
 use crate::order::visit_in_order;
@@ -192,7 +193,11 @@ impl Conversion {
         if is_kept(error) {
             let casts_fail = self.mode == Mode::Full && error.is_empty();
             let casts = pending.connect(module).map_err(|fault| error.faults.push(fault));
-            for (op, user) in casts.unwrap_or_default() {
+            let mut casts = casts.unwrap_or_default();
+            if casts_fail {
+                sort_by_function(module, &mut casts);
+            }
+            for (op, user) in casts {
                 let cast = LiveCast::new(module, op, user);
                 legalizer.emit(module, Event::CastRemains { op, cast: &cast });
                 if !casts_fail {
@@ -214,6 +219,15 @@ impl Conversion {
             pending.erase_dead(module);
         }
         legalizer.emit(module, Event::Finished { succeeded: error.is_empty(), restored });
+    }
+}
+
+/// Sorts `casts` by their top-level operation, which is the order that groups of functions give.
+fn sort_by_function(module: &Module, casts: &mut [(Op, Op)]) {
+    if casts.len() > 1 {
+        let places: FxHashMap<Op, usize> = module.ops(module.body()).zip(0..).collect();
+        casts
+            .sort_by_cached_key(|&(cast, _)| module.ancestors(cast).find_map(|op| places.get(&op)));
     }
 }
 

@@ -5,12 +5,12 @@ mod pipeline;
 mod registry;
 
 pub use options::PassOptions;
-use pebble_ir::{Diagnostic, Module, Op};
+use pebble_ir::{Diagnostic, Module, Op, Scope};
 pub use pipeline::{Pipeline, Step};
 pub(crate) use registry::unknown;
 pub use registry::{PassDef, PassSetup, PatternKind, PatternSet, Registry};
 
-use crate::{Conversion, Listener};
+use crate::{Conversion, ConversionError, Listener, Mode, Pattern};
 
 /// A transformation of a module. A [`Conversion`] is one, and so is a closure.
 pub trait Pass: Send + Sync {
@@ -20,6 +20,33 @@ pub trait Pass: Send + Sync {
     /// The conversion that it carries out, if it is one.
     fn conversion(&self) -> Option<&Conversion> {
         None
+    }
+
+    /// What it needs to see. A pass of [`Scope::Function`] may be run on each group of a module's
+    /// functions, in place of the module.
+    ///
+    /// Such a pass must take functions in the order of the text, and stop at the first that fails.
+    /// Its diagnostics and output are then the same however the module is divided.
+    fn scope(&self) -> Scope {
+        Scope::Module
+    }
+}
+
+/// Declares that a pass, such as a closure, has [`Scope::Function`]. See [`Pass::scope`].
+#[derive(Clone, Copy, Debug)]
+pub struct FunctionScoped<P>(pub P);
+
+impl<P: Pass> Pass for FunctionScoped<P> {
+    fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> {
+        self.0.run(module, run)
+    }
+
+    fn conversion(&self) -> Option<&Conversion> {
+        self.0.conversion()
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Function
     }
 }
 
@@ -35,6 +62,8 @@ pub struct PassRun<'a> {
     pub diagnostics: Vec<Diagnostic>,
     /// Text for the user so far, such as the table of an analysis.
     pub output: String,
+    /// Why the last conversion failed, so that the errors of several groups can be merged.
+    pub(crate) failed_conversion: Option<Box<ConversionError>>,
 }
 
 impl PassRun<'_> {
@@ -65,11 +94,17 @@ impl Pass for Conversion {
         let roots = run.roots.clone();
         match self.run_on(module, &roots, run.listener()) {
             Ok(_) => Ok(()),
-            Err(error) => Err(error.diagnostics(module)),
+            Err(error) => Err(run.failed_conversion.insert(Box::new(error)).diagnostics(module)),
         }
     }
 
     fn conversion(&self) -> Option<&Conversion> {
         Some(self)
+    }
+
+    /// [`Scope::Function`], if its target and all its patterns have that and it is no analysis.
+    fn scope(&self) -> Scope {
+        let own = if self.mode == Mode::Analysis { Scope::Module } else { self.target.scope() };
+        self.patterns.iter().map(Pattern::scope).fold(own, Scope::max)
     }
 }

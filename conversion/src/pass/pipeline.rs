@@ -1,5 +1,7 @@
 //! Passes in order, each with the operations it runs on.
 
+use std::sync::Arc;
+
 use pebble_ir::builtin::ModuleOp;
 use pebble_ir::{Diagnostic, Module, Op, OpKind, Traits};
 
@@ -16,7 +18,7 @@ pub struct Step {
     name: String,
     /// The names of the operations on the way from the module to those it runs on.
     anchors: Vec<String>,
-    pass: Box<dyn Pass>,
+    pass: Arc<dyn Pass>,
     /// What a registered pass was built from.
     recipe: Option<(PassDef, PassOptions)>,
 }
@@ -53,6 +55,26 @@ impl Step {
     pub fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> {
         run.roots = self.roots(module);
         self.pass.run(module, run)
+    }
+
+    pub(crate) fn run_and_verify(
+        &self,
+        module: &mut Module,
+        run: &mut PassRun<'_>,
+    ) -> Result<(), Vec<Diagnostic>> {
+        self.run(module, run)?;
+        pebble_ir::verify(module).map_err(|fault| vec![self.blame(fault)])
+    }
+
+    /// Says that the module has `fault` after this step.
+    pub(crate) fn blame(&self, fault: Diagnostic) -> Diagnostic {
+        fault.note(format!("after the pass --{}", self.name))
+    }
+
+    /// The same step, with the same instance of the pass.
+    pub(crate) fn share(&self) -> Step {
+        let (name, anchors) = (self.name.clone(), self.anchors.clone());
+        Step { name, anchors, pass: self.pass.clone(), recipe: None }
     }
 }
 
@@ -128,7 +150,7 @@ impl Pipeline {
         let index_width = given.or(earlier).unwrap_or(setup.index_width);
         let setup = PassSetup { index_width, ..*setup };
         // The pass itself says which widths it takes.
-        let pass = (definition.build)(&options, &setup)?;
+        let pass = (definition.build)(&options, &setup)?.into();
         match (earlier, given) {
             (Some(earlier), Some(given)) if earlier != given => {
                 return Err(error(format!(
@@ -147,7 +169,7 @@ impl Pipeline {
     fn rebuild(&mut self, setup: &PassSetup<'_>) -> Result<(), Diagnostic> {
         for step in &mut self.steps {
             if let Some((definition, options)) = &step.recipe {
-                step.pass = (definition.build)(options, setup)?;
+                step.pass = (definition.build)(options, setup)?.into();
             }
         }
         Ok(())
@@ -158,7 +180,7 @@ impl Pipeline {
         self.steps.push(Step {
             name: name.to_owned(),
             anchors: Vec::new(),
-            pass: Box::new(pass),
+            pass: Arc::new(pass),
             recipe: None,
         });
     }
@@ -173,13 +195,10 @@ impl Pipeline {
         &self.steps
     }
 
-    /// Runs each pass in turn, and verifies the module after each.
+    /// Runs each pass in turn, and verifies the module after each. To use threads, see
+    /// [`Pipeline::run_in_groups`].
     pub fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> {
-        self.steps.iter().try_for_each(|step| {
-            step.run(module, run)?;
-            pebble_ir::verify(module)
-                .map_err(|fault| vec![fault.note(format!("after the pass --{}", step.name))])
-        })
+        self.steps.iter().try_for_each(|step| step.run_and_verify(module, run))
     }
 }
 

@@ -21,6 +21,8 @@ pub(crate) enum Role {
     Dead,
     /// A cast that the conversion made itself.
     Cast,
+    /// It stands for a symbol in another group of functions, or is nested in one that does.
+    StandIn,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +35,7 @@ pub(crate) enum Logged {
     Cast(Op, Direction, ConverterId),
     ConvertedBlock(Block, ConverterId),
     Declared(Op, Name),
+    StandIn(Op),
 }
 
 /// In `Pending::single`, for a value that became none or several: it maps to itself.
@@ -77,6 +80,14 @@ impl Pending {
     #[inline]
     fn set_role(&mut self, op: Op, role: Role) {
         *grown(&mut self.roles, op.index()) = role;
+    }
+
+    /// Keeps the conversion from legalizing `stand_in`, which was made during an attempt.
+    pub(super) fn pass_over(&mut self, module: &Module, stand_in: Op) {
+        for op in module.walk(stand_in) {
+            self.set_role(op, Role::StandIn);
+            self.log.push(Logged::StandIn(op));
+        }
     }
 
     /// Marks `op` dead, with all that is nested in it. Its results must be mapped already.
@@ -196,7 +207,9 @@ impl Pending {
                     module.results(op).iter().for_each(|result| self.unmap(result));
                 }
                 // A cast's entry in `casts` goes stale with it, and is then passed over.
-                Logged::Buried(op) | Logged::Cast(op, ..) => self.set_role(op, Role::Ordinary),
+                Logged::Buried(op) | Logged::Cast(op, ..) | Logged::StandIn(op) => {
+                    self.set_role(op, Role::Ordinary)
+                }
                 Logged::ReplacedValue(value, _) => self.unmap(value),
                 Logged::ConvertedBlock(..) => {}
                 Logged::Declared(table, name) => {

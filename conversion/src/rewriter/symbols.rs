@@ -8,10 +8,25 @@ use super::{Logged, Rewriter};
 impl Rewriter<'_> {
     /// The operation that defines `name` in the symbol table around `user`. In a conversion that
     /// is the first one to define it, even if it has been replaced since.
+    ///
+    /// For a pattern of [`Scope::Function`](pebble_ir::Scope::Function) it may be a stand-in, which
+    /// has the symbol's signature, is in no block, and must not be changed.
     pub fn symbol(&mut self, user: impl Into<Op>, name: Name) -> Option<Op> {
         let table = self.symbol_table_around(user.into());
         let found = self.symbols_in(table).get(&name).copied();
-        found.filter(|&op| self.is_live(op))
+        found.filter(|&op| self.is_live(op)).or_else(|| self.stand_in(table, name))
+    }
+
+    fn stand_in(&mut self, table: Op, name: Name) -> Option<Op> {
+        if table != self.root() {
+            return None;
+        }
+        let revision = self.revision();
+        let stand_in = self.builder.symbol_of_other_group(name)?;
+        if self.revision() != revision {
+            self.pending.pass_over(&self.builder, stand_in);
+        }
+        Some(stand_in)
     }
 
     /// The operation that defines `name` in the symbol table around `user`. If there is none,
@@ -34,6 +49,9 @@ impl Rewriter<'_> {
         self.go_to(point);
         self.symbols_in(table).insert(name, declared);
         self.pending.log.push(Logged::Declared(table, name));
+        if table == self.root() {
+            self.builder.note_declaration(name);
+        }
         declared
     }
 

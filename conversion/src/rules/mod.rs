@@ -143,7 +143,8 @@ impl Rule {
         let pattern =
             Pattern::untyped(self.name().to_owned(), root, None, move |op, _, rewriter| {
                 matcher.rewrite(op, rewriter)
-            });
+            })
+            .function_scoped();
         let pattern =
             pattern.benefit(rule.syntax.benefit).generates(matcher::generated(rule, outline));
         functions::example(rule, outline).into_iter().fold(pattern, Pattern::example)

@@ -45,6 +45,8 @@ macro_rules! definitions {
 
 /// The `arith` dialect. Its folds can give poison, so register [`ub`](crate::ub) with it.
 pub static DIALECT: Dialect = Dialect::new("arith")
+    .function_scoped()
+    .cacheable_syntax()
     .doc("Arithmetic on integers and floats, and element by element on vectors and tensors.")
     .ops(definitions! {
         Constant AddI SubI MulI DivSI DivUI RemSI RemUI CeilDivSI CeilDivUI FloorDivSI

@@ -13,6 +13,8 @@ pub(crate) use simplify::{propagate_condition, truth};
 
 /// The `cf` dialect.
 pub static DIALECT: Dialect = Dialect::new("cf")
+    .function_scoped()
+    .cacheable_syntax()
     .doc("Branches between the blocks of one region. A branch on poison is undefined behavior.")
     .ops(&[Br::DEFINITION, CondBr::DEFINITION, Switch::DEFINITION, Assert::DEFINITION])
     .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);

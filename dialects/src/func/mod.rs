@@ -13,6 +13,8 @@ pub use simplify::canonicalizations;
 
 /// The `func` dialect.
 pub static DIALECT: Dialect = Dialect::new("func")
+    .function_scoped()
+    .cacheable_syntax()
     .doc("Functions, calls and returns.")
     .ops(&[
         Func::DEFINITION,

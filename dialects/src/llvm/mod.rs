@@ -60,6 +60,8 @@ macro_rules! definitions {
 
 /// The `llvm` dialect.
 pub static DIALECT: Dialect = Dialect::new("llvm")
+    .function_scoped()
+    .cacheable_syntax()
     .doc("LLVM IR, with block arguments in place of phis, and constants as operations.")
     .ops(definitions![
         Func Global Call Return Br CondBr Switch Unreachable

@@ -49,7 +49,7 @@ macro_rules! definitions {
 
 /// The `pebble` dialect. Its canonicalizations make `arith` operations, so register
 /// [`arith`](crate::arith) with it.
-pub static DIALECT: Dialect = Dialect::new("pebble")
+pub static DIALECT: Dialect = Dialect::new("pebble").function_scoped().cacheable_syntax()
     .doc("Checked arithmetic, traps, locals, aggregates and output, for front ends of safe languages.")
     .ops(definitions! {
         Const Add Sub Mul Neg Div Rem WrappingAdd WrappingSub WrappingMul

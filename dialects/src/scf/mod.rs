@@ -37,6 +37,8 @@ pub use simplify::canonicalizations;
 
 /// The `scf` dialect.
 pub static DIALECT: Dialect = Dialect::new("scf")
+    .function_scoped()
+    .cacheable_syntax()
     .doc("Loops and conditionals whose bodies are regions.")
     .ops(&[
         If::DEFINITION,

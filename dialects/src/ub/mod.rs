@@ -10,6 +10,7 @@ use pebble_ir::{
 
 /// The `ub` dialect.
 pub static DIALECT: Dialect = Dialect::new("ub")
+    .function_scoped()
     .doc("Poison: the result of an operation that went wrong, harmless until it is relied on.")
     .ops(&[Poison::DEFINITION])
     .attributes(&[&POISON])

@@ -30,8 +30,10 @@ define_op! {
     }
 }
 
-pub static PIXEL: Dialect =
-    Dialect::new("pixel").types(&[&LEVEL_TYPE]).ops(&[Brighten::DEFINITION, Blend::DEFINITION]);
+pub static PIXEL: Dialect = Dialect::new("pixel")
+    .types(&[&LEVEL_TYPE])
+    .ops(&[Brighten::DEFINITION, Blend::DEFINITION])
+    .function_scoped();
 
 pub fn types() -> TypeConverter {
     llvm_types(64).rule(|_, cx, ty| cx.type_params(ty, &LEVEL_TYPE).map(|_| Type::I8.into()))
@@ -58,8 +60,8 @@ fn lower_blend(op: Blend, args: &Adaptor, rw: &mut Rewriter) -> MatchResult {
 
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     vec![
-        Pattern::converting("brighten-to-arith", types, lower_brighten),
-        Pattern::converting("blend-to-arith", types, lower_blend),
+        Pattern::converting("brighten-to-arith", types, lower_brighten).function_scoped(),
+        Pattern::converting("blend-to-arith", types, lower_blend).function_scoped(),
     ]
 }
 

@@ -6,6 +6,7 @@ use crate::{Dialect, OpKind, Traits, define_op};
 
 /// The `builtin` dialect.
 pub static DIALECT: Dialect = Dialect::new("builtin")
+    .function_scoped()
     .doc("Modules, and the casts that a conversion leaves. Every context has it.")
     .ops(&[ModuleOp::DEFINITION, UnrealizedCast::DEFINITION]);
 

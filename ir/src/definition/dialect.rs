@@ -3,7 +3,7 @@
 use super::{Attachment, EnumDef, Interface, OpDef, identified_by_address, setters};
 use crate::meaning::TypeMeaning;
 use crate::text::{Parsed, Parser, Printer};
-use crate::{Attr, Builder, Context, Param, Type, Value};
+use crate::{Attr, Builder, Context, Param, Scope, Type, Value};
 
 /// Builds the operation that gives a constant, if the dialect has one for it.
 pub type ConstantFn = fn(&mut Builder<'_>, Attr, Type) -> Option<Value>;
@@ -29,6 +29,10 @@ pub struct Dialect {
     pub constant: Option<ConstantFn>,
     /// The implementations of interfaces that it gives to operations and types.
     pub attachments: &'static [Attachment],
+    /// What the hooks of its operations need to see.
+    pub scope: Scope,
+    /// Whether what its syntax hooks give for one operation may be reused for others.
+    pub has_cacheable_syntax: bool,
 }
 
 impl Dialect {
@@ -44,7 +48,26 @@ impl Dialect {
             opaque_attributes: false,
             constant: None,
             attachments: &[],
+            scope: Scope::Module,
+            has_cacheable_syntax: false,
         }
+    }
+
+    /// Promises that the verifiers, folds and other hooks of its operations keep within
+    /// [`Scope::Function`]. A module is divided among threads only if every dialect says so.
+    #[must_use]
+    pub const fn function_scoped(mut self) -> Dialect {
+        self.scope = Scope::Function;
+        self
+    }
+
+    /// Promises that the [syntax hooks](crate::text::OpSyntax::Hooks) of its operations depend on
+    /// nothing but an operation's own text, or its own types and attributes. What they give is then
+    /// reused for lines that differ only in the names of operands and successors.
+    #[must_use]
+    pub const fn cacheable_syntax(mut self) -> Dialect {
+        self.has_cacheable_syntax = true;
+        self
     }
 
     setters! {

@@ -10,6 +10,7 @@
 
 mod arena;
 mod clone;
+mod copy;
 mod create;
 mod edit;
 mod journal;
@@ -31,6 +32,7 @@ use std::sync::Arc;
 pub use arena::Op;
 use arena::{OpArena, OpData, Slot};
 pub use clone::ValueMap;
+pub(crate) use copy::Copier;
 pub use create::OpParts;
 use journal::Journal;
 pub use journal::{Change, Snapshot};
@@ -43,6 +45,7 @@ use uses::UsePool;
 pub use watch::{Asked, watch};
 
 use crate::builtin::ModuleOp;
+use crate::groups::surroundings::Surroundings;
 use crate::{Attr, Context, Location, Name, OpKind, OpName, Type};
 
 slotmap::new_key_type! {
@@ -259,6 +262,8 @@ pub struct Module {
     growth: prefault::Growth,
     /// The inside of the file's `{-# ... #-}`, which `dense_resource` attributes refer to.
     pub(crate) resources: Option<Name>,
+    /// The rest of the module, while this is one of its groups.
+    pub(crate) surroundings: Option<Box<Surroundings>>,
 }
 
 impl Module {
@@ -288,6 +293,7 @@ impl Module {
             #[cfg(target_os = "linux")]
             growth: prefault::Growth::default(),
             resources: None,
+            surroundings: None,
         }
     }
 
@@ -343,6 +349,11 @@ impl Module {
         self.detach_op(op);
         let old = std::mem::replace(&mut self.root, op);
         self.erase_op(old);
+    }
+
+    /// Whether an edit made now could be rolled back.
+    pub(crate) fn has_open_snapshot(&self) -> bool {
+        self.journal.is_recording()
     }
 
     /// One more than the highest [`Value::index`].

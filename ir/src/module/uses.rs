@@ -50,6 +50,28 @@ impl<T> UsePool<T> {
         *first = slot;
     }
 
+    /// Adds a slot that is in no list until [`UsePool::chain`] puts it in one.
+    #[inline]
+    pub(super) fn push_unlinked(&mut self, target: T, user: Slot) -> u32 {
+        self.push(target, user, &mut { NO_USE });
+        self.links.len() as u32 - 1
+    }
+
+    /// Makes a list of `slots`, all for `target`, and gives its start. It skips [`NO_USE`].
+    #[inline]
+    pub(super) fn chain(&mut self, target: T, slots: impl Iterator<Item = u32>) -> u32
+    where
+        T: Copy,
+    {
+        let (mut first, mut previous) = (NO_USE, NO_USE);
+        for slot in slots.filter(|&slot| slot != NO_USE) {
+            self.targets[slot as usize] = target;
+            self.link(slot, previous, &mut first);
+            previous = slot;
+        }
+        first
+    }
+
     /// Links `slot` after `previous`, or at the front.
     #[inline]
     fn link(&mut self, slot: u32, previous: u32, first: &mut u32) {
@@ -77,7 +99,7 @@ impl<T> UsePool<T> {
     }
 
     #[inline]
-    fn slots(&self, first: u32) -> impl Iterator<Item = (u32, Slot)> + Clone {
+    pub(super) fn slots(&self, first: u32) -> impl Iterator<Item = (u32, Slot)> + Clone {
         let mut slot = first;
         std::iter::from_fn(move || {
             let link = looking_ahead(self.links.get(slot as usize)?);

@@ -38,7 +38,7 @@ mod lexical;
 pub mod limits;
 mod memo;
 pub(crate) mod parse;
-mod print;
+pub(crate) mod print;
 
 pub use decode::{DecodeError, decode};
 pub(crate) use format::Format;
@@ -68,9 +68,8 @@ pub enum OpSyntax {
     Format(&'static str),
     /// Two functions written by hand.
     ///
-    /// For an operation without regions, what they give is kept and reused for others that differ
-    /// only in the names of operands and successors. So they must depend on nothing but the
-    /// operation's own text, or its own types and attributes.
+    /// They run for every operation, unless its dialect has
+    /// [`cacheable_syntax`](crate::Dialect::cacheable_syntax).
     ///
     /// ```
     /// use pebble_ir::definition::ANY_TYPE;

@@ -5,7 +5,7 @@
 
 mod forms;
 mod functions;
-pub(crate) mod outline;
+pub(crate) mod group;
 mod scope;
 mod shape;
 mod symbols;

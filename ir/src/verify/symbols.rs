@@ -1,7 +1,7 @@
 //! Checking the definitions and uses of symbols.
 
 use super::Verdict;
-use crate::{Diagnostic, Module, Op, SymbolTables, Traits};
+use crate::{Diagnostic, Location, Module, Op, SymbolTables, Traits};
 
 pub(super) fn check_definition(module: &Module, op: Op) -> Verdict {
     if module.symbol_name(op).is_none() {
@@ -31,14 +31,16 @@ pub(super) fn tables(module: &Module, table_ops: &[Op]) -> Result<SymbolTables, 
     for &table in table_ops {
         if let Some((first, second)) = tables.table(table).and_then(|table| table.first_clash()) {
             let name = module.symbol_name(second).map(|name| module.text(name)).unwrap_or_default();
-            let error = Diagnostic::error(
-                module.location(second),
-                format!("redefinition of symbol named '{name}'"),
-            );
-            return Err(error.note_at(module.location(first), "it is first defined here"));
+            return Err(redefinition(&name, module.location(first), module.location(second)));
         }
     }
     Ok(tables)
+}
+
+/// The error for two symbols called `name` in one table.
+pub fn redefinition(name: &str, first: Location, second: Location) -> Diagnostic {
+    Diagnostic::error(second, format!("redefinition of symbol named '{name}'"))
+        .note_at(first, "it is first defined here")
 }
 
 pub(super) fn check_users(module: &Module, tables: &SymbolTables, users: &[Op]) -> Verdict {

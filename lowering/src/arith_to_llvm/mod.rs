@@ -16,7 +16,7 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     let mut patterns = counterpart::patterns(types);
     patterns.extend(special::patterns(types));
     patterns.extend(expand::patterns(types));
-    patterns
+    crate::function_scoped(patterns)
 }
 
 /// What `ty` becomes, if LLVM can compute with that as `arith` does with `ty`.

@@ -47,7 +47,7 @@ const OWN_ABORT: &str = r#"
 
 /// The patterns of `--convert-cf-to-llvm`.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
-    vec![
+    crate::function_scoped([
         Pattern::converting("br-to-llvm", types, lower_br)
             .generates([llvm::Br::NAME])
             .example(BRANCHES),
@@ -61,7 +61,7 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
             .generates(assert::GENERATED)
             .example(ASSERT)
             .example(OWN_ABORT),
-    ]
+    ])
 }
 
 fn lower_br(op: cf::Br, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {

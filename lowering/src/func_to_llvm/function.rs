@@ -52,7 +52,7 @@ pub(super) fn require_fitting_linkage(module: &Module, function: llvm::Func) -> 
     }
 }
 
-pub(crate) fn is_variadic(module: &Module, function: func::Func) -> bool {
+pub(super) fn is_variadic(module: &Module, function: func::Func) -> bool {
     module.dictionary_entry(module.attributes(function), VARIADIC) == Some(Attr::TRUE)
 }
 

@@ -4,7 +4,7 @@
 //! several is spread over as many arguments or fields.
 
 mod c_interface;
-pub(crate) mod function;
+mod function;
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter, TypeList};
 use pebble_dialects::{func, llvm};
@@ -65,7 +65,7 @@ const INDIRECT_CALLS: &str = "
 /// The patterns of `--convert-func-to-llvm`.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     let calling = [llvm::Call::NAME, llvm::ExtractValue::NAME];
-    vec![
+    crate::function_scoped([
         Pattern::converting("func-to-llvm", types, function::lower)
             .generates([llvm::Func::NAME])
             .example(CALLS)
@@ -84,7 +84,7 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
         Pattern::converting("func-constant-to-llvm", types, lower_constant)
             .generates([llvm::AddressOf::NAME])
             .example(INDIRECT_CALLS),
-    ]
+    ])
 }
 
 /// The one result type that stands for `types`, unless there are none.

@@ -35,7 +35,7 @@ pub fn with_types(types: TypeConverter) -> TypeConverter {
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     let sets =
         [integer::patterns, traps::patterns, memory::patterns, calls::patterns, pairs::patterns];
-    sets.into_iter().flat_map(|set| set(types)).collect()
+    crate::function_scoped(sets.into_iter().flat_map(|set| set(types)))
 }
 
 /// A pattern named after its root: `pebble.wrapping_add` and `"to-arith"` give

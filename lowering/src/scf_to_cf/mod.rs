@@ -13,14 +13,14 @@ use pebble_ir::{Block, InsertPoint, Op};
 /// The patterns that lower `scf` to `cf` and `arith`. `types` converts the arguments of blocks
 /// that no branch leads to.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
-    vec![
+    crate::function_scoped([
         choices::if_else(),
         choices::index_switch(),
         choices::execute_region(types),
         loops::for_loop(),
         loops::do_while(),
         loops::while_loop(),
-    ]
+    ])
 }
 
 /// Splits the block of `op` just before it, and gives both halves.

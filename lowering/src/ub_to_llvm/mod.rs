@@ -13,5 +13,5 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
         rw.replace_op_n(op, [parts]);
         Ok(())
     });
-    vec![poison.generates([llvm::Poison::NAME])]
+    crate::function_scoped([poison.generates([llvm::Poison::NAME])])
 }

@@ -1,7 +1,7 @@
 // A pipeline has one width of `index`, whichever pass gives it.
 // RUN: pebble-opt %s --canonicalize --convert-func-to-llvm=index-bitwidth=16 | FileCheck %s
 // RUN: pebble-opt %s --convert-cf-to-llvm=index-bitwidth=16 --canonicalize | FileCheck %s
-// RUN: pebble-opt %s --canonicalize --convert-func-to-llvm=index-bitwidth=16 --ops-per-batch=1 | FileCheck %s
+// RUN: pebble-opt %s --canonicalize --convert-func-to-llvm=index-bitwidth=16 --ops-per-group=1 | FileCheck %s
 // RUN: pebble-opt %s -p 'builtin.module(func.func(canonicalize),convert-to-llvm{index-bitwidth=16})' --validate --validate-timeout=0 | FileCheck %s
 // RUN: pebble-opt %s --convert-arith-to-llvm --convert-func-to-llvm=index-bitwidth=16 --index-bitwidth=16 | FileCheck %s
 // RUN: pebble-opt %s --convert='patterns=scf-to-cf legal=func,arith.constant' --convert-cf-to-llvm=index-bitwidth=16 | FileCheck %s

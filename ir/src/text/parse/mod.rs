@@ -5,12 +5,12 @@
 mod affine;
 mod aliases;
 mod attributes;
-mod batches;
 mod dialects;
 mod draft;
 mod elements;
 mod format;
 mod generic;
+mod groups;
 mod locations;
 mod names;
 mod numbers;
@@ -18,6 +18,7 @@ mod ops;
 mod regions;
 mod resources;
 mod signature;
+mod survey;
 mod templates;
 mod tokens;
 mod types;
@@ -26,8 +27,8 @@ mod values;
 use std::sync::Arc;
 
 use aliases::Aliases;
-pub use batches::{Cut, Cutter, Reader};
 pub use draft::OpDraft;
+pub(crate) use groups::GroupReader;
 pub use ops::OpParser;
 pub use regions::Argument;
 use rustc_hash::FxHashMap;
@@ -60,7 +61,11 @@ pub fn parse_with(
     text: impl Into<String>,
     options: &ParseOptions<'_>,
 ) -> Result<Module, Diagnostic> {
-    let module = Reader::new(context, text.into(), options)?.whole()?;
+    let source = add_source(context, text.into(), options)?;
+    let parser = Parser::at_start(context, source, options.allow_unregistered);
+    let mut parser = OpParser::new(parser, Module::new(context.clone()));
+    parser.file()?;
+    let module = parser.module;
     if options.verify {
         verify(&module)?;
     }

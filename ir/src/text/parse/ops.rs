@@ -10,7 +10,7 @@ use super::templates::Templates;
 use super::tokens::{brief, delimited, with_suggestion};
 use super::types::integer_keyword;
 use super::values::ValueNames;
-use super::{Cutter, OpDraft, Operand, Parsed, Parser, Position, SyntaxError};
+use super::{OpDraft, Operand, Parsed, Parser, Position, SyntaxError};
 use crate::builtin::ModuleOp;
 use crate::text::{Format, OpSyntax, limits};
 use crate::{
@@ -34,9 +34,8 @@ pub struct OpParser<'a> {
     unlocated: Vec<(Located, Position)>,
     /// Room to join a default dialect and a name.
     full_name: String,
-    pub(super) cutter: Option<Cutter<'a>>,
-    /// The block whose later operations have been handed over in batches.
-    pub(super) cut_from: Option<Block>,
+    /// Where the `}` of the next region is, if what it holds is to be read later, in groups.
+    pub(super) end_of_skipped_region: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,8 +60,7 @@ impl<'a> OpParser<'a> {
             drafts: Vec::new(),
             unlocated: Vec::new(),
             full_name: String::new(),
-            cutter: None,
-            cut_from: None,
+            end_of_skipped_region: None,
         }
     }
 
@@ -87,28 +85,46 @@ impl<'a> OpParser<'a> {
     }
 
     pub(super) fn file(&mut self) -> Parsed<()> {
-        let (root, body) = (self.module.root(), self.module.body());
-        self.top_level_operations(body, Self::reach_operation)?;
+        let body = self.module.body();
+        while self.reach_operation()? {
+            self.operation(body)?;
+        }
+        self.tie_loose_ends()?;
+        self.locate_root();
+        self.promote_only_module();
+        Ok(())
+    }
+
+    /// Checks that every value, block and location that has been used is defined.
+    pub(super) fn tie_loose_ends(&mut self) -> Parsed<()> {
         self.finish_values()?;
         self.check_labels(0)?;
         for (located, start) in std::mem::take(&mut self.unlocated) {
             let location = self.location_alias(start)?;
             self.relocate(located, Trailing::Known(location));
         }
+        Ok(())
+    }
+
+    pub(super) fn locate_root(&mut self) {
         let start = FilePosition { file: self.source.name(), line: 0, column: 0 };
         let module = &mut self.module;
-        module.set_location(root, module.intern_location(LocationKind::File(start)));
-        let only = module.first_op(body).filter(|&first| module.next_op(first).is_none());
+        module.set_location(module.root(), module.intern_location(LocationKind::File(start)));
+    }
+
+    /// If the file is one `module`, makes that the root.
+    pub(super) fn promote_only_module(&mut self) {
+        let module = &mut self.module;
+        let only = module.first_op(module.body()).filter(|&first| module.next_op(first).is_none());
         let is_root =
             |&op: &Op| module.is::<ModuleOp>(op) && crate::verify::fits_definition(module, op);
         if let Some(only) = only.filter(is_root) {
             module.promote_to_root(only);
         }
-        Ok(())
     }
 
     /// Takes the definitions that stand between the operations of a file. Gives whether one follows.
-    fn reach_operation(&mut self) -> Parsed<bool> {
+    pub(super) fn reach_operation(&mut self) -> Parsed<bool> {
         while !self.is_at_end() {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
@@ -121,9 +137,11 @@ impl<'a> OpParser<'a> {
         Ok(false)
     }
 
-    /// Whether a value, block or location has been used and is yet to be defined or checked.
+    /// Whether a value, block or location has been used and is yet to be defined.
     pub(super) fn has_loose_ends(&self) -> bool {
-        self.values.has_early_uses() || self.scopes.has_labels() || !self.unlocated.is_empty()
+        self.values.has_early_uses()
+            || self.scopes.has_labels()
+            || self.unlocated.iter().any(|&(_, start)| self.location_alias(start).is_err())
     }
 
     pub(super) fn operation(&mut self, block: Block) -> Parsed<()> {
@@ -143,7 +161,7 @@ impl<'a> OpParser<'a> {
 
     /// Takes an operation from its name to its location, and adds it to `block`.
     #[inline(never)]
-    fn new_op(&mut self, block: Block) -> Parsed<Op> {
+    pub(super) fn new_op(&mut self, block: Block) -> Parsed<Op> {
         self.op_start = self.here();
         let (expanded, mut draft) =
             (self.aliases.expanded(), self.drafts.pop().unwrap_or_else(OpDraft::boxed));
@@ -151,7 +169,7 @@ impl<'a> OpParser<'a> {
             if self.at("\"") { self.generic_op(&mut draft)? } else { self.custom_op(&mut draft)? };
         let op = self.create_op(name, &mut draft, block)?;
         // What an alias stands for is counted at each use.
-        if self.aliases.expanded() == expanded {
+        if self.aliases.expanded() == expanded && self.context.may_cache_syntax(name) {
             self.keep_template(op, &draft);
         }
         self.drafts.push(draft);

@@ -63,10 +63,6 @@ impl<'a> Scopes<'a> {
         self.current
     }
 
-    pub(super) fn depth(&self) -> usize {
-        self.depth
-    }
-
     pub(super) fn has_labels(&self) -> bool {
         !self.named.is_empty()
     }
@@ -102,6 +98,9 @@ impl OpParser<'_> {
         let (outer, named, op_start) =
             (self.scopes.current, self.scopes.named.len(), self.op_start);
         self.open_region()?;
+        if let Some(end) = self.end_of_skipped_region.take() {
+            self.offset = end;
+        }
         let region = self.module.create_region();
         if !arguments.is_empty() || !(self.at("}") || self.at("^")) {
             let entry = self.entry_block(region, arguments)?;
@@ -118,7 +117,7 @@ impl OpParser<'_> {
         Ok(region)
     }
 
-    fn open_region(&mut self) -> Parsed<()> {
+    pub(super) fn open_region(&mut self) -> Parsed<()> {
         if self.scopes.depth == limits::REGION_DEPTH {
             return Err(self.past_limit(
                 self.here(),
@@ -163,9 +162,6 @@ impl OpParser<'_> {
     }
 
     fn operations(&mut self, block: Block) -> Parsed<()> {
-        if self.may_be_top_level() {
-            return self.top_level_operations(block, Self::block_goes_on);
-        }
         while self.block_goes_on()? {
             self.operation(block)?;
         }
@@ -173,7 +169,7 @@ impl OpParser<'_> {
     }
 
     #[inline]
-    fn block_goes_on(&mut self) -> Parsed<bool> {
+    pub(super) fn block_goes_on(&mut self) -> Parsed<bool> {
         match self.peek() {
             b'}' | b'^' => Ok(false),
             _ if self.is_at_end() => Err(self.expected("'}' to end the region")),

@@ -9,6 +9,7 @@ mod attributes;
 mod elements;
 mod format;
 mod generic;
+mod groups;
 mod locations;
 mod names;
 mod ops;
@@ -23,6 +24,7 @@ use std::ops::Range;
 use std::{fmt, io};
 
 use aliases::{Aliases, Aliasing, Finder};
+pub use groups::{GroupPrinter, PrintedGroups};
 use names::{Names, Naming};
 pub use ops::OpPrinter;
 pub use regions::RegionStyle;
@@ -87,7 +89,8 @@ pub fn print(module: &Module) -> String {
 
 /// The text of `module`, as `options` say.
 pub fn print_with(module: &Module, options: &PrintOptions) -> String {
-    let file = File::new(module, *options);
+    let aliases = aliases_of(module, *options);
+    let file = File::new(module, *options, aliases.as_ref());
     let mut printer = file.printer();
     printer.file();
     printer.printer.into_text()
@@ -95,7 +98,8 @@ pub fn print_with(module: &Module, options: &PrintOptions) -> String {
 
 /// Writes the text of `module` to `out` in large pieces, without holding all of it.
 pub fn write(out: &mut dyn io::Write, module: &Module, options: &PrintOptions) -> io::Result<()> {
-    let file = File::new(module, *options);
+    let aliases = aliases_of(module, *options);
+    let file = File::new(module, *options, aliases.as_ref());
     let mut printer = file.printer();
     printer.stream_to(out);
     printer.file();
@@ -107,7 +111,8 @@ pub fn print_with_spans(
     module: &Module,
     options: &PrintOptions,
 ) -> (String, Vec<(Op, Range<usize>)>) {
-    let file = File::new(module, options.threads(false));
+    let aliases = aliases_of(module, *options);
+    let file = File::new(module, options.threads(false), aliases.as_ref());
     let mut printer = file.printer();
     printer.spans = Some(Vec::new());
     printer.file();
@@ -120,40 +125,58 @@ struct File<'a> {
     module: &'a Module,
     options: PrintOptions,
     names: Names,
-    aliases: Option<Aliases>,
+    aliases: Option<&'a Aliases>,
 }
 
-impl File<'_> {
-    fn new(module: &Module, options: PrintOptions) -> File<'_> {
-        let may_need_aliases = (options.debug_info || module.has_aliased_items())
-            && (options.aliases || has_huge_location(module, options));
-        let aliases = may_need_aliases.then(|| find_aliases(module, options)).flatten();
+impl<'a> File<'a> {
+    fn new(module: &'a Module, options: PrintOptions, aliases: Option<&'a Aliases>) -> File<'a> {
         File { module, options, names: Names::of_module(module, &options), aliases }
     }
 
     fn printer(&self) -> OpPrinter<'_> {
         let mut printer = OpPrinter::new(self.module, self.options, Naming::Numbered(&self.names));
-        printer.aliasing = self.aliases.as_ref().map_or(Aliasing::Off, Aliasing::Using);
+        printer.aliasing = self.aliases.map_or(Aliasing::Off, Aliasing::Using);
         printer
     }
 }
 
-fn find_aliases(module: &Module, options: PrintOptions) -> Option<Aliases> {
-    dry_run(module, options, Some(Box::default()), |printer| match printer.aliasing {
-        Aliasing::Finding(finder) => finder.finish(),
-        _ => None,
+fn aliases_of(module: &Module, options: PrintOptions) -> Option<Aliases> {
+    let may_need_any = (options.debug_info || module.has_aliased_items())
+        && (options.aliases || has_huge_location(module, options));
+    may_need_any.then(|| find_aliases(module, options, Extent::File, Box::default()))?.finish()
+}
+
+/// How much of a module is printed.
+#[derive(Clone, Copy)]
+enum Extent {
+    File,
+    /// The top-level operations alone.
+    Body,
+}
+
+/// `finder`, once it has seen that much of `module` too.
+fn find_aliases(
+    module: &Module,
+    options: PrintOptions,
+    extent: Extent,
+    finder: Box<Finder>,
+) -> Box<Finder> {
+    dry_run(module, options, extent, Some(finder), |printer| match printer.aliasing {
+        Aliasing::Finding(finder) => finder,
+        _ => unreachable!("a printer keeps its finder"),
     })
 }
 
 /// Whether writing `module` without aliases would cut a location short.
 fn has_huge_location(module: &Module, options: PrintOptions) -> bool {
-    dry_run(module, options, None, |printer| printer.allowance.was_exceeded)
+    dry_run(module, options, Extent::File, None, |printer| printer.allowance.was_exceeded)
 }
 
 /// Prints `module` and throws the text away, for what `read` then learns from the printer.
 fn dry_run<T>(
     module: &Module,
     options: PrintOptions,
+    extent: Extent,
     finder: Option<Box<Finder>>,
     read: impl FnOnce(Printer<'_>) -> T,
 ) -> T {
@@ -162,7 +185,10 @@ fn dry_run<T>(
         OpPrinter::new(module, options, Naming::Given(&|_| String::new(), &|_| String::new()));
     printer.aliasing = finder.map_or(Aliasing::Off, Aliasing::Finding);
     printer.stream_to(&mut sink);
-    printer.file();
+    match extent {
+        Extent::File => printer.file(),
+        Extent::Body => printer.body(),
+    }
     read(printer.printer)
 }
 

@@ -25,6 +25,8 @@ pub struct OpPrinter<'a> {
     pub(super) default_dialect: &'static str,
     pub(super) spans: Option<Vec<(Op, Range<usize>)>>,
     pub(super) templates: Templates,
+    /// The text of the top-level operations, if they were printed in groups.
+    pub(super) printed_body: &'a [Vec<u8>],
     /// Whether the hook that is running has declined to write its operation.
     wants_generic: bool,
     stream: Option<&'a mut dyn io::Write>,
@@ -42,6 +44,7 @@ impl<'a> OpPrinter<'a> {
             default_dialect: "builtin",
             spans: None,
             templates: Templates::default(),
+            printed_body: &[],
             wants_generic: false,
             stream: None,
             failure: None,

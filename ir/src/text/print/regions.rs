@@ -72,6 +72,19 @@ impl OpPrinter<'_> {
             return self.text("{...}");
         }
         self.text("{\n");
+        std::mem::take(&mut self.printed_body).iter().for_each(|text| self.emit(text));
+        self.region_lines(region, style);
+        self.indentation();
+        self.text("}");
+    }
+
+    /// Writes the top-level operations, as they stand between the braces of the root.
+    pub(super) fn body(&mut self) {
+        self.region_lines(self.module.region(self.module.root(), 0), RegionStyle::FULL);
+    }
+
+    #[inline]
+    fn region_lines(&mut self, region: Region, style: RegionStyle) {
         let module = self.module;
         if let Some(entry) = module.first_block(region) {
             let owner = module.region_owner(region);
@@ -92,8 +105,6 @@ impl OpPrinter<'_> {
             self.indent -= 2;
             self.default_dialect = outer;
         }
-        self.indentation();
-        self.text("}");
     }
 
     pub(super) fn lines(&mut self, lines: Lines<'_>, first: Item, count: usize) {

@@ -93,7 +93,9 @@ impl OpPrinter<'_> {
     #[inline(never)]
     fn write_and_keep_template(&mut self, op: Op, is_custom: bool) {
         let start = self.out.len();
-        self.templates.mentions = self.templates.memo.recurs(&self.templates.key).then(Vec::new);
+        let is_worth_keeping = self.module.may_cache_syntax(self.module.op_name(op))
+            && self.templates.memo.recurs(&self.templates.key);
+        self.templates.mentions = is_worth_keeping.then(Vec::new);
         self.name_and_syntax(op, is_custom);
         let mentions = self.templates.mentions.take();
         if let Some(template) = mentions.and_then(|mentions| self.template_of(op, start, mentions))

@@ -1,0 +1,150 @@
+//! One stage of the work on one group.
+//!
+//! Stage 0 verifies the group as it was read. Stage `n` checks the uses of symbols that the stage
+//! before has left, runs the `n`th pass, and verifies the result. A last stage only checks uses.
+
+use std::sync::Arc;
+
+use pebble_ir::groups::{OtherGroups, Outline, VerifiedGroup};
+use pebble_ir::{Diagnostic, Module, Name, Op};
+
+use super::findings::{Fault, Phase, Remarks};
+use super::stopwatch::{Activity, Stopwatch};
+use crate::{PassRun, Step};
+
+/// What is done to every group.
+pub(super) struct Plan {
+    pub(super) steps: Vec<Step>,
+    pub(super) verifies_input: bool,
+    pub(super) verifies_each: bool,
+    pub(super) stopwatch: Stopwatch,
+}
+
+impl Plan {
+    /// Whether what `stage` leaves is verified.
+    pub(super) fn verifies(&self, stage: usize) -> bool {
+        match stage {
+            0 => self.verifies_input,
+            _ => self.verifies_each || stage == self.steps.len(),
+        }
+    }
+
+    /// The stage of a group that has been through all of them.
+    pub(super) fn end(&self) -> usize {
+        self.steps.len() + 2
+    }
+}
+
+pub(super) struct Group {
+    pub(super) module: Module,
+    /// Nothing if the module has changed since it was verified.
+    verified: Option<VerifiedGroup>,
+    symbols: Vec<(Name, Arc<Outline>)>,
+}
+
+impl Group {
+    pub(super) fn new(module: Module) -> Box<Group> {
+        Box::new(Group { module, verified: None, symbols: Vec::new() })
+    }
+
+    /// Its top-level symbols, as the last stage has left them.
+    pub(super) fn symbols(&self) -> &[(Name, Arc<Outline>)] {
+        &self.symbols
+    }
+
+    /// Runs `stage`. `others` gives the other groups as an activity sees them. The symbols that
+    /// the pass has declared come back as a group of their own.
+    pub(super) fn advance(
+        &mut self,
+        plan: &Plan,
+        stage: usize,
+        others: impl Fn(Activity) -> Box<dyn OtherGroups>,
+        remarks: &mut Remarks,
+    ) -> Result<Option<Box<Group>>, Fault> {
+        let verifying =
+            |work: &mut dyn FnMut() -> _| plan.stopwatch.time(Activity::Verifying, work);
+        let Some(index) = stage.checked_sub(1) else {
+            if plan.verifies(0) {
+                verifying(&mut || self.verify())?;
+            }
+            self.list_symbols();
+            return Ok(None);
+        };
+        self.module.enter_groups(others(Activity::Verifying));
+        if plan.verifies(index) {
+            verifying(&mut || self.check_symbols())?;
+        }
+        let Some(step) = plan.steps.get(index) else {
+            return self.leave_groups("the verifier").map(|_| None);
+        };
+        self.module.enter_groups(others(Activity::Running(index)));
+        let revision = self.module.revision();
+        plan.stopwatch.time(Activity::Running(index), || self.run(step, remarks))?;
+        let has_changed = self.module.revision() != revision;
+        let last_declared = self.leave_groups(&format!("--{}", step.name()))?;
+        if has_changed {
+            self.verified = None;
+        }
+        if plan.verifies(stage) || last_declared.is_some() {
+            verifying(&mut || self.verify())?;
+        }
+        let declared = last_declared.map(|last| self.split_off_front(last)).transpose()?;
+        if has_changed {
+            self.list_symbols();
+        }
+        Ok(declared)
+    }
+
+    fn verify(&mut self) -> Result<(), Fault> {
+        if self.verified.is_none() {
+            let verified = VerifiedGroup::new(&self.module);
+            self.verified = Some(verified.map_err(|error| Fault::new(Phase::Structure, error))?);
+        }
+        Ok(())
+    }
+
+    fn check_symbols(&mut self) -> Result<(), Fault> {
+        let verified = self.verified.as_ref().expect("the stage before has verified the group");
+        let tables = verified.tables(&self.module);
+        let tables = tables.map_err(|error| Fault::new(Phase::NestedTables, error))?;
+        let checked = verified.check_uses(&mut self.module, tables);
+        checked.map_err(|error| Fault::new(Phase::SymbolUses, error))
+    }
+
+    fn run(&mut self, step: &Step, remarks: &mut Remarks) -> Result<(), Fault> {
+        let mut run = PassRun::default();
+        let result = step.run(&mut self.module, &mut run);
+        *remarks = Remarks { diagnostics: run.diagnostics, output: run.output };
+        result.map_err(|errors| {
+            let conversion =
+                run.failed_conversion.filter(|it| it.diagnostics(&self.module) == errors);
+            Fault { phase: Phase::Pass, errors, conversion }
+        })
+    }
+
+    fn leave_groups(&mut self, culprit: &str) -> Result<Option<Op>, Fault> {
+        self.module.leave_groups().map_err(|breach| {
+            let message =
+                format!("{culprit} is declared to work within functions, but it {breach}");
+            let error = Diagnostic::error(self.module.location(self.module.root()), message);
+            let advice = "remove `function_scoped` from the pass, pattern or dialect that does so";
+            Fault::new(Phase::Pass, error.note(advice))
+        })
+    }
+
+    fn split_off_front(&mut self, last: Op) -> Result<Box<Group>, Fault> {
+        let mut front = Group::new(self.module.split_off_front(last));
+        if let Some(verified) = &mut self.verified {
+            verified.forget_erased(&self.module);
+        }
+        front.verify()?;
+        front.list_symbols();
+        Ok(front)
+    }
+
+    fn list_symbols(&mut self) {
+        let module = &self.module;
+        let symbol = |op| Some((module.symbol_name(op)?, Arc::new(Outline::of(module, op))));
+        self.symbols = module.ops(module.body()).filter_map(symbol).collect();
+    }
+}

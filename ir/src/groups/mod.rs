@@ -1,0 +1,145 @@
+//! A module as groups of its top-level operations, each in a [`Module`] of its own.
+//!
+//! Every group has a copy of the root, and holds only symbols that share no values. [`Groups`]
+//! makes them from a text or a module. A [`Joiner`] or a [`GroupPrinter`] puts them together again,
+//! in the order of their positions.
+
+mod joiner;
+mod outline;
+pub(crate) mod surroundings;
+
+use std::sync::Arc;
+
+pub use joiner::Joiner;
+pub use outline::Outline;
+pub use surroundings::OtherGroups;
+
+use crate::module::Copier;
+use crate::text::ParseOptions;
+use crate::text::parse::GroupReader;
+pub use crate::text::print::{GroupPrinter, PrintedGroups};
+pub use crate::verify::group::{VerifiedGroup, redefinition};
+use crate::{Context, Diagnostic, Module, Op};
+
+/// The place of a group in its module. A lower one comes earlier in the text.
+pub type Position = isize;
+
+/// A module, or the groups that it is divided into.
+#[expect(clippy::large_enum_variant)]
+pub enum Division {
+    /// It is too small to divide, or its top-level operations share values.
+    Whole(Module),
+    /// Its groups.
+    Groups(Groups),
+}
+
+/// The groups of a module, which are made one at a time, in order.
+pub struct Groups {
+    /// The root, with nothing in it.
+    frame: Module,
+    source: Source,
+    ops_per_group: usize,
+}
+
+enum Source {
+    Text { reader: GroupReader, first: Option<Box<Module>> },
+    Module { original: Box<Module>, copier: Copier, next: Option<Op> },
+}
+
+impl Division {
+    /// Starts to read `text`, and verifies nothing. A group ends with the top-level operation that
+    /// brings it to `ops_per_group` operations.
+    pub fn of_text(
+        context: &Arc<Context>,
+        text: String,
+        options: &ParseOptions<'_>,
+        ops_per_group: usize,
+    ) -> Result<Division, Diagnostic> {
+        let (reader, first) = GroupReader::start(context, text, options, ops_per_group)?;
+        let Some(reader) = reader else { return Ok(Division::Whole(first)) };
+        let frame = first.frame(None);
+        let source = Source::Text { reader, first: Some(Box::new(first)) };
+        Ok(Division::Groups(Groups { frame, source, ops_per_group }))
+    }
+
+    /// Divides `module`, which must be valid. The groups are copies.
+    pub fn of_module(module: Module, ops_per_group: usize) -> Division {
+        let has_body = |&op: &Op| module.child_blocks(op).next().is_some();
+        let is_divisible = module.op_count() > ops_per_group
+            && !module.has_open_snapshot()
+            && module.ops(module.body()).all(|op| module.is_self_contained(op))
+            && module.ops(module.body()).filter(has_body).nth(1).is_some();
+        if !is_divisible {
+            return Division::Whole(module);
+        }
+        let (frame, next) = (module.frame(None), module.first_op(module.body()));
+        let source = Source::Module { copier: Copier::new(&module), original: module.into(), next };
+        Division::Groups(Groups { frame, source, ops_per_group })
+    }
+}
+
+impl Groups {
+    /// The next group. It reuses the memory of `spare`, a group that is no longer needed.
+    pub fn next(&mut self, spare: Option<Module>) -> Result<Option<Module>, Diagnostic> {
+        match &mut self.source {
+            Source::Text { reader, first } => match first.take() {
+                Some(first) => Ok(Some(*first)),
+                None => reader.next(self.frame.frame(spare), self.ops_per_group),
+            },
+            Source::Module { next: None, .. } => Ok(None),
+            Source::Module { original, copier, next } => {
+                let mut group = self.frame.frame(spare);
+                while let Some(op) = *next {
+                    copier.append(original, op, &mut group);
+                    *next = original.next_op(op);
+                    if group.op_count() >= self.ops_per_group {
+                        break;
+                    }
+                }
+                Ok(Some(group))
+            }
+        }
+    }
+
+    /// Whether the groups come from a module that was valid.
+    pub fn are_verified(&self) -> bool {
+        matches!(self.source, Source::Module { .. })
+    }
+
+    /// An empty module with the root of the groups. It has the resources of a text once every
+    /// group has been read.
+    pub fn frame(&self) -> Module {
+        let mut frame = self.frame.frame(None);
+        if let Source::Text { reader, .. } = &self.source {
+            frame.resources = reader.resources();
+        }
+        frame
+    }
+
+    /// The module that was divided, unless the groups come from a text.
+    pub fn into_original(self) -> Option<Module> {
+        match self.source {
+            Source::Text { .. } => None,
+            Source::Module { original, .. } => Some(*original),
+        }
+    }
+}
+
+impl Module {
+    /// An empty module with a copy of this one's root, in the memory of `spare`.
+    pub(crate) fn frame(&self, spare: Option<Module>) -> Module {
+        let mut frame = spare.map_or_else(|| Module::new(self.context().clone()), Module::emptied);
+        frame.copy_root(self);
+        frame
+    }
+
+    fn copy_root(&mut self, from: &Module) {
+        let root = self.root();
+        for (slot, &property) in from.stored_properties(from.root()).iter().enumerate() {
+            self.set_property(root, slot, property);
+        }
+        self.set_attributes(root, from.attributes(from.root()));
+        self.set_location(root, from.location(from.root()));
+        self.resources = from.resources;
+    }
+}

@@ -1,0 +1,137 @@
+//! Reading the top level of a file a group at a time.
+
+use std::sync::Arc;
+
+use super::survey::{Layout, survey};
+use super::{OpParser, ParseOptions, Parsed, Parser, add_source};
+use crate::{Context, Diagnostic, Module, Name};
+
+/// An operation takes no fewer bytes than `return` and a space.
+const LEAST_BYTES_PER_OP: usize = 7;
+
+self_cell::self_cell! {
+    /// A parser with the context that holds its text, so that any thread can go on with it.
+    struct OwningParser {
+        owner: Arc<Context>,
+        #[not_covariant]
+        dependent: OpParser,
+    }
+}
+
+/// A parser that has stopped between two top-level operations.
+pub(crate) struct GroupReader {
+    parser: OwningParser,
+    /// Whether the operations are in a `module`.
+    is_wrapped: bool,
+    is_at_end: bool,
+    resources: Option<Name>,
+}
+
+impl GroupReader {
+    /// Reads the first group. Gives no reader if that is the whole module.
+    pub(crate) fn start(
+        context: &Arc<Context>,
+        text: String,
+        options: &ParseOptions<'_>,
+        ops_per_group: usize,
+    ) -> Result<(Option<GroupReader>, Module), Diagnostic> {
+        let is_large = text.len() / LEAST_BYTES_PER_OP >= ops_per_group;
+        let mut parser = OwningParser::try_new(context.clone(), |context| {
+            let source = add_source(context, text, options)?;
+            let parser = Parser::at_start(context, source, options.allow_unregistered);
+            Ok::<_, Diagnostic>(OpParser::new(parser, Module::new(context.clone())))
+        })?;
+        let (is_wrapped, first) = parser.with_dependent_mut(|context, parser| {
+            let is_wrapped = match is_large {
+                true => parser.first_group(ops_per_group)?,
+                false => parser.file().map(|()| None)?,
+            };
+            let first = std::mem::replace(&mut parser.module, Module::new(context.clone()));
+            Parsed::Ok((is_wrapped, first))
+        })?;
+        let resources = first.resources;
+        let reader = |is_wrapped| GroupReader { parser, is_wrapped, is_at_end: false, resources };
+        Ok((is_wrapped.map(reader), first))
+    }
+
+    /// Reads the next group into `group`, which is empty.
+    pub(crate) fn next(
+        &mut self,
+        mut group: Module,
+        ops_per_group: usize,
+    ) -> Result<Option<Module>, Diagnostic> {
+        if self.is_at_end {
+            return Ok(None);
+        }
+        group.resources = self.resources;
+        let has_more = self.parser.with_dependent_mut(|_, parser| {
+            std::mem::swap(&mut parser.module, &mut group);
+            let has_more = parser.group(self.is_wrapped, ops_per_group);
+            std::mem::swap(&mut parser.module, &mut group);
+            has_more
+        })?;
+        (self.is_at_end, self.resources) = (!has_more, group.resources);
+        Ok(Some(group))
+    }
+
+    /// The resources that have been read so far.
+    pub(crate) fn resources(&self) -> Option<Name> {
+        self.resources
+    }
+}
+
+impl OpParser<'_> {
+    /// If more groups follow, gives whether they are in a `module`.
+    fn first_group(&mut self, ops_per_group: usize) -> Parsed<Option<bool>> {
+        self.reach_operation()?;
+        self.locate_root();
+        match survey(self.context, self.text, self.offset) {
+            None => self.file().map(|()| None),
+            Some(Layout::Bare) if self.group(false, ops_per_group)? => Ok(Some(false)),
+            Some(Layout::Bare) => {
+                self.promote_only_module();
+                Ok(None)
+            }
+            Some(Layout::Wrapped(body)) => {
+                self.end_of_skipped_region = Some(body.end);
+                let root = self.new_op(self.module.body())?;
+                self.module.promote_to_root(root);
+                self.offset = body.start;
+                self.open_region()?;
+                Ok(self.group(true, ops_per_group)?.then_some(true))
+            }
+        }
+    }
+
+    /// Adds top-level operations to the module until it is full. Gives whether more follow.
+    fn group(&mut self, is_wrapped: bool, ops_per_group: usize) -> Parsed<bool> {
+        let (body, mut may_end) = (self.module.body(), true);
+        let has_more = if is_wrapped { Self::block_goes_on } else { Self::reach_operation };
+        while has_more(self)? {
+            if may_end
+                && self.module.op_count() >= ops_per_group
+                && self.module.first_op(body).is_some()
+            {
+                if self.stands_alone() {
+                    return self.tie_loose_ends().map(|()| true);
+                }
+                may_end = false;
+            }
+            self.operation(body)?;
+        }
+        if is_wrapped {
+            self.expect("}")?;
+            self.check_labels(0)?;
+            if self.reach_operation()? {
+                return Err(self.expected("the end of the file, after its module"));
+            }
+        }
+        self.tie_loose_ends().map(|()| false)
+    }
+
+    /// Whether nothing in the module depends on the text that follows, nor the reverse.
+    fn stands_alone(&self) -> bool {
+        let module = &self.module;
+        !self.has_loose_ends() && module.ops(module.body()).all(|op| module.is_self_contained(op))
+    }
+}
