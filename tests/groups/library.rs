@@ -253,7 +253,8 @@ fn a_false_declaration_is_an_error() {
     fn c(module: &mut Module) -> Op {
         SymbolTable::new(module, module.root()).find(module, module.name("c")).unwrap()
     }
-    let breaches: [(&str, fn(&mut Module)); 5] = [
+    type Breach = fn(&mut Module);
+    let breaches: [(&str, Breach); 5] = [
         ("looked for @c without", |module| {
             SymbolTable::new(module, module.root()).get(module.name("c"));
         }),

@@ -79,9 +79,11 @@ impl Group {
         };
         self.module.enter_groups(others(Activity::Running(index)));
         let revision = self.module.revision();
-        plan.stopwatch.time(Activity::Running(index), || self.run(step, remarks))?;
+        let result = plan.stopwatch.time(Activity::Running(index), || self.run(step, remarks));
         let has_changed = self.module.revision() != revision;
         let last_declared = self.leave_groups(&format!("--{}", step.name()))?;
+        // A false declaration comes first, since it may be why the pass has failed.
+        result?;
         if has_changed {
             self.verified = None;
         }

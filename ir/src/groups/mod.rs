@@ -25,7 +25,6 @@ use crate::{Context, Diagnostic, Module, Op};
 pub type Position = isize;
 
 /// A module, or the groups that it is divided into.
-#[expect(clippy::large_enum_variant)]
 pub enum Division {
     /// It is too small to divide, or its top-level operations share values.
     Whole(Module),
