@@ -9,6 +9,9 @@ use crate::{Context, Diagnostic, Module, Name};
 /// An operation takes no fewer bytes than `return` and a space.
 const LEAST_BYTES_PER_OP: usize = 7;
 
+/// The first group is this many times smaller, since the others may wait for what it declares.
+const FIRST_GROUP_DIVISOR: usize = 16;
+
 self_cell::self_cell! {
     /// A parser with the context that holds its text, so that any thread can go on with it.
     struct OwningParser {
@@ -43,7 +46,7 @@ impl GroupReader {
         })?;
         let (is_wrapped, first) = parser.with_dependent_mut(|context, parser| {
             let is_wrapped = match is_large {
-                true => parser.first_group(ops_per_group)?,
+                true => parser.first_group(ops_per_group.div_ceil(FIRST_GROUP_DIVISOR))?,
                 false => parser.file().map(|()| None)?,
             };
             let first = std::mem::replace(&mut parser.module, Module::new(context.clone()));
