@@ -106,6 +106,10 @@ impl SymbolTables {
         self.0.get(&table)
     }
 
+    pub(crate) fn is_at_top_level(&self, module: &Module, symbol: Name) -> bool {
+        self.table(module.root()).is_some_and(|table| table.symbols.contains_key(&symbol))
+    }
+
     /// Adds the stand-ins for those of `symbols` that `group` lacks. Gives whether there were any.
     pub(crate) fn find_in_other_groups(&mut self, group: &mut Module, symbols: &[Name]) -> bool {
         let Some(table) = self.0.get_mut(&group.root()) else { return false };

@@ -228,6 +228,10 @@ fn a_pass_that_breaks_a_use_in_another_group_is_blamed() {
     });
     let errors = compare(&erase_c, &parse(THREE)).0.unwrap_err();
     assert_eq!(errors[0].notes.last().unwrap().1, "after the pass --mine");
+
+    let mut then_lower = erase_c;
+    then_lower.add("lower", to_llvm(&llvm_types(64)));
+    assert_eq!(compare(&then_lower, &parse(THREE)).0, Err(errors));
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use pebble_ir::groups::{OtherGroups, Outline, VerifiedGroup};
+use pebble_ir::groups::{OtherGroups, Outline, PostponedUses, VerifiedGroup};
 use pebble_ir::{Diagnostic, Module, Name, Op};
 
 use super::findings::{Fault, Phase, Remarks};
@@ -40,11 +40,18 @@ pub(super) struct Group {
     /// Nothing if the module has changed since it was verified.
     verified: Option<VerifiedGroup>,
     symbols: Vec<(Name, Arc<Outline>)>,
+    /// The uses that the last stage has left to be checked at the end.
+    pub(super) postponed: PostponedUses,
 }
 
 impl Group {
     pub(super) fn new(module: Module) -> Box<Group> {
-        Box::new(Group { module, verified: None, symbols: Vec::new() })
+        Box::new(Group {
+            module,
+            verified: None,
+            symbols: Vec::new(),
+            postponed: PostponedUses::default(),
+        })
     }
 
     /// Its top-level symbols, as the last stage has left them.
@@ -72,7 +79,7 @@ impl Group {
         };
         self.module.enter_groups(others(Activity::Verifying));
         if plan.verifies(index) {
-            verifying(&mut || self.check_symbols())?;
+            verifying(&mut || self.check_symbols(index == 0))?;
         }
         let Some(step) = plan.steps.get(index) else {
             return self.leave_groups("the verifier").map(|_| None);
@@ -105,11 +112,13 @@ impl Group {
         Ok(())
     }
 
-    fn check_symbols(&mut self) -> Result<(), Fault> {
+    fn check_symbols(&mut self, is_input: bool) -> Result<(), Fault> {
         let verified = self.verified.as_ref().expect("the stage before has verified the group");
         let tables = verified.tables(&self.module);
         let tables = tables.map_err(|error| Fault::new(Phase::NestedTables, error))?;
-        let checked = verified.check_uses(&mut self.module, tables);
+        // No pass may meet an error of the input.
+        let postponed = (!is_input).then_some(&mut self.postponed);
+        let checked = verified.check_uses(&mut self.module, tables, postponed);
         checked.map_err(|error| Fault::new(Phase::SymbolUses, error))
     }
 

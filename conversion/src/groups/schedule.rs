@@ -12,7 +12,7 @@ use std::panic::resume_unwind;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use pebble_ir::groups::{Groups, OtherGroups, Outline, Position};
+use pebble_ir::groups::{Groups, OtherGroups, Outline, Position, PostponedUses};
 use pebble_ir::{Module, Name};
 use rustc_hash::FxHashMap;
 
@@ -56,6 +56,7 @@ struct State {
     horizon: usize,
     directory: Directory,
     findings: Findings,
+    postponed: Vec<(Task, PostponedUses)>,
     spares: Vec<Module>,
 }
 
@@ -79,6 +80,7 @@ pub(super) fn run(run: GroupRun<'_>, groups: Groups, finish: Finish<'_>) -> Outc
             helper.join().unwrap_or_else(|panic| resume_unwind(panic));
         }
     });
+    schedule.check_postponed_uses();
     schedule.conclude()
 }
 
@@ -156,6 +158,9 @@ impl Schedule {
         let mut state = self.lock();
         state.remove(task);
         state.findings.add_remarks(task, remarks);
+        if !group.postponed.is_empty() {
+            state.postponed.push((task, std::mem::take(&mut group.postponed)));
+        }
         match result {
             Ok(declared) => {
                 state.pass_on(task, group, false);
@@ -200,6 +205,19 @@ impl Schedule {
         Some(self.run_or_wait(state, task))
     }
 
+    fn check_postponed_uses(self: &Arc<Self>) {
+        let postponed = std::mem::take(&mut self.lock().postponed);
+        for (task, uses) in postponed {
+            let (outside, activity) =
+                (Task { position: Position::MIN, ..task }, Activity::Verifying);
+            let all_groups = Box::new(View { schedule: self.clone(), task: outside, activity });
+            if let Err(error) = self.plan.stopwatch.time(activity, || uses.check(all_groups)) {
+                // It replaces a fault that the task has found itself, which is later in the text.
+                self.lock().findings.add_fault(task, Fault::new(Phase::SymbolUses, error));
+            }
+        }
+    }
+
     fn conclude(&self) -> Outcome {
         let mut state = self.lock();
         let groups = state.source.take().expect("no thread is reading");
@@ -234,6 +252,7 @@ impl State {
             horizon: usize::MAX,
             directory: Directory::new(stages),
             findings: Findings::default(),
+            postponed: Vec::new(),
             spares: Vec::new(),
         }
     }
@@ -297,6 +316,10 @@ impl OtherGroups for View {
             state = schedule.plan.stopwatch.pause(activity, search)?;
         }
         None
+    }
+
+    fn is_ready(&self, name: Name) -> bool {
+        self.schedule.lock().directory.get(self.task.stage - 1, name).is_some()
     }
 }
 

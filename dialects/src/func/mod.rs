@@ -14,6 +14,7 @@ pub use simplify::canonicalizations;
 /// The `func` dialect.
 pub static DIALECT: Dialect = Dialect::new("func")
     .function_scoped()
+    .local_symbol_checks()
     .cacheable_syntax()
     .doc("Functions, calls and returns.")
     .ops(&[

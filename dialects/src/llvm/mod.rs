@@ -61,6 +61,7 @@ macro_rules! definitions {
 /// The `llvm` dialect.
 pub static DIALECT: Dialect = Dialect::new("llvm")
     .function_scoped()
+    .local_symbol_checks()
     .cacheable_syntax()
     .doc("LLVM IR, with block arguments in place of phis, and constants as operations.")
     .ops(definitions![

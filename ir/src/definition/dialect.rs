@@ -33,6 +33,8 @@ pub struct Dialect {
     pub scope: Scope,
     /// Whether what its syntax hooks give for one operation may be reused for others.
     pub has_cacheable_syntax: bool,
+    /// Whether its checks of symbols read nothing around the operation that they check.
+    pub has_local_symbol_checks: bool,
 }
 
 impl Dialect {
@@ -50,6 +52,7 @@ impl Dialect {
             attachments: &[],
             scope: Scope::Module,
             has_cacheable_syntax: false,
+            has_local_symbol_checks: false,
         }
     }
 
@@ -58,6 +61,15 @@ impl Dialect {
     #[must_use]
     pub const fn function_scoped(mut self) -> Dialect {
         self.scope = Scope::Function;
+        self
+    }
+
+    /// Promises that each [`verify_symbols`](OpDef::verify_symbols) reads only the types and
+    /// attributes of its operation, and the symbols that it looks up. A function can then be printed
+    /// and freed before those that it calls have been through the passes, which saves memory.
+    #[must_use]
+    pub const fn local_symbol_checks(mut self) -> Dialect {
+        self.has_local_symbol_checks = true;
         self
     }
 

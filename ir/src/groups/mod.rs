@@ -18,7 +18,7 @@ use crate::module::Copier;
 use crate::text::ParseOptions;
 use crate::text::parse::GroupReader;
 pub use crate::text::print::{GroupPrinter, PrintedGroups};
-pub use crate::verify::group::{VerifiedGroup, redefinition};
+pub use crate::verify::group::{PostponedUses, VerifiedGroup, redefinition};
 use crate::{Context, Diagnostic, Module, Op};
 
 /// The place of a group in its module. A lower one comes earlier in the text.

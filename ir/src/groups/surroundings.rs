@@ -18,11 +18,14 @@ use crate::{Attr, Module, Name, Op, OpName};
 pub trait OtherGroups: Send + Sync {
     /// The symbol `name`, if one of them defines it. This may wait for another thread.
     fn find(&self, name: Name) -> Option<Arc<Outline>>;
+
+    /// Whether [`OtherGroups::find`] would find `name` at once.
+    fn is_ready(&self, name: Name) -> bool;
 }
 
 #[derive(Clone)]
 pub(crate) struct Surroundings {
-    others: Arc<AssertUnwindSafe<Box<dyn OtherGroups>>>,
+    pub(crate) others: Arc<AssertUnwindSafe<Box<dyn OtherGroups>>>,
     stand_ins: IndexMap<Name, StandIn, FxBuildHasher>,
     unseen_body: OpName,
     /// The symbols that have been declared on request, even if that was rolled back since.
