@@ -29,7 +29,7 @@ pub use run::{run_main, run_program};
 pub mod prelude {
     pub use pebble_conversion::{
         Adaptor, Conversion, ConversionTarget, FunctionScoped, MatchResult, Mode, Pass, PassDef,
-        Pattern, PatternSet, Registry, Rewriter, TypeConverter, pass_fn,
+        Pattern, PatternSet, Registry, Rewriter, TypeConverter, function_pass_fn, pass_fn,
     };
     pub use pebble_dialects::{arith, cf, func, llvm, pebble, scf, ub};
     pub use pebble_ir::definition::{Effects, TypeDef, TypeRule, same_as};

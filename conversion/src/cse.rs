@@ -7,15 +7,15 @@ use pebble_ir::{Block, Dominators, Module, Op, Region, Traits};
 
 use crate::effects::{Impact, impact, is_dead, is_isolated};
 use crate::fingerprint::Fingerprint;
-use crate::{FunctionScoped, PassDef, PassRun};
+use crate::{PassDef, function_pass_fn};
 
 /// `--cse`, which runs [`eliminate_common_subexpressions`].
 pub const CSE: PassDef =
     PassDef::new("cse", "Reuse the results of equal operations that came earlier", |_, _| {
-        Ok(Box::new(FunctionScoped(|module: &mut Module, run: &mut PassRun<'_>| {
+        Ok(function_pass_fn(|module, run| {
             run.roots.iter().for_each(|&root| eliminate_common_subexpressions(module, root));
             Ok(())
-        })))
+        }))
     });
 
 /// Replaces each operation in `root` with an equal one that dominates it, and erases those that

@@ -38,7 +38,7 @@ pub use groups::Grouping;
 pub use legalizer::{Conversion, Mode, Report, Verdict, apply_fold, apply_pattern};
 pub use pass::{
     FunctionScoped, Pass, PassDef, PassOptions, PassRun, PassSetup, PatternKind, PatternSet,
-    Pipeline, Registry, Step, pass_fn,
+    Pipeline, Registry, Step, function_pass_fn, pass_fn,
 };
 pub use pattern::{MatchResult, Mismatch, Pattern};
 pub use rewriter::{Adaptor, Rewriter, ValueList};

@@ -5,7 +5,7 @@
 
 use pebble_ir::definition::{Arity, TypeSource, ValueGroup};
 use pebble_ir::interfaces::Branch;
-use pebble_ir::{Attr, Context, Module, Op, OpDef, Traits, Type};
+use pebble_ir::{Attr, Context, Module, Op, OpDef, Scope, Traits, Type};
 
 use crate::{
     Adaptor, ConversionTarget, MatchResult, Pattern, Rewriter, TypeConverter, TypeList, ValueList,
@@ -16,7 +16,7 @@ pub fn patterns(ops: &[&'static OpDef], types: &TypeConverter) -> Vec<Pattern> {
     let types = with_function_types(types);
     let pattern = |op: &&'static OpDef| {
         let name = format!("{}-types", op.name.replace(['.', '_'], "-"));
-        Pattern::untyped(name, op.name, Some(&types), convert)
+        Pattern::untyped(name, op.name, Some(&types), convert).function_scoped()
     };
     ops.iter().map(pattern).collect()
 }
@@ -28,7 +28,8 @@ pub fn legal_when_converted(
     types: &TypeConverter,
 ) -> ConversionTarget {
     let types = with_function_types(types);
-    ops.iter().fold(target, |target, op| {
+    let scope = target.scope();
+    let target = ops.iter().fold(target, |target, op| {
         let types = types.clone();
         target.dynamic(op.name, move |module, op| {
             let arguments = module.child_blocks(op).flat_map(|block| module.argument_types(block));
@@ -39,7 +40,8 @@ pub fn legal_when_converted(
                 .chain(function_type(module, op));
             all.all(|ty| types.is_legal(module, ty))
         })
-    })
+    });
+    if scope == Scope::Function { target.function_scoped() } else { target }
 }
 
 /// `types`, which also converts the inputs and results of each function type that it would have kept.

@@ -2,11 +2,11 @@
 
 use pebble_conversion::convert_pass::{self, CONVERT};
 use pebble_conversion::{
-    CANONICALIZE, CSE, Conversion, ConversionTarget, FunctionScoped, Mode, Pass, PassDef,
-    PassOptions, PassRun, PassSetup, Pattern, PatternSet, Registry, TypeConverter, reconcile_casts,
+    CANONICALIZE, CSE, Conversion, ConversionTarget, Mode, Pass, PassDef, PassOptions, PassSetup,
+    Pattern, PatternSet, Registry, TypeConverter, function_pass_fn, reconcile_casts,
 };
 use pebble_ir::builtin::UnrealizedCast;
-use pebble_ir::{Diagnostic, Location, Module, OpKind};
+use pebble_ir::{Diagnostic, Location, OpKind};
 
 use crate::{
     arith_to_llvm, casts, cf_to_llvm, func_to_llvm, llvm_types, pebble_to_llvm, scf_to_cf,
@@ -109,12 +109,12 @@ const PASSES: [PassDef; 11] = [
     PassDef::new("convert-scf-to-cf", "Lower scf to the branches of cf", scf_to_cf_pass)
         .options(&[ROLLBACK]),
     PassDef::new("reconcile-unrealized-casts", "Remove casts that undo each other", |_, _| {
-        Ok(Box::new(FunctionScoped(|module: &mut Module, run: &mut PassRun<'_>| {
+        Ok(function_pass_fn(|module, run| {
             for &root in &run.roots {
                 reconcile_casts(module, root);
             }
             Ok(())
-        })))
+        }))
     }),
     CONVERT,
 ];

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use pebble_opt::conversion::{Grouping, PassRun, PassSetup, Pipeline};
 use pebble_opt::ir::definition::{ANY_TYPE, StringAttr};
 use pebble_opt::ir::{InsertPoint, Scope, Severity, SymbolTable, ValueMap};
+use pebble_opt::lowering::structural;
 use pebble_opt::prelude::*;
 
 use crate::generate;
@@ -92,6 +93,17 @@ fn seeded_modules_give_the_same_in_any_groups() {
         }
     }
     assert!(lowered > 100 && refused > 20, "{lowered} were lowered and {refused} refused");
+}
+
+#[test]
+fn signatures_can_change_in_place() {
+    let halves =
+        TypeConverter::new().rule(|_, _, ty| (ty == Type::I32).then(|| [Type::I16; 2].into()));
+    let target = structural::legal_when_converted(ConversionTarget::new(), &halves);
+    let conversion = Conversion::new(Mode::Partial, target, structural::patterns(&halves));
+    assert_eq!(conversion.scope(), Scope::Function);
+    let (text, _) = compare(&pipeline_of(conversion), &parse(THREE));
+    assert!(text.unwrap().contains("call @c(%arg0, %arg1) : (i16, i16) -> (i16, i16)"));
 }
 
 #[test]

@@ -89,6 +89,13 @@ pub fn pass_fn(
     Box::new(run)
 }
 
+/// As [`pass_fn`], for a pass that is [`FunctionScoped`].
+pub fn function_pass_fn(
+    run: impl Fn(&mut Module, &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> + Send + Sync + 'static,
+) -> Box<dyn Pass> {
+    Box::new(FunctionScoped(run))
+}
+
 impl Pass for Conversion {
     fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> {
         let roots = run.roots.clone();
