@@ -211,7 +211,7 @@ fn every_file_test_gives_the_same_in_groups() {
         let path = entry.unwrap().into_path();
         if path.extension().is_some_and(|extension| extension == "mlir") {
             let text = std::fs::read_to_string(path).unwrap();
-            for passes in [LOWER, SIMPLIFY] {
+            for passes in [LOWER, SIMPLIFY, "--mem2reg --sccp"] {
                 let flags = format!("--split-input-file --allow-unregistered-dialect {passes}");
                 in_groups += usize::from(route(&flags, &text) == InGroups);
             }

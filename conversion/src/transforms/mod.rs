@@ -13,28 +13,30 @@ pub use inline::Inliner;
 pub use licm::hoist_invariants;
 pub use mem2reg::promote_slots;
 use pebble_ir::interfaces::{Flows, RegionFlow};
-use pebble_ir::{Diagnostic, Module, Op};
+use pebble_ir::{Module, Op};
 pub use sccp::propagate_constants;
 pub use symbol_dce::erase_dead_symbols;
 
-use crate::{Pass, PassDef, pass_fn};
+use crate::{FunctionScoped, Pass, PassDef, PassRun};
 
 /// `--inline`, `--symbol-dce`, `--sccp`, `--mem2reg`, `--loop-invariant-code-motion` and `--strip-debuginfo`.
 pub const PASSES: [PassDef; 6] = [
     inline::PASS,
     PassDef::new("symbol-dce", "Erase private symbols that nothing uses", |_, _| {
-        on_each_root(erase_dead_symbols)
+        Ok(Box::new(each_root(erase_dead_symbols)))
     }),
     PassDef::new("sccp", "Propagate constants through branches, loops and regions", |_, setup| {
         let index_width = setup.index_width;
-        on_each_root(move |module, root| propagate_constants(module, root, index_width))
+        Ok(Box::new(FunctionScoped(each_root(move |module, root| {
+            propagate_constants(module, root, index_width)
+        }))))
     }),
     PassDef::new(
         "mem2reg",
         "Turn memory that is only loaded and stored into values",
         |options, _| {
             options.switch("region-simplify")?;
-            on_each_root(promote_slots)
+            Ok(Box::new(FunctionScoped(each_root(promote_slots))))
         },
     )
     .options(&[(
@@ -46,22 +48,21 @@ pub const PASSES: [PassDef; 6] = [
         "Move what does not change out of loops",
         |_, setup| {
             let index_width = setup.index_width;
-            on_each_root(move |module, root| hoist_invariants(module, root, index_width))
+            // The meaning of an operation may read the symbols that it names, so this takes the whole module.
+            Ok(Box::new(each_root(move |module, root| hoist_invariants(module, root, index_width))))
         },
     ),
     PassDef::new("strip-debuginfo", "Forget each location that no trap reports", |_, setup| {
         let index_width = setup.index_width;
-        on_each_root(move |module, root| strip_debug_info(module, root, index_width))
+        Ok(Box::new(each_root(move |module, root| strip_debug_info(module, root, index_width))))
     }),
 ];
 
-fn on_each_root(
-    transform: impl Fn(&mut Module, Op) + Send + Sync + 'static,
-) -> Result<Box<dyn Pass>, Diagnostic> {
-    Ok(pass_fn(move |module, run| {
+fn each_root(transform: impl Fn(&mut Module, Op) + Send + Sync) -> impl Pass {
+    move |module: &mut Module, run: &mut PassRun<'_>| {
         run.roots.iter().for_each(|&root| transform(module, root));
         Ok(())
-    }))
+    }
 }
 
 /// Where control may go from `from`, which is `op` or ends one of its blocks, whatever the values are.

@@ -5,9 +5,9 @@
 
 use pebble_ir::definition::{Class, Property};
 use pebble_ir::interfaces::{Callable, Inlinable, Placement};
-use pebble_ir::{Attr, Module, Op, OpKind};
+use pebble_ir::{Attr, Module, Op, OpKind, Traits};
 
-use super::{Alloca, Br, Call, Func, Linkage, TailCallKind};
+use super::{Alloca, Br, Call, Func, Linkage, Return, TailCallKind};
 
 /// The attributes of a function that have no bearing on how its body runs, beside descriptive ones.
 const OF_THE_SYMBOL: &[&str] = &[
@@ -100,9 +100,12 @@ pub(super) const INLINABLE: Inlinable = Inlinable::new(|m, op| {
     let is_tail = m.cast::<Call>(op).is_some_and(|it| {
         matches!(it.tail_call_kind(m), TailCallKind::Tail | TailCallKind::MustTail)
     });
+    // From within a region it would return from the caller.
+    let is_nested_return =
+        m.is::<Return>(op) && m.parent_op(op) != m.enclosing(op, Traits::FUNCTION);
     match m.cast::<Alloca>(op) {
         Some(alloca) if !alloca.inalloca(m) => Placement::Entry,
-        None if !has_scopes && !is_tail => Placement::InPlace,
+        None if !has_scopes && !is_tail && !is_nested_return => Placement::InPlace,
         _ => Placement::Nowhere,
     }
 });

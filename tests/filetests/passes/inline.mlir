@@ -103,6 +103,7 @@ llvm.func @in_loop(%a: i1) {
 // CHECK-NEXT: llvm.call @flushes
 // CHECK-NEXT: llvm.call @any_size
 // CHECK-NEXT: llvm.call @tail
+// CHECK-NEXT: llvm.call @leaves_a_region
 // CHECK-NEXT: llvm.call @plain() {no_inline}
 // CHECK-NEXT: llvm.return
 llvm.func weak @replaceable() { llvm.return }
@@ -118,6 +119,10 @@ llvm.func @tail(%p: !llvm.ptr) {
   llvm.call tail @outside(%p) : (!llvm.ptr) -> ()
   llvm.return
 }
+llvm.func @leaves_a_region() {
+  scf.execute_region { llvm.return }
+  llvm.return
+}
 llvm.func @plain() { llvm.return }
 llvm.func @refused(%p: !llvm.ptr, %n: i8) {
   llvm.call @replaceable() : () -> ()
@@ -126,6 +131,7 @@ llvm.func @refused(%p: !llvm.ptr, %n: i8) {
   llvm.call @flushes() : () -> ()
   llvm.call @any_size(%n) : (i8) -> ()
   llvm.call @tail(%p) : (!llvm.ptr) -> ()
+  llvm.call @leaves_a_region() : () -> ()
   llvm.call @plain() {no_inline} : () -> ()
   llvm.call @plain() : () -> ()
   llvm.return
