@@ -56,13 +56,12 @@ pub fn trials() -> Vec<Trial> {
                 std::panic::catch_unwind(check).unwrap_err().downcast::<String>().unwrap();
             assert!(message.contains("input: ") && message.contains("llvm.sdiv"), "{message}");
         }),
-        needing(&["z3"], "wrong::only_a_solver_sees_past_i8", || {
-            assert_eq!(
-                row("mask-of-a-byte", Options::quick(environment())).status,
-                Status::Exhaustive
-            );
+        needing(&["z3"], "wrong::only_a_solver_sees_one_input_past_i8", || {
+            let quick = |name| row(name, Options::quick(environment())).status;
+            assert_eq!(quick("mask-of-a-byte"), Status::Invalid);
+            assert_eq!(quick("one-rare-input"), Status::Exhaustive);
             let row =
-                row("mask-of-a-byte", Options::proving(environment(), Solver::find().unwrap()));
+                row("one-rare-input", Options::proving(environment(), Solver::find().unwrap()));
             assert_eq!(row.status, Status::Invalid, "{row}");
         }),
     ]);
@@ -410,8 +409,18 @@ fn misbehaving() -> Vec<Case> {
 /// Patterns for which the verdict at i8 is not "invalid".
 fn others() -> Vec<Pattern> {
     let mask = |rw: &mut Rewriter<'_>, _, x: &[Value]| (constant(rw, x[1])? == 255).then_some(x[0]);
+    let rare = |rw: &mut Rewriter<'_>, _, x: &[Value]| {
+        let right = rw.value(arith::AndI::new(x[0], x[1]));
+        if rw.int_width(rw.type_of(right))? != 32 {
+            return Some(right);
+        }
+        let key = arith::int_constant(rw, rw.type_of(right), 0x1234_5678);
+        let is_key = rw.value(arith::CmpI::new(x[0], key, arith::CmpIPredicate::Eq));
+        Some(rw.value(arith::Select::new(is_key, key, right)))
+    };
     vec![
         replacing::<arith::AndI>("mask-of-a-byte", mask),
+        replacing::<arith::AndI>("one-rare-input", rare),
         replacing::<arith::AddI>("idle", |_, _, _| None),
         binary::<arith::AddI>("mistyped", arith::AddI::new)
             .example("func.func @f(%a: $T) { %b = arith.adi %a, %a : $T }"),
