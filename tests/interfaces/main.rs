@@ -40,6 +40,21 @@ fn its_own_interface_is_found_on_its_ops_and_on_those_of_others() {
 }
 
 #[test]
+fn an_op_without_checks_can_trap_if_it_has_effects() {
+    let module = parse(
+        "toy.def @f(%a: i8) {
+           %b = toy.mix %a, %a : i8
+           toy.run @f(%b) : (i8) -> ()
+           pebble.print %b : i8
+           toy.give
+         }",
+    );
+    let can_trap = |op| pebble::can_trap(&module, op, pebble::TrapKind::Overflow);
+    let answers: Vec<_> = module.walk(module.root()).skip(2).map(can_trap).collect();
+    assert_eq!(answers, [false, true, false, false]);
+}
+
+#[test]
 fn a_function_has_its_returns_checked() {
     let context = Context::new([&TOY]);
     let fault =
