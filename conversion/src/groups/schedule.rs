@@ -25,6 +25,8 @@ use crate::Step;
 
 /// Passes recurse into regions, so each thread needs the stack of a main thread.
 const STACK_BYTES: usize = 8 << 20;
+/// How many finished groups are kept for their memory once all have been read.
+const MOST_LATE_SPARES: usize = 4;
 
 type Finish<'a> = &'a (dyn Fn(Position, Module) -> Option<Module> + Sync);
 type Locked<'a> = MutexGuard<'a, State>;
@@ -113,7 +115,7 @@ impl Schedule {
                     .plan
                     .stopwatch
                     .time(Activity::Finishing, || finish(position, group.module));
-                let spare = spare.filter(|_| !self.lock().is_read);
+                let spare = spare.filter(|_| self.lock().wants_spare());
                 state = self.lock();
                 state.spares.extend(spare);
             }
@@ -151,7 +153,11 @@ impl Schedule {
         let Some(mut group) = state.tasks.get_mut(&task).and_then(Option::take) else {
             return self.wait(state);
         };
+        // A group that was read ahead got no spare then, and a pass may make it many times larger.
+        let starts_passes = state.is_read && task.stage == 1 && !self.plan.steps.is_empty();
+        let spare = state.spares.pop_if(|_| starts_passes);
         drop(state);
+        spare.into_iter().for_each(|spare| group.module.take_room(spare));
         let mut remarks = Remarks::default();
         let others = |activity| Box::new(View { schedule: self.clone(), task, activity }) as _;
         let result = group.advance(&self.plan, task.stage, others, &mut remarks);
@@ -255,6 +261,10 @@ impl State {
             postponed: Vec::new(),
             spares: Vec::new(),
         }
+    }
+
+    fn wants_spare(&self) -> bool {
+        !self.is_read || self.spares.len() < self.unclaimed.len().min(MOST_LATE_SPARES)
     }
 
     fn task_of(&self, position: Position) -> Option<Task> {

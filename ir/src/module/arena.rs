@@ -88,6 +88,10 @@ pub(super) struct OpArena {
 }
 
 impl OpArena {
+    pub(super) fn take_room(&mut self, spare: OpArena) {
+        super::take_room(&mut self.slots, spare.slots);
+    }
+
     pub(super) fn emptied(self) -> OpArena {
         OpArena { slots: emptied(self.slots), ..OpArena::default() }
     }

@@ -326,6 +326,17 @@ impl Module {
         module
     }
 
+    /// Moves its largest pools into the memory of `spare`, where that has more room. Handles stay valid.
+    #[doc(hidden)]
+    pub fn take_room(&mut self, spare: Module) {
+        self.ops.take_room(spare.ops);
+        take_room(&mut self.values, spare.values);
+        take_room(&mut self.operands.targets, spare.operands.targets);
+        take_room(&mut self.operands.links, spare.operands.links);
+        take_room(&mut self.properties, spare.properties);
+        take_room(&mut self.extras, spare.extras);
+    }
+
     /// The context that its types and attributes belong to.
     #[inline]
     pub fn context(&self) -> &Arc<Context> {
@@ -437,6 +448,13 @@ impl Module {
 fn emptied<T>(mut pool: Vec<T>) -> Vec<T> {
     pool.clear();
     pool
+}
+
+fn take_room<T>(pool: &mut Vec<T>, spare: Vec<T>) {
+    if spare.capacity() > pool.capacity() {
+        let mut old = std::mem::replace(pool, emptied(spare));
+        pool.append(&mut old);
+    }
 }
 
 #[cold]
