@@ -140,6 +140,25 @@ fn the_runtime_is_declared_once_and_in_order() {
 }
 
 #[test]
+fn a_later_symbol_keeps_its_name_however_that_is_written() {
+    let check = function("check", "%c = arith.constant true\n  cf.assert %c, \"it holds\"");
+    let later = [
+        "module @assert_msg {}",
+        r#"module @"assert\5Fmsg" {}"#,
+        r#"module attributes {sym_name = "assert_msg"} {}"#,
+        r#""builtin.module"() <{sym_name = "assert_msg"}> ({^bb0:}) : () -> ()"#,
+    ];
+    for symbol in later {
+        let text = [&check, ADD, CALL, PRINT, symbol].concat();
+        // One thread reads no further than it must.
+        let (divided, whole) = (opt(LOWER, &text, 1, 1), opt(LOWER, &text, 0, 1));
+        assert!(divided.1.contains("@assert_msg_0"), "{symbol}: {divided:?}");
+        assert_eq!(divided, whole, "{symbol}");
+        assert_eq!(route(LOWER, &text), InGroups, "{symbol}");
+    }
+}
+
+#[test]
 fn functions_see_the_symbols_of_other_groups() {
     let check = |name| function(name, "%c = arith.constant true\n  cf.assert %c, \"it holds\"");
     let declared = "llvm.func @pebble_print_int(i64)\n";

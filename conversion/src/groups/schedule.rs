@@ -12,7 +12,7 @@ use std::panic::resume_unwind;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use pebble_ir::groups::{Groups, OtherGroups, Outline, Position, PostponedUses};
+use pebble_ir::groups::{Groups, OtherGroups, Outline, Position, PostponedUses, Roster};
 use pebble_ir::{Module, Name};
 use rustc_hash::FxHashMap;
 
@@ -39,6 +39,7 @@ pub(super) struct Task {
 
 struct Schedule {
     plan: Plan,
+    roster: Roster,
     state: Mutex<State>,
     progress: Condvar,
 }
@@ -69,8 +70,9 @@ pub(super) fn run(run: GroupRun<'_>, groups: Groups, finish: Finish<'_>) -> Outc
         verifies_each: run.verify_each,
         stopwatch: Stopwatch::new(run.is_timed),
     };
+    let roster = groups.roster();
     let state = Mutex::new(State::new(groups, run.steps.len() + 1));
-    let schedule = Arc::new(Schedule { plan, state, progress: Condvar::new() });
+    let schedule = Arc::new(Schedule { plan, roster, state, progress: Condvar::new() });
     thread::scope(|scope| {
         let work = || schedule.work(finish);
         // Where no thread can be started, this one does all the work.
@@ -203,9 +205,11 @@ impl Schedule {
             earlier
                 .or_else(|| state.first_idle_task_below(Task { stage: 1, position: Position::MIN }))
         };
+        // After the first pass, a group may also have symbols that its text does not show.
+        let may_be_unread = || asker.stage > 1 || self.roster.may_have(name);
         let task = match holder.or_else(unlisted) {
             Some(task) => task,
-            None if !state.is_read => return Some(self.read(state)),
+            None if !state.is_read && may_be_unread() => return Some(self.read(state)),
             None => state.first_task_below(bound)?,
         };
         Some(self.run_or_wait(state, task))

@@ -17,6 +17,7 @@ pub use surroundings::OtherGroups;
 use crate::module::Copier;
 use crate::text::ParseOptions;
 use crate::text::parse::GroupReader;
+pub use crate::text::parse::Roster;
 pub use crate::text::print::{GroupPrinter, PrintedGroups};
 pub use crate::verify::group::{PostponedUses, VerifiedGroup, redefinition};
 use crate::{Context, Diagnostic, Module, Op};
@@ -97,6 +98,14 @@ impl Groups {
                 }
                 Ok(Some(group))
             }
+        }
+    }
+
+    /// The names that the symbols of the groups may have, known before they are read.
+    pub fn roster(&self) -> Roster {
+        match &self.source {
+            Source::Text { reader, .. } => reader.roster.clone(),
+            Source::Module { .. } => Roster::default(),
         }
     }
 

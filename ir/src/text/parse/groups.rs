@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::survey::{Layout, survey};
+use super::survey::{Layout, Roster, survey};
 use super::{OpParser, ParseOptions, Parsed, Parser, add_source};
 use crate::{Context, Diagnostic, Module, Name};
 
@@ -28,6 +28,7 @@ pub(crate) struct GroupReader {
     is_wrapped: bool,
     is_at_end: bool,
     resources: Option<Name>,
+    pub(crate) roster: Roster,
 }
 
 impl GroupReader {
@@ -44,16 +45,20 @@ impl GroupReader {
             let parser = Parser::at_start(context, source, options.allow_unregistered);
             Ok::<_, Diagnostic>(OpParser::new(parser, Module::new(context.clone())))
         })?;
+        let mut roster = Roster::default();
         let (is_wrapped, first) = parser.with_dependent_mut(|context, parser| {
             let is_wrapped = match is_large {
-                true => parser.first_group(ops_per_group.div_ceil(FIRST_GROUP_DIVISOR))?,
+                true => {
+                    parser.first_group(ops_per_group.div_ceil(FIRST_GROUP_DIVISOR), &mut roster)?
+                }
                 false => parser.file().map(|()| None)?,
             };
             let first = std::mem::replace(&mut parser.module, Module::new(context.clone()));
             Parsed::Ok((is_wrapped, first))
         })?;
         let resources = first.resources;
-        let reader = |is_wrapped| GroupReader { parser, is_wrapped, is_at_end: false, resources };
+        let reader =
+            |is_wrapped| GroupReader { parser, is_wrapped, is_at_end: false, resources, roster };
         Ok((is_wrapped.map(reader), first))
     }
 
@@ -85,17 +90,20 @@ impl GroupReader {
 
 impl OpParser<'_> {
     /// If more groups follow, gives whether they are in a `module`.
-    fn first_group(&mut self, ops_per_group: usize) -> Parsed<Option<bool>> {
+    fn first_group(&mut self, ops_per_group: usize, roster: &mut Roster) -> Parsed<Option<bool>> {
         self.reach_operation()?;
         self.locate_root();
-        match survey(self.context, self.text, self.offset) {
-            None => self.file().map(|()| None),
-            Some(Layout::Bare) if self.group(false, ops_per_group)? => Ok(Some(false)),
-            Some(Layout::Bare) => {
+        let Some((layout, names)) = survey(self.context, self.text, self.offset) else {
+            return self.file().map(|()| None);
+        };
+        *roster = names;
+        match layout {
+            Layout::Bare if self.group(false, ops_per_group)? => Ok(Some(false)),
+            Layout::Bare => {
                 self.promote_only_module();
                 Ok(None)
             }
-            Some(Layout::Wrapped(body)) => {
+            Layout::Wrapped(body) => {
                 self.end_of_skipped_region = Some(body.end);
                 let root = self.new_op(self.module.body())?;
                 self.module.promote_to_root(root);

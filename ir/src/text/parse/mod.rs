@@ -34,6 +34,7 @@ pub use regions::Argument;
 use rustc_hash::FxHashMap;
 pub use signature::Signature;
 pub(super) use signature::function;
+pub use survey::Roster;
 pub use tokens::Position;
 pub use values::{Operand, Operands, Values};
 

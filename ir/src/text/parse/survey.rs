@@ -2,16 +2,18 @@
 //!
 //! A group is printed before later ones are read. That is right only if the top level holds nothing
 //! but self-contained symbols, and a `module` around them is the whole file. This skips what is in
-//! braces, and looks at the names of the operations that are left.
+//! braces, and looks at the names of the operations and symbols that are left.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use memchr::{memchr, memchr2, memchr3};
+use rustc_hash::FxHashSet;
 
 use crate::builtin::{self, ModuleOp};
 use crate::scope::is_self_contained;
 use crate::text::lexical::{continues_keyword, continues_suffix, is_space, starts_keyword};
-use crate::{Context, OpDef, OpKind};
+use crate::{Context, Name, OpDef, OpKind};
 
 /// How the symbols of a file are written.
 pub(super) enum Layout {
@@ -20,15 +22,33 @@ pub(super) enum Layout {
     Wrapped(Range<usize>),
 }
 
-/// The layout of `text`, whose first operation is at `start`. Gives nothing if it must be read whole.
-pub(super) fn survey(context: &Context, text: &str, start: usize) -> Option<Layout> {
-    let mut survey = Survey { context, text, offset: start, next_slash: 0 };
+/// The names that the top-level symbols of a file may have. The default allows any name.
+#[derive(Clone, Default)]
+pub struct Roster(Option<Arc<FxHashSet<Name>>>);
+
+impl Roster {
+    /// False only if the file has no top-level symbol called `name`.
+    pub fn may_have(&self, name: Name) -> bool {
+        self.0.as_ref().is_none_or(|names| names.contains(&name))
+    }
+}
+
+/// Looks over `text`, whose first operation is at `start`. Gives nothing if it must be read whole.
+pub(super) fn survey(context: &Context, text: &str, start: usize) -> Option<(Layout, Roster)> {
+    let names = Some(FxHashSet::default());
+    let mut survey = Survey { context, text, offset: start, next_slash: 0, names };
+    let layout = find_layout(&mut survey)?;
+    Some((layout, Roster(survey.names.map(Arc::new))))
+}
+
+fn find_layout(survey: &mut Survey<'_>) -> Option<Layout> {
+    let start = survey.offset;
     if !matches!(survey.next()?, Item::Op(first) if first == ModuleOp::DEFINITION) {
         survey.offset = start;
         return (survey.skip_symbols()? == Item::End).then_some(Layout::Bare);
     }
     let mut item = survey.next()?;
-    if item == Item::Other {
+    if matches!(item, Item::Symbol(_) | Item::Other) {
         item = survey.next()?;
     }
     if item == Item::Word("attributes") && survey.next()? == Item::Open {
@@ -47,7 +67,7 @@ pub(super) fn survey(context: &Context, text: &str, start: usize) -> Option<Layo
             Item::End => return Some(Layout::Wrapped(open..close)),
             Item::Op(_) | Item::Close => return None,
             Item::Open => survey.skip_to_closing_brace()?,
-            Item::Word(_) | Item::Other => {}
+            Item::Word(_) | Item::Symbol(_) | Item::Other => {}
         }
         item = survey.next()?;
     }
@@ -58,6 +78,8 @@ enum Item<'a> {
     /// The name of an operation.
     Op(&'static OpDef),
     Word(&'a str),
+    /// The name after an `@`, unless it is in quotes.
+    Symbol(&'a str),
     Open,
     Close,
     Other,
@@ -70,17 +92,31 @@ struct Survey<'a> {
     offset: usize,
     /// No `/` lies between `offset` and this.
     next_slash: usize,
+    /// Every `@name` of the top level. Nothing once a symbol is named in another way.
+    names: Option<FxHashSet<Name>>,
 }
 
 impl<'a> Survey<'a> {
     /// Goes past the next `}` or to the end. Gives nothing at an operation of another kind.
     fn skip_symbols(&mut self) -> Option<Item<'a>> {
+        let mut awaits_name = false;
         loop {
-            match self.next()? {
+            let item = self.next()?;
+            if awaits_name && !matches!(item, Item::Word(_) | Item::Symbol(_)) {
+                self.names = None;
+            }
+            match item {
                 Item::Op(definition) if !is_self_contained(definition) => return None,
+                Item::Op(_) => awaits_name = true,
+                Item::Symbol(name) => {
+                    awaits_name = false;
+                    if let Some(names) = &mut self.names {
+                        names.insert(self.context.name(name));
+                    }
+                }
                 Item::Open => self.skip_to_closing_brace()?,
-                last @ (Item::Close | Item::End) => return Some(last),
-                _ => {}
+                Item::Close | Item::End => return Some(item),
+                Item::Word(_) | Item::Other => {}
             }
         }
     }
@@ -99,7 +135,11 @@ impl<'a> Survey<'a> {
                 self.offset += 1;
                 self.skip_string().map(|()| Item::Other)?
             }
-            b'@' | b'#' | b'!' | b'%' => {
+            b'@' => {
+                self.skip_while(continues_keyword);
+                Item::Symbol(&self.text[start + 1..self.offset])
+            }
+            b'#' | b'!' | b'%' => {
                 self.skip_while(continues_suffix);
                 Item::Other
             }
