@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 use pebble_ir::internal::NearbyHash;
-use pebble_ir::{Block, Dominators, Module, Op, Region, Traits};
+use pebble_ir::{Block, Module, Op, Region, Traits};
 
 use crate::effects::{Impact, impact, is_dead, is_isolated};
 use crate::fingerprint::Fingerprint;
+use crate::order::DominatorWalk;
 use crate::{PassDef, function_pass_fn};
 
 /// `--cse`, which runs [`eliminate_common_subexpressions`].
@@ -57,15 +58,9 @@ impl Available {
     }
 
     fn visit_dominator_tree(&mut self, module: &mut Module, region: Region) {
-        let tree = Dominators::new(module, region);
-        // The blocks from the entry down to the current one, each with what was known before it.
-        let mut path: Vec<(Block, usize)> = Vec::new();
-        for block in tree.preorder() {
-            let parent = tree.immediate_dominator(block);
-            while let Some((_, len)) = path.pop_if(|(above, _)| Some(*above) != parent) {
-                self.forget_after(len);
-            }
-            path.push((block, self.ops.len()));
+        let mut walk = DominatorWalk::new(module, region);
+        while let Some((block, len)) = walk.next(self.ops.len()) {
+            self.forget_after(len);
             self.visit_block(module, block);
         }
     }

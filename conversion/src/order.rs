@@ -1,9 +1,9 @@
-//! The order in which both drivers visit operations.
+//! The order in which both drivers visit operations, and a walk down a dominator tree.
 //!
 //! An operation comes before what is nested in it. A region's blocks come depth first from its
 //! entry, as in MLIR, so that a definition comes before its uses; unreachable blocks come last.
 
-use pebble_ir::{Block, Module, Op, Region};
+use pebble_ir::{Block, Dominators, Module, Op, Region};
 
 /// Visits `roots`, and what is nested in each operation for which `visit` gives true.
 #[inline]
@@ -51,5 +51,32 @@ impl BlockOrder {
                 }
             }
         }
+    }
+}
+
+/// The reachable blocks of a region, for a pass that keeps a stack of facts which hold only in the
+/// blocks that the block of their discovery dominates.
+pub(crate) struct DominatorWalk {
+    tree: Dominators,
+    blocks: std::vec::IntoIter<Block>,
+    /// The blocks from the entry down to the current one, each with the number of facts before it.
+    path: Vec<(Block, usize)>,
+}
+
+impl DominatorWalk {
+    pub(crate) fn new(module: &Module, region: Region) -> DominatorWalk {
+        let tree = Dominators::new(module, region);
+        DominatorWalk { blocks: tree.preorder().into_iter(), tree, path: Vec::new() }
+    }
+
+    /// The next block, and how many of the `facts` now on the stack still hold there.
+    pub(crate) fn next(&mut self, mut facts: usize) -> Option<(Block, usize)> {
+        let block = self.blocks.next()?;
+        let parent = self.tree.immediate_dominator(block);
+        while let Some((_, before)) = self.path.pop_if(|(above, _)| Some(*above) != parent) {
+            facts = before;
+        }
+        self.path.push((block, facts));
+        Some((block, facts))
     }
 }

@@ -2,11 +2,12 @@
 
 use indexmap::IndexMap;
 use pebble_ir::interfaces::{Access, Extension, RegionFlow, Target};
-use pebble_ir::{Block, Dominators, Module, Op, Region, Value};
+use pebble_ir::{Block, Module, Op, Region, Value};
 use rustc_hash::FxHashMap;
 
 use super::placement::{Plan, Site, SlotId};
 use crate::effects::is_isolated;
+use crate::order::DominatorWalk;
 use crate::transforms::all_flows;
 
 /// One slot at one place where its values meet.
@@ -92,14 +93,9 @@ impl<'a> Walk<'a> {
             None => {}
             Some(only) if module.next_block(only).is_none() => self.block(only),
             Some(_) => {
-                let tree = Dominators::new(module, region);
-                let mut path: Vec<(Block, usize)> = Vec::new();
-                for block in tree.preorder() {
-                    let parent = tree.immediate_dominator(block);
-                    while let Some((_, len)) = path.pop_if(|(above, _)| Some(*above) != parent) {
-                        self.restore(len);
-                    }
-                    path.push((block, self.undo.len()));
+                let mut walk = DominatorWalk::new(module, region);
+                while let Some((block, len)) = walk.next(self.undo.len()) {
+                    self.restore(len);
                     self.block(block);
                 }
             }
