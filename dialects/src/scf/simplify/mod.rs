@@ -12,7 +12,7 @@ mod while_loop;
 
 pub(super) use if_else::fold_negation;
 use pebble_conversion::{MatchResult, Pattern, Rewriter, TypeList, ValueList};
-use pebble_ir::{Block, BlockPoint, InsertPoint, Module, Op, OpParts, Region, Value};
+use pebble_ir::{Block, InsertPoint, Module, Op, Value};
 
 /// The patterns that `--canonicalize` applies to this dialect. They make `arith` and `cf`
 /// operations.
@@ -100,24 +100,9 @@ fn retain_operands(rw: &mut Rewriter<'_>, exit: Op, kept: &[bool]) {
 /// The other results must be unused.
 fn rebuild(rw: &mut Rewriter<'_>, op: Op, operands: &[Value], kept: &[bool]) {
     let results = rw.results(op).iter().zip(kept);
-    let results: ValueList = results.filter_map(|(result, keep)| keep.then_some(result)).collect();
-    let old_regions = rw.regions(op).to_vec();
-    let take_blocks = |old: Region| {
-        let new = rw.create_region();
-        rw.move_blocks(old, BlockPoint::End(new));
-        new
-    };
-    let regions: Vec<Region> = old_regions.into_iter().map(take_blocks).collect();
-    let properties = rw.stored_properties(op).to_vec();
-    let parts = OpParts {
-        operands,
-        result_types: &results.iter().map(|&result| rw.type_of(result)).collect::<TypeList>(),
-        properties: &properties,
-        attributes: rw.attributes(op),
-        regions: &regions,
-        ..OpParts::new(rw.op_name(op), rw.location(op))
-    };
-    let new = rw.create_op(&parts, Some(InsertPoint::Before(op)));
+    let types: TypeList = results.filter(|it| *it.1).map(|it| rw.type_of(it.0)).collect();
+    let new = rw.rebuild_op(op, &types);
+    rw.set_operands(new, operands);
     let mut new_results = rw.results(new).iter();
     let groups =
         kept.iter().map(|&keep| new_results.by_ref().take(keep.into()).collect::<ValueList>());
