@@ -58,7 +58,6 @@ pub fn wide_int_constant<'a>(builder: &mut impl Build<'a>, ty: Type, value: Int)
 
 /// Builds `true` or `false`.
 pub fn bool_constant<'a>(builder: &mut impl Build<'a>, value: bool) -> Value {
-    let builder = builder.builder();
     constant(builder, value.into())
 }
 

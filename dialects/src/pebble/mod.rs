@@ -49,7 +49,9 @@ macro_rules! definitions {
 
 /// The `pebble` dialect. Its canonicalizations make `arith` operations, so register
 /// [`arith`](crate::arith) with it.
-pub static DIALECT: Dialect = Dialect::new("pebble").function_scoped().cacheable_syntax()
+pub static DIALECT: Dialect = Dialect::new("pebble")
+    .function_scoped()
+    .cacheable_syntax()
     .doc("Checked arithmetic, traps, locals, aggregates and output, for front ends of safe languages.")
     .ops(definitions! {
         Const Add Sub Mul Neg Div Rem WrappingAdd WrappingSub WrappingMul
@@ -59,4 +61,4 @@ pub static DIALECT: Dialect = Dialect::new("pebble").function_scoped().cacheable
     })
     .types(&[&types::REF, &types::SLICE, &types::STR, &types::ARRAY, &types::STRUCT])
     .constant(integer::materialize)
-.attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);
+    .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);
