@@ -5,7 +5,7 @@
 //! | Read, build, verify and print IR; define operations | [`ir`] |
 //! | Write patterns, conversions and passes | [`conversion`] |
 //! | Run IR, and check that a pattern or pass keeps its meaning | [`refine`] |
-//! | Build `pebble`, `arith`, `func`, `cf`, `scf`, `ub` and `llvm` operations | [`dialects`] |
+//! | Build the operations of `pebble` and of MLIR's dialects | [`dialects`] |
 //! | Lower them, link the runtime and write LLVM IR | [`lowering`] |
 //! | Write a tool's output files safely | [`files`] |
 
@@ -31,7 +31,9 @@ pub mod prelude {
         Adaptor, Conversion, ConversionTarget, FunctionScoped, MatchResult, Mode, Pass, PassDef,
         Pattern, PatternSet, Registry, Rewriter, TypeConverter, function_pass_fn, pass_fn,
     };
-    pub use pebble_dialects::{arith, cf, func, llvm, pebble, scf, ub};
+    pub use pebble_dialects::{
+        affine, arith, cf, func, index, llvm, math, memref, pebble, scf, ub, vector,
+    };
     pub use pebble_ir::definition::{Effects, TypeDef, TypeRule, same_as};
     pub use pebble_ir::meaning::Sort;
     pub use pebble_ir::{

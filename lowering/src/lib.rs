@@ -3,19 +3,28 @@
 //! [`lower`] does the whole job. To lower a dialect of your own with it, add patterns to
 //! [`to_llvm`]'s conversion. [`registry`] has every dialect, pattern set and pass by name.
 
+pub mod affine_to_scf;
+pub mod arith_expand;
 pub mod arith_to_llvm;
 mod attributes;
 mod casts;
 pub mod cf_to_llvm;
 pub mod export;
 pub mod func_to_llvm;
+pub mod index_to_llvm;
+pub mod math_to_libm;
+pub mod math_to_llvm;
+pub mod memref_to_llvm;
 mod passes;
 pub mod pebble_to_llvm;
 pub mod runtime;
 pub mod scf_to_cf;
+pub mod strided_metadata;
 pub mod structural;
 mod types;
 pub mod ub_to_llvm;
+pub mod vector_to_llvm;
+pub mod vector_to_scf;
 
 pub use passes::registry;
 use pebble_conversion::{
@@ -30,10 +39,12 @@ pub fn lower(module: &mut Module) -> Result<(), ConversionError> {
     to_llvm(&llvm_types(64)).run(module).map(drop)
 }
 
-/// The full conversion of `pebble`, `arith`, `cf`, `func`, `scf` and `ub` to `llvm`. `types` is
-/// [`llvm_types`], with any rules of your own.
+/// The full conversion of every built-in dialect to `llvm`. `types` is [`llvm_types`], with any
+/// rules of your own.
 pub fn to_llvm(types: &TypeConverter) -> Conversion {
-    let lowered = ["pebble", "arith", "cf", "func", "scf", "ub"];
+    let lowered = [
+        "pebble", "affine", "arith", "cf", "func", "index", "math", "memref", "scf", "ub", "vector",
+    ];
     let target =
         lowered.into_iter().fold(ConversionTarget::new().legal("llvm"), ConversionTarget::illegal);
     Conversion::new(

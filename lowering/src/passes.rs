@@ -9,11 +9,12 @@ use pebble_ir::builtin::UnrealizedCast;
 use pebble_ir::{Diagnostic, Location, OpKind};
 
 use crate::{
-    arith_to_llvm, casts, cf_to_llvm, func_to_llvm, llvm_types, pebble_to_llvm, scf_to_cf,
-    ub_to_llvm,
+    affine_to_scf, arith_expand, arith_to_llvm, casts, cf_to_llvm, func_to_llvm, index_to_llvm,
+    llvm_types, math_to_libm, math_to_llvm, memref_to_llvm, pebble_to_llvm, scf_to_cf,
+    strided_metadata, ub_to_llvm, vector_to_llvm, vector_to_scf,
 };
 
-type Built = Result<Box<dyn Pass>, Diagnostic>;
+pub(crate) type Built = Result<Box<dyn Pass>, Diagnostic>;
 
 /// Every dialect, pattern set and pass of `pebble-opt`. Add your own to it for your own tool.
 ///
@@ -27,9 +28,23 @@ type Built = Result<Box<dyn Pass>, Diagnostic>;
 /// assert_eq!(pipeline.steps().len(), 2);
 /// ```
 pub fn registry() -> Registry {
-    let registry = pebble_dialects::ALL.into_iter().fold(Registry::default(), Registry::dialect);
-    let registry = SETS.into_iter().chain([CANONICAL_FORMS]).fold(registry, Registry::patterns);
-    PASSES.into_iter().chain(pebble_conversion::transforms::PASSES).fold(registry, Registry::pass)
+    let registry = pebble_dialects::all().into_iter().fold(Registry::default(), Registry::dialect);
+    let registry = SETS.into_iter().chain(OTHER_SETS).fold(registry, Registry::patterns);
+    let passes = [
+        &PASSES,
+        affine_to_scf::PASSES,
+        index_to_llvm::PASSES,
+        math_to_llvm::PASSES,
+        math_to_libm::PASSES,
+        arith_expand::PASSES,
+        memref_to_llvm::PASSES,
+        strided_metadata::PASSES,
+        vector_to_llvm::PASSES,
+        vector_to_scf::PASSES,
+        func_to_llvm::PASSES,
+        &pebble_conversion::transforms::PASSES,
+    ];
+    passes.concat().into_iter().fold(registry, Registry::pass)
 }
 
 /// Lists each set of conversion patterns once, with the converter that it has on its own.
@@ -50,25 +65,36 @@ conversion_sets! {
     "ub-to-llvm": ub_to_llvm::patterns, llvm_types;
     "scf-to-cf": scf_to_cf::patterns, same_types;
     "casts-to-llvm": casts::patterns, llvm_types;
+    "affine-to-scf": affine_to_scf::patterns, same_types;
+    "index-to-llvm": index_to_llvm::patterns, llvm_types;
+    "math-to-llvm": math_to_llvm::patterns, llvm_types;
+    "memref-to-llvm": memref_to_llvm::patterns, llvm_types;
+    "strided-metadata": strided_metadata::patterns, same_types;
+    "vector-to-llvm": vector_to_llvm::patterns, llvm_types;
+    "vector-to-scf": vector_to_scf::patterns, same_types;
 }
 
 fn same_types(_index_width: u32) -> TypeConverter {
     TypeConverter::new()
 }
 
-const CANONICAL_FORMS: PatternSet =
-    PatternSet::canonicalization("canonical-forms", |_| pebble_dialects::canonicalizations());
+/// The sets that are no part of the conversion to `llvm`.
+const OTHER_SETS: [PatternSet; 3] = [
+    PatternSet::conversion("arith-expand", |_| arith_expand::patterns(&TypeConverter::new())),
+    PatternSet::conversion("math-to-libm", |_| math_to_libm::patterns(&TypeConverter::new())),
+    PatternSet::canonicalization("canonical-forms", |_| pebble_dialects::canonicalizations()),
+];
 
-const INDEX_WIDTH: (&str, &str) = ("index-bitwidth", "The bits in an index");
-const ROLLBACK: (&str, &str) =
+pub(crate) const INDEX_WIDTH: (&str, &str) = ("index-bitwidth", "The bits in an index");
+pub(crate) const ROLLBACK: (&str, &str) =
     ("allow-pattern-rollback", "Undo an attempt that leads nowhere, and go on (default 1)");
 
-const PASSES: [PassDef; 11] = [
+const PASSES: [PassDef; 10] = [
     CANONICALIZE,
     CSE,
     PassDef::new(
         "convert-pebble-to-llvm",
-        "Lower pebble, arith, cf, func, scf and ub to llvm, in full",
+        "Lower pebble and every other built-in dialect to llvm, in full",
         |options, setup| {
             let types = llvm_types(convert_pass::index_width(options, setup)?);
             convert_pass::configure(crate::to_llvm(&types), options, setup)
@@ -94,14 +120,6 @@ const PASSES: [PassDef; 11] = [
         partial(target, &[setup.registry.find_patterns("cf-to-llvm")?], options, setup)
     })
     .options(&[INDEX_WIDTH, ROLLBACK]),
-    PassDef::new("convert-func-to-llvm", "Lower func to llvm", |options, setup| {
-        one_to_llvm("func-to-llvm", options, setup)
-    })
-    .options(&[
-        INDEX_WIDTH,
-        ROLLBACK,
-        ("use-bare-ptr-memref-call-conv", "Accepted as in MLIR; memrefs are not lowered"),
-    ]),
     PassDef::new("convert-ub-to-llvm", "Lower ub to llvm", |options, setup| {
         one_to_llvm("ub-to-llvm", options, setup)
     })
@@ -119,14 +137,14 @@ const PASSES: [PassDef; 11] = [
     CONVERT,
 ];
 
-fn one_to_llvm(set: &str, options: &PassOptions, setup: &PassSetup<'_>) -> Built {
+pub(crate) fn one_to_llvm(set: &str, options: &PassOptions, setup: &PassSetup<'_>) -> Built {
     let target = ConversionTarget::new().legal("llvm").legal(UnrealizedCast::NAME);
     partial(target, &[setup.registry.find_patterns(set)?], options, setup)
 }
 
 /// `pebble` is left to its own pass: its patterns need those of `scf`, which MLIR's pass lacks.
 fn all_to_llvm(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
-    const DIALECTS: [&str; 4] = ["arith", "cf", "func", "ub"];
+    const DIALECTS: [&str; 8] = ["arith", "cf", "func", "index", "math", "memref", "ub", "vector"];
     let mut dialects = options.list("filter-dialects")?;
     if dialects.is_empty() {
         dialects.extend(DIALECTS);
@@ -148,13 +166,20 @@ fn all_to_llvm(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
 }
 
 fn scf_to_cf_pass(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
-    let structured = ["scf.for", "scf.if", "scf.while", "scf.execute_region", "scf.index_switch"];
+    let structured = [
+        "scf.for",
+        "scf.if",
+        "scf.while",
+        "scf.parallel",
+        "scf.execute_region",
+        "scf.index_switch",
+    ];
     let all_else = ConversionTarget::new().otherwise_legal();
     let target = structured.into_iter().fold(all_else, ConversionTarget::illegal);
     partial(target, &[setup.registry.find_patterns("scf-to-cf")?], options, setup)
 }
 
-fn partial(
+pub(crate) fn partial(
     target: ConversionTarget,
     sets: &[&PatternSet],
     options: &PassOptions,

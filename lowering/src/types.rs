@@ -11,7 +11,7 @@ use pebble_ir::{Context, Dimension, FloatFormat, Type, TypeKind};
 /// ```
 /// use pebble_ir::{Context, Type};
 ///
-/// let context = Context::new(pebble_dialects::ALL);
+/// let context = Context::new(pebble_dialects::all());
 /// let types = pebble_lowering::llvm_types(32);
 /// assert_eq!(types.convert_one(&context, Type::INDEX), Some(Type::I32));
 /// assert_eq!(types.convert_one(&context, Type::NONE), None);

@@ -37,7 +37,7 @@ fn program(statements: &[usize]) -> Module {
            return %r : !pebble.str
          }}"
     );
-    text::parse(&Context::new(pebble_dialects::ALL), text).unwrap()
+    text::parse(&Context::new(pebble_dialects::all()), text).unwrap()
 }
 
 /// The text, every key, and the order of every list of uses.

@@ -18,7 +18,7 @@ const OPEN: ParseOptions<'static> = ParseOptions::new().allow_unregistered(true)
 const GENERIC: PrintOptions = PrintOptions::new().generic(true);
 
 fn context() -> Arc<Context> {
-    Context::new(pebble_opt::dialects::ALL)
+    Context::new(pebble_opt::dialects::all())
 }
 
 /// Reads `source`, in which other dialects may appear.

@@ -14,7 +14,7 @@ definitions: after changing one, run `UPDATE_DOCS=1 cargo test --test syntax ref
 #[test]
 fn the_reference_is_current() {
     let dialects: Vec<_> =
-        [&builtin::DIALECT].into_iter().chain(pebble_opt::dialects::ALL).collect();
+        [&builtin::DIALECT].into_iter().chain(pebble_opt::dialects::all()).collect();
     let links: Vec<_> = dialects.iter().map(|it| format!("[{0}](#{0})", it.name)).collect();
     let chapters: Vec<_> = dialects.iter().map(|dialect| dialect.reference()).collect();
     let page = format!("{HEADER}\nDialects: {}.\n\n{}", links.join(", "), chapters.join("\n"));

@@ -80,10 +80,10 @@ impl Func {
     /// Builds a public function, and gives it with its empty entry block.
     ///
     /// ```
-    /// use pebble_dialects::{ALL, func};
+    /// use pebble_dialects::{all, func};
     /// use pebble_ir::{Builder, Context, Module, Type};
     ///
-    /// let mut module = Module::new(Context::new(ALL));
+    /// let mut module = Module::new(Context::new(all()));
     /// let body = module.body();
     /// let mut builder = Builder::at_end(&mut module, body);
     /// let (_, entry) = func::Func::define(&mut builder, "same", &[Type::I8], &[Type::I8]);

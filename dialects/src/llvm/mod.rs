@@ -23,8 +23,10 @@ pub(crate) mod inlining;
 mod integer;
 mod intrinsic;
 mod library;
+mod mathematics;
 mod memory;
 pub(crate) mod parameters;
+mod reduction;
 pub(crate) mod symbol_attributes;
 mod syntax;
 mod type_rules;
@@ -49,13 +51,28 @@ pub use integer::*;
 pub use intrinsic::*;
 pub use memory::*;
 use pebble_conversion::Pattern;
-use pebble_ir::{Dialect, OpKind};
+use pebble_ir::{Dialect, OpDef, OpKind};
 pub use symbol_attributes::no_memory_effects;
 pub use types::*;
 pub use vector::*;
+#[allow(unused_imports)]
+pub use {mathematics::*, reduction::*};
 
+/// The operations that are named, followed by those of each table.
 macro_rules! definitions {
-    ($($op:ident)*) => { &[$($op::DEFINITION),*] };
+    ($($op:ident)*; $($table:path),*) => {
+        &const {
+            const PARTS: &[&[&OpDef]] = &[&[$($op::DEFINITION),*], $($table),*];
+            let mut all = [PARTS[0][0]; PARTS[0].len() $(+ $table.len())*];
+            let (mut part, mut start) = (0, 0);
+            while part < PARTS.len() {
+                all.split_at_mut(start).1.split_at_mut(PARTS[part].len()).0.copy_from_slice(PARTS[part]);
+                start += PARTS[part].len();
+                part += 1;
+            }
+            all
+        }
+    };
 }
 
 /// The `llvm` dialect.
@@ -74,7 +91,8 @@ pub static DIALECT: Dialect = Dialect::new("llvm")
         ExtractValue InsertValue ExtractElement InsertElement ShuffleVector
         SAddWithOverflow SSubWithOverflow SMulWithOverflow
         UAddWithOverflow USubWithOverflow UMulWithOverflow
-        SMax SMin UMax UMin Abs CtPop CountLeadingZeros CountTrailingZeros Fshl Fshr Assume Trap
+        SMax SMin UMax UMin Abs CtPop CountLeadingZeros CountTrailingZeros Fshl Fshr Assume Trap;
+        mathematics::OPS, reduction::OPS
     ])
     .types(&types::ALL)
     .attributes(&[&attributes::ZERO, &attributes::UNDEF, &attributes::POISON])

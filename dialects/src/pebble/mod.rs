@@ -5,10 +5,10 @@
 //! operation that can trap or print, and as the ref of one that touches memory.
 //!
 //! ```
-//! use pebble_dialects::{ALL, func, pebble};
+//! use pebble_dialects::{all, func, pebble};
 //! use pebble_ir::{Builder, Context, Module, Type};
 //!
-//! let mut module = Module::new(Context::new(ALL));
+//! let mut module = Module::new(Context::new(all()));
 //! let body = module.body();
 //! let b = &mut Builder::at_end(&mut module, body);
 //! let (_, entry) = func::Func::define(b, "print_double", &[Type::I64], &[]);

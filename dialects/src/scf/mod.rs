@@ -4,10 +4,10 @@
 //! fill and end with a [`Yield`] or [`Condition`].
 //!
 //! ```
-//! use pebble_dialects::{ALL, func, scf};
+//! use pebble_dialects::{all, func, scf};
 //! use pebble_ir::{Builder, Context, Module, Type};
 //!
-//! let mut module = Module::new(Context::new(ALL));
+//! let mut module = Module::new(Context::new(all()));
 //! let body = module.body();
 //! let b = &mut Builder::at_end(&mut module, body);
 //! let (_, entry) = func::Func::define(b, "pick", &[Type::I1, Type::I8, Type::I8], &[Type::I8]);

@@ -190,3 +190,14 @@ fn lower_constant(op: func::Constant, _: &Adaptor, rw: &mut Rewriter<'_>) -> Mat
     rw.replace_op_with(op, state);
     Ok(())
 }
+
+pub(crate) const PASSES: &[pebble_conversion::PassDef] = &[pebble_conversion::PassDef::new(
+    "convert-func-to-llvm",
+    "Lower func to llvm",
+    |options, setup| crate::passes::one_to_llvm("func-to-llvm", options, setup),
+)
+.options(&[
+    crate::passes::INDEX_WIDTH,
+    crate::passes::ROLLBACK,
+    ("use-bare-ptr-memref-call-conv", "Accepted as in MLIR; memrefs are not lowered"),
+])];

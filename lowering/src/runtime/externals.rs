@@ -2,6 +2,8 @@
 
 use pebble_ir::meaning::{Core, Meaning, Output, Stream, Term};
 
+use super::{heap, libm, memrefs, printing};
+
 /// The kinds of trap by their codes.
 const TRAP_KINDS: [&str; 6] = ["unknown", "overflow", "div_by_zero", "bounds", "shift", "assert"];
 
@@ -43,7 +45,11 @@ pub fn externals(name: &str) -> Option<Meaning> {
         },
         "exit" => |m| m.exit(argument(m, 0)),
         "abort" => |m| m.abort(),
-        _ => return None,
+        _ => {
+            let libraries =
+                [heap::externals, libm::externals, memrefs::externals, printing::externals];
+            return libraries.iter().find_map(|library| library(name));
+        }
     })
 }
 

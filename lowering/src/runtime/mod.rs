@@ -9,7 +9,11 @@
 
 pub(crate) mod c_library;
 mod externals;
+mod heap;
+mod libm;
 mod link;
+mod memrefs;
+mod printing;
 pub(crate) mod rename;
 
 pub use externals::externals;

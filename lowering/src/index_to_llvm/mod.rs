@@ -1,0 +1,10 @@
+//! Lowers `index` to `llvm`.
+
+use pebble_conversion::{PassDef, Pattern, TypeConverter};
+
+pub(crate) const PASSES: &[PassDef] = &[];
+
+/// The patterns of this lowering.
+pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
+    Vec::new()
+}

@@ -1,0 +1,7 @@
+//! The meanings of the functions of MLIR's runner that print numbers and strings.
+
+use pebble_ir::meaning::Meaning;
+
+pub(super) fn externals(_name: &str) -> Option<Meaning> {
+    None
+}
