@@ -1,0 +1,161 @@
+//! What a memref type says of its values: sizes, strides and offset.
+
+use pebble_ir::definition::TypeRule;
+use pebble_ir::{Attr, AttrKind, Context, Dimension, Module, Type, TypeKind, Value};
+
+/// A size, stride or offset in a type. Nothing stands for `?`.
+pub type Extent = Option<i64>;
+
+/// A memref that has a rank.
+pub const RANKED: TypeRule =
+    TypeRule::new("a ranked memref", |cx, ty| is_memref(cx, ty) && cx.shape(ty).is_some());
+
+/// A memref, with or without a rank.
+pub const ANY_MEMREF: TypeRule = TypeRule::new("a memref", is_memref);
+
+/// A ranked memref whose layout has strides.
+pub const STRIDED: TypeRule = TypeRule::new("a strided memref", |cx, ty| {
+    MemRefType::of(cx, ty).is_some_and(|memref| memref.strided(cx).is_some())
+});
+
+/// The element of the memref in the operand `memref`.
+pub const ELEMENT: TypeRule = TypeRule::derived("the element of the memref", "memref", element);
+
+/// Whether `ty` is a memref, with or without a rank.
+pub fn is_memref(cx: &Context, ty: Type) -> bool {
+    matches!(cx.type_kind(ty), TypeKind::MemRef { .. })
+}
+
+/// The element of a memref, with or without a rank.
+pub fn element(cx: &Context, ty: Type) -> Option<Type> {
+    match *cx.type_kind(ty) {
+        TypeKind::MemRef { element, .. } => Some(element),
+        _ => None,
+    }
+}
+
+/// The memory space of a memref, with or without a rank, unless it is the default.
+pub fn memory_space(cx: &Context, ty: Type) -> Option<Attr> {
+    match *cx.type_kind(ty) {
+        TypeKind::MemRef { memory_space, .. } => memory_space,
+        _ => None,
+    }
+}
+
+/// The parts of a ranked memref type.
+///
+/// ```
+/// use pebble_dialects::memref::MemRefType;
+/// use pebble_ir::{Context, text};
+///
+/// let cx = Context::new([]);
+/// let ty = text::parse_type(&cx, "memref<2x?x4xf32>").unwrap();
+/// let layout = MemRefType::of(&cx, ty).unwrap().strided(&cx).unwrap();
+/// assert_eq!((layout.strides, layout.offset), (vec![None, Some(4), Some(1)], Some(0)));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MemRefType {
+    /// The size of each dimension.
+    pub sizes: Vec<Extent>,
+    /// The type of each element.
+    pub element: Type,
+    /// The layout, unless it is the identity.
+    pub layout: Option<Attr>,
+    /// The memory space, unless it is the default.
+    pub memory_space: Option<Attr>,
+}
+
+impl MemRefType {
+    /// The parts of `ty`, if it is a ranked memref.
+    pub fn of(cx: &Context, ty: Type) -> Option<MemRefType> {
+        let TypeKind::MemRef { ref shape, element, layout, memory_space } = *cx.type_kind(ty)
+        else {
+            return None;
+        };
+        let size = |dimension: &Dimension| match *dimension {
+            Dimension::Fixed(size) => i64::try_from(size).ok(),
+            _ => None,
+        };
+        let sizes = shape.as_ref()?.iter().map(size).collect();
+        Some(MemRefType { sizes, element, layout, memory_space })
+    }
+
+    /// The parts of the type of `value`.
+    ///
+    /// # Panics
+    /// If it is no ranked memref.
+    pub fn of_value(module: &Module, value: Value) -> MemRefType {
+        MemRefType::of(module, module.type_of(value)).expect("a ranked memref")
+    }
+
+    /// The type with these parts. No size may be negative.
+    pub fn intern(&self, cx: &Context) -> Type {
+        let MemRefType { element, layout, memory_space, .. } = *self;
+        let dimension =
+            |size: &Extent| size.map_or(Dimension::Dynamic, |size| Dimension::Fixed(size as u64));
+        let shape = Some(self.sizes.iter().map(dimension).collect());
+        cx.intern_type(TypeKind::MemRef { shape, element, layout, memory_space })
+    }
+
+    /// The same elements in the same memory space, with other sizes and another layout.
+    #[must_use]
+    pub fn reshaped(&self, sizes: Vec<Extent>, layout: Option<Attr>) -> MemRefType {
+        MemRefType { sizes, layout, ..*self }
+    }
+
+    /// The number of dimensions.
+    pub fn rank(&self) -> usize {
+        self.sizes.len()
+    }
+
+    /// How many of the sizes are `?`.
+    pub fn dynamic_sizes(&self) -> usize {
+        self.sizes.iter().filter(|size| size.is_none()).count()
+    }
+
+    /// The number of elements, if no size is `?` and the product fits.
+    pub fn element_count(&self) -> Extent {
+        self.sizes.iter().copied().fold(Some(1), product)
+    }
+
+    /// The strides and offset, if the layout has such.
+    pub fn strided(&self, cx: &Context) -> Option<Strided> {
+        let Some(layout) = self.layout else { return Some(Strided::row_major(&self.sizes)) };
+        match *cx.attr_kind(layout) {
+            AttrKind::Strided(ref strides, offset) => {
+                Some(Strided { strides: strides.to_vec(), offset })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A layout that puts an element at `offset` plus each subscript times its stride, in elements.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Strided {
+    /// The stride of each dimension.
+    pub strides: Vec<Extent>,
+    /// The place of the first element.
+    pub offset: Extent,
+}
+
+impl Strided {
+    /// The identity layout of `sizes`. As in MLIR, a size of 0 makes the strides before it `?`.
+    pub fn row_major(sizes: &[Extent]) -> Strided {
+        let mut strides = vec![Some(1); sizes.len()];
+        for index in (1..sizes.len()).rev() {
+            strides[index - 1] = product(strides[index], sizes[index].filter(|&size| size > 0));
+        }
+        Strided { strides, offset: Some(0) }
+    }
+
+    /// `strided<[...], offset: ...>`.
+    pub fn attr(&self, cx: &Context) -> Attr {
+        cx.intern_attr(AttrKind::Strided(self.strides.as_slice().into(), self.offset))
+    }
+}
+
+/// The product, which is `?` if it does not fit.
+pub(super) fn product(a: Extent, b: Extent) -> Extent {
+    a?.checked_mul(b?).filter(|&product| product != super::DYNAMIC)
+}
