@@ -42,8 +42,10 @@ pub enum AttrKind {
     /// `strided<[4, ?], offset: 2>`, by its strides and offset. Nothing stands for `?`.
     Strided(Box<[Option<i64>]>, Option<i64>),
     /// `affine_map<(d0) -> (d0 + 1)>`, by the text between the brackets in normal form.
+    /// [`Context::as_affine_map`] gives its expressions.
     AffineMap(Name),
     /// `affine_set<(d0) : (d0 >= 0)>`, by the text between the brackets in normal form.
+    /// [`Context::as_affine_set`] gives its constraints.
     AffineSet(Name),
     /// `distinct[0]<attribute>`.
     Distinct(u32, Attr),

@@ -23,6 +23,8 @@ pub(crate) struct NameEntry {
     bytes: SmallVec<[u8; 16]>,
     pub(crate) as_string: OnceLock<Attr>,
     pub(crate) as_symbol: OnceLock<Attr>,
+    /// Where the affine map or set with this text is.
+    pub(crate) as_affine: OnceLock<u32>,
 }
 
 impl Borrow<[u8]> for NameEntry {
@@ -65,6 +67,7 @@ pub struct Context {
     names: Interner<NameEntry>,
     pub(crate) types: Interner<TypeKind>,
     pub(crate) attrs: Interner<AttrKind>,
+    pub(crate) affine: Interner<crate::affine::Known>,
     running_totals: Mutex<FxHashMap<Attr, Attr>>,
     has_aliased_items: AtomicBool,
     pub(crate) sources: boxcar::Vec<Source>,
@@ -100,6 +103,7 @@ impl Context {
             names: Interner::new(),
             types: Interner::new(),
             attrs: Interner::new(),
+            affine: Interner::new(),
             running_totals: Mutex::default(),
             has_aliased_items: AtomicBool::new(false),
             sources: boxcar::Vec::new(),

@@ -5,6 +5,7 @@
 //! every edit made under a [`Snapshot`] so that it can be undone. [`define_op!`] states an
 //! operation's shape, syntax, checks and meaning in one place.
 
+pub mod affine;
 mod attributes;
 mod builder;
 pub mod builtin;

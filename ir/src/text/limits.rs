@@ -4,6 +4,10 @@
 pub const REGION_DEPTH: usize = 320;
 /// How deep types, attributes and locations may nest in one another, through aliases too.
 pub const ATTRIBUTE_DEPTH: usize = 320;
+/// How deep the operators of an affine expression may nest. Each term of a sum is one level.
+pub const AFFINE_DEPTH: usize = 512;
+/// The operators in one affine expression.
+pub const AFFINE_SIZE: usize = 4096;
 /// The bits in an integer type. This is MLIR's limit.
 pub const INTEGER_WIDTH: u32 = (1 << 24) - 1;
 /// The bits in the type of an integer constant.

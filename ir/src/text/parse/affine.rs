@@ -1,147 +1,247 @@
-//! Affine maps and sets. They are checked and respaced, and their variables renamed to `d0` and
-//! `s0`, but their expressions are not simplified.
-
-use std::fmt::Write;
+//! Affine maps and sets, and affine expressions of SSA values.
 
 use rustc_hash::FxHashMap;
 
 use super::tokens::brief;
-use super::{Parsed, Parser};
-use crate::{Attr, AttrKind, Name};
+use super::{OpParser, Operands, Parsed, Parser, Position};
+use crate::Attr;
+use crate::affine::AffineOperator::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
+use crate::affine::{AffineExpr, AffineMap, AffineSet};
+use crate::text::limits;
 
-/// The text so far, and the letter and number that each variable goes by in it.
+/// The variables so far, by their text.
 #[derive(Default)]
-struct Affine<'a> {
-    text: String,
-    variables: FxHashMap<&'a str, (char, usize)>,
+struct Variables<'a> {
+    by_name: FxHashMap<(&'a str, u32), AffineExpr>,
+    dimensions: usize,
+    symbols: usize,
+}
+
+impl Variables<'_> {
+    fn fresh(&mut self, is_symbol: bool) -> AffineExpr {
+        let count = if is_symbol { &mut self.symbols } else { &mut self.dimensions };
+        let position = std::mem::replace(count, *count + 1);
+        if is_symbol { AffineExpr::Symbol(position) } else { AffineExpr::Dimension(position) }
+    }
+}
+
+/// The grammar of expressions, over some way to write a variable.
+trait Grammar<'a> {
+    fn parser(&mut self) -> &mut Parser<'a>;
+
+    fn variable(&mut self) -> Parsed<AffineExpr>;
+
+    fn sum(&mut self) -> Parsed<AffineExpr> {
+        let mut sum = self.product()?;
+        loop {
+            let start = self.parser().here();
+            let term = match ["+", "-"].into_iter().find(|sign| self.parser().eat(sign)) {
+                Some("+") => self.product()?,
+                Some(_) => -self.product()?,
+                None => return Ok(sum),
+            };
+            sum = self.parser().join_affine(start, Add, sum, term)?;
+        }
+    }
+
+    fn product(&mut self) -> Parsed<AffineExpr> {
+        let mut product = self.factor()?;
+        loop {
+            let start = self.parser().here();
+            let operators = [Mul, FloorDiv, CeilDiv, Mod];
+            let Some(operator) = operators.into_iter().find(|it| self.parser().eat(it.spelling()))
+            else {
+                return Ok(product);
+            };
+            let rhs = self.factor()?;
+            if !rhs.is_symbolic() && (operator != Mul || !product.is_symbolic()) {
+                let message =
+                    format!("non-affine expression: '{}' by a dimension", operator.spelling());
+                return Err(self.parser().error_at(start, message));
+            }
+            product = self.parser().join_affine(start, operator, product, rhs)?;
+        }
+    }
+
+    fn factor(&mut self) -> Parsed<AffineExpr> {
+        let (p, mut is_negated) = (self.parser(), false);
+        let start = p.here();
+        // The sign of a number is read with it, since the least number has no negation.
+        while !(p.at("-") && p.byte(p.offset + 1).is_ascii_digit()) && p.eat("-") {
+            is_negated = !is_negated;
+        }
+        let factor = if p.at_integer() {
+            AffineExpr::Constant(p.integer()?)
+        } else if p.eat("(") {
+            p.reach_depth(p.depth + 1, p.here())?;
+            p.depth += 1;
+            let inner = self.sum();
+            self.parser().depth -= 1;
+            inner.and_then(|inner| self.parser().expect(")").map(|()| inner))?
+        } else {
+            self.variable()?
+        };
+        if is_negated {
+            self.parser().join_affine(start, Mul, factor, (-1).into())
+        } else {
+            Ok(factor)
+        }
+    }
+}
+
+/// Variables are the names that a map or set declares.
+struct Declared<'p, 'a>(&'p mut Parser<'a>, &'p Variables<'a>);
+
+impl<'a> Grammar<'a> for Declared<'_, 'a> {
+    fn parser(&mut self) -> &mut Parser<'a> {
+        self.0
+    }
+
+    fn variable(&mut self) -> Parsed<AffineExpr> {
+        let Declared(p, variables) = self;
+        let name = p.peek_keyword().ok_or_else(|| p.expected("an affine expression"))?;
+        let Some(variable) = variables.by_name.get(&(name, 0)) else {
+            return Err(p.error(format!("use of undeclared identifier '{}'", brief(name))));
+        };
+        p.keyword().map(|_| variable.clone())
+    }
+}
+
+/// Variables are `%value` and `symbol(%value)`, numbered as they first appear.
+struct OfValues<'p, 'a> {
+    parser: &'p mut OpParser<'a>,
+    variables: Variables<'a>,
+    /// The dimensions and the symbols.
+    operands: [Operands; 2],
+}
+
+impl<'a> Grammar<'a> for OfValues<'_, 'a> {
+    fn parser(&mut self) -> &mut Parser<'a> {
+        self.parser
+    }
+
+    fn variable(&mut self) -> Parsed<AffineExpr> {
+        let p = &mut *self.parser;
+        let is_symbol = p.eat("symbol");
+        let operand = match is_symbol {
+            true => p
+                .expect("(")
+                .and_then(|()| p.operand())
+                .and_then(|it| p.expect(")").map(|()| it))?,
+            false => p.operand()?,
+        };
+        let name = (&p.parser.text[operand.start.0 as usize..operand.end as usize], operand.number);
+        if let Some(known) = self.variables.by_name.get(&name) {
+            return Ok(known.clone());
+        }
+        let variable = self.variables.fresh(is_symbol);
+        self.variables.by_name.insert(name, variable.clone());
+        self.operands[usize::from(is_symbol)].push(operand);
+        Ok(variable)
+    }
 }
 
 impl<'a> Parser<'a> {
     pub(super) fn affine_map(&mut self) -> Parsed<Attr> {
-        let text = self.affine_body("->", |p, affine| p.affine_sum(affine).map(drop))?;
-        Ok(self.context.intern_attr(AttrKind::AffineMap(text)))
+        self.expect("<")?;
+        let map = self.bare_affine_map()?;
+        self.expect(">").map(|()| self.context.affine_map_attr(&map))
+    }
+
+    /// Takes `(i, j)[n] -> (j, i + n)`, without `affine_map<` and `>`.
+    pub fn bare_affine_map(&mut self) -> Parsed<AffineMap> {
+        let variables = self.affine_variables()?;
+        self.expect("->")?;
+        let results = self.list("(", ")", |p| Declared(p, &variables).sum())?;
+        Ok(AffineMap::new(variables.dimensions, variables.symbols, results))
     }
 
     pub(super) fn affine_set(&mut self) -> Parsed<Attr> {
-        let text = self.affine_body(":", |p, affine| {
-            p.affine_sum(affine)?;
-            let relation = [">=", "<=", "=="].into_iter().find(|relation| p.eat(relation));
+        self.expect("<")?;
+        let variables = self.affine_variables()?;
+        self.expect(":")?;
+        let constraints = self.list("(", ")", |p| {
+            let (lhs, start) = (Declared(p, &variables).sum()?, p.here());
+            let relation = [">", "<", "="].into_iter().find(|relation| p.eat(relation));
+            let relation = relation.filter(|_| p.eat("="));
             let relation = relation.ok_or_else(|| p.expected("'>=', '<=' or '=='"))?;
-            affine.text.extend([" ", relation, " "]);
-            p.affine_sum(affine).map(drop)
+            let rhs = Declared(p, &variables).sum()?;
+            let (greater, less) = if relation == "<" { (rhs, lhs) } else { (lhs, rhs) };
+            Ok((p.join_affine(start, Add, greater, -less)?, relation == "="))
         })?;
-        Ok(self.context.intern_attr(AttrKind::AffineSet(text)))
-    }
-
-    /// The number of dimensions of the map with this text.
-    pub(super) fn map_rank(&self, text: Name) -> usize {
-        let dimensions = self.context.bytes(text).iter().take_while(|&&byte| byte != b')');
-        dimensions.filter(|&&byte| byte == b'd').count()
+        let set = AffineSet::new(variables.dimensions, variables.symbols, constraints);
+        self.expect(">").map(|()| self.context.affine_set_attr(&set))
     }
 
     pub(super) fn is_identity_map(&self, attr: Attr) -> bool {
-        let &AttrKind::AffineMap(text) = self.context.attr_kind(attr) else { return false };
-        self.context.text(text).split_once(" -> ").is_some_and(|(from, to)| from.starts_with(to))
+        self.context.as_affine_map(attr).is_some_and(AffineMap::is_identity)
     }
 
-    fn affine_body(
-        &mut self,
-        arrow: &str,
-        mut item: impl FnMut(&mut Self, &mut Affine<'a>) -> Parsed<()>,
-    ) -> Parsed<Name> {
-        let mut affine = Affine::default();
-        self.expect("<")?;
-        self.affine_variables(&mut affine, 'd', "(", ")")?;
-        if self.at("[") {
-            self.affine_variables(&mut affine, 's', "[", "]")?;
-            affine.text.truncate(affine.text.trim_end_matches("[]").len());
-        }
-        self.expect(arrow)?;
-        affine.text.extend([" ", arrow, " "]);
-        self.affine_list(&mut affine, "(", ")", &mut item)?;
-        self.expect(">")?;
-        Ok(self.context.name(affine.text))
-    }
-
-    fn affine_list(
-        &mut self,
-        affine: &mut Affine<'a>,
-        open: &str,
-        close: &str,
-        mut item: impl FnMut(&mut Self, &mut Affine<'a>) -> Parsed<()>,
-    ) -> Parsed<()> {
-        affine.text.push_str(open);
-        let mut separator = "";
-        self.list(open, close, |p| {
-            affine.text.push_str(std::mem::replace(&mut separator, ", "));
-            item(p, affine)
-        })?;
-        affine.text.push_str(close);
-        Ok(())
-    }
-
-    fn affine_variables(
-        &mut self,
-        affine: &mut Affine<'a>,
-        letter: char,
-        open: &str,
-        close: &str,
-    ) -> Parsed<()> {
-        let earlier = affine.variables.len();
-        self.affine_list(affine, open, close, |p, affine| {
-            let (start, name, number) = (p.here(), p.keyword()?, affine.variables.len() - earlier);
-            if affine.variables.insert(name, (letter, number)).is_some() {
-                return Err(p.error_at(start, format!("redefinition of '{}'", brief(name))));
+    fn affine_variables(&mut self) -> Parsed<Variables<'a>> {
+        let mut variables = Variables::default();
+        let mut declare = |p: &mut Self, is_symbol| {
+            let (start, name, variable) = (p.here(), p.keyword()?, variables.fresh(is_symbol));
+            match variables.by_name.insert((name, 0), variable) {
+                Some(_) => Err(p.error_at(start, format!("redefinition of '{}'", brief(name)))),
+                None => Ok(()),
             }
-            _ = write!(affine.text, "{letter}{number}");
-            Ok(())
-        })
-    }
-
-    /// Takes an expression, and says whether it depends on a dimension.
-    fn affine_sum(&mut self, affine: &mut Affine<'a>) -> Parsed<bool> {
-        let mut varies = self.affine_product(affine)?;
-        while let Some(operator) = ["+", "-"].into_iter().find(|operator| self.eat(operator)) {
-            affine.text.extend([" ", operator, " "]);
-            varies |= self.affine_product(affine)?;
-        }
-        Ok(varies)
-    }
-
-    fn affine_product(&mut self, affine: &mut Affine<'a>) -> Parsed<bool> {
-        let mut varies = self.affine_operand(affine)?;
-        let operators = ["*", "floordiv", "ceildiv", "mod"];
-        while let Some(operator) = operators.into_iter().find(|operator| self.eat(operator)) {
-            affine.text.extend([" ", operator, " "]);
-            let (start, right_varies) = (self.here(), self.affine_operand(affine)?);
-            if right_varies && (varies || operator != "*") {
-                let message = format!("non-affine expression: '{operator}' by a dimension");
-                return Err(self.error_at(start, message));
-            }
-            varies |= right_varies;
-        }
-        Ok(varies)
-    }
-
-    fn affine_operand(&mut self, affine: &mut Affine<'a>) -> Parsed<bool> {
-        while self.eat("-") {
-            affine.text.push('-');
-        }
-        if self.eat("(") {
-            affine.text.push('(');
-            let varies = self.nested(|p| p.affine_sum(affine))?;
-            affine.text.push(')');
-            return self.expect(")").map(|()| varies);
-        }
-        if self.at_integer() {
-            _ = write!(affine.text, "{}", self.integer()?);
-            return Ok(false);
-        }
-        let name = self.peek_keyword().ok_or_else(|| self.expected("an affine expression"))?;
-        let Some(&(letter, number)) = affine.variables.get(name) else {
-            return Err(self.error(format!("use of undeclared identifier '{}'", brief(name))));
         };
-        _ = write!(affine.text, "{letter}{number}");
-        self.keyword().map(|_| letter == 'd')
+        self.list("(", ")", |p| declare(p, false))?;
+        if self.at("[") {
+            self.list("[", "]", |p| declare(p, true))?;
+        }
+        Ok(variables)
+    }
+
+    fn join_affine(
+        &self,
+        position: Position,
+        operator: AffineOperator,
+        lhs: AffineExpr,
+        rhs: AffineExpr,
+    ) -> Parsed<AffineExpr> {
+        Some(AffineExpr::binary(operator, lhs, rhs))
+            .filter(AffineExpr::is_within_limits)
+            .ok_or_else(|| {
+                let (depth, size) = (limits::AFFINE_DEPTH, limits::AFFINE_SIZE);
+                let limit = format!("the limit of {size} operators, nested {depth} deep");
+                self.error_at(position, format!("the affine expression is past {limit}"))
+            })
+    }
+}
+
+impl OpParser<'_> {
+    /// Takes expressions such as `%i + 1, symbol(%n)` between `open` and `close`. Gives the map of
+    /// them, and an operand for each of its dimensions and then each of its symbols.
+    pub fn affine_exprs(&mut self, open: &str, close: &str) -> Parsed<(AffineMap, Operands)> {
+        let has_any = self.open_list(open, close)?;
+        self.affine_exprs_while(has_any, |p| p.continue_list(close))
+    }
+
+    /// Takes one expression of SSA values, as [`OpParser::affine_exprs`] does several.
+    pub fn affine_expr(&mut self) -> Parsed<(AffineMap, Operands)> {
+        self.affine_exprs_while(true, |_| Ok(false))
+    }
+
+    fn affine_exprs_while(
+        &mut self,
+        mut has_more: bool,
+        another: impl Fn(&mut Self) -> Parsed<bool>,
+    ) -> Parsed<(AffineMap, Operands)> {
+        self.templates.merges_operands = true;
+        let mut reader = OfValues {
+            parser: self,
+            variables: Variables::default(),
+            operands: Default::default(),
+        };
+        let mut results = smallvec::SmallVec::<[_; 4]>::new();
+        while has_more {
+            results.push(reader.sum()?);
+            has_more = another(reader.parser)?;
+        }
+        let [mut operands, symbols] = reader.operands;
+        let map = AffineMap::new(operands.len(), symbols.len(), results);
+        operands.extend(symbols);
+        Ok((map, operands))
     }
 }

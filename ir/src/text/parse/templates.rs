@@ -20,6 +20,8 @@ pub(super) struct Templates {
     line: Line,
     /// What has been resolved, while a template is being made.
     pub(super) resolved: Option<Vec<(Operand, Value)>>,
+    /// Whether the operation being read would make one operand of a value that is named twice.
+    pub(super) merges_operands: bool,
     operands: Vec<Value>,
     successors: Vec<Block>,
 }
@@ -44,6 +46,7 @@ struct Template {
     result_types: Box<[Type]>,
     properties: Box<[Option<Attr>]>,
     attributes: Attr,
+    merges_operands: bool,
     /// The bytes between the last token and the end of the line.
     trailing: usize,
 }
@@ -105,8 +108,8 @@ impl OpParser<'_> {
     #[inline]
     pub(super) fn by_template(&mut self, block: Block) -> Option<Op> {
         let OpParser { templates, parser, module, values, scopes, .. } = self;
-        let Templates { memo, line, resolved, operands, successors } = templates;
-        *resolved = None;
+        let Templates { memo, line, resolved, merges_operands, operands, successors } = templates;
+        (*resolved, *merges_operands) = (None, false);
         line.scan(parser, self.default_dialect)?;
         let Some(template) = memo.get(&line.key) else {
             *resolved = memo.recurs(&line.key).then(Vec::new);
@@ -119,6 +122,9 @@ impl OpParser<'_> {
             // The long way reports errors, and handles a use before its definition.
             let value = values.find(parser.text, operand, scopes);
             operands.push(value.filter(|&value| module.type_of(value) == ty)?);
+        }
+        if template.merges_operands && !are_distinct(operands) {
+            return None;
         }
         successors.clear();
         for &hole in &template.successors {
@@ -170,6 +176,7 @@ impl OpParser<'_> {
             result_types: draft.result_types[..].into(),
             properties: self.module.stored_properties(op).into(),
             attributes: self.module.attributes(op),
+            merges_operands: self.templates.merges_operands,
             trailing,
         };
         self.templates.memo.insert(&self.templates.line.key, template);

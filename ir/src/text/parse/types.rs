@@ -291,7 +291,7 @@ impl<'a> Parser<'a> {
     fn layout_rank(&self, attr: Attr) -> Option<usize> {
         match self.context.attr_kind(attr) {
             AttrKind::Strided(strides, _) => Some(strides.len()),
-            &AttrKind::AffineMap(text) => Some(self.map_rank(text)),
+            AttrKind::AffineMap(_) => self.context.as_affine_map(attr).map(|map| map.dimensions()),
             _ => None,
         }
     }

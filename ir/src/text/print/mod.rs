@@ -4,6 +4,7 @@
 //! operations. Names are worked out before the text that uses them, so the parts of a large module
 //! can be printed on several threads and still give the same bytes.
 
+mod affine;
 mod aliases;
 mod attributes;
 mod elements;
