@@ -22,6 +22,7 @@ mod location;
 pub mod meaning;
 mod module;
 mod nearby;
+mod resources;
 mod scope;
 mod symbols;
 pub mod text;
@@ -40,6 +41,7 @@ pub use module::{
     Block, BlockPoint, Change, InsertPoint, Module, Op, OpParts, Region, Results, Snapshot, Use,
     Value, ValueDef, ValueMap,
 };
+pub use resources::Resources;
 pub use scope::Scope;
 pub use symbols::{SymbolTable, SymbolTables};
 pub use types::*;

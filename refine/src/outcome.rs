@@ -10,6 +10,12 @@ use pebble_ir::meaning::{Promises, Stream};
 use crate::datum::comma_list;
 use crate::{Base, Datum};
 
+pub(crate) const ADDRESS_IS_OBSERVED: &str = "the address of a pointer is observed";
+pub(crate) const POINTER_FROM_INTEGER: &str = "a pointer is made from an integer";
+pub(crate) const VARIADIC_ARGUMENTS: &str = "variadic arguments are read";
+pub(crate) const FOREIGN_LIFETIME: &str =
+    "the life of memory that the function did not make is changed";
+
 /// The events of a run and how it ends.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Outcome {
@@ -33,6 +39,8 @@ pub(crate) struct Footnotes {
     pub permissions: BTreeSet<(&'static str, Option<u64>)>,
     /// Whether it went on with one of many values that it might have been given.
     pub is_obscured: bool,
+    /// Whether it observed the address of a block, and so saw one layout of many.
+    pub saw_address: bool,
     /// All that it passed through and that is not modelled. A counterexample cannot rest on that.
     pub opaque: BTreeSet<Opaque>,
 }
@@ -53,6 +61,10 @@ impl Footnotes {
 
     /// Why a difference between this source and `target` is no counterexample.
     pub fn caveat(&self, target: &Footnotes) -> Option<String> {
+        // The target must be right in every layout, but the source might agree with it in another.
+        if self.saw_address {
+            return Some(ADDRESS_IS_OBSERVED.to_owned());
+        }
         let [added, dropped] =
             [(target, self), (self, target)].map(|(a, b)| a.opaque.difference(&b.opaque).next());
         let (what, opaque) = match (added, dropped) {

@@ -236,13 +236,20 @@ pub struct AttrDef {
     pub format: Option<&'static str>,
     /// Checks its parameters.
     pub verify: Option<VerifyParamsFn>,
+    /// The alias that the printer makes for it, such as `#alias_scope`.
+    pub alias: Option<&'static str>,
     pub(crate) hooks: Option<Hooks<Attr>>,
 }
 
 impl AttrDef {
     /// An attribute without parameters.
     pub const fn new(name: &'static str) -> AttrDef {
-        AttrDef { name, doc: "", params: &[], format: None, verify: None, hooks: None }
+        AttrDef { name, doc: "", params: &[], format: None, verify: None, alias: None, hooks: None }
+    }
+
+    setters! {
+        /// Has the printer make an alias for it, such as `#alias_scope`.
+        alias(name: &'static str) = Some(name);
     }
 
     parametric_setters!(Attr);

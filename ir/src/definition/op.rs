@@ -6,7 +6,7 @@ use super::{
     Absence, AttrForm, AttrRule, FoldFn, Interface, TypeRule, identified_by_address, setters,
 };
 use crate::meaning::Meaning;
-use crate::text::{OpSyntax, ParseOpFn, PrintOpFn};
+use crate::text::{Directive, OpSyntax, ParseOpFn, PrintOpFn};
 use crate::{Attr, Diagnostic, Module, Op, SymbolTables};
 
 /// Everything that is known of one kind of operation. [`define_op!`](crate::define_op) writes it.
@@ -36,6 +36,8 @@ pub struct OpDef {
     pub default_dialect: &'static str,
     /// How it is written.
     pub syntax: OpSyntax,
+    /// What `custom<Name>` may name in its format.
+    pub directives: &'static [&'static Directive],
     /// Suggests a printed name for a result, by pushing it to an empty string.
     pub result_name: Option<fn(&Module, Op, usize, &mut String)>,
     /// Checks what the rest of this table cannot say. The operation has the declared shape.
@@ -90,6 +92,7 @@ impl OpDef {
             parents: &[],
             default_dialect: "",
             syntax: OpSyntax::Generic,
+            directives: &[],
             result_name: None,
             verify: None,
             verify_regions: None,
@@ -128,6 +131,8 @@ impl OpDef {
         default_dialect(name: &'static str) = name;
         /// Says how it is written, where [`OpDef::format`] cannot.
         syntax(syntax: OpSyntax) = syntax;
+        /// Lists what `custom<Name>` may name in its format.
+        directives(directives: &'static [&'static Directive]) = directives;
         /// Suggests printed names for its results.
         result_name(suggest: fn(&Module, Op, usize, &mut String)) = Some(suggest);
         /// Adds a check of the operation itself.

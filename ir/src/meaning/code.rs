@@ -265,6 +265,79 @@ impl<T: Copy> Slot<T> {
     }
 }
 
+/// A way to write a word as text. Its name says which, so two with one name are equal.
+#[derive(Clone, Debug)]
+pub struct Spelling {
+    /// Its name, such as `%-8.3e`.
+    pub name: Box<[u8]>,
+    /// The text of a word, given the name.
+    pub render: fn(&[u8], u64) -> Vec<u8>,
+}
+
+impl PartialEq for Spelling {
+    fn eq(&self, other: &Spelling) -> bool {
+        self.name == other.name
+    }
+}
+
+/// What a block is made for, which decides how long it lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// It lives until the function returns.
+    Stack,
+    /// It is empty, and marks the top of the function's stack.
+    Mark,
+    /// It lives until it is freed.
+    Heap,
+    /// It holds a part of a value, and so lives for ever and is written only once.
+    Value,
+}
+
+impl Storage {
+    /// Whether it ends when its function returns.
+    pub fn is_local(self) -> bool {
+        matches!(self, Storage::Stack | Storage::Mark)
+    }
+}
+
+/// A change to the life of the block that an address points to the start of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    /// Ends a block of the heap. It does nothing with null.
+    Free,
+    /// Ends the stack blocks that were made after this [mark](Storage::Mark).
+    Unwind,
+    /// Lets a stack block hold poison and take no writes.
+    Suspend,
+    /// Makes a stack block uninitialized and writable.
+    Resume,
+}
+
+/// What there is to know about a block. Null's block, a function's and a dead one have size 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent<T = Reg> {
+    /// The size in bytes.
+    pub size: T,
+    /// Its address is `skew` more than a multiple of this; 0 for null's block.
+    pub align: T,
+    /// 0 unless its address has been [observed](Inst::AddressOf).
+    pub skew: T,
+    /// Whether no other block can share its address.
+    pub unique: T,
+    /// Whether it is on the heap, so that a real run might have got null for it.
+    pub is_heap: T,
+}
+
+impl<T> Extent<T> {
+    /// The fields in order.
+    pub fn parts(self) -> [T; 5] {
+        [self.size, self.align, self.skew, self.unique, self.is_heap]
+    }
+}
+
+/// A block whose address is observed is placed among the addresses from `block << ADDRESS_SHIFT`.
+pub const ADDRESS_SHIFT: u32 = 32;
+
 /// Bytes to write.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Text {
@@ -276,6 +349,8 @@ pub enum Text {
     Decimal(Reg),
     /// An `f64` with six decimals, or `nan`, `inf` or `-inf`.
     Float(Reg),
+    /// A word, as this spells it.
+    Formatted(Spelling, Reg),
     /// This many bytes of memory. Poison among them is undefined behavior.
     Memory(Address, Reg),
     /// The bytes of memory before the first zero.
@@ -398,7 +473,7 @@ pub enum Inst {
     /// If the condition is set, what follows is one possible run of several that are not modelled, for
     /// this reason. An interpreter goes on; a checker answers unknown.
     InexactIf(Reg, &'static str),
-    /// Makes an uninitialized block that lives until the function returns.
+    /// Makes an uninitialized block.
     Allocate {
         /// Receives the block number.
         block: Reg,
@@ -406,20 +481,24 @@ pub enum Inst {
         size: Reg,
         /// The alignment in bytes.
         align: u64,
+        /// How long it lives.
+        storage: Storage,
     },
+    /// Says that this block holds a part of a value, so that reading it is no effect.
+    HoldsValue(Reg),
+    /// Makes a block with the scalars of the call's variadic arguments, eight bytes apart. That is not modelled.
+    Variadics(Reg),
+    /// Ends or starts the life of blocks.
+    Lifetime(Lifetime, Address),
+    /// Assigns the address of a pointer. Unless its block is null's, the run goes on with one layout of many.
+    AddressOf(Reg, Address),
+    /// Assigns the pointer at an address. That is not modelled, unless it is null or in a block
+    /// whose address has been observed.
+    PointerAt(Address, Reg),
     /// Assigns whether the current call has made a block.
     HasAllocated(Reg),
-    /// Asks about a block. Null's block, a function's and a dead one have size 0.
-    Extent {
-        /// The block number.
-        block: Reg,
-        /// Receives the size in bytes.
-        size: Reg,
-        /// Receives the alignment in bytes; 0 for null's block.
-        align: Reg,
-        /// Receives whether no other block can share its address.
-        unique: Reg,
-    },
+    /// Assigns what is known of the block with this number.
+    Extent(Extent, Reg),
     /// Reads a little-endian integer or pointer. It is poison if any byte is, and `undef` if any is uninitialized.
     Load(Slot, Address),
     /// Writes a little-endian integer or pointer.
@@ -507,7 +586,9 @@ impl Inst {
                 | Obscure { .. }
                 | Undef(_)
                 | HasAllocated(_)
-                | Extent { .. }
+                | Extent(..)
+                | AddressOf(..)
+                | PointerAt(..)
         )
     }
 
@@ -519,11 +600,12 @@ impl Inst {
             | Inst::ChooseNan(NanChoice { result, .. })
             | Inst::Obscure { result, .. }
             | Inst::HasAllocated(result)
+            | Inst::Variadics(result)
+            | Inst::AddressOf(result, _)
             | Inst::Undef(result) => visit(*result),
             Inst::Allocate { block, .. } => visit(*block),
-            Inst::Extent { size, align, unique, .. } => {
-                [*size, *align, *unique].into_iter().for_each(visit)
-            }
+            Inst::Extent(extent, _) => extent.parts().into_iter().for_each(visit),
+            Inst::PointerAt(at, _) => [at.block, at.offset].into_iter().for_each(visit),
             Inst::Load(slot, _) => slot.for_each_part(visit),
             Inst::Call(call) => call.results.iter().flat_map(|slot| slot.parts()).for_each(visit),
             _ => {}
@@ -535,16 +617,25 @@ impl Inst {
         let mut all = |regs: &[Reg]| regs.iter().copied().for_each(&mut visit);
         match self {
             Inst::Compute(_, expr) => drop(expr.map(|reg| all(&[reg]))),
-            Inst::Undef(_) | Inst::HasAllocated(_) | Inst::Write(_, Text::Literal(_)) => {}
+            Inst::Undef(_)
+            | Inst::HasAllocated(_)
+            | Inst::Variadics(_)
+            | Inst::Write(_, Text::Literal(_)) => {}
             Inst::Choose { when: reg, .. }
             | Inst::UndefinedIf(reg, _)
             | Inst::InexactIf(reg, _)
             | Inst::Allocate { size: reg, .. }
-            | Inst::Extent { block: reg, .. }
-            | Inst::Write(_, Text::Byte(reg) | Text::Decimal(reg) | Text::Float(reg)) => {
-                all(&[*reg])
-            }
-            Inst::Load(_, at) | Inst::Write(_, Text::CString(at)) => all(&[at.block, at.offset]),
+            | Inst::Extent(_, reg)
+            | Inst::HoldsValue(reg)
+            | Inst::PointerAt(_, reg)
+            | Inst::Write(
+                _,
+                Text::Byte(reg) | Text::Decimal(reg) | Text::Float(reg) | Text::Formatted(_, reg),
+            ) => all(&[*reg]),
+            Inst::Load(_, at)
+            | Inst::Lifetime(_, at)
+            | Inst::AddressOf(_, at)
+            | Inst::Write(_, Text::CString(at)) => all(&[at.block, at.offset]),
             Inst::ChooseNan(choice) => {
                 [&[choice.value], &choice.sources[..]].into_iter().for_each(all)
             }

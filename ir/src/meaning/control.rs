@@ -109,7 +109,12 @@ impl<'m> Core<'m> {
     ///
     /// An empty region goes straight there. Ask for each region once.
     pub fn region(&self, index: usize, exit: Label) -> Label {
-        self.entry(self.regions(self.op())[index], Exit::To(exit)).unwrap_or(exit)
+        self.nested_region(self.regions(self.op())[index], exit)
+    }
+
+    /// Like [`region`](Self::region), for a region of any op that is nested in this one.
+    pub fn nested_region(&self, region: Region, exit: Label) -> Label {
+        self.entry(region, Exit::To(exit)).unwrap_or(exit)
     }
 
     pub(super) fn entry(&self, region: Region, exit: Exit) -> Option<Label> {

@@ -1,8 +1,11 @@
 //! What the meaning of a symbol's op says: that it defines a function or a global.
 
 use super::code::{Contents, Function, Global, Parameter};
-use super::{Core, Meaning, Promises, Shape};
+use super::{Core, Meaning, Promises, Shape, Sort};
 use crate::{Attr, AttrKind, Name, Op, Region, Type};
+
+/// A larger initializer has no meaning, unless it is all zeros.
+const MOST_CONSTANT_BYTES: u64 = 1 << 28;
 
 /// A function, for [`Core::define_function`].
 #[derive(Clone, Copy)]
@@ -89,6 +92,8 @@ pub enum Initializer {
     Region(Region),
     /// Whatever the [externals](super::Externals) give for its name; uninitialized if they give nothing.
     External,
+    /// Nothing: it must be written before it is read.
+    Uninitialized,
 }
 
 /// What the meaning of a symbol's op said.
@@ -147,7 +152,9 @@ impl<'m> Core<'m> {
             Initializer::Constant(attr) => match self.attr_kind(attr) {
                 AttrKind::String(text, _) => Contents::Bytes(self.bytes(*text).to_vec()),
                 _ if self.is_all_zero(attr) => Contents::Bytes(Vec::new()),
-                _ => Contents::Uninitialized,
+                _ => {
+                    self.packed_bytes(attr, &shape).map_or(Contents::Uninitialized, Contents::Bytes)
+                }
             },
             _ => Contents::Uninitialized,
         };
@@ -160,6 +167,31 @@ impl<'m> Core<'m> {
             is_declared_only: false,
         };
         self.definition.replace(Some(Definition::Global(global, shape, definition.initializer)));
+    }
+
+    /// The bytes of a dense or resource attribute, if its elements fill `shape` with whole bytes.
+    pub(super) fn packed_bytes(&self, attr: Attr, shape: &Shape) -> Option<Vec<u8>> {
+        let width = shape.innermost_sort().filter(|&sort| sort != Sort::Pointer)?.width();
+        let is_packed = width.is_multiple_of(8)
+            && Some(shape.size()) == shape.scalar_count().checked_mul(u64::from(width / 8));
+        (is_packed && width <= 64 && shape.size() <= MOST_CONSTANT_BYTES).then_some(())?;
+        let has_width = |ty| self.scalar_width(self.element_type(ty)) == Some(width);
+        let bytes = match *self.attr_kind(attr) {
+            AttrKind::Resource(ty, key) if has_width(ty) => self.translator.resource(key)?.to_vec(),
+            AttrKind::Dense(ty, ref elements) if has_width(ty) => {
+                let mut bytes = Vec::new();
+                for &element in elements {
+                    let bits = match self.attr_kind(element) {
+                        AttrKind::Float(_, bits) => *bits as u64,
+                        _ => self.as_int(element)?.to_u64()?,
+                    };
+                    bytes.extend(&bits.to_le_bytes()[..width as usize / 8]);
+                }
+                bytes.repeat(if elements.len() == 1 { shape.scalar_count() as usize } else { 1 })
+            }
+            _ => return None,
+        };
+        (bytes.len() as u64 == shape.size()).then_some(bytes)
     }
 
     fn is_all_zero(&self, attr: Attr) -> bool {

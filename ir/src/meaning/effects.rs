@@ -1,6 +1,6 @@
 //! Memory, output and the ends of a program.
 
-use super::code::{Inst, Terminator, Text, Trap};
+use super::code::{Inst, Lifetime, Spelling, Storage, Terminator, Text, Trap};
 use super::emitter::PROLOGUE;
 use super::{Core, Precision, Scalar, Shape, Sort, Term, Val};
 
@@ -25,6 +25,9 @@ pub enum Output<'a, 'm> {
     Decimal(Term<'m>),
     /// An `f64` with six decimals, or `nan`, `inf` or `-inf`.
     Float(Term<'m>),
+    /// What a function makes of a name, such as `%-8.3e`, and of the zero-extended bits of an
+    /// integer or float of at most 64 bits. A check takes two with one name to write the same.
+    Formatted(fn(&[u8], u64) -> Vec<u8>, &'a [u8], Term<'m>),
     /// The bytes at a pointer, by their number.
     Memory(Term<'m>, Term<'m>),
     /// The bytes at a pointer before the first zero.
@@ -38,14 +41,76 @@ impl<'m> Core<'m> {
 
     /// A new uninitialized block of `size` bytes each time this runs. It lives until the function returns.
     pub fn allocate(&self, size: Term<'m>, align: u64) -> Term<'m> {
-        let (inst, pointer) = self.allocation(size, align);
+        self.allocate_now(size, align, Storage::Stack)
+    }
+
+    /// Like [`allocate`](Self::allocate), for a block that lives until it is [freed](Self::free).
+    ///
+    /// It never fails, so a check is unknown if the pointer is compared with null.
+    pub fn allocate_heap(&self, size: Term<'m>, align: u64) -> Term<'m> {
+        self.allocate_now(size, align, Storage::Heap)
+    }
+
+    /// Ends the life of a heap block. Null is ignored; any other pointer but the start of a live
+    /// heap block is undefined behavior.
+    pub fn free(&self, pointer: Term<'m>) {
+        self.push(Inst::Lifetime(Lifetime::Free, pointer.address()));
+    }
+
+    /// A pointer that marks the top of the stack, for [`release_stack`](Self::release_stack).
+    pub fn stack_mark(&self) -> Term<'m> {
+        self.allocate_now(self.int(64, 0), 1, Storage::Mark)
+    }
+
+    /// Ends the life of all that this call has [allocated](Self::allocate) since it made `mark`.
+    pub fn release_stack(&self, mark: Term<'m>) {
+        self.push(Inst::Lifetime(Lifetime::Unwind, mark.address()));
+    }
+
+    /// Until [`start_lifetime`](Self::start_lifetime), the stack block at `pointer` holds poison, and
+    /// writing it is undefined behavior. From now on it may share its address with another.
+    pub fn end_lifetime(&self, pointer: Term<'m>) {
+        self.push(Inst::Lifetime(Lifetime::Suspend, pointer.address()));
+    }
+
+    /// Makes the stack block at `pointer` uninitialized and writable.
+    pub fn start_lifetime(&self, pointer: Term<'m>) {
+        self.push(Inst::Lifetime(Lifetime::Resume, pointer.address()));
+    }
+
+    /// A pointer to `value`, for a type whose values hold a part of themselves in memory. The block
+    /// lives for ever and must not be written. To make it is no effect.
+    pub fn constant_block(&self, value: Val<'m>) -> Term<'m> {
+        let size = self.int(64, value.shape.size() as i64);
+        let pointer = self.allocate_now(size, value.shape.align(), Storage::Value);
+        self.store(pointer, value);
+        pointer
+    }
+
+    /// Reads from a [`constant_block`](Self::constant_block), which is no effect either.
+    pub fn load_constant(&self, pointer: Term<'m>, shape: &Shape) -> Val<'m> {
+        self.push(Inst::HoldsValue(pointer.address().block));
+        self.load(pointer, shape)
+    }
+
+    /// A pointer to the variadic arguments of the current call. Each scalar takes eight bytes, or a
+    /// multiple if it is wider. A check that gets here is unknown.
+    pub fn variadic_arguments(&self) -> Term<'m> {
+        let block = self.code.borrow_mut().reg(Sort::WORD);
+        self.push(Inst::Variadics(block));
+        Term::pointer(Term::new(self.code, block), self.int(64, 0))
+    }
+
+    fn allocate_now(&self, size: Term<'m>, align: u64, storage: Storage) -> Term<'m> {
+        let (inst, pointer) = self.allocation(size, align, storage);
         self.push(inst);
         pointer
     }
 
     /// A block for one value of `shape`, the same each time this runs within one call.
     pub fn local(&self, shape: &Shape) -> Term<'m> {
-        let (inst, pointer) = self.allocation(self.int(64, shape.size() as i64), shape.align());
+        let (inst, pointer) =
+            self.allocation(self.int(64, shape.size() as i64), shape.align(), Storage::Stack);
         self.code.borrow_mut().push_to(PROLOGUE, inst);
         pointer
     }
@@ -57,10 +122,10 @@ impl<'m> Core<'m> {
         Term::new(self.code, result)
     }
 
-    fn allocation(&self, size: Term<'m>, align: u64) -> (Inst, Term<'m>) {
+    fn allocation(&self, size: Term<'m>, align: u64, storage: Storage) -> (Inst, Term<'m>) {
         let (size, block) = (size.reg_of(Sort::WORD), self.code.borrow_mut().reg(Sort::WORD));
         (
-            Inst::Allocate { block, size, align: align.max(1) },
+            Inst::Allocate { block, size, align: align.max(1), storage },
             Term::pointer(Term::new(self.code, block), self.int(64, 0)),
         )
     }
@@ -130,6 +195,11 @@ impl<'m> Core<'m> {
                 Text::Decimal(value.sext(64).plain())
             }
             Output::Float(value) => Text::Float(value.reg_of(Sort::Float(Precision::F64))),
+            Output::Formatted(render, name, value) => {
+                self.require(value.width() <= 64, "it prints an integer of over 64 bits");
+                let spelling = Spelling { name: name.into(), render };
+                Text::Formatted(spelling, value.to_bits().zext(64).plain())
+            }
             Output::Memory(at, len) => Text::Memory(at.address(), len.zext(64).plain()),
             Output::CString(at) => Text::CString(at.address()),
         };

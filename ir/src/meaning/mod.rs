@@ -11,7 +11,7 @@
 //! | Anything else on values | [`Core::operand`], [`Val`], [`Core::set_result`] |
 //! | Branches and regions | [`Core::successor`], [`Core::region`], [`Core::branch`], [`Core::leave`] |
 //! | Functions and globals | [`Core::define_function`], [`Core::define_global`], [`Core::call`] |
-//! | Memory | [`Core::local`], [`Core::load`], [`Core::store`], [`Term::offset_by`] |
+//! | Memory | [`Core::local`], [`Core::allocate_heap`], [`Core::load`], [`Core::store`], [`Term::offset_by`] |
 //! | Events | [`Core::write`], [`Core::trap_if`], [`Core::abort`] |
 //! | What is not modelled | [`Class`](crate::definition::Class), [`Core::opaque`], [`Core::permit`], [`Core::inexact_if`] |
 //!

@@ -89,7 +89,7 @@ impl<'m> Core<'m> {
 
     /// The sort of the first result, or of its elements.
     pub fn result_sort(&self) -> Sort {
-        self.result_shape().element_sort().unwrap_or(Sort::BOOL)
+        self.result_shape().innermost_sort().unwrap_or(Sort::BOOL)
     }
 
     /// Sets the only result.
@@ -160,7 +160,7 @@ impl<'m> Core<'m> {
         condition.then_any(width)
     }
 
-    /// The value of this shape that an integer, float, dense, string or array attribute stands for.
+    /// The value of this shape that an integer, float, dense, resource, string or array attribute stands for.
     ///
     /// An integer is truncated or extended to its sort: with zeros if its type is unsigned or `i1`.
     pub fn constant(&self, attr: Attr, shape: &Shape) -> Val<'m> {
@@ -184,6 +184,16 @@ impl<'m> Core<'m> {
                 AttrKind::String(text, _) => leaves.extend(
                     self.bytes(*text).iter().map(|&byte| (self.int(8, byte.into()), false)),
                 ),
+                AttrKind::Resource(..) if let Some(bytes) = self.packed_bytes(attr, &shape) => {
+                    let sort = shape.innermost_sort().unwrap_or(Sort::BOOL);
+                    let number = |bytes: &[u8]| num_bigint::BigUint::from_bytes_le(bytes);
+                    let numbers = bytes.chunks(sort.bytes() as usize).map(number);
+                    leaves.extend(
+                        numbers.map(|it| {
+                            (self.wide_int(&Int::from_unsigned(sort.width(), it)), false)
+                        }),
+                    );
+                }
                 AttrKind::Dense(_, parts) | AttrKind::Array(parts) => {
                     pending.extend(parts.iter().rev())
                 }

@@ -206,6 +206,14 @@ impl Shape {
         }
     }
 
+    /// Like [`element_sort`](Self::element_sort), also for arrays of scalars or vectors, however nested.
+    pub fn innermost_sort(&self) -> Option<Sort> {
+        match &self.form {
+            Form::Array(element, _) => element.innermost_sort(),
+            _ => self.element_sort(),
+        }
+    }
+
     /// The shape and byte offset of a field or element, if there is one at `index`.
     pub fn member(&self, index: u64) -> Option<(Shape, u64)> {
         match &self.form {

@@ -249,6 +249,7 @@ impl Translator<'_> {
     ) -> Option<Body> {
         let external = match initializer {
             Initializer::External => Some(self.external(name)?),
+            Initializer::Uninitialized => return None,
             _ => None,
         };
         Some(self.body(op, &[], |m| {

@@ -3,7 +3,7 @@
 //! Blocks and regions are translated from a worklist, when something first jumps to them. So unreachable
 //! code is never looked at, definitions come before their uses, and nesting costs no host stack.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Deref;
 
 use rustc_hash::FxHashMap;
@@ -16,7 +16,7 @@ use super::define::Definition;
 use super::emitter::Emitter;
 use super::symbols::Symbols;
 use super::{Externals, FastMath, Linking, Meaning, Promises, Scalar, Shape, Shapes, Sort, Val};
-use crate::{Block, Module, Op, OpKind, Type, Value};
+use crate::{Block, Module, Name, Op, OpKind, Resources, Type, Value};
 
 /// A value with more scalars than this can live in memory, but not be an operand.
 pub(super) const MOST_SCALARS: u64 = 1 << 16;
@@ -52,13 +52,24 @@ pub struct Translator<'a> {
     pub(super) environment: Environment,
     pub(super) shapes: Shapes<'a>,
     pub(super) symbols: RefCell<Symbols>,
+    resources: OnceCell<Resources>,
 }
 
 impl<'a> Translator<'a> {
     /// A translator for `module`.
     pub fn new(module: &'a Module, environment: Environment) -> Translator<'a> {
         let shapes = Shapes::new(module, environment.index_width);
-        Translator { module, environment, shapes, symbols: RefCell::default() }
+        Translator {
+            module,
+            environment,
+            shapes,
+            symbols: RefCell::default(),
+            resources: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn resource(&self, key: Name) -> Option<&[u8]> {
+        self.resources.get_or_init(|| Resources::of(self.module)).get(key)
     }
 
     /// The code of the symbol that `op` defines and of all that it can reach, and its place in that code.

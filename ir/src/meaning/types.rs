@@ -42,12 +42,16 @@ impl<'a> Shapes<'a> {
             TypeKind::Index => bits(self.index_width),
             TypeKind::Float(format) => Some(Sort::Float(precision(*format)?).into()),
             TypeKind::Function(..) => Some(Sort::Pointer.into()),
-            TypeKind::Vector(dimensions, element) => match **dimensions {
-                [Dimension::Fixed(len)] => {
-                    Some(Shape::vector(self.of(*element)?.element_sort()?, len.try_into().ok()?))
-                }
-                _ => None,
-            },
+            TypeKind::Vector(dimensions, element) => {
+                let (&last, outer) = dimensions.split_last().unwrap_or((&Dimension::Fixed(1), &[]));
+                let len = fixed(last)?.try_into().ok()?;
+                nested(outer, Shape::vector(self.of(*element)?.element_sort()?, len))
+            }
+            TypeKind::Tensor { shape: Some(dimensions), element, encoding: None } => {
+                let dimensions =
+                    if dimensions.is_empty() { &[Dimension::Fixed(1)] } else { &**dimensions };
+                nested(dimensions, self.of(*element)?)
+            }
             TypeKind::Dialect(definition, params) => {
                 let meaning = definition.meaning?;
                 self.once(ty, || meaning(self, params))
@@ -70,6 +74,16 @@ impl<'a> Shapes<'a> {
         self.known.borrow_mut().insert(ty, shape.clone());
         shape
     }
+}
+
+fn fixed(dimension: Dimension) -> Option<u64> {
+    if let Dimension::Fixed(len) = dimension { Some(len) } else { None }
+}
+
+/// Arrays of `element`, one level for each dimension.
+fn nested(dimensions: &[Dimension], element: Shape) -> Option<Shape> {
+    (dimensions.len() <= DEEPEST_NESTING as usize).then_some(())?;
+    dimensions.iter().try_rfold(element, |inner, &len| Some(Shape::array(inner, fixed(len)?)))
 }
 
 fn precision(format: FloatFormat) -> Option<Precision> {

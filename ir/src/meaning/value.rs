@@ -190,7 +190,7 @@ impl<'m> Val<'m> {
         self
     }
 
-    /// The same bits as another scalar or vector shape, with element 0 lowest.
+    /// The same bits as another scalar, vector or array shape, with element 0 lowest.
     ///
     /// An element is poison if any element that it overlaps is.
     pub fn bitcast(&self, to: &Shape) -> Val<'m> {
@@ -198,9 +198,9 @@ impl<'m> Val<'m> {
             return self.clone();
         }
         let bits =
-            |shape: &Shape| Some(u64::from(shape.element_sort()?.width()) * shape.scalar_count());
+            |shape: &Shape| Some(u64::from(shape.innermost_sort()?.width()) * shape.scalar_count());
         let (Some(from), Some(sort), true) =
-            (self.shape.element_sort(), to.element_sort(), bits(&self.shape) == bits(to))
+            (self.shape.innermost_sort(), to.innermost_sort(), bits(&self.shape) == bits(to))
         else {
             return self.misuse("a bitcast changes the number of bits").into();
         };

@@ -22,16 +22,20 @@
 //! | `functional-type(x, y)` | `(types of x) -> types of y`. |
 //! | `symbol($name)` | A string property, as `@name`. |
 //! | `quoted($name)` | An enumeration, as `"keyword"`. |
+//! | `mixed($values, $numbers)` | `[%i, 4]`: operands among the numbers of an `array<i64>`, where [`DYNAMIC`] stands for them. |
+//! | `custom<Name>(x, ...)` | What a [`Directive`] reads and writes. |
 //! | `attr-dict` | `{...}`: other attributes, and properties that the format does not name. |
 //! | `attr-dict-with-keyword` | The same, after `attributes`. |
 //! | `( ... $name^ ... )?` | What is written only if `$name` is there and not at its default. |
 //! | `( ... ) : ( ... )?` | The same, with what is written otherwise. |
+//! | ``oilist(`a` $a \| `b` $b)`` | Optional clauses, which are read in any order and written in this one. |
 //!
 //! Types that are not written follow from the [`TypeRule`](crate::definition::TypeRule)s. A
 //! format that contradicts its definition panics at first use, and says why. For syntax that a
 //! format cannot express, see [`OpSyntax::Hooks`].
 
 mod decode;
+mod directive;
 mod float;
 mod format;
 mod lexical;
@@ -41,10 +45,11 @@ pub(crate) mod parse;
 pub(crate) mod print;
 
 pub use decode::{DecodeError, decode};
+pub use directive::{DYNAMIC, Directive, FieldsToWrite};
 pub(crate) use format::Format;
 pub use parse::{
-    Argument, OpDraft, OpParser, Operand, Operands, ParseOptions, Parsed, Parser, Position,
-    Signature, SyntaxError, Values, parse, parse_attr, parse_type, parse_with,
+    Argument, FieldsToRead, OpDraft, OpParser, Operand, Operands, ParseOptions, Parsed, Parser,
+    Position, Signature, SyntaxError, Values, parse, parse_attr, parse_type, parse_with,
 };
 pub use print::{
     OpPrinter, PrintOptions, Printer, RegionStyle, print, print_op, print_op_with_names,

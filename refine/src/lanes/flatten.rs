@@ -314,7 +314,7 @@ impl Flattener<'_> {
             Text::Byte(reg) => (Text::Byte(Reg(0)), frame.node(reg)?, 1),
             Text::Decimal(reg) => (Text::Decimal(Reg(0)), frame.node(reg)?, LONGEST_NUMBER),
             Text::Float(reg) => (Text::Float(Reg(0)), frame.node(reg)?, LONGEST_NUMBER),
-            Text::Memory(..) | Text::CString(_) => return None,
+            Text::Formatted(..) | Text::Memory(..) | Text::CString(_) => return None,
         };
         self.steps += len as u64;
         self.writes.push(Write { mask, stream, text, value });

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use pebble_ir::meaning::Sort;
-use pebble_ir::meaning::code::{Address, BinaryOp, Expr, Inst, Reg, Slot, UnaryOp};
+use pebble_ir::meaning::code::{Address, BinaryOp, Expr, Inst, Reg, Slot, Storage, UnaryOp};
 
 use super::flatten::{Flattener, Frame};
 use super::graph::{FALSE, Id, Node, TRUE};
@@ -32,17 +32,17 @@ impl Flattener<'_> {
     pub fn memory(&mut self, frame: &mut Frame<'_>, inst: &Inst, mask: Id) -> Option<Id> {
         match *inst {
             // In a loop, one instruction would make many blocks that live at once.
-            Inst::Allocate { block, size, align } if !frame.has_looped => {
+            Inst::Allocate { block, size, align, storage: Storage::Stack } if !frame.has_looped => {
                 let size = self.known(frame, size).filter(|&size| size <= LARGEST_BLOCK)?;
                 let number = self.allocate(size as usize, align, mask);
                 frame.bind([block], vec![self.constant(Sort::WORD, number)]);
             }
-            Inst::Extent { block, size, align, unique } => {
+            Inst::Extent(results, block) => {
                 let (bytes, alignment) = self.block(self.known(frame, block)?)?;
-                let extent =
-                    [bytes.len() as u64, alignment].map(|word| self.constant(Sort::WORD, word));
-                frame.bind([size, align], extent.to_vec());
-                frame.bind([unique], vec![if bytes.is_empty() { FALSE } else { TRUE }]);
+                let [size, align, skew] =
+                    [bytes.len() as u64, alignment, 0].map(|word| self.constant(Sort::WORD, word));
+                let unique = if bytes.is_empty() { FALSE } else { TRUE };
+                frame.bind(results.parts(), vec![size, align, skew, unique, FALSE]);
             }
             Inst::Load(slot @ Slot { block: None, .. }, at) => {
                 return self.load(frame, slot, at, mask);

@@ -4,7 +4,7 @@
 //! translates to is searched for anything that those rule out.
 
 use pebble_ir::definition::Effects;
-use pebble_ir::meaning::code::{Body, Inst, Terminator};
+use pebble_ir::meaning::code::{Body, Inst, Lifetime, Storage, Terminator};
 use pebble_ir::{Attr, AttrKind, Module, Op, OpDef, Traits};
 
 use super::constants::Domain;
@@ -129,6 +129,12 @@ fn deeds(body: &Body, op: Op) -> impl Iterator<Item = (&'static str, Effects)> {
         own().any(|inst| matches!(*inst, Inst::Allocate { block: made, .. } if made == block))
     };
     let steps = own().filter_map(move |inst| match *inst {
+        Inst::Load(_, at) if own().any(|inst| *inst == Inst::HoldsValue(at.block)) => None,
+        Inst::Allocate { storage: Storage::Value | Storage::Mark, .. } => None,
+        Inst::Lifetime(Lifetime::Unwind, mark) if is_new(mark.block) => None,
+        Inst::Lifetime(_, at) => {
+            (!is_new(at.block)).then_some(("end or start the life of memory", Effects::Unknown))
+        }
         Inst::Load(..) => Some(("read memory", Effects::Reads)),
         Inst::Allocate { .. } => Some(("allocate", Effects::Allocates)),
         Inst::Store(_, to)

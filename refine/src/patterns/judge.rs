@@ -7,6 +7,7 @@ use pebble_ir::meaning::Sort;
 use super::{Kind, Options, Row, Status};
 use crate::check::judge::{NO_RUN_ENDS, TOO_MANY_CHOICES};
 use crate::domain::Domain;
+use crate::smt::is_beyond_solver;
 use crate::{Budget, Datum, Pair, Routine, Verdict};
 
 /// An operand with no more bits than this has hardly more values than edge values.
@@ -201,14 +202,18 @@ pub(super) fn judge(
     }
     let has_floats = sorts.iter().any(|sort| matches!(sort, Sort::Float(_)));
     let whole = match &options.solver {
-        Some(solver) => Some(match solver.prove(&pair) {
+        Some(solver) => match solver.prove(&pair) {
             // An instance with few inputs needs no solver.
-            unknown @ Verdict::Unknown(_) => {
-                let run = pair.enumerate(&effort.budget).ok();
-                run.filter(|it| it.is_valid() || it.is_invalid()).unwrap_or(unknown)
-            }
-            verdict => verdict,
-        }),
+            Verdict::Unknown(why) => match pair.enumerate(&effort.budget) {
+                Ok(run) if run.is_valid() || run.is_invalid() => Some(run),
+                _ if is_beyond_solver(&why) => {
+                    tally.remark(Status::Sampled, format!("without the solver where {why}"));
+                    None
+                }
+                _ => Some(Verdict::Unknown(why)),
+            },
+            verdict => Some(verdict),
+        },
         None if has_floats && pair.is_true_by_construction() => Some(Verdict::Proved),
         None if has_floats => None,
         None => pair.enumerate(&effort.budget).ok(),

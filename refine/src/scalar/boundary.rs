@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use pebble_ir::Int;
-use pebble_ir::meaning::code::{Contents, Global, Opaque, SymbolId, SymbolKind};
+use pebble_ir::meaning::code::{Contents, Global, Opaque, Storage, SymbolId, SymbolKind};
 use pebble_ir::meaning::{Promises, Sort, Stream};
 use smallvec::SmallVec;
 
 use super::bytecode::{int_of, word_count, words_of};
-use super::memory::{DEFINED, POINTER, POISON, UNINITIALIZED};
+use super::memory::{Access, DEFINED, POINTER, POISON, UNINITIALIZED};
 use super::{Machine, Sink};
 use crate::outcome::Footnotes;
 use crate::{Base, Datum, End, Outcome};
@@ -115,7 +115,7 @@ impl Machine<'_> {
         self.stack.clear();
         self.buffers.clear();
         match &self.image {
-            Some(image) if self.routine.has_state() => {
+            Some(image) if self.routine.has_state() || !self.memory.can_rewind() => {
                 self.memory.clone_from(image);
                 self.charge(self.memory.used());
             }
@@ -154,7 +154,7 @@ impl Machine<'_> {
         self.memory.rewind(0);
         for &(id, global) in &symbols {
             let (size, align) = global.map_or((0, 1), |global| (global.size, global.align));
-            self.allocate(size, align)?;
+            self.allocate(size, align, Storage::Stack)?;
             self.globals = self.memory.bytes.len() as u64;
             if let Some(Global { contents: Contents::Bytes(bytes), .. }) = global {
                 let range = self.memory.whole(id.block());
@@ -183,7 +183,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn first_buffer_block(&self) -> u64 {
+    pub(super) fn first_buffer_block(&self) -> u64 {
         self.routine.program().symbols.len() as u64 + 1
     }
 
@@ -195,7 +195,7 @@ impl Machine<'_> {
         }
         self.buffers.push(buffer);
         self.charge(BUFFER_SIZE * 32);
-        let block = self.memory.allocate(BUFFER_SIZE, BUFFER_ALIGNMENT);
+        let block = self.memory.allocate(BUFFER_SIZE, BUFFER_ALIGNMENT, Storage::Stack);
         let range = self.memory.whole(block);
         self.memory.tags[range.clone()].fill(DEFINED);
         let bytes = self.memory.bytes[range].iter_mut().enumerate();
@@ -234,6 +234,9 @@ impl Machine<'_> {
         let (base, program) = (self.base_of(block), self.routine.program());
         let symbol = program.symbol_at(block).map(|id| program.symbol(id));
         match (&base, symbol) {
+            (Base::Local, _) if self.memory.is_heap(block) => {
+                self.doubt = Some("a pointer to the heap leaves its function")
+            }
             (Base::Local, _) => self.doubt = Some("a pointer to a local leaves its function"),
             (Base::Symbol(_), Some(symbol))
                 if !symbol.linking.is_exported && matches!(symbol.kind, SymbolKind::Global(_)) =>
@@ -273,7 +276,7 @@ impl Machine<'_> {
         let (memory, image) = (&self.memory, self.image.as_ref().expect("the run has started"));
         let (mut stored, mut holds_pointer) = (BTreeMap::new(), false);
         for block in 1..self.first_buffer_block() + self.buffers.len() as u64 {
-            if memory.block(block).is_none_or(|block| block.constant) {
+            if memory.block(block).is_none_or(|block| block.access == Access::Constant) {
                 continue;
             }
             let (base, Range { start, end }) = (self.base_of(block), memory.whole(block));

@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use pebble_ir::Int;
 use pebble_ir::meaning::code::{
-    Address, Call, Expr, Function, Inst, Mark, NanChoice, Obscurity, Opaque, Reg, Slot, SymbolId,
-    Terminator, Text,
+    Address, Call, Expr, Function, Inst, Mark, NanChoice, Obscurity, Opaque, Reg, Slot, Storage,
+    SymbolId, Terminator, Text,
 };
 use pebble_ir::meaning::{Promises, Sort, Stream};
 
-use super::bytecode::{int_of, word_count, words_of};
+use super::bytecode::{Origin, int_of, word_count, words_of};
 use super::memory::{self, Loaded, read_word};
-use super::{Machine, Sink, primitives};
+use super::{Frame, Machine, Sink, primitives};
+use crate::outcome::VARIADIC_ARGUMENTS;
 use crate::{Base, Datum, End, Event, Trap};
 
 /// Touching this many bytes at once counts as a step.
@@ -75,22 +76,28 @@ impl Machine<'_> {
             }
             Inst::UndefinedIf(_, why) => return Err(self.undefined(why)),
             Inst::InexactIf(_, why) => self.doubt = self.doubt.or(Some(why)),
-            Inst::Allocate { block, size, align } => {
-                let size = self.word(size);
-                // With its tags.
-                self.make_room(size.saturating_mul(2))?;
-                self.charge(size);
-                let number = self.allocate(size, align)?;
+            Inst::Allocate { block, size, align, storage } => {
+                let number = self.make_block(self.word(size), align, storage)?;
                 self.set(block, [number]);
             }
-            Inst::Extent { block, size, align, unique } => {
-                let number = self.word(block);
-                let dead = (0, u64::from(number != 0));
-                let extent =
-                    self.memory.block(number).map_or(dead, |block| (block.size, block.align));
-                self.set(size, [extent.0]);
-                self.set(align, [extent.1]);
-                self.set(unique, [self.routine.program().has_own_address(number, extent.0).into()]);
+            Inst::HoldsValue(_) => {}
+            Inst::Variadics(block) => {
+                let number = self.variadic_arguments()?;
+                self.set(block, [number]);
+            }
+            Inst::Lifetime(change, at) => self.change_lifetime(change, self.address(at))?,
+            Inst::AddressOf(result, at) => {
+                let address = self.address_of(self.address(at));
+                self.set(result, [address]);
+            }
+            Inst::PointerAt(result, address) => {
+                let at = self.pointer_at(self.word(address));
+                self.set(result.block, [at.block]);
+                self.set(result.offset, [at.offset]);
+            }
+            Inst::Extent(results, block) => {
+                let extent = self.extent(self.word(block)).parts();
+                results.parts().into_iter().zip(extent).for_each(|(reg, it)| self.set(reg, [it]));
             }
             Inst::Load(slot, at) => self.load(slot, at)?,
             Inst::Store(slot, at) => self.store(slot, at)?,
@@ -206,19 +213,47 @@ impl Machine<'_> {
     }
 
     fn store(&mut self, slot: Slot, at: Address) -> Result<(), End> {
-        let (sort, frame) = (self.sort(slot.value), self.frame());
-        let range = self.range(at, sort.bytes(), true)?;
-        match slot.block {
-            _ if self.word(slot.poison) != 0 => self.memory.fill(range, 0, memory::POISON),
-            Some(block) => self
-                .memory
-                .store_pointer(range, self.address(Address { block, offset: slot.value })),
-            None => {
-                let words = &self.stack[frame.base + frame.code.word(slot.value)..];
-                self.memory.store_integer(range, sort.width(), words);
-            }
-        }
+        let range = self.range(at, self.sort(slot.value).bytes(), true)?;
+        self.store_from(self.frame(), slot, range);
         Ok(())
+    }
+
+    fn store_from(&mut self, frame: Frame<'_>, slot: Slot, range: Range<usize>) {
+        let words = |reg| &self.stack[frame.base + frame.code.word(reg)..];
+        match slot.block {
+            _ if words(slot.poison)[0] != 0 => self.memory.fill(range, 0, memory::POISON),
+            Some(block) => {
+                let pointer = Address { block: words(block)[0], offset: words(slot.value)[0] };
+                self.memory.store_pointer(range, pointer)
+            }
+            None => self.memory.store_integer(
+                range,
+                frame.body.sort(slot.value).width(),
+                words(slot.value),
+            ),
+        }
+    }
+
+    /// Copies them from the caller, whose registers still hold them, and gives the number of their block.
+    fn variadic_arguments(&mut self) -> Result<u64, End> {
+        self.doubt = Some(VARIADIC_ARGUMENTS);
+        let (callee, caller) = (self.frame(), self.frames[self.frames.len().saturating_sub(2)]);
+        let args = match caller.code.origin(caller.body, caller.next - 1).0 {
+            Origin::Inst(Inst::Call(call)) => &call.args[..],
+            _ => &[],
+        };
+        let mut named = callee.body.blocks[0].params.iter();
+        let extra: Vec<_> =
+            args.iter().skip_while(|slot| slot.parts().all(|_| named.next().is_some())).collect();
+        let bytes = |slot: &Slot| caller.body.sort(slot.value).bytes();
+        let size = extra.iter().map(|slot| bytes(slot).next_multiple_of(8)).sum();
+        let block = self.make_block(size, 8, Storage::Stack)?;
+        let mut start = self.memory.whole(block).start;
+        for slot in extra {
+            self.store_from(caller, *slot, start..start + bytes(slot) as usize);
+            start += bytes(slot).next_multiple_of(8) as usize;
+        }
+        Ok(block)
     }
 
     fn text<'t>(&'t self, text: &'t Text) -> Result<Cow<'t, [u8]>, &'static str> {
@@ -230,6 +265,7 @@ impl Machine<'_> {
                 value if value.is_nan() => Cow::Borrowed(&b"nan"[..]),
                 value => format!("{value:.6}").into_bytes().into(),
             },
+            Text::Formatted(ref how, word) => (how.render)(&how.name, self.word(word)).into(),
             Text::Memory(at, len) => {
                 let range = self.memory.range(self.address(at), self.word(len), false)?;
                 self.memory.text(range)?.into()

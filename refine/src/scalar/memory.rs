@@ -1,10 +1,12 @@
 //! Blocks of bytes, with a tag beside each byte that says what it holds.
 //!
-//! Blocks are freed in the reverse of the order they were made in, and no number is used twice.
+//! No number is used twice, so a pointer to a dead block stays dead.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
-use pebble_ir::meaning::code::Address;
+use pebble_ir::meaning::code::{Address, Storage};
+use rustc_hash::FxHashMap;
 
 pub const DEFINED: u8 = 0;
 // Tags 1 to 7 mark the last byte of an integer that has so many bits in it.
@@ -15,19 +17,43 @@ pub const POINTER: u8 = 0x80;
 const POINTER_START: u8 = 0x40;
 const BLOCK_BITS_PER_TAG: usize = 6;
 
+/// So many freed blocks are remembered, to say what is wrong with a use of one.
+const REMEMBERED_BLOCKS: usize = 1 << 16;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Block {
-    number: u64,
+    pub number: u64,
     start: usize,
     pub size: u64,
     pub align: u64,
-    pub constant: bool,
+    pub storage: Storage,
+    pub access: Access,
+    /// Whether it has been suspended, so that another block may have its address.
+    pub is_shared: bool,
+    /// Whether its address has been observed.
+    pub is_placed: bool,
+}
+
+/// What may be done with the bytes of a block.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Access {
+    Writable,
+    Constant,
+    Suspended,
+    Freed,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Memory {
-    /// The live blocks, by increasing number. Null's is not among them.
+    /// The live blocks that are not on the heap, by increasing number. Null's is not among them.
     blocks: Vec<Block>,
+    heap: FxHashMap<u64, Block>,
+    /// The blocks of `heap` that are freed, oldest first.
+    freed: VecDeque<u64>,
+    /// The starts of the unused stretches of `bytes`, by their length.
+    gaps: FxHashMap<usize, Vec<usize>>,
+    /// Whether a block is gone for another reason than that its function returned.
+    has_forgotten: bool,
     pub bytes: Vec<u8>,
     pub tags: Vec<u8>,
     last_number: u64,
@@ -50,31 +76,88 @@ impl Memory {
     }
 
     /// Adds an uninitialized block and gives its number.
-    pub fn allocate(&mut self, size: u64, align: u64) -> u64 {
+    pub fn allocate(&mut self, size: u64, align: u64, storage: Storage) -> u64 {
         self.last_number += 1;
-        let start = self.bytes.len();
-        self.blocks.push(Block { number: self.last_number, start, size, align, constant: false });
-        self.bytes.resize(start + size as usize, 0);
-        self.tags.resize(start + size as usize, UNINITIALIZED);
-        self.last_number
+        let (number, len) = (self.last_number, capacity(size, storage));
+        let start = self.gaps.get_mut(&len).and_then(Vec::pop).unwrap_or(self.bytes.len());
+        if start == self.bytes.len() {
+            self.bytes.resize(start + len, 0);
+            self.tags.resize(start + len, UNINITIALIZED);
+        } else {
+            self.fill(start..start + len, 0, UNINITIALIZED);
+        }
+        let (access, is_shared, is_placed) = (Access::Writable, false, false);
+        let block = Block { number, start, size, align, storage, access, is_shared, is_placed };
+        if storage.is_local() {
+            self.blocks.push(block);
+        } else {
+            self.heap.insert(number, block);
+        }
+        number
     }
 
+    fn release(&mut self, block: Block) {
+        let len = capacity(block.size, block.storage);
+        if len > 0 && block.start + len == self.bytes.len() {
+            self.bytes.truncate(block.start);
+            self.tags.truncate(block.start);
+        } else if len > 0 {
+            self.gaps.entry(len).or_default().push(block.start);
+        }
+    }
+
+    /// The number of blocks that are not on the heap.
     pub fn block_count(&self) -> usize {
         self.blocks.len()
     }
 
-    /// The bytes in use, counting each block's own record.
-    pub fn used(&self) -> u64 {
-        (self.bytes.len() + size_of_val(&self.blocks[..])) as u64
+    /// The blocks that are not on the heap, oldest first.
+    pub fn stack(&self) -> &[Block] {
+        &self.blocks
     }
 
-    /// Frees all but the first `count` blocks.
+    pub fn has_heap(&self) -> bool {
+        !self.heap.is_empty()
+    }
+
+    pub fn is_heap(&self, number: u64) -> bool {
+        self.heap.contains_key(&number)
+    }
+
+    /// The bytes in use, counting each block's own record.
+    pub fn used(&self) -> u64 {
+        (self.bytes.len() + size_of::<Block>() * (self.blocks.len() + self.heap.len())) as u64
+    }
+
+    /// Ends all but the first `count` blocks of the stack.
     pub fn truncate(&mut self, count: usize) {
-        if let Some(first) = self.blocks.get(count) {
-            self.bytes.truncate(first.start);
-            self.tags.truncate(first.start);
-            self.blocks.truncate(count);
+        while self.blocks.len() > count {
+            self.blocks.pop().into_iter().for_each(|block| self.release(block));
         }
+    }
+
+    /// The same, before their function returns.
+    pub fn unwind(&mut self, count: usize) {
+        self.truncate(count);
+        self.has_forgotten = true;
+    }
+
+    /// Ends a live block of the heap.
+    pub fn free(&mut self, number: u64) {
+        let Some(block) = self.heap.get_mut(&number) else { return };
+        block.access = Access::Freed;
+        let block = *block;
+        self.release(block);
+        self.freed.push_back(number);
+        if self.freed.len() > REMEMBERED_BLOCKS {
+            self.freed.pop_front().and_then(|oldest| self.heap.remove(&oldest));
+            self.has_forgotten = true;
+        }
+    }
+
+    /// Whether [`rewind`](Self::rewind) undoes all that has happened, but for writes to the first blocks.
+    pub fn can_rewind(&self) -> bool {
+        !self.has_heap() && !self.has_forgotten && !self.blocks.iter().any(|it| it.is_placed)
     }
 
     /// Goes back to the first `count` blocks, which were never freed, and numbers on from them.
@@ -84,17 +167,28 @@ impl Memory {
     }
 
     pub fn make_constant(&mut self, number: u64) {
-        self.blocks[number as usize - 1].constant = true;
+        self.blocks[number as usize - 1].access = Access::Constant;
     }
 
     #[inline]
     pub fn block(&self, number: u64) -> Option<&Block> {
         // Until a block is freed, each is at the position of its number.
         let direct = self.blocks.get((number as usize).wrapping_sub(1));
-        direct.filter(|block| block.number == number).or_else(|| {
-            let index = self.blocks.binary_search_by_key(&number, |block| block.number);
-            Some(&self.blocks[index.ok()?])
-        })
+        let found =
+            direct.filter(|block| block.number == number).or_else(|| self.heap.get(&number));
+        found.or_else(|| Some(&self.blocks[self.position(number)?]))
+    }
+
+    pub fn block_mut(&mut self, number: u64) -> Option<&mut Block> {
+        match self.position(number) {
+            Some(position) => Some(&mut self.blocks[position]),
+            None => self.heap.get_mut(&number),
+        }
+    }
+
+    /// The position of a block in the [`stack`](Self::stack).
+    pub fn position(&self, number: u64) -> Option<usize> {
+        self.blocks.binary_search_by_key(&number, |block| block.number).ok()
     }
 
     /// Where the `len` bytes at `at` are kept, or why touching them is undefined behavior.
@@ -108,11 +202,20 @@ impl Memory {
         match self.block(at.block) {
             _ if len == 0 => Ok(0..0),
             None if at.block == 0 => Err("memory is accessed through a null pointer"),
+            None if self.has_forgotten => Err("memory is accessed after its lifetime has ended"),
             None => Err("memory is accessed after its function has returned"),
+            Some(Block { access: Access::Freed, .. }) => {
+                Err("memory is accessed after it is freed")
+            }
             Some(block) if at.offset > block.size || len > block.size - at.offset => {
                 Err("memory is accessed out of bounds")
             }
-            Some(block) if write && block.constant => Err("constant memory is written"),
+            Some(Block { access: Access::Constant, .. }) if write => {
+                Err("constant memory is written")
+            }
+            Some(Block { access: Access::Suspended, .. }) if write => {
+                Err("memory is written outside its lifetime")
+            }
             Some(block) => {
                 let start = block.start + at.offset as usize;
                 Ok(start..start + len as usize)
@@ -210,6 +313,12 @@ impl Memory {
             rest.iter().position(|&byte| byte == 0).ok_or("a string has no zero at its end")?;
         Ok(&self.text(start..start + len + 1)?[..len])
     }
+}
+
+/// The bytes that a block takes. Sizes on the heap are rounded up by at most an eighth, so that gaps find new uses.
+fn capacity(size: u64, storage: Storage) -> usize {
+    let step = if storage == Storage::Heap { (size.next_power_of_two() / 16).max(1) } else { 1 };
+    size.next_multiple_of(step) as usize
 }
 
 fn pointer_tags(block: u64) -> [u8; 8] {

@@ -6,6 +6,7 @@ mod boundary;
 mod bytecode;
 mod effects;
 pub(crate) mod float;
+mod lifetimes;
 pub(crate) mod memory;
 pub(crate) mod primitives;
 
@@ -14,7 +15,7 @@ pub(crate) use bytecode::Bytecode;
 use bytecode::{Origin, Step, Word, int_of};
 use memory::Memory;
 use pebble_ir::meaning::code::{
-    Address, BinaryOp, Body, Call, Inst, Reg, SymbolId, SymbolKind, word_signed,
+    Address, BinaryOp, Body, Call, Inst, Reg, Storage, SymbolId, SymbolKind, word_signed,
 };
 use pebble_ir::meaning::{Promises, Stream};
 
@@ -30,8 +31,8 @@ pub struct Limits {
     pub steps: u64,
     /// The number of calls in progress; a million by default.
     pub depth: usize,
-    /// The bytes of globals, locals and call frames; 1 GiB by default. A local counts twice, for the
-    /// tag that is kept beside each of its bytes.
+    /// The bytes of globals, locals, the heap and call frames; 1 GiB by default. Locals and the heap
+    /// count twice, for the tag that is kept beside each of its bytes.
     pub memory: u64,
 }
 
@@ -181,20 +182,21 @@ impl<'a> Machine<'a> {
         let frames = size_of_val(&self.stack[..]) + size_of_val(&self.frames[..]);
         let used = self.memory.used() + tags + frames as u64;
         if used.saturating_add(bytes) > self.limits.memory {
-            let why = format!("out of stack: the run needs over {} bytes", self.limits.memory);
+            let what = if self.memory.has_heap() { "memory" } else { "stack" };
+            let why = format!("out of {what}: the run needs over {} bytes", self.limits.memory);
             return Err(End::Limit(self.stop(why)));
         }
         Ok(())
     }
 
     /// Makes a block, and gives its number.
-    fn allocate(&mut self, size: u64, align: u64) -> Result<u64, End> {
+    fn allocate(&mut self, size: u64, align: u64, storage: Storage) -> Result<u64, End> {
         self.make_room(size)?;
         let refused = self.memory.reserve(size).is_none();
         if refused {
             return Err(End::Limit(self.stop("out of memory: the system has no more")));
         }
-        Ok(self.memory.allocate(size, align))
+        Ok(self.memory.allocate(size, align, storage))
     }
 
     /// What a call with these `promises` of its own promises of `callee`.

@@ -75,6 +75,8 @@ pub(super) enum EventKind {
     Byte(Stream),
     /// An integer or float as text.
     Number(Stream),
+    /// A word in the spelling with this name.
+    Formatted(Stream, Box<[u8]>),
     Call(String),
 }
 

@@ -90,6 +90,16 @@ impl Executor<'_> {
                 let number = terms.number(frame.get(number));
                 return self.emit_value(&mut frame.state, TRUE, EventKind::Number(stream), number);
             }
+            Text::Formatted(ref how, word) => match terms.known(frame.get(word)) {
+                Some(known) if self.spells_numbers => {
+                    spelled(TRUE, &(how.render)(&how.name, known))
+                }
+                _ => {
+                    let (kind, word) =
+                        (EventKind::Formatted(stream, how.name.clone()), frame.get(word));
+                    return self.emit_value(&mut frame.state, TRUE, kind, word);
+                }
+            },
             Text::Memory(at, len) => self.bytes(&frame.state, frame.address(at), frame.get(len))?,
             Text::CString(at) => {
                 let strings = self.c_strings(&frame.state, frame.address(at))?;

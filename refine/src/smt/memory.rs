@@ -1,15 +1,31 @@
-//! Local and constant memory, as one group of terms for each byte.
+//! Local, heap and constant memory, as one group of terms for each byte.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use pebble_ir::meaning::code::{Address, BinaryOp, Contents, Inst, Slot, SymbolId, SymbolKind};
+use pebble_ir::meaning::code::{
+    Address, BinaryOp, Contents, Inst, Lifetime, Slot, Storage, SymbolId, SymbolKind,
+};
 
 use super::execute::{Executor, Frame, State, TooLarge};
 use super::terms::{FALSE, Node, TRUE, Term, Terms};
+use crate::outcome::{
+    ADDRESS_IS_OBSERVED, FOREIGN_LIFETIME, POINTER_FROM_INTEGER, VARIADIC_ARGUMENTS,
+};
 
 /// The bytes of a larger block have no terms.
 const LARGEST_BLOCK: u64 = 1 << 16;
+
+const VARIABLE_SIZE: &str = "an allocation's size is not a constant";
+const MUTABLE_GLOBAL: &str = "a mutable global is used";
+const LARGE_BLOCK: &str = "a block of memory is too large for the solver";
+
+/// Whether the reason for an unknown verdict is memory that only the interpreter models.
+pub(crate) fn is_beyond_solver(why: &str) -> bool {
+    let reasons =
+        [VARIABLE_SIZE, MUTABLE_GLOBAL, LARGE_BLOCK, ADDRESS_IS_OBSERVED, POINTER_FROM_INTEGER];
+    reasons.iter().any(|reason| why.contains(reason))
+}
 
 // What a byte is part of. The last byte of an integer with `n` bits in it is `INTEGER + n % 8`,
 // and byte `n` of a pointer is `POINTER + n`.
@@ -53,16 +69,22 @@ impl Byte {
 struct Block {
     size: u64,
     align: u64,
+    storage: Storage,
+    is_live: Term,
+    is_suspended: Term,
+    /// Whether another block may have its address.
+    is_shared: bool,
     /// Its bytes, or why they are not modelled.
     bytes: Result<Rc<Vec<Byte>>, &'static str>,
 }
 
 impl Block {
-    fn new(terms: &Terms, size: u64, align: u64) -> Block {
+    fn new(terms: &Terms, size: u64, align: u64, storage: Storage) -> Block {
         let bytes = (size <= LARGEST_BLOCK)
             .then(|| Rc::new(vec![Byte::uninitialized(terms); size as usize]))
-            .ok_or("a block of memory is too large for the solver");
-        Block { size, align, bytes }
+            .ok_or(LARGE_BLOCK);
+        let is_shared = storage == Storage::Heap;
+        Block { size, align, storage, is_live: TRUE, is_suspended: FALSE, is_shared, bytes }
     }
 
     fn modelled_size(&self) -> usize {
@@ -79,8 +101,10 @@ impl Memory {
         self.0.len()
     }
 
+    /// Ends the stack blocks from the number `first` on.
     pub fn free_from(&mut self, first: u64) {
-        self.0.split_off(&first);
+        let later = self.0.split_off(&first);
+        self.0.extend(later.into_iter().filter(|(_, block)| !block.storage.is_local()));
     }
 
     /// Takes the contents of `other` where `condition` holds. Gives the number of bytes looked at.
@@ -88,6 +112,9 @@ impl Memory {
         let mut work = 0;
         for (number, theirs) in other.0 {
             let ours = self.0.entry(number).or_insert_with(|| theirs.clone());
+            ours.is_live = terms.select(condition, theirs.is_live, ours.is_live);
+            ours.is_suspended = terms.select(condition, theirs.is_suspended, ours.is_suspended);
+            ours.is_shared |= theirs.is_shared;
             if let (Ok(ours), Ok(theirs)) = (&mut ours.bytes, &theirs.bytes)
                 && !Rc::ptr_eq(ours, theirs)
             {
@@ -113,10 +140,10 @@ impl<'a> Executor<'a> {
         let (terms, mut initializers) = (self.terms, Vec::new());
         for (id, symbol) in (0..).map(SymbolId).zip(&self.program.symbols) {
             let SymbolKind::Global(global) = &symbol.kind else { continue };
-            let mut block = Block::new(terms, global.size, global.align);
+            let mut block = Block::new(terms, global.size, global.align, Storage::Stack);
             self.spend(block.modelled_size())?;
             match (&global.contents, &mut block.bytes) {
-                (_, bytes) if !global.constant => *bytes = Err("a mutable global is used"),
+                (_, bytes) if !global.constant => *bytes = Err(MUTABLE_GLOBAL),
                 (Contents::Bytes(text), Ok(bytes)) => {
                     let values = text.iter().copied().chain(std::iter::repeat(0));
                     for (byte, value) in Rc::make_mut(bytes).iter_mut().zip(values) {
@@ -144,7 +171,7 @@ impl<'a> Executor<'a> {
     /// The numbers that `block` may have, with their conditions.
     pub fn blocks_of(&mut self, state: &State, block: Term) -> Vec<(Term, u64)> {
         self.terms.cases(block).unwrap_or_else(|| {
-            self.unmodelled_if(state, TRUE, "a pointer is made from an integer");
+            self.unmodelled_if(state, TRUE, POINTER_FROM_INTEGER);
             Vec::new()
         })
     }
@@ -153,38 +180,59 @@ impl<'a> Executor<'a> {
     pub fn access(&mut self, frame: &mut Frame<'a>, inst: &Inst) -> Result<(), TooLarge> {
         let terms = self.terms;
         match *inst {
-            Inst::Allocate { block, size, align } => {
+            Inst::Allocate { block, size, align, storage } => {
                 let size = terms.known(frame.get(size));
                 if size.is_none() {
-                    self.unmodelled_if(
-                        &frame.state,
-                        TRUE,
-                        "an allocation's size is not a constant",
-                    );
+                    self.unmodelled_if(&frame.state, TRUE, VARIABLE_SIZE);
                 }
-                let new = Block::new(terms, size.unwrap_or(0), align);
+                let new = Block::new(terms, size.unwrap_or(0), align, storage);
                 self.spend(new.modelled_size())?;
                 frame.state.memory.0.insert(self.next_block, new);
                 frame.set(block, terms.word(self.next_block));
                 self.next_block += 1;
             }
             Inst::HasAllocated(result) => {
-                let has_any = frame.state.memory.0.range(frame.first_local..).next().is_some();
+                let has_any = frame
+                    .state
+                    .memory
+                    .0
+                    .range(frame.first_local..)
+                    .any(|it| it.1.storage.is_local());
                 frame.set(result, if has_any { TRUE } else { FALSE });
             }
-            Inst::Extent { block, size, align, unique } => {
-                let mut extent = [terms.word(0), terms.word(0), FALSE];
+            Inst::Extent(results, block) => {
+                let mut extent = [terms.word(0), terms.word(0), terms.word(0), FALSE, FALSE];
                 for (condition, number) in self.blocks_of(&frame.state, frame.get(block)) {
                     let found = self.block(&frame.state, number);
                     let [size, align] = found.map_or([0, number.min(1)], |it| [it.size, it.align]);
-                    let unique = terms.int(1, self.program.has_own_address(number, size).into());
-                    let known = [terms.word(size), terms.word(align), unique];
-                    extent = [0, 1, 2].map(|i| terms.select(condition, known[i], extent[i]));
+                    let unique = self.program.has_own_address(number, size)
+                        && found.is_none_or(|it| !it.is_shared);
+                    let is_heap = found.is_some_and(|it| it.storage == Storage::Heap);
+                    let [unique, is_heap] = [unique, is_heap].map(|it| terms.int(1, it.into()));
+                    let known =
+                        [terms.word(size), terms.word(align), terms.word(0), unique, is_heap];
+                    extent = std::array::from_fn(|i| terms.select(condition, known[i], extent[i]));
                 }
-                [size, align, unique]
+                results.parts().into_iter().zip(extent).for_each(|(reg, it)| frame.set(reg, it));
+            }
+            Inst::HoldsValue(_) => {}
+            Inst::Variadics(block) => {
+                self.unmodelled_if(&frame.state, TRUE, VARIADIC_ARGUMENTS);
+                frame.set(block, terms.word(0));
+            }
+            Inst::Lifetime(change, at) => self.change_lifetime(frame, change, frame.address(at))?,
+            Inst::AddressOf(result, at) => {
+                let at = frame.address(at);
+                let is_in_block = terms.not(terms.eq(at.block, terms.word(0)));
+                self.unmodelled_if(&frame.state, is_in_block, ADDRESS_IS_OBSERVED);
+                frame.set(result, at.offset);
+            }
+            Inst::PointerAt(result, address) => {
+                let is_null = terms.eq(frame.get(address), terms.word(0));
+                self.unmodelled_if(&frame.state, terms.not(is_null), POINTER_FROM_INTEGER);
+                [result.block, result.offset]
                     .into_iter()
-                    .zip(extent)
-                    .for_each(|(reg, it)| frame.set(reg, it));
+                    .for_each(|reg| frame.set(reg, terms.word(0)));
             }
             Inst::Forget(to, len) => {
                 let (to, len) = (frame.address(to), frame.get(len));
@@ -217,6 +265,57 @@ impl<'a> Executor<'a> {
         Ok(())
     }
 
+    fn change_lifetime(
+        &mut self,
+        frame: &mut Frame<'a>,
+        change: Lifetime,
+        at: Address<Term>,
+    ) -> Result<(), TooLarge> {
+        let (terms, at_start) = (self.terms, self.terms.eq(at.offset, self.terms.word(0)));
+        let (wanted, first) = match change {
+            Lifetime::Free => (Storage::Heap, 0),
+            Lifetime::Unwind => (Storage::Mark, frame.first_local),
+            Lifetime::Suspend | Lifetime::Resume => (Storage::Stack, frame.first_local),
+        };
+        let mut valid =
+            if change == Lifetime::Free { terms.eq(at.block, terms.word(0)) } else { FALSE };
+        for (condition, number) in self.blocks_of(&frame.state, at.block) {
+            let mut blocks = frame.state.memory.0.range_mut(number..);
+            let found = blocks
+                .next()
+                .filter(|it| *it.0 == number && number >= first && it.1.storage == wanted);
+            let Some((_, block)) = found else { continue };
+            valid = terms.or(valid, terms.and(condition, block.is_live));
+            let end = |block: &mut Block| {
+                (block.is_live, block.is_shared) = (terms.and_not(block.is_live, condition), true)
+            };
+            match change {
+                Lifetime::Free => end(block),
+                Lifetime::Unwind => {
+                    blocks.map(|it| it.1).filter(|it| it.storage.is_local()).for_each(end)
+                }
+                Lifetime::Suspend | Lifetime::Resume => {
+                    let suspends = if change == Lifetime::Suspend { TRUE } else { FALSE };
+                    block.is_suspended = terms.select(condition, suspends, block.is_suspended);
+                    block.is_shared = true;
+                    let fresh = match change {
+                        Lifetime::Suspend => Byte::new(terms, terms.int(8, 0), TRUE, INTEGER),
+                        _ => Byte::uninitialized(terms),
+                    };
+                    let bytes = block.bytes.iter_mut().flat_map(|bytes| Rc::make_mut(bytes));
+                    bytes.for_each(|byte| byte.replace_if(terms, condition, fresh));
+                    self.spend(block.modelled_size())?;
+                }
+            }
+        }
+        let invalid = terms.not(terms.and(valid, at_start));
+        match change {
+            Lifetime::Free => self.undefined_if(&frame.state, invalid),
+            _ => self.unmodelled_if(&frame.state, invalid, FOREIGN_LIFETIME),
+        }
+        Ok(())
+    }
+
     /// Where `len` bytes at `at` may start, and the most that `len` can be. Other cases are undefined.
     fn locate(
         &mut self,
@@ -230,7 +329,12 @@ impl<'a> Executor<'a> {
             let Some(block) = self.block(state, number).cloned() else { continue };
             let size = terms.word(block.size);
             let room = terms.binary(BinaryOp::Sub, size, at.offset);
-            let fits = terms.all([is_block, terms.ule(at.offset, size), terms.ule(len, room)]);
+            let fits = terms.all([
+                is_block,
+                block.is_live,
+                terms.ule(at.offset, size),
+                terms.ule(len, room),
+            ]);
             valid = terms.or(valid, fits);
             if let Err(why) = block.bytes {
                 self.unmodelled_if(state, fits, why);
@@ -278,11 +382,10 @@ impl<'a> Executor<'a> {
     ) -> Result<(), TooLarge> {
         let (terms, (places, longest)) = (self.terms, self.locate(state, at, len)?);
         for place in places {
+            let is_read_only = state.memory.0.get(&place.block).map_or(TRUE, |it| it.is_suspended);
+            let writes = terms.and_not(place.condition, terms.eq(len, terms.word(0)));
+            self.undefined_if(state, terms.and(writes, is_read_only));
             let Some(Block { bytes: Ok(bytes), .. }) = state.memory.0.get_mut(&place.block) else {
-                self.undefined_if(
-                    state,
-                    terms.and_not(place.condition, terms.eq(len, terms.word(0))),
-                );
                 continue;
             };
             self.spend(if Rc::strong_count(bytes) > 1 { bytes.len() / 8 } else { 0 })?;

@@ -26,6 +26,7 @@ mod script;
 mod simplify;
 mod terms;
 
+pub(crate) use memory::is_beyond_solver;
 use std::path::Path;
 use std::time::Duration;
 

@@ -3,9 +3,11 @@
 use std::iter::Peekable;
 
 use super::words::{Spacing, Word, words};
-use super::{Anchor, Element, Format, Group, Optional, Spelling, Step, inference};
+use super::{Anchor, Element, Field, Format, Group, Optional, Spelling, Step, inference};
 use crate::OpDef;
 use crate::definition::{AttrForm, EnumStorage, OpLayout};
+use crate::text::Directive;
+use crate::text::directive::MIXED;
 
 type Compiled<T> = Result<T, String>;
 
@@ -23,8 +25,8 @@ pub(super) fn compile(
         properties: Vec::new(),
         has_dictionary: false,
     };
-    let (steps, anchor) = compiler.sequence()?;
-    if anchor.is_some() || compiler.words.next().is_some() {
+    let (steps, anchors) = compiler.sequence()?;
+    if !anchors.is_empty() || compiler.words.next().is_some() {
         return Err("has a `^` or `)` outside an optional group".to_owned());
     }
     if !compiler.has_dictionary {
@@ -59,32 +61,29 @@ impl Compiler<'_> {
         if self.eat(mark) { Ok(()) } else { Err(format!("lacks a `{mark}`")) }
     }
 
-    /// The steps up to a `)` or the end, and the one marked `^`.
-    fn sequence(&mut self) -> Compiled<(Box<[Step]>, Option<Anchor>)> {
-        let (mut steps, mut anchor) = (Vec::new(), None);
-        while let Some(word) = self.words.next_if(|&word| word != Word::Bare(")")) {
+    /// The steps up to a `)`, a `|` or the end, and what the one marked `^` writes.
+    fn sequence(&mut self) -> Compiled<(Box<[Step]>, Vec<Anchor>)> {
+        let (mut steps, mut marked) = (Vec::new(), Vec::new());
+        while let Some(word) = self.words.next_if(|word| !matches!(word, Word::Bare(")" | "|"))) {
             let step = self.step(word)?;
             if self.eat("^") {
-                anchor = Some(match step.element {
-                    Element::Operands(group) | Element::Types(group) => Anchor::Values(group),
-                    Element::Property(slot, _) | Element::Flag(slot) => Anchor::Property(slot),
-                    Element::Successors(group) => Anchor::Successors(group),
-                    Element::Regions(group) => Anchor::Regions(group),
-                    _ => return Err("has a `^` after what is always there".to_owned()),
-                });
+                marked = anchors(&step.element);
+                if marked.is_empty() {
+                    return Err("has a `^` after what is always there".to_owned());
+                }
             }
             if step.spaced || !matches!(step.element, Element::Space) {
                 steps.push(step);
             }
         }
-        Ok((steps.into(), anchor))
+        Ok((steps.into(), marked))
     }
 
     fn step(&mut self, word: Word) -> Compiled<Step> {
         let element = self.element(word)?;
         let spaced = match (word, &element) {
             (Word::Literal(literal), _) => self.spacing.before_literal(literal),
-            (_, Element::Optional(_) | Element::Flag(_)) => false,
+            (_, Element::Optional(_) | Element::Clauses(_) | Element::Flag(_)) => false,
             (_, Element::AttrDict { .. }) => {
                 self.spacing.pass_dictionary();
                 false
@@ -100,6 +99,16 @@ impl Compiler<'_> {
             Word::Literal(literal) => Element::Literal(literal),
             Word::Variable(name) => self.variable(name)?,
             Word::Bare("(") => Element::Optional(Box::new(self.optional()?)),
+            Word::Bare("oilist") => Element::Clauses(self.listed("|", Self::clause)?),
+            Word::Bare("mixed") => self.custom(&MIXED)?,
+            Word::Bare("custom") => {
+                self.expect("<")?;
+                let name = self.words.next();
+                let mut known = self.definition.directives.iter();
+                let directive = known.find(|it| name == Some(Word::Bare(it.name)));
+                self.expect(">")?;
+                self.custom(directive.ok_or("has a `custom` that is not among its `directives`")?)?
+            }
             Word::Bare("operands") => {
                 self.operands.push(Group::AllOperands);
                 Element::Operands(Group::AllOperands)
@@ -141,6 +150,47 @@ impl Compiler<'_> {
         }
     }
 
+    /// `(item separator item ...)`.
+    fn listed<T>(
+        &mut self,
+        separator: &'static str,
+        item: fn(&mut Self) -> Compiled<T>,
+    ) -> Compiled<Box<[T]>> {
+        self.expect("(")?;
+        let mut items = vec![item(self)?];
+        while self.eat(separator) {
+            items.push(item(self)?);
+        }
+        self.expect(")")?;
+        Ok(items.into())
+    }
+
+    fn custom(&mut self, directive: &'static Directive) -> Compiled<Element> {
+        let fields = self.listed(",", |this| {
+            let word = this.words.next().unwrap_or(Word::Literal(""));
+            match this.element(word)? {
+                Element::Operands(Group::Operand(group)) => Ok(Field::Operands(group)),
+                Element::Types(group) => Ok(Field::Types(group)),
+                Element::Property(slot, _) | Element::Flag(slot) => Ok(Field::Property(slot)),
+                _ => Err("passes a directive what is no operand, property or type".to_owned()),
+            }
+        })?;
+        Ok(Element::Custom(directive, fields))
+    }
+
+    fn clause(&mut self) -> Compiled<Optional> {
+        self.spacing = Spacing::AFTER_NAME;
+        let (then, _) = self.sequence()?;
+        self.spacing = Spacing::AFTER_NAME;
+        let anchors: Box<[_]> = then.iter().flat_map(|step| anchors(&step.element)).collect();
+        match then.first() {
+            Some(Step { element: Element::Literal(_), .. }) if !anchors.is_empty() => {
+                Ok(Optional { anchors, then, otherwise: Box::default() })
+            }
+            _ => Err("has a clause that is not a literal followed by a variable".to_owned()),
+        }
+    }
+
     fn typed_group(&mut self) -> Compiled<Group> {
         let group = match self.words.next() {
             Some(Word::Bare("operands")) => Some(Group::AllOperands),
@@ -176,7 +226,7 @@ impl Compiler<'_> {
     }
 
     fn optional(&mut self) -> Compiled<Optional> {
-        let (then, anchor) = self.sequence()?;
+        let (then, anchors) = self.sequence()?;
         self.expect(")")?;
         let mut otherwise = Box::default();
         if self.eat(":") {
@@ -185,8 +235,27 @@ impl Compiler<'_> {
             self.expect(")")?;
         }
         self.expect("?")?;
-        let anchor = anchor.ok_or("has an optional group without a `^`")?;
-        Ok(Optional { anchor, then, otherwise })
+        if anchors.is_empty() {
+            return Err("has an optional group without a `^`".to_owned());
+        }
+        Ok(Optional { anchors: anchors.into(), then, otherwise })
+    }
+}
+
+/// What `element` writes that may be absent.
+fn anchors(element: &Element) -> Vec<Anchor> {
+    let of_field = |field: &Field| match *field {
+        Field::Operands(group) => Anchor::Values(Group::Operand(group)),
+        Field::Types(group) => Anchor::Values(group),
+        Field::Property(slot) => Anchor::Property(slot),
+    };
+    match *element {
+        Element::Operands(group) | Element::Types(group) => vec![Anchor::Values(group)],
+        Element::Property(slot, _) | Element::Flag(slot) => vec![Anchor::Property(slot)],
+        Element::Successors(group) => vec![Anchor::Successors(group)],
+        Element::Regions(group) => vec![Anchor::Regions(group)],
+        Element::Custom(_, ref fields) => fields.iter().map(of_field).collect(),
+        _ => Vec::new(),
     }
 }
 

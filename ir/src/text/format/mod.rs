@@ -7,6 +7,7 @@ mod words;
 pub(super) use inference::{Inference, Rule};
 pub(super) use words::{ParamStep, param_steps};
 
+use super::Directive;
 use crate::definition::{EnumDef, OpLayout};
 use crate::{OpDef, Type};
 
@@ -54,10 +55,39 @@ pub(super) enum Element {
         keyword: bool,
     },
     Optional(Box<Optional>),
+    /// Clauses in any order, each at most once.
+    Clauses(Box<[Optional]>),
+    Custom(&'static Directive, Box<[Field]>),
+}
+
+/// An argument of a [`Directive`].
+#[derive(Clone, Copy)]
+pub(super) enum Field {
+    Operands(usize),
+    Types(Group),
+    Property(usize),
+}
+
+impl Field {
+    pub(super) fn operand_group(self) -> usize {
+        let Field::Operands(group) = self else { panic!("the format passes no operands there") };
+        group
+    }
+
+    pub(super) fn typed_group(self) -> Group {
+        let Field::Types(group) = self else { panic!("the format passes no `type(...)` there") };
+        group
+    }
+
+    pub(super) fn slot(self) -> usize {
+        let Field::Property(slot) = self else { panic!("the format passes no property there") };
+        slot
+    }
 }
 
 pub(super) struct Optional {
-    pub(super) anchor: Anchor,
+    /// It is printed if any of these is there.
+    pub(super) anchors: Box<[Anchor]>,
     pub(super) then: Box<[Step]>,
     pub(super) otherwise: Box<[Step]>,
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{OpDraft, OpParser, Operand, Parsed, SyntaxError};
 use crate::definition::{Arity, RegionShape, TypeOrigin, ValueGroup};
-use crate::text::format::{Element, Format, Group, Optional, Rule, Spelling, Step};
+use crate::text::format::{Element, Field, Format, Group, Optional, Rule, Spelling, Step};
 use crate::{Attr, AttrKind, OpDef, Traits, Type};
 
 /// The operands and types in the order of the text, and which belong to which group.
@@ -77,6 +77,42 @@ fn arity(definition: &OpDef, group: Group) -> Arity {
     }
 }
 
+/// The arguments of a [`Directive`](crate::text::Directive) in the operation that is being read.
+///
+/// Each method panics if the format passes another kind of argument at that position.
+pub struct FieldsToRead<'a> {
+    draft: &'a mut OpDraft,
+    fields: &'a [Field],
+    /// Whether each group has been given a number of values that it can have.
+    fits: bool,
+}
+
+impl FieldsToRead<'_> {
+    /// Sets the operands of the group at `position`.
+    pub fn set_operands(&mut self, position: usize, operands: &[Operand]) {
+        let OpDraft { definition, written, .. } = self.draft;
+        let (start, group) = (written.operands.len(), self.fields[position].operand_group());
+        written.operands.extend_from_slice(operands);
+        let range = start..written.operands.len();
+        self.fits &=
+            written.assign(definition, Group::Operand(group), range, |it| &mut it.operands);
+    }
+
+    /// Sets the types of the `type(...)` at `position`.
+    pub fn set_types(&mut self, position: usize, types: &[Type]) {
+        let OpDraft { definition, written, .. } = self.draft;
+        let (start, group) = (written.types.len(), self.fields[position].typed_group());
+        written.types.extend_from_slice(types);
+        let range = start..written.types.len();
+        self.fits &= written.assign(definition, group, range, |it| &mut it.types);
+    }
+
+    /// Sets the property at `position`.
+    pub fn set_property(&mut self, position: usize, value: Attr) {
+        self.draft.set_slot(self.fields[position].slot(), value);
+    }
+}
+
 impl OpParser<'_> {
     #[inline]
     pub(super) fn formatted(&mut self, format: &Format, draft: &mut OpDraft) -> Parsed<()> {
@@ -110,7 +146,29 @@ impl OpParser<'_> {
                 Element::AttrDict { keyword: false } => self.attr_dict(draft),
                 Element::AttrDict { keyword: true } => self.attr_dict_with_keyword(draft),
                 Element::Optional(ref optional) => self.optional(optional, draft),
+                Element::Clauses(ref clauses) => self.clauses(clauses, draft),
+                Element::Custom(directive, ref fields) => {
+                    let mut fields = FieldsToRead { draft, fields, fits: true };
+                    (directive.parse)(self, &mut fields)?;
+                    if fields.fits {
+                        Ok(())
+                    } else {
+                        Err(self.wrong_count(draft.definition, "values"))
+                    }
+                }
             }?;
+        }
+        Ok(())
+    }
+
+    fn clauses(&mut self, clauses: &[Optional], draft: &mut OpDraft) -> Parsed<()> {
+        let mut seen = Vec::new();
+        while let Some(index) = clauses.iter().position(|clause| self.starts(&clause.then)) {
+            if seen.contains(&index) {
+                return Err(self.error("this clause is written twice"));
+            }
+            seen.push(index);
+            self.steps(&clauses[index].then, draft)?;
         }
         Ok(())
     }
@@ -144,6 +202,10 @@ impl OpParser<'_> {
             Element::Regions(_) | Element::AttrDict { keyword: false } => self.at("{"),
             Element::AttrDict { keyword: true } => self.at("attributes"),
             Element::Optional(ref inner) => self.starts(&inner.then) || self.starts(rest),
+            Element::Clauses(ref all) => {
+                all.iter().any(|it| self.starts(&it.then)) || self.starts(rest)
+            }
+            Element::Custom(directive, _) => directive.first_token.is_some_and(|it| self.at(it)),
         }
     }
 

@@ -28,6 +28,7 @@ use std::sync::Arc;
 
 use aliases::Aliases;
 pub use draft::OpDraft;
+pub use format::FieldsToRead;
 pub(crate) use groups::GroupReader;
 pub use ops::OpParser;
 pub use regions::Argument;
@@ -36,6 +37,7 @@ pub use signature::Signature;
 pub(super) use signature::function;
 pub use survey::Roster;
 pub use tokens::Position;
+pub(crate) use tokens::hex_byte;
 pub use values::{Operand, Operands, Values};
 
 use crate::definition::setters;

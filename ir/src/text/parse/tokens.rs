@@ -356,7 +356,7 @@ pub(super) fn with_suggestion<'a>(
     }
 }
 
-pub(super) fn hex_byte(high: u8, low: u8) -> Option<u8> {
+pub(crate) fn hex_byte(high: u8, low: u8) -> Option<u8> {
     Some((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8)
 }
 

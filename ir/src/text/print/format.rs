@@ -2,7 +2,8 @@
 
 use super::{OpPrinter, RegionStyle};
 use crate::definition::Arity;
-use crate::text::format::{Anchor, Element, Format, Group, Spelling, Step};
+use crate::text::FieldsToWrite;
+use crate::text::format::{Anchor, Element, Format, Group, Optional, Spelling, Step};
 use crate::{Attr, AttrKind, Module, Op, OpDef, Results, Type, Value};
 
 /// The values in one [`Group`].
@@ -36,7 +37,11 @@ impl<'a> Members<'a> {
 }
 
 #[inline]
-fn types(module: &Module, op: Op, group: Group) -> impl Iterator<Item = Type> {
+pub(in crate::text) fn group_types(
+    module: &Module,
+    op: Op,
+    group: Group,
+) -> impl Iterator<Item = Type> {
     Members::of(module, op, group).values().map(|value| module.type_of(value))
 }
 
@@ -66,9 +71,12 @@ impl OpPrinter<'_> {
                 Element::Operands(group) => {
                     self.list(Members::of(module, op, group).values(), Self::value);
                 }
-                Element::Types(group) => self.types(types(module, op, group)),
+                Element::Types(group) => self.types(group_types(module, op, group)),
                 Element::FunctionalType(inputs, results) => {
-                    self.function_type(types(module, op, inputs), types(module, op, results));
+                    self.function_type(
+                        group_types(module, op, inputs),
+                        group_types(module, op, results),
+                    );
                 }
                 Element::Property(slot, spelling) => {
                     self.list(module.property(op, slot), |p, attr| p.property(attr, spelling));
@@ -88,14 +96,23 @@ impl OpPrinter<'_> {
                 Element::AttrDict { keyword: true } => {
                     self.attr_dict_with_keyword(op, &format.named_properties);
                 }
-                Element::Optional(ref optional) => {
-                    let is_there = is_there(module, op, optional.anchor);
-                    let steps = if is_there { &optional.then } else { &optional.otherwise };
-                    if !steps.is_empty() {
-                        self.steps(op, definition, format, steps);
-                    }
+                Element::Optional(ref optional) => self.optional(op, definition, format, optional),
+                Element::Clauses(ref clauses) => {
+                    clauses.iter().for_each(|clause| self.optional(op, definition, format, clause))
+                }
+                Element::Custom(directive, ref fields) => {
+                    (directive.print)(self, &FieldsToWrite { module, op, fields })
                 }
             }
+        }
+    }
+
+    #[inline]
+    fn optional(&mut self, op: Op, definition: &OpDef, format: &Format, optional: &Optional) {
+        let is_there = optional.anchors.iter().any(|&anchor| is_there(self.module, op, anchor));
+        let steps = if is_there { &optional.then } else { &optional.otherwise };
+        if !steps.is_empty() {
+            self.steps(op, definition, format, steps);
         }
     }
 

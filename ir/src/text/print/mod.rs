@@ -25,6 +25,7 @@ use std::ops::Range;
 use std::{fmt, io};
 
 use aliases::{Aliases, Aliasing, Finder};
+pub(super) use format::group_types;
 pub use groups::{GroupPrinter, PrintedGroups};
 use names::{Names, Naming};
 pub use ops::OpPrinter;
