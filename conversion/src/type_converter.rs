@@ -39,7 +39,9 @@ impl From<Option<Type>> for Converted {
 }
 
 type Rule = dyn Fn(&TypeConverter, &Context, Type) -> Option<Converted> + Send + Sync;
-type Materializer = dyn Fn(&mut Builder<'_>, &[Value], &[Type]) -> Option<ValueList> + Send + Sync;
+/// Takes the inputs, the types wanted, and the type that the value had before the conversion.
+type Materializer =
+    dyn Fn(&mut Builder<'_>, &[Value], &[Type], Type) -> Option<ValueList> + Send + Sync;
 
 /// Which way a value crosses between converted and unconverted code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +118,7 @@ impl TypeConverter {
         self,
         build: impl Fn(&mut Builder<'_>, &[Value], Type) -> Option<Value> + Send + Sync + 'static,
     ) -> TypeConverter {
-        let build = move |builder: &mut Builder<'_>, inputs: &[Value], types: &[Type]| {
+        let build = move |builder: &mut Builder<'_>, inputs: &[Value], types: &[Type], _| {
             Some(smallvec![build(builder, inputs, *types.first()?)?])
         };
         self.with_materializer(Direction::Source, Arc::new(build))
@@ -128,6 +130,22 @@ impl TypeConverter {
     pub fn target_materialization(
         self,
         build: impl Fn(&mut Builder<'_>, &[Value], &[Type]) -> Option<ValueList> + Send + Sync + 'static,
+    ) -> TypeConverter {
+        self.target_materialization_from(move |builder, inputs, types, _| {
+            build(builder, inputs, types)
+        })
+    }
+
+    /// As [`TypeConverter::target_materialization`], where `build` also gets the type that the value
+    /// had before the conversion. So it can put together a block argument that a pattern has spread
+    /// over other types than the converter's, as a calling convention does. That happens at its first use.
+    #[must_use]
+    pub fn target_materialization_from(
+        self,
+        build: impl Fn(&mut Builder<'_>, &[Value], &[Type], Type) -> Option<ValueList>
+        + Send
+        + Sync
+        + 'static,
     ) -> TypeConverter {
         self.with_materializer(Direction::Target, Arc::new(build))
     }

@@ -4,9 +4,12 @@ use pebble_conversion::TypeConverter;
 use pebble_dialects::llvm::{self, StructBody, StructType};
 use pebble_ir::{Context, Dimension, FloatFormat, Type, TypeKind};
 
+use crate::memref_to_llvm::descriptor;
+
 /// The type converter of every lowering to `llvm`, with an `index` of `index_width` bits.
 ///
-/// Tensors, memrefs, tuples and vectors of several dimensions have no conversion.
+/// A memref becomes its [descriptor](crate::memref_to_llvm::Descriptor), and a vector of several
+/// dimensions becomes arrays of vectors. Tensors, tuples and memrefs without strides have no conversion.
 ///
 /// ```
 /// use pebble_ir::{Context, Type};
@@ -18,7 +21,9 @@ use pebble_ir::{Context, Dimension, FloatFormat, Type, TypeKind};
 /// ```
 pub fn llvm_types(index_width: u32) -> TypeConverter {
     let builtin = TypeConverter::new().rule(|types, cx, ty| Some(convert(types, cx, ty).into()));
-    crate::pebble_to_llvm::with_types(builtin.index_as_int(index_width))
+    let builtin =
+        builtin.index_as_int(index_width).target_materialization_from(descriptor::from_arguments);
+    crate::pebble_to_llvm::with_types(builtin.function_scoped())
 }
 
 fn convert(types: &TypeConverter, cx: &Context, ty: Type) -> Option<Type> {
@@ -31,13 +36,31 @@ fn convert(types: &TypeConverter, cx: &Context, ty: Type) -> Option<Type> {
         }
         TypeKind::Function(..) => Some(llvm::ptr_type(cx)),
         TypeKind::Complex(part) => Some(llvm::struct_type(cx, &[inner(part)?; 2])),
-        TypeKind::Vector(ref shape, element) if shape.len() <= 1 => {
-            let length = shape.first().copied().unwrap_or(Dimension::Fixed(1));
-            Some(cx.intern_type(TypeKind::Vector([length].into(), inner(element)?)))
+        TypeKind::Vector(ref shape, element) => {
+            let (&length, outer) = shape.split_last().unwrap_or((&Dimension::Fixed(1), &[]));
+            nested_arrays(
+                cx,
+                outer,
+                cx.intern_type(TypeKind::Vector([length].into(), inner(element)?)),
+            )
         }
+        TypeKind::MemRef { .. } => descriptor::type_for(types, cx, ty),
         _ if llvm::is_compatible(cx, ty) => Some(ty),
         _ => convert_members(types, cx, ty),
     }
+}
+
+/// How deep arrays may nest, since all that reads a type recurses through it.
+const MOST_DIMENSIONS: usize = 64;
+
+/// Arrays of `element` with an array for each dimension, if those are all fixed.
+pub(crate) fn nested_arrays(cx: &Context, shape: &[Dimension], element: Type) -> Option<Type> {
+    shape.iter().rev().try_fold(element, |inner, &dimension| match dimension {
+        Dimension::Fixed(length) if shape.len() <= MOST_DIMENSIONS => {
+            Some(llvm::array_type(cx, length, inner))
+        }
+        _ => None,
+    })
 }
 
 /// An `llvm` aggregate may hold types that are yet to be converted, such as `index`.

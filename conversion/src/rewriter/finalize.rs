@@ -3,7 +3,7 @@
 //! [`Pending::connect`] can still be rolled back, since a cast that remains may fail the
 //! conversion. [`Pending::erase_dead`] comes after the commit, and so costs no journal.
 
-use pebble_ir::{Block, Builder, Diagnostic, Location, Module, Op, Use, Value};
+use pebble_ir::{Block, Builder, Diagnostic, Location, Module, Op, Type, Use, Value};
 use smallvec::SmallVec;
 
 use super::type_cache::ConverterId;
@@ -50,8 +50,22 @@ impl Pending {
             module.uses(value).filter(|used| !self.is_dead(used.op)).collect();
         let is_readable = module.defining_op(value).is_none_or(|op| module.is_live(op));
         let location = if is_readable { module.value_location(value) } else { Location::UNKNOWN };
-        let made_for = (Direction::Source, converter, location);
-        let new = self.materialize(module, value, &[module.type_of(value)], made_for)[0];
+        let (ty, mut inputs) = (module.type_of(value), self.resolve(value));
+        // An argument that was spread out is put together first, as it is for converted users.
+        if module.defining_op(value).is_none()
+            && inputs.first().is_some_and(|&first| module.type_of(first) != ty)
+            && let Some(whole) = self.types.one(module, converter, ty).filter(|&whole| whole != ty)
+        {
+            inputs = self.cast(
+                module,
+                value,
+                inputs,
+                &[whole],
+                (Direction::Target, converter, location),
+            );
+        }
+        let new =
+            self.cast(module, value, inputs, &[ty], (Direction::Source, converter, location))[0];
         for used in live {
             module.set_operand(used.op, used.index, new);
         }
@@ -98,17 +112,17 @@ impl Pending {
 
     fn realize_casts(&mut self, module: &mut Module) -> Vec<(Op, Op)> {
         let made = self.log.iter().filter_map(|entry| match *entry {
-            Logged::Cast(cast, direction, converter) if module.is_live(cast) => {
-                Some((cast, direction, converter))
+            Logged::Cast(cast, direction, converter, original) if module.is_live(cast) => {
+                Some((cast, direction, converter, original))
             }
             _ => None,
         });
         let made: Vec<_> = made.collect();
         let casts: Vec<Op> = made.iter().map(|&(cast, ..)| cast).collect();
         reconcile(module, &casts, |user| self.is_dead(user));
-        for &(cast, direction, converter) in &made {
+        for &(cast, direction, converter, original) in &made {
             if module.is_live(cast) {
-                self.realize(module, cast, direction, converter);
+                self.realize(module, cast, direction, converter, original);
             }
         }
         let with_user = |&cast: &Op| {
@@ -128,6 +142,7 @@ impl Pending {
         cast: Op,
         direction: Direction,
         converter: ConverterId,
+        original: Type,
     ) {
         let inputs = ValueList::from_slice(module.operands(cast));
         let types: TypeList = module.result_types(cast).collect();
@@ -138,7 +153,7 @@ impl Pending {
             .flat_map(|all| all.materializers(direction));
         for build in materializers {
             let snapshot = module.snapshot();
-            let built = build(&mut Builder::before(module, cast), &inputs, &types);
+            let built = build(&mut Builder::before(module, cast), &inputs, &types, original);
             let fits = |built: &ValueList| {
                 built.iter().map(|&value| module.type_of(value)).eq(types.iter().copied())
             };

@@ -32,7 +32,8 @@ pub(crate) enum Logged {
     /// The operation is nested in a dead one.
     Buried(Op),
     ReplacedValue(Value, ConverterId),
-    Cast(Op, Direction, ConverterId),
+    /// The type is that of the value which the cast stands for.
+    Cast(Op, Direction, ConverterId, Type),
     ConvertedBlock(Block, ConverterId),
     Declared(Op, Name),
     StandIn(Op),
@@ -172,7 +173,18 @@ impl Pending {
         types: &[Type],
         made_for: (Direction, ConverterId, Location),
     ) -> ValueList {
-        let inputs = self.resolve(value);
+        self.cast(module, value, self.resolve(value), types, made_for)
+    }
+
+    /// `inputs`, which stand for `value`, cast to `types` if they have others.
+    pub(super) fn cast(
+        &mut self,
+        module: &mut Module,
+        value: Value,
+        inputs: ValueList,
+        types: &[Type],
+        made_for: (Direction, ConverterId, Location),
+    ) -> ValueList {
         if inputs.iter().map(|&input| module.type_of(input)).eq(types.iter().copied()) {
             return inputs;
         }
@@ -189,7 +201,7 @@ impl Pending {
             let state = UnrealizedCast::new(&inputs).results(types);
             let cast = Builder::new(module, point, location).create(state);
             self.set_role(cast, Role::Cast);
-            self.log.push(Logged::Cast(cast, direction, converter));
+            self.log.push(Logged::Cast(cast, direction, converter, module.type_of(value)));
             self.casts.insert(key, cast);
             cast
         });

@@ -1,30 +1,78 @@
 //! The `_mlir_ciface_` twin of a function, which C can call or define whatever the result type:
-//! it passes a struct through a pointer in its first argument.
+//! it passes a struct through a pointer in its first argument, and each memref as a pointer to its
+//! descriptor.
 
-use pebble_conversion::{MatchResult, Rewriter};
+use pebble_conversion::{MatchResult, PassDef, Rewriter, function_pass_fn};
 use pebble_dialects::llvm::{self, FuncType, Linkage, StructType};
+use pebble_dialects::{func, memref};
 use pebble_ir::{Attr, Builder, OpKind, Type, Value};
 
 use super::convention;
-use super::function::{require_fitting_linkage, unless_empty};
+use super::function::{argument_attrs, require_fitting_linkage};
 use crate::attributes::carry;
+use crate::memref_to_llvm::build::{Indices, spill};
+use crate::memref_to_llvm::descriptor::{pack, parts, unpack};
 
 /// The attribute that asks for a twin.
 pub(super) const REQUEST: &str = "llvm.emit_c_interface";
 
-/// Adds the twin of `function`, with `attributes`. Whichever of the two has no body of its own
+pub(super) const REQUEST_ALL: PassDef = PassDef::new(
+    "llvm-request-c-wrappers",
+    "Ask for the _mlir_ciface_ twin of each public function",
+    |_, _| {
+        Ok(function_pass_fn(|module, run| {
+            for &root in &run.roots {
+                let children = module.child_blocks(root).flat_map(|block| module.ops(block));
+                let is_public = |it: &func::Func| {
+                    it.sym_visibility(module).is_none_or(|name| module.bytes(name) == b"public")
+                };
+                let functions: Vec<_> = children
+                    .chain([root])
+                    .filter_map(|op| module.cast(op))
+                    .filter(is_public)
+                    .collect();
+                for function in functions {
+                    module.set_attr(function, REQUEST, Some(Attr::UNIT));
+                }
+            }
+            Ok(())
+        }))
+    },
+);
+
+/// For each argument of a twin, the type of the descriptor that it points to, if it is a memref.
+type Descriptors = [Option<Type>];
+
+/// Adds the twin of `function`, which `old` became, with `attributes`. Whichever of the two has no body of its own
 /// calls the other.
-pub(super) fn add(rw: &mut Rewriter<'_>, function: llvm::Func, attributes: Attr) -> MatchResult {
-    let FuncType { inputs, result, variadic } = function.function_type(rw);
+pub(super) fn add(
+    rw: &mut Rewriter<'_>,
+    old: func::Func,
+    function: llvm::Func,
+    attributes: Attr,
+) -> MatchResult {
+    let FuncType { result, variadic, .. } = function.function_type(rw);
     if variadic {
         return Err("a variadic function can have no C interface".into());
     }
-    let mut inputs = inputs.to_vec();
-    let mut arg_attrs = function.arg_attrs(rw).unwrap_or_default().to_vec();
+    let (mut inputs, mut descriptors) = (Vec::new(), Vec::new());
+    for original in old.signature(rw).0.to_vec() {
+        for ty in rw.convert_type_n(original)? {
+            let descriptor = memref::is_memref(rw, original).then_some(ty);
+            inputs.push(descriptor.map_or(ty, |_| llvm::ptr_type(rw)));
+            descriptors.push(descriptor);
+        }
+    }
+    let mut arg_attrs = argument_attrs(rw, old, |rw, ty| rw.convert_type_n(ty))?;
     let by_pointer = result.filter(|&ty| StructType::of(rw, ty).is_some());
     if by_pointer.is_some() {
         inputs.insert(0, llvm::ptr_type(rw));
-        arg_attrs.insert(0, Attr::EMPTY_DICTIONARY);
+        let shifted = |all| {
+            rw.array_attr(
+                &[&[Attr::EMPTY_DICTIONARY], rw.as_array(all).unwrap_or_default()].concat(),
+            )
+        };
+        arg_attrs = arg_attrs.map(shifted);
     }
     let name = rw.name([b"_mlir_ciface_", rw.bytes(function.sym_name(rw))].concat());
     if rw.symbol(function, name).is_some() {
@@ -33,22 +81,39 @@ pub(super) fn add(rw: &mut Rewriter<'_>, function: llvm::Func, attributes: Attr)
     let ty = llvm::func_type(rw, &inputs, result.filter(|_| by_pointer.is_none()));
     let state = llvm::Func::new(name, ty)
         .with("sym_visibility", function.sym_visibility(rw))
-        .with("arg_attrs", unless_empty(rw, &arg_attrs))
+        .with("arg_attrs", arg_attrs)
         .with("res_attrs", rw.attr(function, "res_attrs").filter(|_| by_pointer.is_none()));
     let state = carry::<llvm::Func>(rw, state, attributes)?;
     let twin = llvm::Func::assume(rw.create(state));
     if rw.first_block(function.body(rw)).is_some() {
-        define_twin(rw, twin, function, by_pointer.is_some());
+        define_twin(rw, twin, function, &descriptors, by_pointer.is_some());
     } else {
-        define_function(rw, function, twin, by_pointer);
+        let indices = Indices::of(rw)?;
+        define_function(rw, indices, function, twin, &descriptors, by_pointer);
     }
     require_fitting_linkage(rw, twin)
 }
 
-fn define_twin(b: &mut Builder<'_>, twin: llvm::Func, function: llvm::Func, by_pointer: bool) {
+fn define_twin(
+    b: &mut Builder<'_>,
+    twin: llvm::Func,
+    function: llvm::Func,
+    descriptors: &Descriptors,
+    by_pointer: bool,
+) {
     let arguments = enter(b, twin);
-    let (slot, arguments) = arguments.split_at(usize::from(by_pointer));
-    match (call(b, function, arguments), slot) {
+    let (slot, given) = arguments.split_at(usize::from(by_pointer));
+    let mut arguments = Vec::new();
+    for (&argument, &descriptor) in given.iter().zip(descriptors) {
+        match descriptor {
+            None => arguments.push(argument),
+            Some(ty) => {
+                let descriptor = b.value(llvm::Load::new(argument).result(ty));
+                arguments.extend(unpack(b, descriptor));
+            }
+        }
+    }
+    match (call(b, function, &arguments), slot) {
         (Some(result), &[slot]) => {
             b.create(llvm::Store::new(result, slot));
             b.create(llvm::Return::new(None))
@@ -59,23 +124,31 @@ fn define_twin(b: &mut Builder<'_>, twin: llvm::Func, function: llvm::Func, by_p
 
 fn define_function(
     b: &mut Builder<'_>,
+    indices: Indices,
     function: llvm::Func,
     twin: llvm::Func,
+    descriptors: &Descriptors,
     by_pointer: Option<Type>,
 ) {
     let private = b.enum_attr(Linkage::DEFINITION, Linkage::Private as u32);
     b.set_attr(function, "linkage", Some(private));
-    let arguments = enter(b, function);
-    let result = match by_pointer {
-        None => call(b, twin, &arguments),
-        Some(ty) => {
-            let (one, pointer) = (b.int_attr(Type::INDEX, 1), llvm::ptr_type(b));
-            let one = b.value(llvm::Constant::new(one).result(Type::I64));
-            let slot = b.value(llvm::Alloca::new(one, ty).result(pointer));
-            call(b, twin, &[&[slot], &*arguments].concat());
-            Some(b.value(llvm::Load::new(slot).result(ty)))
-        }
-    };
+    let given = enter(b, function);
+    let slot = by_pointer.map(|ty| {
+        let (one, pointer) = (indices.constant(b, 1), llvm::ptr_type(b));
+        b.value(llvm::Alloca::new(one, ty).result(pointer))
+    });
+    let (mut arguments, mut rest) = (Vec::from_iter(slot), &given[..]);
+    for &descriptor in descriptors {
+        let own;
+        (own, rest) = rest.split_at(descriptor.map_or(1, |ty| parts(b, ty).len()));
+        arguments.push(descriptor.map_or(own[0], |ty| {
+            let (descriptor, one) = (pack(b, ty, own), indices.constant(b, 1));
+            spill(b, one, descriptor)
+        }));
+    }
+    let result = call(b, twin, &arguments);
+    let result =
+        slot.zip(by_pointer).map(|(slot, ty)| b.value(llvm::Load::new(slot).result(ty))).or(result);
     b.create(llvm::Return::new(result));
 }
 

@@ -1,10 +1,10 @@
 //! Lowering `func.func` itself: its signature, its attributes and its body.
 
-use pebble_conversion::{Adaptor, MatchResult, Mismatch, Rewriter, TypeList};
-use pebble_dialects::{func, llvm};
-use pebble_ir::{Attr, BlockPoint, Context, Module, OpKind, OpState, Type};
+use pebble_conversion::{MatchResult, Mismatch, Rewriter, TypeList, ValueList};
+use pebble_dialects::{func, llvm, memref};
+use pebble_ir::{Attr, Block, BlockPoint, Context, Module, OpKind, OpState, Type};
 
-use super::{c_interface, packed};
+use super::{Passing, c_interface, packed};
 use crate::attributes::carry;
 
 /// Attributes that steer this lowering, and do not outlive it.
@@ -15,11 +15,12 @@ const VARIADIC: &str = "func.varargs";
 /// Attributes of an argument that hold the type it points to.
 const POINTEE_TYPES: [&str; 4] = ["llvm.byval", "llvm.byref", "llvm.sret", "llvm.inalloca"];
 
-pub(super) fn lower(old: func::Func, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
-    let ty = converted_signature(rw, old)?;
+pub(super) fn lower(old: func::Func, rw: &mut Rewriter<'_>, default: Passing) -> MatchResult {
+    let passing = default.of(rw, Some(old.op()));
+    let ty = converted_signature(rw, old, passing)?;
     let mut state = llvm::Func::new(old.sym_name(rw), ty)
         .with("sym_visibility", old.sym_visibility(rw).filter(|&name| rw.bytes(name) != b"public"))
-        .with("arg_attrs", argument_attrs(rw, old)?)
+        .with("arg_attrs", argument_attrs(rw, old, |rw, ty| passing.argument_types(rw, ty))?)
         .with("res_attrs", result_attrs(rw, old)?);
     let kept = kept_attributes(rw, old);
     if rw.attributes(old) != Attr::EMPTY_DICTIONARY {
@@ -28,19 +29,40 @@ pub(super) fn lower(old: func::Func, _: &Adaptor, rw: &mut Rewriter<'_>) -> Matc
     let new = llvm::Func::assume(rw.create(state));
     let (from, to) = (old.body(rw), new.body(rw));
     rw.move_blocks(from, BlockPoint::End(to));
-    // Every other block is converted with the branches to it.
     let mut next = rw.first_block(to);
+    if let Some(entry) = next {
+        convert_entry(rw, entry, passing)?;
+        next = rw.next_block(entry);
+    }
+    // Every other block is converted with the branches to it.
     while let Some(block) = next {
         if rw.predecessors(block).next().is_none() {
             rw.convert_block(block)?;
         }
         next = rw.next_block(block);
     }
-    if rw.dictionary_entry(kept, c_interface::REQUEST).is_some() {
-        c_interface::add(rw, new, kept)?;
+    if rw.dictionary_entry(kept, c_interface::REQUEST).is_some() && passing == Passing::Descriptor {
+        c_interface::add(rw, old, new, kept)?;
     }
     require_fitting_linkage(rw, new)?;
     rw.erase_op(old);
+    Ok(())
+}
+
+/// A memref's descriptor is put together from its arguments only if something uses it.
+fn convert_entry(rw: &mut Rewriter<'_>, entry: Block, passing: Passing) -> MatchResult {
+    if !rw.argument_types(entry).any(|ty| memref::is_memref(rw, ty)) {
+        return rw.convert_block(entry);
+    }
+    let count = rw.arguments(entry).len();
+    for index in 0..count {
+        let old = rw.arguments(entry)[index];
+        let (location, types) =
+            (rw.value_location(old), passing.argument_types(rw, rw.type_of(old))?);
+        let new: ValueList = types.iter().map(|&ty| rw.add_argument(entry, ty, location)).collect();
+        rw.replace_value_n(old, &new);
+    }
+    rw.retain_arguments(entry, |index| index >= count);
     Ok(())
 }
 
@@ -60,10 +82,15 @@ pub(super) fn is_variadic(module: &Module, function: func::Func) -> bool {
 pub(super) fn converted_signature(
     rw: &mut Rewriter<'_>,
     function: func::Func,
+    passing: Passing,
 ) -> Result<Type, Mismatch> {
     let (inputs, results) = function.signature(rw);
-    let (inputs, results) = (TypeList::from_slice(inputs), TypeList::from_slice(results));
-    let (inputs, results) = (rw.convert_types(&inputs)?, rw.convert_types(&results)?);
+    let (originals, results) = (TypeList::from_slice(inputs), TypeList::from_slice(results));
+    let mut inputs = TypeList::new();
+    for ty in originals {
+        inputs.extend(passing.argument_types(rw, ty)?);
+    }
+    let results = passing.result_types(rw, &results)?;
     let (result, variadic) = (packed(rw, &results), is_variadic(rw, function));
     Ok(llvm::FuncType { inputs: &inputs, result, variadic }.intern(rw))
 }
@@ -93,13 +120,17 @@ fn steer(module: &Module, function: func::Func, mut state: OpState) -> Result<Op
 }
 
 /// One dictionary for each new argument. An argument that becomes several loses its attributes.
-fn argument_attrs(rw: &mut Rewriter<'_>, function: func::Func) -> Result<Option<Attr>, Mismatch> {
+pub(super) fn argument_attrs(
+    rw: &mut Rewriter<'_>,
+    function: func::Func,
+    convert: impl Fn(&mut Rewriter<'_>, Type) -> Result<TypeList, Mismatch>,
+) -> Result<Option<Attr>, Mismatch> {
     let Some(old) = function.arg_attrs(rw) else { return Ok(None) };
     let arguments: Vec<(Attr, Type)> =
         old.iter().copied().zip(function.signature(rw).0.iter().copied()).collect();
     let mut new = Vec::new();
     for (attrs, ty) in arguments {
-        match rw.convert_type_n(ty)?.len() {
+        match convert(rw, ty)?.len() {
             1 => new.push(with_converted_pointees(rw, attrs)?),
             count => new.extend(std::iter::repeat_n(Attr::EMPTY_DICTIONARY, count)),
         }
@@ -108,7 +139,7 @@ fn argument_attrs(rw: &mut Rewriter<'_>, function: func::Func) -> Result<Option<
 }
 
 /// The array of `dictionaries`, if one of them has an entry.
-pub(super) fn unless_empty(cx: &Context, dictionaries: &[Attr]) -> Option<Attr> {
+fn unless_empty(cx: &Context, dictionaries: &[Attr]) -> Option<Attr> {
     dictionaries
         .iter()
         .any(|&attrs| attrs != Attr::EMPTY_DICTIONARY)

@@ -1,91 +1,102 @@
 //! Lowering `func` to `llvm`.
 //!
 //! An LLVM function has at most one result, so several travel in a struct. A type that becomes
-//! several is spread over as many arguments or fields.
+//! several is spread over as many arguments or fields. A memref is passed as the numbers and
+//! pointers in its descriptor, or in a function with `llvm.bareptr` as one pointer.
 
 mod c_interface;
+mod examples;
 mod function;
+pub(crate) mod library;
+mod memrefs;
 
-use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter, TypeList};
-use pebble_dialects::{func, llvm};
-use pebble_ir::{Attr, Context, Module, Op, OpKind, OpState, Type};
+use pebble_conversion::{
+    Adaptor, MatchResult, PassDef, Pattern, Rewriter, TypeConverter, TypeList, ValueList,
+};
+use pebble_dialects::{func, llvm, memref};
+use pebble_ir::{Attr, Context, Module, Op, OpKind, OpState, Type, Value};
 
+use self::examples::{
+    BARE_POINTERS, C_INTERFACE, CALLS, INDIRECT_CALLS, MEMREFS, PROMISES, UNRANKED,
+};
+use self::memrefs::Passing;
 use crate::attributes::carry;
-
-const CALLS: &str = "
-    func.func private @unknown($T) -> $T
-    func.func private @swap(%a: $T, %b: index) -> (index, $T) {
-      return %b, %a : index, $T
-    }
-    func.func @direct(%a: $T, %b: index) -> (index, $T) {
-      %r:2 = call @swap(%a, %b) : ($T, index) -> (index, $T)
-      return %r#0, %r#1 : index, $T
-    }
-    func.func @external(%a: $T) -> $T {
-      %r = call @unknown(%a) : ($T) -> $T
-      return %r : $T
-    }";
-
-/// Each range is on another value than its neighbors', and a string becomes two arguments.
-const PROMISES: &str = r#"
-    func.func private @pick(%s: !pebble.str, %a: i8 {llvm.range = #llvm.constant_range<i8, 0, 9>}, %b: i8)
-        -> (i8 {llvm.range = #llvm.constant_range<i8, 0, 99>, llvm.signext}) {
-      %r = arith.addi %a, %b : i8
-      return %r : i8
-    }
-    func.func @f(%a: i8, %b: i8) -> i8 {
-      %s = pebble.string "unused"
-      %r = call @pick(%s, %a, %b) {arg_attrs = [{}, {}, {llvm.noundef}]} : (!pebble.str, i8, i8) -> i8
-      return %r : i8
-    }"#;
-
-/// These twins have no namesake to refine, so this shows only that they are valid IR.
-const C_INTERFACE: &str = "
-    func.func private @direct($T) -> $T attributes {llvm.emit_c_interface}
-    func.func private @by_pointer($T) -> ($T, $T) attributes {llvm.emit_c_interface}
-    func.func @defined(%a: $T, %b: $T) -> ($T, $T) attributes {llvm.emit_c_interface} {
-      return %b, %a : $T, $T
-    }";
-
-const INDIRECT_CALLS: &str = "
-    func.func private @first(%a: $T, %b: $T) -> $T {
-      return %a : $T
-    }
-    func.func private @second(%a: $T, %b: $T) -> $T {
-      return %b : $T
-    }
-    func.func @indirect(%a: $T, %b: $T) -> ($T, $T) {
-      %f = constant @first : ($T, $T) -> $T
-      %g = constant @second : ($T, $T) -> $T
-      %x = call_indirect %f(%a, %b) : ($T, $T) -> $T
-      %y = call_indirect %g(%a, %b) : ($T, $T) -> $T
-      return %x, %y : $T, $T
-    }";
+use crate::passes::{INDEX_WIDTH, ROLLBACK};
 
 /// The patterns of `--convert-func-to-llvm`.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
+    patterns_for(types, Passing::Descriptor)
+}
+
+/// The patterns of `--convert-func-to-llvm=use-bare-ptr-memref-call-conv`, which treat every
+/// function as if it had `llvm.bareptr`.
+pub fn bare_pointer_patterns(types: &TypeConverter) -> Vec<Pattern> {
+    patterns_for(types, Passing::BarePointer)
+}
+
+fn patterns_for(types: &TypeConverter, default: Passing) -> Vec<Pattern> {
     let calling = [llvm::Call::NAME, llvm::ExtractValue::NAME];
+    let with_memrefs = |pattern: Pattern| {
+        pattern
+            .generates(memrefs::GENERATED)
+            .example(MEMREFS)
+            .example(UNRANKED)
+            .example(BARE_POINTERS)
+    };
     crate::function_scoped([
-        Pattern::converting("func-to-llvm", types, function::lower)
-            .generates([llvm::Func::NAME])
-            .example(CALLS)
-            .example(C_INTERFACE)
-            .example(PROMISES),
-        Pattern::converting("return-to-llvm", types, lower_return)
-            .generates([llvm::Return::NAME, llvm::Poison::NAME, llvm::InsertValue::NAME])
-            .example(CALLS),
-        Pattern::converting("call-to-llvm", types, lower_call)
-            .generates(calling)
-            .example(CALLS)
-            .example(PROMISES),
-        Pattern::converting("call-indirect-to-llvm", types, lower_call_indirect)
-            .generates(calling)
-            .example(INDIRECT_CALLS),
-        Pattern::converting("func-constant-to-llvm", types, lower_constant)
-            .generates([llvm::AddressOf::NAME])
-            .example(INDIRECT_CALLS),
+        with_memrefs(Pattern::converting("func-to-llvm", types, move |op, _, rw| {
+            function::lower(op, rw, default)
+        }))
+        .generates([llvm::Func::NAME])
+        .example(CALLS)
+        .example(C_INTERFACE)
+        .example(PROMISES),
+        with_memrefs(Pattern::converting("return-to-llvm", types, move |op, operands, rw| {
+            lower_return(op, operands, rw, default)
+        }))
+        .generates([llvm::Return::NAME, llvm::Poison::NAME, llvm::InsertValue::NAME])
+        .example(CALLS),
+        with_memrefs(Pattern::converting("call-to-llvm", types, move |op, operands, rw| {
+            lower_call(op, operands, rw, default)
+        }))
+        .generates(calling)
+        .example(CALLS)
+        .example(PROMISES),
+        Pattern::converting(
+            "call-indirect-to-llvm",
+            types,
+            move |op: func::CallIndirect, operands, rw| {
+                replace_call(rw, op.op(), operands, default, |arguments| {
+                    llvm::Call::new(arguments, &[], None::<Attr>)
+                })
+            },
+        )
+        .generates(memrefs::GENERATED)
+        .generates(calling)
+        .example(INDIRECT_CALLS),
+        Pattern::converting("func-constant-to-llvm", types, move |op, _, rw| {
+            lower_constant(op, rw, default)
+        })
+        .generates([llvm::AddressOf::NAME])
+        .example(INDIRECT_CALLS),
     ])
 }
+
+const BARE_POINTER: (&str, &str) =
+    ("use-bare-ptr-memref-call-conv", "Pass each memref as one pointer; its type must have no '?'");
+
+pub(crate) const PASSES: &[PassDef] = &[
+    PassDef::new("convert-func-to-llvm", "Lower func to llvm", |options, setup| {
+        let is_bare = options.switch(BARE_POINTER.0)?.unwrap_or(false);
+        crate::memref_to_llvm::pass(
+            if is_bare { bare_pointer_patterns } else { patterns },
+            options,
+            setup,
+        )
+    })
+    .options(&[INDEX_WIDTH, ROLLBACK, BARE_POINTER]),
+    c_interface::REQUEST_ALL,
+];
 
 /// The one result type that stands for `types`, unless there are none.
 fn packed(cx: &Context, types: &[Type]) -> Option<Type> {
@@ -96,8 +107,14 @@ fn packed(cx: &Context, types: &[Type]) -> Option<Type> {
     }
 }
 
-fn lower_return(op: func::Return, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
-    let value = match *operands.all() {
+fn lower_return(
+    op: func::Return,
+    operands: &Adaptor,
+    rw: &mut Rewriter<'_>,
+    default: Passing,
+) -> MatchResult {
+    let passing = default.of(rw, rw.parent_op(op));
+    let value = match *passing.returned(rw, op.op(), operands)? {
         [] => None,
         [value] => Some(value),
         ref values => {
@@ -113,23 +130,31 @@ fn lower_return(op: func::Return, operands: &Adaptor, rw: &mut Rewriter<'_>) -> 
     Ok(())
 }
 
-fn lower_call(op: func::Call, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
-    let callee = op.callee(rw);
-    let mut state =
-        llvm::Call::new(operands.all(), &[], callee).with("no_inline", op.no_inline(rw));
+fn lower_call(
+    op: func::Call,
+    operands: &Adaptor,
+    rw: &mut Rewriter<'_>,
+    default: Passing,
+) -> MatchResult {
+    let (name, no_inline) = (op.callee(rw), op.no_inline(rw));
     // The callee is an `llvm.func` already if an earlier conversion has lowered it.
-    let callee = rw.symbol(op, callee);
-    state = state.with("CConv", convention(rw, callee));
-    if let Some(callee) =
-        callee.and_then(|it| rw.cast(it)).filter(|&it| function::is_variadic(rw, it))
-    {
-        state = state.with("var_callee_type", function::converted_signature(rw, callee)?);
-    } else if let Some(callee) = callee.and_then(|it| rw.cast::<llvm::Func>(it))
-        && callee.function_type(rw).variadic
-    {
-        state = state.with("var_callee_type", callee.function_type(rw).intern(rw));
-    }
-    replace_call(rw, op.op(), operands, state)
+    let callee = rw.symbol(op, name);
+    let (passing, convention) = (default.of(rw, callee), convention(rw, callee));
+    let variadic_type = match callee.and_then(|it| rw.cast(it)) {
+        Some(callee) if function::is_variadic(rw, callee) => {
+            Some(function::converted_signature(rw, callee, passing)?)
+        }
+        _ => {
+            let lowered = callee.and_then(|it| rw.cast::<llvm::Func>(it));
+            lowered.map(|it| it.function_type(rw)).filter(|ty| ty.variadic).map(|ty| ty.intern(rw))
+        }
+    };
+    replace_call(rw, op.op(), operands, passing, |arguments| {
+        llvm::Call::new(arguments, &[], name)
+            .with("no_inline", no_inline)
+            .with("CConv", convention)
+            .with("var_callee_type", variadic_type)
+    })
 }
 
 /// The calling convention of `function`, which lowering passes on, unless it is that of C.
@@ -141,24 +166,22 @@ fn convention(module: &Module, function: Option<Op>) -> Option<Attr> {
         .map(|_| stated)
 }
 
-fn lower_call_indirect(
-    op: func::CallIndirect,
-    operands: &Adaptor,
-    rw: &mut Rewriter<'_>,
-) -> MatchResult {
-    replace_call(rw, op.op(), operands, llvm::Call::new(operands.all(), &[], None::<Attr>))
-}
-
 fn replace_call(
     rw: &mut Rewriter<'_>,
     op: Op,
     operands: &Adaptor,
-    mut state: OpState,
+    passing: Passing,
+    call_with: impl FnOnce(&[Value]) -> OpState,
 ) -> MatchResult {
     let originals: TypeList = rw.result_types(op).collect();
-    let types = rw.convert_types(&originals)?;
+    let types = passing.result_types(rw, &originals)?;
+    let arguments = passing.arguments(rw, op, operands)?;
+    let mut state = call_with(&arguments);
     // These describe values one by one, so they fit only where each stays one value.
-    if let Some(attrs) = rw.attr(op, "arg_attrs").filter(|_| operands.is_one_to_one()) {
+    if let Some(attrs) = rw
+        .attr(op, "arg_attrs")
+        .filter(|_| operands.is_one_to_one() && arguments.len() == operands.all().len())
+    {
         state = state.with("arg_attrs", attrs);
     }
     if let Some(attrs) =
@@ -169,18 +192,21 @@ fn replace_call(
     let state = state.results(packed(rw, &types).as_slice());
     let state = carry::<llvm::Call>(rw, state, rw.attributes(op))?;
     let call = rw.create(state);
-    let mut values = rw.results(call).to_vec();
+    let mut values: ValueList = rw.results(call).to_vec();
     if types.len() > 1 {
         let all = values[0];
         values =
             (0..types.len() as i64).map(|index| llvm::extract_value(rw, all, &[index])).collect();
     }
+    passing.receive(rw, op, &mut values)?;
     rw.replace_op_split(op, &values)
 }
 
-fn lower_constant(op: func::Constant, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+fn lower_constant(op: func::Constant, rw: &mut Rewriter<'_>, default: Passing) -> MatchResult {
     let function = rw.symbol(op, op.value(rw));
-    if convention(rw, function).is_some() {
+    let (inputs, results) = rw.function_signature(rw.type_of(rw.result(op, 0))).unwrap_or_default();
+    let has_memrefs = inputs.iter().chain(results).any(|&ty| memref::is_memref(rw, ty));
+    if convention(rw, function).is_some() || (has_memrefs && default.of(rw, function) != default) {
         return Err(
             "its function has a calling convention that an indirect call would not use".into()
         );
@@ -190,14 +216,3 @@ fn lower_constant(op: func::Constant, _: &Adaptor, rw: &mut Rewriter<'_>) -> Mat
     rw.replace_op_with(op, state);
     Ok(())
 }
-
-pub(crate) const PASSES: &[pebble_conversion::PassDef] = &[pebble_conversion::PassDef::new(
-    "convert-func-to-llvm",
-    "Lower func to llvm",
-    |options, setup| crate::passes::one_to_llvm("func-to-llvm", options, setup),
-)
-.options(&[
-    crate::passes::INDEX_WIDTH,
-    crate::passes::ROLLBACK,
-    ("use-bare-ptr-memref-call-conv", "Accepted as in MLIR; memrefs are not lowered"),
-])];

@@ -1,10 +1,105 @@
 //! Lowers `memref` to `llvm`.
+//!
+//! A memref becomes the [`Descriptor`] that MLIR gives it, so C code and MLIR's runner can take it.
+//! As in MLIR, `memref.subview` and the reshapes need [`strided_metadata`](crate::strided_metadata) first.
 
-use pebble_conversion::{PassDef, Pattern, TypeConverter};
+mod access;
+mod buffer;
+pub(crate) mod build;
+mod copy;
+pub(crate) mod descriptor;
+mod examples;
+mod globals;
+mod heap;
+mod metadata;
+mod stack;
+pub(crate) mod unranked;
+mod views;
 
-pub(crate) const PASSES: &[PassDef] = &[];
+pub use access::element_address;
+pub use descriptor::{Descriptor, Field};
+use pebble_conversion::{
+    Adaptor, Conversion, ConversionTarget, MatchResult, Mode, PassDef, PassOptions, PassSetup,
+    Pattern, Rewriter, TypeConverter, convert_pass,
+};
+use pebble_ir::OpKind;
+use pebble_ir::builtin::UnrealizedCast;
 
-/// The patterns of this lowering.
-pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
-    Vec::new()
+use crate::passes::{Built, INDEX_WIDTH, ROLLBACK};
+
+/// Which functions `memref.alloc` and `memref.dealloc` call. The default is `malloc` and `free`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Allocator {
+    /// Whether `aligned_alloc` takes the place of `malloc`.
+    pub is_aligned: bool,
+    /// Whether the functions are `_mlir_memref_to_llvm_alloc`, `_mlir_memref_to_llvm_aligned_alloc`
+    /// and `_mlir_memref_to_llvm_free`, which the user supplies.
+    pub is_generic: bool,
+}
+
+/// The patterns of `--finalize-memref-to-llvm`.
+pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
+    patterns_with(types, Allocator::default())
+}
+
+/// The same patterns, with another allocator.
+pub fn patterns_with(types: &TypeConverter, allocator: Allocator) -> Vec<Pattern> {
+    let single = [
+        heap::alloc_pattern(types, allocator),
+        heap::dealloc_pattern(types, allocator),
+        copy::pattern(types),
+    ];
+    let sets =
+        [stack::patterns, globals::patterns, access::patterns, metadata::patterns, views::patterns];
+    crate::function_scoped(single.into_iter().chain(sets.into_iter().flat_map(|set| set(types))))
+}
+
+/// The one pattern that `use-aligned-alloc` changes.
+#[doc(hidden)]
+pub fn aligned_patterns(types: &TypeConverter) -> Vec<Pattern> {
+    crate::function_scoped([heap::alloc_pattern(
+        types,
+        Allocator { is_aligned: true, is_generic: false },
+    )])
+}
+
+const ALIGNED: (&str, &str) = ("use-aligned-alloc", "Call aligned_alloc in place of malloc");
+const GENERIC: (&str, &str) = (
+    "use-generic-functions",
+    "Call _mlir_memref_to_llvm_alloc and its kin in place of the C library",
+);
+
+pub(crate) const PASSES: &[PassDef] = &[PassDef::new(
+    "finalize-memref-to-llvm",
+    "Lower memref to llvm, but for subviews and reshapes",
+    |options, setup| {
+        let is_on = |(name, _)| options.switch(name).map(Option::unwrap_or_default);
+        let allocator = Allocator { is_aligned: is_on(ALIGNED)?, is_generic: is_on(GENERIC)? };
+        pass(|types| patterns_with(types, allocator), options, setup)
+    },
+)
+.options(&[ALIGNED, GENERIC, INDEX_WIDTH, ROLLBACK])];
+
+/// The partial conversion to `llvm` with patterns that depend on the pass's options.
+pub(crate) fn pass(
+    patterns: impl FnOnce(&TypeConverter) -> Vec<Pattern>,
+    options: &PassOptions,
+    setup: &PassSetup<'_>,
+) -> Built {
+    let index_width = convert_pass::index_width(options, setup)?;
+    let target = ConversionTarget::new().legal("llvm").legal(UnrealizedCast::NAME);
+    let mut conversion =
+        Conversion::new(Mode::Partial, target, patterns(&crate::llvm_types(index_width)));
+    conversion.index_width = index_width;
+    conversion.rollback = options.switch(ROLLBACK.0)?.unwrap_or(true);
+    Ok(Box::new(conversion))
+}
+
+/// A pattern named after its root: `memref.get_global` gives `memref-get-global-to-llvm`.
+fn lower<K: OpKind>(
+    types: &TypeConverter,
+    rewrite: impl Fn(K, &Adaptor, &mut Rewriter<'_>) -> MatchResult + Send + Sync + 'static,
+) -> Pattern {
+    Pattern::converting(format!("{}-to-llvm", K::NAME.replace(['.', '_'], "-")), types, rewrite)
 }

@@ -1,0 +1,57 @@
+//! Calling the C library, or another that the lowered program is linked with.
+
+use pebble_conversion::{Mismatch, Rewriter, TypeList};
+use pebble_dialects::{func, llvm};
+use pebble_ir::{Op, Type, Value};
+
+/// Calls `function`, which is declared if the module of `user` lacks it, and gives its result if
+/// it has one. Without a `result` to ask for, the program's own declaration may have any.
+pub(crate) fn call(
+    rw: &mut Rewriter<'_>,
+    user: impl Into<Op>,
+    function: &str,
+    arguments: &[Value],
+    result: Option<Type>,
+) -> Result<Option<Value>, Mismatch> {
+    let inputs: TypeList = arguments.iter().map(|&argument| rw.type_of(argument)).collect();
+    let name = rw.name(function);
+    let callee = rw.declare_symbol(user, name, |rw| {
+        let ty = llvm::func_type(rw, &inputs, result);
+        llvm::func(rw, name, ty).op()
+    });
+    // A function that was lowered has given its body to the one before it.
+    let holder = rw.previous_op(callee).filter(|_| rw.is_replaced(callee)).unwrap_or(callee);
+    // The names of MLIR's own hooks are there for a program to define.
+    let is_meant = rw.child_blocks(holder).next().is_none() || function.starts_with("_mlir_");
+    let fits = |takes: &[Type], gives: &[Type]| {
+        is_meant && *takes == *inputs && result.is_none_or(|result| gives == [result])
+    };
+    let lowered = rw.cast::<llvm::Func>(callee).map(|callee| callee.function_type(rw));
+    let state = match (lowered, rw.cast::<func::Func>(callee).map(|callee| callee.signature(rw))) {
+        (Some(ty), _) if !ty.variadic && fits(ty.inputs, ty.result.as_slice()) => {
+            llvm::Call::new(arguments, &[], name).results(ty.result.as_slice())
+        }
+        (_, Some((takes, gives))) if fits(takes, gives) => {
+            func::Call::new(arguments, name).results(gives)
+        }
+        _ => {
+            return Err(format!(
+                "it needs the C library's @{function}, and the module has another"
+            )
+            .into());
+        }
+    };
+    let call = rw.create(state);
+    Ok(rw.results(call).iter().next())
+}
+
+/// Calls `function` for the pointer that it gives.
+pub(crate) fn allocate(
+    rw: &mut Rewriter<'_>,
+    user: impl Into<Op>,
+    function: &str,
+    arguments: &[Value],
+) -> Result<Value, Mismatch> {
+    let pointer = call(rw, user, function, arguments, Some(llvm::ptr_type(rw)))?;
+    Ok(pointer.expect("the function has the result that was asked for"))
+}

@@ -1,0 +1,96 @@
+//! The sizes and strides of a memref that has a block of memory to itself.
+
+use pebble_conversion::{Mismatch, Rewriter};
+use pebble_dialects::llvm::{self, GepIndex};
+use pebble_dialects::memref::{MemRefType, Mixed, Strided};
+use pebble_ir::{Builder, OpKind, Type, Value};
+
+use super::build::Indices;
+use super::descriptor::{Descriptor, Field, pointer_type};
+
+pub(super) const GENERATED: [&str; 8] = [
+    llvm::Constant::NAME,
+    llvm::Mul::NAME,
+    llvm::Zero::NAME,
+    llvm::Gep::NAME,
+    llvm::PtrToInt::NAME,
+    llvm::IntToPtr::NAME,
+    llvm::Poison::NAME,
+    llvm::InsertValue::NAME,
+];
+
+/// A row-major buffer, whose numbers have been built.
+pub(super) struct Buffer {
+    pub memref: MemRefType,
+    pub indices: Indices,
+    /// What the element becomes.
+    pub element: Type,
+    /// The type of a pointer to one.
+    pub pointer: Type,
+    /// The number of elements.
+    pub count: Value,
+    descriptor: Type,
+    sizes: Vec<Value>,
+    strides: Vec<Value>,
+}
+
+/// The parts of `ty`, if each of its values may have the identity layout.
+pub(super) fn require_row_major(b: &Builder<'_>, ty: Type) -> Result<MemRefType, Mismatch> {
+    let memref = MemRefType::of(b, ty).ok_or("it needs a memref with a rank")?;
+    let is_static = |layout: &Strided| layout.strides.iter().all(Option::is_some);
+    if memref.layout.is_some()
+        && memref.strided(b).filter(is_static) != Some(Strided::row_major(&memref.sizes))
+    {
+        return Err(
+            "its memref has a layout; mlir-opt's --normalize-memrefs would remove that".into()
+        );
+    }
+    Ok(memref)
+}
+
+impl Buffer {
+    /// Builds the numbers of a memref of type `ty`, with `dynamic` for the sizes that are `?`.
+    pub fn new(rw: &mut Rewriter<'_>, ty: Type, dynamic: &[Value]) -> Result<Buffer, Mismatch> {
+        let (memref, indices) = (require_row_major(rw, ty)?, Indices::of(rw)?);
+        let (descriptor, element) = (rw.convert_type(ty)?, rw.convert_type(memref.element)?);
+        let sizes = Mixed::fill(memref.sizes.iter().copied(), dynamic);
+        let sizes: Vec<Value> = sizes.into_iter().map(|size| indices.mixed(rw, size)).collect();
+        // The elements in the dimensions after the current one, as a value and, if it is static, a number.
+        let (mut count, mut known) = (indices.constant(rw, 1), Some(1i64));
+        let mut strides = vec![count; sizes.len()];
+        for (dimension, &size) in sizes.iter().enumerate().rev() {
+            strides[dimension] = count;
+            let was_one = known == Some(1);
+            let product =
+                known.zip(memref.sizes[dimension]).map(|(known, size)| known.checked_mul(size));
+            known =
+                product.map(|it| it.ok_or("its memref has 2^63 elements or more")).transpose()?;
+            count = match known {
+                _ if was_one => size,
+                Some(known) => indices.constant(rw, known),
+                None => rw.value(llvm::Mul::new(count, size)),
+            };
+        }
+        let pointer = pointer_type(rw, ty)?;
+        Ok(Buffer { memref, indices, element, pointer, count, descriptor, sizes, strides })
+    }
+
+    /// Builds its size in bytes.
+    pub fn size(&self, b: &mut Builder<'_>) -> Value {
+        self.indices.size_of(b, self.element, GepIndex::Value(self.count))
+    }
+
+    /// Builds its descriptor, with an allocated and an aligned pointer.
+    pub fn describe(&self, b: &mut Builder<'_>, pointers: [Value; 2]) -> Value {
+        let mut descriptor = Descriptor::with_pointers(b, self.descriptor, pointers);
+        let zero = self.indices.constant(b, 0);
+        descriptor.set(b, Field::Offset, zero);
+        for (dimension, &size) in self.sizes.iter().enumerate() {
+            descriptor.set(b, Field::Size(dimension), size);
+        }
+        for (dimension, &stride) in self.strides.iter().enumerate() {
+            descriptor.set(b, Field::Stride(dimension), stride);
+        }
+        descriptor.0
+    }
+}
