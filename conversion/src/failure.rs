@@ -22,6 +22,8 @@ pub struct Failure {
     pub legality: Legality,
     /// What was tried, in order.
     pub attempts: Vec<Attempt>,
+    /// What the target [advises](crate::ConversionTarget::advice).
+    pub advice: Option<&'static str>,
 }
 
 /// A pattern or fold that did not legalize an operation.
@@ -125,8 +127,9 @@ impl Failure {
         let name = context.op_name_text(self.name);
         let marked =
             if self.legality.is_illegal() { " that was explicitly marked illegal" } else { "" };
-        Diagnostic::error(self.location, format!("failed to legalize operation '{name}'{marked}"))
-            .note(self.explain(context))
+        let message = format!("failed to legalize operation '{name}'{marked}");
+        let error = Diagnostic::error(self.location, message).note(self.explain(context));
+        self.advice.into_iter().fold(error, Diagnostic::note)
     }
 }
 
@@ -212,7 +215,7 @@ impl ConversionError {
         let casts = self.live_casts.iter().map(|cast| cast.diagnostic(context));
         let mut all: Vec<_> = failures.chain(casts).chain(self.faults.iter().cloned()).collect();
         if let Some(last) = all.last_mut() {
-            if self.failures.iter().any(|failure| failure.attempts.is_empty()) {
+            if self.failures.iter().any(|it| it.attempts.is_empty() && it.advice.is_none()) {
                 let advice = "add a pattern for each such op, or mark it legal in the target";
                 last.notes.push((None, advice.into()));
             }

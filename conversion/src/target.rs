@@ -101,6 +101,7 @@ pub struct ConversionTarget {
     entries: IndexMap<String, Entry>,
     recursive: IndexSet<String>,
     otherwise: Option<Entry>,
+    pub(crate) advice: fn(&Module, Op) -> Option<&'static str>,
 }
 
 impl Default for ConversionTarget {
@@ -113,13 +114,24 @@ impl ConversionTarget {
     /// A target that marks only `builtin.module`.
     pub fn new() -> ConversionTarget {
         let entries = IndexMap::new();
-        ConversionTarget { entries, recursive: IndexSet::new(), otherwise: None }
-            .legal(ModuleOp::NAME)
+        ConversionTarget {
+            entries,
+            recursive: IndexSet::new(),
+            otherwise: None,
+            advice: |_, _| None,
+        }
+        .legal(ModuleOp::NAME)
     }
 
     fn mark(mut self, name: &str, entry: Entry) -> ConversionTarget {
         self.entries.insert(name.to_owned(), entry);
         self
+    }
+
+    /// Has the error for an operation that cannot be legalized end with what `advice` says of it.
+    #[must_use]
+    pub fn advice(self, advice: fn(&Module, Op) -> Option<&'static str>) -> ConversionTarget {
+        ConversionTarget { advice, ..self }
     }
 
     /// Lets an operation or dialect stay.

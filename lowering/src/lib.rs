@@ -3,6 +3,7 @@
 //! [`lower`] does the whole job. To lower a dialect of your own with it, add patterns to
 //! [`to_llvm`]'s conversion. [`registry`] has every dialect, pattern set and pass by name.
 
+mod advice;
 pub mod affine_to_scf;
 pub mod arith_expand;
 pub mod arith_to_llvm;
@@ -36,7 +37,8 @@ pub use types::llvm_types;
 /// Lowers `module` to the `llvm` dialect, as `--convert-pebble-to-llvm` does. If that fails, the
 /// module is as it was.
 pub fn lower(module: &mut Module) -> Result<(), ConversionError> {
-    to_llvm(&llvm_types(64)).run(module).map(drop)
+    let index_width = module.stated_index_width().ok().flatten().unwrap_or(64);
+    to_llvm(&llvm_types(index_width)).run(module).map(drop)
 }
 
 /// The full conversion of every built-in dialect to `llvm`. `types` is [`llvm_types`], with any
@@ -49,7 +51,7 @@ pub fn to_llvm(types: &TypeConverter) -> Conversion {
         lowered.into_iter().fold(ConversionTarget::new().legal("llvm"), ConversionTarget::illegal);
     Conversion::new(
         Mode::Full,
-        target,
+        target.advice(advice::advice),
         passes::TO_LLVM.into_iter().flat_map(|set| set(types)).collect(),
     )
 }

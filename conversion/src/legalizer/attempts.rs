@@ -33,6 +33,7 @@ pub(super) struct Legalizer<'a> {
     /// The operations that the attempts under way have made or changed.
     touched: Vec<Op>,
     refusals: usize,
+    advice: fn(&Module, Op) -> Option<&'static str>,
 }
 
 /// Where an attempt began, in both records.
@@ -62,6 +63,7 @@ impl<'a> Legalizer<'a> {
             active: Vec::new(),
             touched: Vec::new(),
             refusals: 0,
+            advice: conversion.target.advice,
         }
     }
 
@@ -113,7 +115,8 @@ impl<'a> Legalizer<'a> {
             });
         }
         let (name, location) = (module.op_name(op), module.location(op));
-        Verdict::Failed(Box::new(Failure { name, location, legality, attempts }))
+        let advice = (self.advice)(module, op);
+        Verdict::Failed(Box::new(Failure { name, location, legality, attempts, advice }))
     }
 
     /// Gives nothing if `op` does not fold. A constant does not: it would fold to itself.

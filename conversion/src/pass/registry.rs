@@ -110,9 +110,10 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// Adds a dialect.
+    /// Adds a dialect, in place of any with its name.
     #[must_use]
     pub fn dialect(mut self, dialect: &'static Dialect) -> Registry {
+        self.dialects.retain(|known| known.name != dialect.name);
         self.dialects.push(dialect);
         self
     }
@@ -147,9 +148,11 @@ impl Registry {
     }
 
     /// Runs `passes` on `module`, such as `canonicalize,func.func(cse)`, and verifies it after each.
-    /// They share one width of `index`, as in any [`Pipeline`].
+    /// They share one width of `index`, as in any [`Pipeline`]; by default that of the module's data layout.
     pub fn run(&self, module: &mut Module, passes: &str) -> Result<(), Vec<Diagnostic>> {
-        let setup = PassSetup::new(self, module.context());
+        let mut setup = PassSetup::new(self, module.context());
+        let stated = module.stated_index_width().map_err(|error| vec![error])?;
+        setup.index_width = stated.unwrap_or(setup.index_width);
         let pipeline = Pipeline::parse(&format!("builtin.module({passes})"), &setup);
         pipeline.map_err(|error| vec![error])?.run(module, &mut PassRun::default())
     }

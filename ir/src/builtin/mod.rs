@@ -26,6 +26,7 @@ define_op! {
         .traits(&[Traits::ISOLATED, Traits::SYMBOL_TABLE, Traits::SYMBOL, Traits::GRAPH_REGIONS, Traits::NO_TERMINATOR])
         .default_dialect("builtin")
         .format("(symbol($sym_name)^)? attr-dict-with-keyword $body")
+        .verify(|module, op| module.module_attributes(op).try_for_each(|it| it.map(drop)))
     }
 }
 

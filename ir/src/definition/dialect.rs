@@ -1,6 +1,8 @@
 //! A dialect, and the definitions of its types and attributes.
 
-use super::{Attachment, EnumDef, Interface, OpDef, identified_by_address, setters};
+use super::{
+    Attachment, EnumDef, Interface, ModuleAttributeFn, OpDef, identified_by_address, setters,
+};
 use crate::meaning::TypeMeaning;
 use crate::text::{Parsed, Parser, Printer};
 use crate::{Attr, Builder, Context, Param, Scope, Type, Value};
@@ -27,6 +29,8 @@ pub struct Dialect {
     pub opaque_attributes: bool,
     /// Turns what its operations fold to into an operation.
     pub constant: Option<ConstantFn>,
+    /// Checks and explains the attributes of a module that have its prefix.
+    pub module_attribute: Option<ModuleAttributeFn>,
     /// The implementations of interfaces that it gives to operations and types.
     pub attachments: &'static [Attachment],
     /// What the hooks of its operations need to see.
@@ -49,6 +53,7 @@ impl Dialect {
             enums: &[],
             opaque_attributes: false,
             constant: None,
+            module_attribute: None,
             attachments: &[],
             scope: Scope::Module,
             has_cacheable_syntax: false,
@@ -97,6 +102,8 @@ impl Dialect {
         opaque_attributes(allowed: bool) = allowed;
         /// Says how to build a constant that one of its operations folds to.
         constant(build: ConstantFn) = Some(build);
+        /// Says what the attributes of a module that have its prefix mean.
+        module_attribute(explain: ModuleAttributeFn) = Some(explain);
         /// Gives implementations of interfaces to operations and types, its own or another dialect's.
         attachments(attachments: &'static [Attachment]) = attachments;
     }

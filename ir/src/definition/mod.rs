@@ -9,6 +9,7 @@ mod fold;
 mod interface;
 mod layout;
 mod macros;
+mod module_attribute;
 mod op;
 mod property;
 mod reference;
@@ -21,6 +22,7 @@ pub use fold::{FoldFn, FoldValue, Folded, Folder};
 pub(crate) use interface::Implementations;
 pub use interface::{Attachment, BuiltinType, Interface, InterfaceId};
 pub(crate) use layout::{OpLayout, TypeOrigin};
+pub use module_attribute::{ModuleAttribute, ModuleAttributeFn};
 pub(crate) use op::UNREGISTERED;
 pub use op::{
     Arity, Class, Effects, OpDef, OpKind, PropertyDef, RegionDef, RegionShape, SuccessorDef,

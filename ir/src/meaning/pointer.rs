@@ -78,7 +78,7 @@ impl<'m> Term<'m> {
         block.shl(i64::from(ADDRESS_SHIFT)) + offset
     }
 
-    /// The pointer with this address, an integer of any width. A check is unknown unless it is null
+    /// The pointer with this address, an integer of any width. A check that uses it is unknown unless it is null
     /// or in a block whose address has been observed, since any other address may hold memory.
     pub fn to_pointer(self) -> Term<'m> {
         let address = self.zext(64);

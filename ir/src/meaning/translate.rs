@@ -16,6 +16,7 @@ use super::define::Definition;
 use super::emitter::Emitter;
 use super::symbols::Symbols;
 use super::{Externals, FastMath, Linking, Meaning, Promises, Scalar, Shape, Shapes, Sort, Val};
+use crate::definition::ModuleAttribute;
 use crate::{Block, Module, Name, Op, OpKind, Resources, Type, Value};
 
 /// A value with more scalars than this can live in memory, but not be an operand.
@@ -25,7 +26,7 @@ pub(super) const MOST_SCALARS: u64 = 1 << 16;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Environment {
-    /// The number of bits in `index`.
+    /// The number of bits in `index`. While this is 64, a module's data layout may state another.
     pub index_width: u32,
     /// The meanings of external symbols. A call of a function without one is an observable event.
     pub externals: Externals,
@@ -57,7 +58,10 @@ pub struct Translator<'a> {
 
 impl<'a> Translator<'a> {
     /// A translator for `module`.
-    pub fn new(module: &'a Module, environment: Environment) -> Translator<'a> {
+    pub fn new(module: &'a Module, mut environment: Environment) -> Translator<'a> {
+        if let (64, Ok(Some(stated))) = (environment.index_width, module.stated_index_width()) {
+            environment.index_width = stated;
+        }
         let shapes = Shapes::new(module, environment.index_width);
         Translator {
             module,
@@ -101,7 +105,12 @@ impl<'a> Translator<'a> {
         build: impl FnOnce(&Core<'_>),
     ) -> Body {
         let code = RefCell::new(Emitter::new(op));
-        code.borrow_mut().has_opaque_layout = !self.surroundings(op).is_empty();
+        let is_modelled = |attribute: ModuleAttribute| {
+            let own_width = i64::from(self.environment.index_width);
+            attribute.is_modelled && attribute.index_width.is_none_or(|bits| bits == own_width)
+        };
+        let mut around = self.module.ancestors(op).flat_map(|it| self.module.module_attributes(it));
+        code.borrow_mut().has_opaque_layout = !around.all(|it| it.is_ok_and(is_modelled));
         {
             let core = Core::new(self, &code, op, returns);
             core.run(op, || build(&core));

@@ -29,10 +29,11 @@ impl<'a> Shapes<'a> {
 
     /// The shape of `ty`, if it has a meaning.
     pub fn of(&self, ty: Type) -> Option<Shape> {
-        self.own(ty).or_else(|| {
+        let attached = || {
             let attached = self.type_interface::<ValueShape>(ty)?;
             self.once(ty, || (attached.of)(self, ty))
-        })
+        };
+        self.own(ty).or_else(attached).or_else(|| self.of_elements(ty))
     }
 
     fn own(&self, ty: Type) -> Option<Shape> {
@@ -42,6 +43,18 @@ impl<'a> Shapes<'a> {
             TypeKind::Index => bits(self.index_width),
             TypeKind::Float(format) => Some(Sort::Float(precision(*format)?).into()),
             TypeKind::Function(..) => Some(Sort::Pointer.into()),
+            TypeKind::Vector(dimensions, _) if dimensions.len() == 1 => self.of_elements(ty),
+            TypeKind::Dialect(definition, params) => {
+                let meaning = definition.meaning?;
+                self.once(ty, || meaning(self, params))
+            }
+            _ => None,
+        }
+    }
+
+    /// A vector or tensor whose sizes are all known.
+    fn of_elements(&self, ty: Type) -> Option<Shape> {
+        match self.context.type_kind(ty) {
             TypeKind::Vector(dimensions, element) => {
                 let (&last, outer) = dimensions.split_last().unwrap_or((&Dimension::Fixed(1), &[]));
                 let len = fixed(last)?.try_into().ok()?;
@@ -51,10 +64,6 @@ impl<'a> Shapes<'a> {
                 let dimensions =
                     if dimensions.is_empty() { &[Dimension::Fixed(1)] } else { &**dimensions };
                 nested(dimensions, self.of(*element)?)
-            }
-            TypeKind::Dialect(definition, params) => {
-                let meaning = definition.meaning?;
-                self.once(ty, || meaning(self, params))
             }
             _ => None,
         }

@@ -11,9 +11,6 @@ use super::{Options, count, product};
 /// With more choices of integer types than this, later variables stay near the first.
 const MOST_TYPINGS: u64 = 5000;
 
-/// In an example, this comment keeps `index` at 64 bits.
-const POINTER_WIDE_INDEX: &str = "// index holds an address";
-
 /// An example with its types and alternatives chosen. Its constants are still `$names`.
 pub(super) struct Variant {
     text: String,
@@ -56,7 +53,8 @@ pub(super) fn variants(example: &str, options: &Options) -> Vec<Variant> {
         names.iter().copied().filter(|&name| is_used(name)).collect()
     };
     let (integers, floats) = (used(&["$T", "$U", "$V"]), used(&["$F", "$G"]));
-    let has_index = !example.contains(POINTER_WIDE_INDEX)
+    // Beside a memref, an `index` must be able to hold an address.
+    let has_index = !example.contains("memref<")
         && example
             .split(|c: char| !c.is_alphanumeric() && c != '_')
             .any(|it| it == "index" || it.ends_with("xindex"));

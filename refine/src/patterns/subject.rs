@@ -282,10 +282,10 @@ pub(super) fn partial(context: &Context, patterns: Vec<Pattern>, index_width: u3
     conversion
 }
 
-/// Whether a cast stands between a dialect's own type and another.
+/// Whether a cast stands between a memref or a dialect's own type and another.
 fn changes_representation(module: &Module) -> bool {
     let casts = module.walk(module.root()).filter(|&op| module.is::<UnrealizedCast>(op));
     let mut types =
         casts.flat_map(|cast| module.operand_types(cast).chain(module.result_types(cast)));
-    types.any(|ty| matches!(module.type_kind(ty), TypeKind::Dialect(..)))
+    types.any(|ty| matches!(module.type_kind(ty), TypeKind::Dialect(..) | TypeKind::MemRef { .. }))
 }

@@ -9,9 +9,10 @@ use pebble_ir::meaning::{Promises, Sort, Stream};
 use smallvec::SmallVec;
 
 use super::bytecode::{int_of, word_count, words_of};
+use super::lifetimes::WILD;
 use super::memory::{Access, DEFINED, POINTER, POISON, UNINITIALIZED};
 use super::{Machine, Sink};
-use crate::outcome::Footnotes;
+use crate::outcome::{Footnotes, POINTER_FROM_INTEGER};
 use crate::{Base, Datum, End, Outcome};
 
 const BUFFER_SIZE: u64 = 4096;
@@ -41,6 +42,9 @@ impl Machine<'_> {
             footnotes: std::mem::take(&mut self.footnotes),
         };
         let is_undefined = matches!(outcome.end, End::Undefined(_));
+        if is_undefined && outcome.footnotes.has_wild_pointer {
+            outcome.doubt = Some(POINTER_FROM_INTEGER);
+        }
         if self.saw_undef
             && (is_undefined || !self.choices.taken.is_empty() || outcome.has_poison())
         {
@@ -234,6 +238,7 @@ impl Machine<'_> {
         let (base, program) = (self.base_of(block), self.routine.program());
         let symbol = program.symbol_at(block).map(|id| program.symbol(id));
         match (&base, symbol) {
+            _ if block == WILD => self.doubt = Some(POINTER_FROM_INTEGER),
             (Base::Local, _) if self.memory.is_heap(block) => {
                 self.doubt = Some("a pointer to the heap leaves its function")
             }

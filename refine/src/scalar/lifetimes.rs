@@ -7,6 +7,10 @@ use super::memory::{Access, Block, POISON, UNINITIALIZED};
 use crate::End;
 use crate::outcome::{ADDRESS_IS_OBSERVED, FOREIGN_LIFETIME, POINTER_FROM_INTEGER};
 
+/// The block of a pointer that is made from any other integer, which is then its offset. There may
+/// be memory at that address, so the pointer can be carried along, but nothing is known of it.
+pub(super) const WILD: u64 = 1 << 47;
+
 /// Where a block starts once its address is observed. It is aligned no more than it must be, which
 /// is the hardest case for code that aligns a pointer itself.
 fn start(block: &Block) -> u64 {
@@ -87,7 +91,7 @@ impl Machine<'_> {
 
     pub(super) fn address_of(&mut self, at: Address<u64>) -> u64 {
         let base = match self.memory.block_mut(at.block) {
-            _ if at.block == 0 => return at.offset,
+            _ if matches!(at.block, 0 | WILD) => return at.offset,
             Some(block) => {
                 block.is_placed = true;
                 start(block)
@@ -102,15 +106,22 @@ impl Machine<'_> {
     }
 
     pub(super) fn pointer_at(&mut self, address: u64) -> Address<u64> {
-        let block = address >> ADDRESS_SHIFT;
-        let base = self.memory.block(block).filter(|it| it.is_placed).map(start);
-        if base.is_none() && address != 0 {
-            self.doubt = self.doubt.or(Some(POINTER_FROM_INTEGER));
+        match self.memory.block(address >> ADDRESS_SHIFT).filter(|it| it.is_placed) {
+            Some(block) => {
+                Address { block: block.number, offset: address.wrapping_sub(start(block)) }
+            }
+            None if address == 0 => Address { block: 0, offset: 0 },
+            None => {
+                self.footnotes.has_wild_pointer = true;
+                Address { block: WILD, offset: address }
+            }
         }
-        Address { block, offset: address.wrapping_sub(base.unwrap_or(block << ADDRESS_SHIFT)) }
     }
 
-    pub(super) fn extent(&self, number: u64) -> Extent<u64> {
+    pub(super) fn extent(&mut self, number: u64) -> Extent<u64> {
+        if number == WILD {
+            self.doubt = Some(POINTER_FROM_INTEGER);
+        }
         let block = self.memory.block(number);
         let (size, is_heap) = block.map_or((0, false), |it| (it.size, it.storage == Storage::Heap));
         let (align, skew) = match block {
