@@ -68,6 +68,7 @@ conversion_sets! {
     "affine-to-scf": affine_to_scf::patterns, same_types;
     "index-to-llvm": index_to_llvm::patterns, llvm_types;
     "math-to-llvm": math_to_llvm::patterns, llvm_types;
+    "expand-math": math_to_llvm::expansions, llvm_types;
     "memref-to-llvm": memref_to_llvm::patterns, llvm_types;
     "strided-metadata": strided_metadata::patterns, same_types;
     "vector-to-llvm": vector_to_llvm::patterns, llvm_types;

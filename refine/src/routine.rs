@@ -202,6 +202,11 @@ impl Routine {
         })
     }
 
+    /// Whether it calls sine or one of its kin.
+    pub(crate) fn uses_library(&self) -> bool {
+        self.instructions().any(|it| matches!(it, Inst::Obscure { by: Obscurity::Library(_), .. }))
+    }
+
     /// Whether some function or call promises to return.
     pub(crate) fn promises_to_return(&self) -> bool {
         let functions = (0..self.program.symbols.len() as u32)

@@ -43,7 +43,7 @@ impl CmpIPredicate {
         })
     }
 
-    fn term<'m>(self, a: Term<'m>, b: Term<'m>) -> Term<'m> {
+    pub(crate) fn term<'m>(self, a: Term<'m>, b: Term<'m>) -> Term<'m> {
         use CmpIPredicate::*;
         match self {
             Eq => a.eq(b),
@@ -54,7 +54,7 @@ impl CmpIPredicate {
         }
     }
 
-    pub(super) fn accepts(self, order: Ordering) -> bool {
+    pub(crate) fn accepts(self, order: Ordering) -> bool {
         use CmpIPredicate::*;
         match self {
             Eq => order.is_eq(),

@@ -65,7 +65,12 @@ pub(super) fn unless_rounded<'m>(m: &Core<'m>, result: Term<'m>, lost: Term<'m>)
 }
 
 /// `m`, under the operation's fast-math flags.
-pub(super) fn with_fast_math<'a, 'm>(m: &'a Core<'m>) -> &'a Core<'m> {
+pub(crate) fn with_fast_math<'a, 'm>(m: &'a Core<'m>) -> &'a Core<'m> {
+    m.fast_math(fast_math(m))
+}
+
+/// The operation's fast-math flags that have an exact meaning. It notes the others as permissions.
+pub(crate) fn fast_math(m: &Core<'_>) -> FastMath {
     let has = |flag| FastMathFlags::of(m, m.op()).contains(flag);
     let permissions = [
         (FastMathFlags::REASSOC, "reassoc"),
@@ -74,9 +79,9 @@ pub(super) fn with_fast_math<'a, 'm>(m: &'a Core<'m>) -> &'a Core<'m> {
         (FastMathFlags::AFN, "afn"),
     ];
     permissions.into_iter().filter(|it| has(it.0)).for_each(|it| m.permit(it.1));
-    m.fast_math(FastMath {
+    FastMath {
         nnan: has(FastMathFlags::NNAN),
         ninf: has(FastMathFlags::NINF),
         nsz: has(FastMathFlags::NSZ),
-    })
+    }
 }

@@ -22,10 +22,10 @@ mod compare;
 mod constant;
 mod flags;
 mod float;
-mod fold;
+pub(crate) mod fold;
 mod integer;
-mod number;
-mod types;
+pub(crate) mod number;
+pub(crate) mod types;
 
 use pebble_ir::definition::Attachment;
 use pebble_ir::interfaces::Inlinable;

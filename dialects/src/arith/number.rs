@@ -76,7 +76,7 @@ impl Operation {
 
 /// A float constant.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Number {
+pub(crate) struct Number {
     format: FloatFormat,
     bits: u128,
     /// The same number in a format that holds all the others.
@@ -85,7 +85,7 @@ pub(super) struct Number {
 
 impl Number {
     /// The value of a scalar float attribute.
-    pub(super) fn of(context: &Context, attr: Attr) -> Option<Number> {
+    pub(crate) fn of(context: &Context, attr: Attr) -> Option<Number> {
         let AttrKind::Float(ty, bits) = *context.attr_kind(attr) else { return None };
         Number::new(context.float_format(ty)?, bits)
     }
@@ -124,12 +124,31 @@ impl Number {
         if is_negative { number.negated() } else { Some(number) }
     }
 
-    pub(super) fn intern(self, context: &Context) -> Attr {
+    pub(crate) fn intern(self, context: &Context) -> Attr {
         context.float_attr(Type::float(self.format), self.bits)
     }
 
-    pub(super) fn is_nan(self) -> bool {
+    pub(crate) fn is_nan(self) -> bool {
         self.exact.is_nan()
+    }
+
+    pub(crate) fn is_infinite(self) -> bool {
+        self.exact.is_infinite()
+    }
+
+    /// Whether it is a normal number of its own format.
+    pub(crate) fn is_normal(self) -> Option<bool> {
+        in_format!(self.format, F => F::from_bits(self.bits).is_normal())
+    }
+
+    /// Whether its sign bit is set, as that of -0 or a NaN may be.
+    pub(crate) fn is_negative(self) -> bool {
+        self.exact.is_negative()
+    }
+
+    /// The whole number that it rounds to.
+    pub(crate) fn rounded(self, mode: Round) -> Option<Number> {
+        Number::nearest(self.exact.round_to_integral(mode).value, self.format)
     }
 
     /// Whether it is `value`, with the same sign if that is zero.
@@ -137,7 +156,7 @@ impl Number {
         self.exact.bitwise_eq(widen(value))
     }
 
-    pub(super) fn negated(self) -> Option<Number> {
+    pub(crate) fn negated(self) -> Option<Number> {
         match in_format!(self.format, F => (-F::from_bits(self.bits)).to_bits()) {
             Some(bits) => Number::new(self.format, bits),
             None => Number::nearest(-self.exact, self.format),

@@ -3,7 +3,7 @@
 use pebble_ir::definition::TypeRule;
 use pebble_ir::{Context, Dimension, Type, TypeKind};
 
-pub(super) const INTEGER_LIKE: TypeRule =
+pub(crate) const INTEGER_LIKE: TypeRule =
     TypeRule::new("signless-integer-like", |cx, ty| is_integer_or_index(cx, cx.element_type(ty)));
 
 pub(super) const FIXED_WIDTH_LIKE: TypeRule =
@@ -11,7 +11,7 @@ pub(super) const FIXED_WIDTH_LIKE: TypeRule =
         cx.int_width(cx.element_type(ty)).is_some()
     });
 
-pub(super) const FLOAT_LIKE: TypeRule =
+pub(crate) const FLOAT_LIKE: TypeRule =
     TypeRule::new("floating-point-like", |cx, ty| cx.float_format(cx.element_type(ty)).is_some());
 
 pub(super) const BOOL_LIKE: TypeRule =
@@ -49,7 +49,7 @@ pub(super) fn element_width(context: &Context, ty: Type) -> u32 {
 }
 
 /// Whether a cast may go between these types as far as their shapes say.
-pub(super) fn shapes_agree(context: &Context, left: Type, right: Type) -> bool {
+pub(crate) fn shapes_agree(context: &Context, left: Type, right: Type) -> bool {
     match (context.type_kind(left), context.type_kind(right)) {
         (TypeKind::Vector(left, _), TypeKind::Vector(right, _)) => left == right,
         (TypeKind::Tensor { shape: left, .. }, TypeKind::Tensor { shape: right, .. })

@@ -69,7 +69,7 @@ fn define(m: &Core<'_>) {
     let (inputs, results) = function.signature(m);
     let mut definition = FunctionDefinition::new(function.body(m), inputs, results);
     definition.variadic = m.attr(function, "func.varargs") == Some(Attr::TRUE);
-    if m.attr(function, "llvm.readnone").is_some() {
+    if m.attr(function, "llvm.readnone").is_some() && !llvm::declares_mathematics(m) {
         m.opaque("memory_effects", Some(llvm::no_memory_effects(m)));
     }
     let linkage = m.attr(function, "llvm.linkage").or(m.attr(function, "linkage"));

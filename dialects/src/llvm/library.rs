@@ -1,10 +1,12 @@
 //! The functions whose behavior LLVM knows by their names, and so may rewrite calls of.
 
+use pebble_ir::meaning::Core;
+
 /// Each also exists with the suffixes `f` and `l`.
 const MATH: &str = "acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf erfc \
     exp exp10 exp2 expm1 fabs fdim floor fma fmax fmaximum_num fmin fminimum_num fmod frexp hypot ilogb \
     ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter \
-    nexttoward pow remainder remquo rint round roundeven scalbln scalbn sin sincos sinh sqrt tan tanh \
+    nexttoward pow remainder remquo rint round roundeven rsqrt scalbln scalbn sin sincos sinh sqrt tan tanh \
     tgamma trunc";
 
 /// Each may also exist with the suffixes `64` and `_unlocked`.
@@ -27,12 +29,22 @@ const OTHERS: &str = "abort abs access aligned_alloc atexit atof atoi atol atoll
 /// Intrinsics, the names that C reserves for its library, and C++'s `new`, `delete` and `std`.
 const PREFIXES: [&str; 9] = ["llvm.", "__", "_IO_", "_Exit", "_Zn", "_Zd", "_ZSt", "??2@", "??3@"];
 
+fn is_in(list: &str, name: &str, suffixes: [&str; 3]) -> bool {
+    let mut stems = suffixes.into_iter().filter_map(|suffix| name.strip_suffix(suffix));
+    stems.any(|stem| list.split(' ').any(|known| known == stem))
+}
+
+/// Whether the current op declares a mathematical function that has a meaning. That touches no
+/// memory, so whatever the declaration says of memory is true.
+pub(crate) fn declares_mathematics(m: &Core<'_>) -> bool {
+    let name = m.symbol_name(m.op()).map(|name| m.text(name)).unwrap_or_default();
+    m.child_blocks(m.op()).next().is_none()
+        && is_in(MATH, &name, ["", "f", "l"])
+        && m.is_known_external(&name)
+}
+
 pub(super) fn is_known_to_llvm(name: &str) -> bool {
-    let is_in = |list: &str, suffixes: [&str; 3]| {
-        let mut stems = suffixes.into_iter().filter_map(|suffix| name.strip_suffix(suffix));
-        stems.any(|stem| list.split(' ').any(|known| known == stem))
-    };
     PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-        || is_in(MATH, ["", "f", "l"])
-        || is_in(OTHERS, ["", "64", "_unlocked"])
+        || is_in(MATH, name, ["", "f", "l"])
+        || is_in(OTHERS, name, ["", "64", "_unlocked"])
 }

@@ -419,6 +419,8 @@ pub enum Obscurity {
     Permission(&'static str),
     /// The last event may give any. The number tells its values apart.
     Unknown(u32),
+    /// It is what the function of this name gives in one library. Another may give another value.
+    Library(&'static str),
 }
 
 /// The choice of a NaN's bits after arithmetic. See [`Precision::nans`](super::Precision::nans).

@@ -118,7 +118,10 @@ impl Emitter {
             (ZeroExtend | SignExtend, Bits(from), Bits(to)) => from < to,
             (Truncate, Bits(from), Bits(to)) => from > to && to > 0,
             (FloatNeg | FloatAbs | FloatIsNegative | FloatRoundToZero, Float(_), _) => true,
-            (FloatConvert, Float(_), Float(_))
+            (FloatRoundUp | FloatRoundDown | FloatRoundAway | FloatRoundToEven, Float(_), _) => {
+                true
+            }
+            (FloatSqrt | FloatConvert, Float(_), Float(_))
             | (SignedToFloat | UnsignedToFloat, Bits(_), Float(_)) => true,
             (FloatToSigned | FloatToUnsigned, Float(_), Bits(1..)) => true,
             (FloatFromBits, Bits(_), Float(_)) | (FloatToBits, Float(_), Bits(_)) => {
@@ -148,7 +151,7 @@ impl Emitter {
     pub fn binary(&mut self, op: BinaryOp, a: Reg, b: Reg) -> Reg {
         use BinaryOp::*;
         let sort = self.sort(a);
-        self.expect(b, sort);
+        self.expect(b, if op == FloatPowi { Sort::Bits(64) } else { sort });
         self.check(
             op == Eq || op.is_float() == matches!(sort, Sort::Float(_)),
             "integers and floats are mixed up",
@@ -170,6 +173,12 @@ impl Emitter {
             (And | Or, _) if a == b => a,
             _ => self.compute(result, Expr::Binary(op, a, b)),
         }
+    }
+
+    /// The operands must be floats of one format.
+    pub fn fma(&mut self, operands: [Reg; 3]) -> Reg {
+        let [a, b, c] = operands.map(|it| self.before_nan_choice(it));
+        self.compute(self.sort(a), Expr::Fma(a, b, c))
     }
 
     pub fn select(&mut self, condition: Reg, then: Reg, otherwise: Reg) -> Reg {

@@ -28,7 +28,7 @@ impl<'m> Scalar<'m> {
 }
 
 impl<'m> Term<'m> {
-    fn format(self) -> Precision {
+    pub(super) fn format(self) -> Precision {
         match self.sort() {
             Sort::Float(format) => format,
             _ => {
@@ -59,7 +59,7 @@ impl<'m> Term<'m> {
         self.choose_nan(operands, false)
     }
 
-    fn choose_nan(self, operands: &[Term<'m>], is_strict: bool) -> Term<'m> {
+    pub(super) fn choose_nan(self, operands: &[Term<'m>], is_strict: bool) -> Term<'m> {
         let sort = Sort::Float(self.format());
         let (value, sources) = (self.plain(), operands.iter().map(|it| it.reg_of(sort)).collect());
         self.emit(|code| code.choose_nan(value, sources, is_strict))

@@ -115,7 +115,7 @@ impl<'m> Core<'m> {
 }
 
 impl<'m> Term<'m> {
-    fn obscured(self, by: Obscurity, unless: Term<'m>) -> Term<'m> {
+    pub(super) fn obscured(self, by: Obscurity, unless: Term<'m>) -> Term<'m> {
         let unless = unless.reg_of(Sort::BOOL);
         let code = &mut *self.code.borrow_mut();
         if self.block.is_some() {

@@ -1,7 +1,7 @@
 //! The total operations of the core language. Each has the meaning of its SMT-LIB namesake,
 //! but that a NaN has bits. Arithmetic gives [the preferred NaN](Precision::nan).
 
-use super::Precision;
+use super::{MathFunction, Precision};
 
 /// An operation on one operand. Conversions take their target from the sort of the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +20,16 @@ pub enum UnaryOp {
     FloatIsNegative,
     /// `fp.roundToIntegral` toward zero.
     FloatRoundToZero,
+    /// `fp.roundToIntegral` toward positive infinity.
+    FloatRoundUp,
+    /// `fp.roundToIntegral` toward negative infinity.
+    FloatRoundDown,
+    /// `fp.roundToIntegral` to nearest, ties away from zero.
+    FloatRoundAway,
+    /// `fp.roundToIntegral` to nearest, ties to even.
+    FloatRoundToEven,
+    /// `fp.sqrt`, to nearest, ties to even.
+    FloatSqrt,
     /// Converts to another float format, rounding to nearest, ties to even.
     FloatConvert,
     /// Converts a signed integer, rounding to nearest, ties to even.
@@ -89,6 +99,12 @@ pub enum BinaryOp {
     FloatEq,
     /// `fp.lt`.
     FloatLt,
+    /// A function of `f32` or `f64` that a solver knows only by name. An
+    /// [`Obscure`](super::code::Inst::Obscure) follows, so that no check relies on the values that a
+    /// run gives it.
+    Library(MathFunction),
+    /// The same for a power whose second operand is a signed word, and so of another sort.
+    FloatPowi,
 }
 
 /// One application of a primitive to operands of type `T`.
@@ -100,6 +116,8 @@ pub enum Expr<T> {
     Binary(BinaryOp, T, T),
     /// The second operand if the first, a single bit, is set, and the third otherwise.
     Select(T, T, T),
+    /// `fp.fma`, to nearest, ties to even.
+    Fma(T, T, T),
 }
 
 impl<T: Copy> Expr<T> {
@@ -109,6 +127,7 @@ impl<T: Copy> Expr<T> {
             Expr::Unary(op, a) => Expr::Unary(op, f(a)),
             Expr::Binary(op, a, b) => Expr::Binary(op, f(a), f(b)),
             Expr::Select(c, a, b) => Expr::Select(f(c), f(a), f(b)),
+            Expr::Fma(a, b, c) => Expr::Fma(f(a), f(b), f(c)),
         }
     }
 }
@@ -146,6 +165,13 @@ impl BinaryOp {
     pub fn is_float(self) -> bool {
         use BinaryOp::*;
         matches!(self, FloatAdd | FloatSub | FloatMul | FloatDiv | FloatRem | FloatEq | FloatLt)
+            || self.is_unknown()
+    }
+
+    /// Whether a check may not rely on its values.
+    #[inline]
+    pub fn is_unknown(self) -> bool {
+        matches!(self, Self::Library(_) | Self::FloatPowi)
     }
 
     /// Applies an integer operation to zero-extended words of 1 to 64 bits.

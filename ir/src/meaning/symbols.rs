@@ -277,6 +277,7 @@ fn is_plain(body: &Body) -> bool {
     let computes = |inst: &Inst| match inst {
         Inst::Compute(_, Expr::Binary(op, ..)) => !op.is_float(),
         Inst::Compute(_, Expr::Unary(_, a)) => !matches!(body.sort(*a), Sort::Float(_)),
+        Inst::Compute(_, Expr::Fma(..)) => false,
         Inst::Compute(..) | Inst::Choose { .. } | Inst::UndefinedIf(..) | Inst::Mark(_) => true,
         _ => false,
     };

@@ -9,13 +9,18 @@ use super::arithmetic_type;
 /// No counterpart has more.
 const MOST_PROPERTIES: usize = 2;
 
+/// Pairs operations of a dialect with those of `llvm`.
 macro_rules! counterparts {
-    ($($from:ident => $to:ident),* $(,)?) => {
-        &[$((arith::$from::DEFINITION, llvm::$to::DEFINITION)),*]
+    ($dialect:ident: $($from:ident => $to:ident),* $(,)?) => {
+        &[$(($dialect::$from::DEFINITION, llvm::$to::DEFINITION)),*]
     };
 }
+pub(crate) use counterparts;
 
-static COUNTERPARTS: &[(&OpDef, &OpDef)] = counterparts! {
+pub(crate) type Table = &'static [(&'static OpDef, &'static OpDef)];
+
+pub(super) static COUNTERPARTS: Table = counterparts! {
+    arith:
     AddI => Add, SubI => Sub, MulI => Mul,
     DivSI => SDiv, DivUI => UDiv, RemSI => SRem, RemUI => URem,
     AndI => And, OrI => Or, XOrI => XOr, ShLI => Shl, ShRSI => AShr, ShRUI => LShr,
@@ -27,21 +32,21 @@ static COUNTERPARTS: &[(&OpDef, &OpDef)] = counterparts! {
     SIToFP => SIToFP, UIToFP => UIToFP, FPToSI => FPToSI, FPToUI => FPToUI,
 };
 
-pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
+pub(crate) fn patterns(table: Table, types: &TypeConverter) -> Vec<Pattern> {
     let pattern = |&(from, to): &(&'static OpDef, &'static OpDef)| {
-        let name = format!("{}-to-llvm", from.name.trim_start_matches("arith."));
+        let name = format!("{}-to-llvm", from.name.trim_start_matches("arith.").replace('.', "-"));
         let counterpart = Counterpart::new(from, to);
         let lower =
             move |op, operands: &_, rw: &mut Rewriter<'_>| counterpart.lower(op, operands, rw);
         Pattern::untyped(name, from.name, Some(types), lower).generates([to.name])
     };
-    COUNTERPARTS.iter().map(pattern).collect()
+    table.iter().map(pattern).collect()
 }
 
 /// An `llvm` operation, and how to fill it in. Names are looked up once, when this is made.
 struct Counterpart {
     definition: &'static OpDef,
-    /// What becomes of each property of the `arith` operation, by its slot.
+    /// What becomes of each property of the original, by its slot.
     properties: Vec<Carry>,
     /// MLIR drops the other attributes of a comparison.
     keeps_attributes: bool,
@@ -120,7 +125,8 @@ fn overflow(module: &Module, op: Op) -> Attr {
     module.enum_attr(llvm::OverflowFlags::DEFINITION, arith::OverflowFlags::of(module, op).bits())
 }
 
-fn fast_math(module: &Module, op: Op) -> Attr {
+/// The fast-math flags of `op`, as an attribute of `llvm`.
+pub(crate) fn fast_math(module: &Module, op: Op) -> Attr {
     use arith::FastMathFlags as From;
     use llvm::FastMathFlags as To;
     let pairs = [

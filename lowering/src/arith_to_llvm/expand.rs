@@ -64,7 +64,7 @@ fn division<K: OpKind>(
         if rw.element_type(ty) != ty
             && types.convert_one(rw, ty).is_none_or(|ty| rw.shape(ty).is_none())
         {
-            return Err(format!("LLVM has no arithmetic on {}", rw.show_type(ty)).into());
+            return Err(super::no_arithmetic(rw, ty));
         }
         if rw.scalar_width(rw.element_type(ty)) > Some(limits::CONSTANT_WIDTH) {
             return Err(
@@ -78,7 +78,7 @@ fn division<K: OpKind>(
 }
 
 /// `a / b`, plus one if that is inexact and the signs agree.
-fn ceil_div_signed(rw: &mut Builder<'_>, a: Value, b: Value, ty: Type) -> Value {
+pub(crate) fn ceil_div_signed(rw: &mut Builder<'_>, a: Value, b: Value, ty: Type) -> Value {
     let zero = int_constant(rw, ty, 0);
     let one = int_constant(rw, ty, 1);
     let (quotient, is_inexact) = divide_signed(rw, a, b);
@@ -90,7 +90,7 @@ fn ceil_div_signed(rw: &mut Builder<'_>, a: Value, b: Value, ty: Type) -> Value 
 }
 
 /// `a / b`, minus one if that is inexact and the signs differ.
-fn floor_div_signed(rw: &mut Builder<'_>, a: Value, b: Value, ty: Type) -> Value {
+pub(crate) fn floor_div_signed(rw: &mut Builder<'_>, a: Value, b: Value, ty: Type) -> Value {
     let (quotient, is_inexact) = divide_signed(rw, a, b);
     let zero = int_constant(rw, ty, 0);
     let [a_sign, b_sign] = [a, b].map(|operand| rw.value(CmpI::new(operand, zero, Slt)));
@@ -109,7 +109,7 @@ fn divide_signed(rw: &mut Builder<'_>, a: Value, b: Value) -> (Value, Value) {
 }
 
 /// `(a - 1) / b + 1`, unless `a` is zero.
-fn ceil_div_unsigned(rw: &mut Builder<'_>, a: Value, b: Value, ty: Type) -> Value {
+pub(crate) fn ceil_div_unsigned(rw: &mut Builder<'_>, a: Value, b: Value, ty: Type) -> Value {
     let zero = int_constant(rw, ty, 0);
     let is_zero = rw.value(CmpI::new(a, zero, Eq));
     let one = int_constant(rw, ty, 1);

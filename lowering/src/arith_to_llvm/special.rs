@@ -45,7 +45,7 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
 }
 
 /// `llvm.sext` or `llvm.zext`.
-type Extension = fn(Value) -> OpState;
+pub(crate) type Extension = fn(Value) -> OpState;
 
 /// The attribute keeps its type: `llvm.mlir.constant(1 : index) : i32`.
 fn constant(op: arith::Constant, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
@@ -80,7 +80,12 @@ fn bitcast(op: arith::Bitcast, operands: &Adaptor, rw: &mut Rewriter<'_>) -> Mat
     Ok(())
 }
 
-fn resize(op: Op, input: Value, extend: Extension, rw: &mut Rewriter<'_>) -> MatchResult {
+pub(crate) fn resize(
+    op: Op,
+    input: Value,
+    extend: Extension,
+    rw: &mut Rewriter<'_>,
+) -> MatchResult {
     let ty = arithmetic_type(rw, rw.type_of(rw.result(op, 0)))?;
     let (from, to) = (lane_width(rw, rw.type_of(input)), lane_width(rw, ty));
     let resized = match from.cmp(&to) {
@@ -128,6 +133,6 @@ fn multiply_extended(
     Ok(())
 }
 
-fn lane_width(context: &Context, ty: Type) -> u32 {
+pub(crate) fn lane_width(context: &Context, ty: Type) -> u32 {
     context.scalar_width(context.element_type(ty)).unwrap_or(0)
 }

@@ -1,10 +1,149 @@
 //! Lowers `math` to calls of the C library.
+//!
+//! A vector is taken apart, and a float of 16 bits is widened to `f32` for the call.
 
-use pebble_conversion::{PassDef, Pattern, TypeConverter};
+use pebble_conversion::{
+    ConversionTarget, MatchResult, Mismatch, PassDef, Pattern, Rewriter, TypeConverter,
+};
+use pebble_dialects::{arith, func, llvm, math};
+use pebble_ir::{Attr, Dimension, Module, Op, OpDef, OpKind, Type, TypeKind, Value};
 
-pub(crate) const PASSES: &[PassDef] = &[];
+use crate::func_to_llvm::library;
+use crate::passes::partial;
 
-/// The patterns of this lowering.
+/// A vector with more elements is refused.
+const MOST_CALLS: u64 = 1 << 16;
+
+pub(crate) const PASSES: &[PassDef] = &[PassDef::new(
+    "convert-math-to-libm",
+    "Lower math to calls of the C library",
+    |options, setup| {
+        let legal = ["arith", "builtin", "func", "vector", llvm::Call::NAME];
+        let target = legal.into_iter().fold(ConversionTarget::new(), ConversionTarget::legal);
+        let target = target.dynamic("math", is_changed_by_widening).function_scoped();
+        partial(target, &[setup.registry.find_patterns("math-to-libm")?], options, setup)
+    },
+)];
+
+macro_rules! definitions {
+    ($($op:ident)*) => { &[$(math::$op::DEFINITION),*] };
+}
+
+static WITH_INTRINSICS: &[&OpDef] = definitions! {
+    AbsF Ceil Floor Trunc Round RoundEven Sqrt Rsqrt Fma PowF Exp Exp2 ExpM1 Log Log2 Log10 Log1p
+    Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh
+};
+static WITHOUT_INTRINSICS: &[&OpDef] = definitions!(Asinh Acosh Atanh Cbrt Erf Erfc);
+
+/// The dialect in which a function is declared, if the module lacks it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Declared {
+    InFunc,
+    InLlvm,
+}
+
+/// The patterns of `--convert-math-to-libm`. They keep types as they are.
 pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
-    Vec::new()
+    let all = WITH_INTRINSICS.iter().chain(WITHOUT_INTRINSICS);
+    crate::function_scoped(all.map(|it| pattern(it, "libm", Declared::InFunc)))
+}
+
+/// The patterns that a conversion to `llvm` needs.
+pub(crate) fn without_intrinsics() -> impl Iterator<Item = Pattern> {
+    WITHOUT_INTRINSICS.iter().map(|it| pattern(it, "llvm-call", Declared::InLlvm))
+}
+
+fn pattern(definition: &'static OpDef, goal: &str, declared: Declared) -> Pattern {
+    let function = match definition.name.trim_start_matches("math.") {
+        "absf" => "fabs",
+        "powf" => "pow",
+        same => same,
+    };
+    let name = format!("{}-to-{goal}", definition.name.replace('.', "-"));
+    let calls = match declared {
+        Declared::InFunc => [func::Func::NAME, func::Call::NAME],
+        Declared::InLlvm => [llvm::Func::NAME, llvm::Call::NAME],
+    };
+    Pattern::untyped(name, definition.name, None, move |op, _, rw| {
+        lower(op, function, declared, rw)
+    })
+    .generates(calls)
+    .generates([
+        func::Call::NAME,
+        arith::Constant::NAME,
+        arith::ExtF::NAME,
+        arith::TruncF::NAME,
+    ])
+}
+
+/// Whether `op` would give another result by way of `f32`, as MLIR has it do. `fma` would round twice,
+/// and `absf` could change the payload of a NaN and set its sign. They are left for the intrinsics.
+fn is_changed_by_widening(module: &Module, op: Op) -> bool {
+    let is_narrow = |ty| matches!(module.element_type(ty), Type::F16 | Type::BF16);
+    (module.is::<math::AbsF>(op) || module.is::<math::Fma>(op))
+        && module.operand_types(op).all(is_narrow)
+}
+
+fn lower(op: Op, function: &str, declared: Declared, rw: &mut Rewriter<'_>) -> MatchResult {
+    let ty = rw.type_of(rw.result(op, 0));
+    let element = rw.element_type(ty);
+    let (wide, suffix) = match element {
+        _ if is_changed_by_widening(rw, op) => return Err("it is not the same in f32".into()),
+        Type::F64 => (Type::F64, ""),
+        Type::F32 | Type::F16 | Type::BF16 => (Type::F32, "f"),
+        _ => return Err(format!("it knows no C function for {}", rw.show_type(element)).into()),
+    };
+    let sizes = sizes(rw, ty)?;
+    let (function, operands) = (format!("{function}{suffix}"), rw.operands(op).to_vec());
+    if declared == Declared::InFunc {
+        declare_in_func(rw, op, &function, wide);
+    }
+    let on_scalars = |rw: &mut Rewriter<'_>, mut scalars: Vec<Value>| {
+        if element != wide {
+            scalars.iter_mut().for_each(|it| *it = rw.value(arith::ExtF::new(*it).result(wide)));
+        }
+        let result =
+            library::call(rw, op, &function, &scalars, Some(wide))?.expect("it has a result");
+        let narrowed =
+            (element != wide).then(|| rw.value(arith::TruncF::new(result).result(element)));
+        Ok::<_, Mismatch>(narrowed.unwrap_or(result))
+    };
+    let result = match sizes {
+        None => on_scalars(rw, operands)?,
+        Some(_) => return Err("it is on vectors".into()),
+    };
+    rw.replace_op(op, &[result]);
+    Ok(())
+}
+
+/// The sizes of a vector; nothing for a scalar.
+fn sizes(module: &Module, ty: Type) -> Result<Option<Vec<u64>>, Mismatch> {
+    let shape = match module.type_kind(ty) {
+        TypeKind::Float(_) => return Ok(None),
+        TypeKind::Vector(shape, _) => shape,
+        _ => {
+            return Err(
+                "it is on tensors, which mlir-opt --convert-elementwise-to-linalg takes".into()
+            );
+        }
+    };
+    let size = |size: &Dimension| match *size {
+        Dimension::Fixed(size) => Ok(size),
+        _ => Err("the length of a scalable vector is not known"),
+    };
+    let sizes: Vec<u64> = shape.iter().map(size).collect::<Result<_, _>>()?;
+    if sizes.iter().fold(1, |count: u64, &size| count.saturating_mul(size)) > MOST_CALLS {
+        return Err(format!("its vectors have more than {MOST_CALLS} elements").into());
+    }
+    Ok(Some(sizes))
+}
+
+/// Declares `function` as MLIR does, unless the module has that name.
+fn declare_in_func(rw: &mut Rewriter<'_>, user: Op, function: &str, ty: Type) {
+    let (name, inputs) = (rw.name(function), vec![ty; rw.operands(user).len()]);
+    rw.declare_symbol(user, name, |rw| {
+        let pure = rw.dictionary_attr(vec![(rw.name("llvm.readnone"), Attr::UNIT)]);
+        let state = func::Func::new(name, rw.function_type(&inputs, &[ty]));
+        rw.create(state.with("sym_visibility", rw.name("private")).attributes(pure))
+    });
 }

@@ -253,15 +253,15 @@ impl<'a> Judge<'a> {
         }
         let untried = self.allowed.has_more || self.source.choices.partial;
         let all = self.allowed.loose.iter().chain(&self.allowed.exact);
+        // Any outcome that rests on what is not modelled might have been the one sought.
+        let caveat = all.clone().find_map(|source| source.footnotes.caveat(&target.footnotes));
         match (
             gap.as_ref().or(self.allowed.gap.as_ref()),
             all.min_by_key(|source| Reason::between(source, &target)),
         ) {
             (Some(Finding::Bounded(why)), _) => Finding::Bounded(why.clone()),
             (Some(Finding::Unknown(why)), _) => Finding::Unknown(why.clone()),
-            (_, Some(source)) if let Some(why) = source.footnotes.caveat(&target.footnotes) => {
-                Finding::Unknown(why)
-            }
+            _ if let Some(why) = caveat => Finding::Unknown(why),
             (_, Some(source)) if self.vouched || !untried => Finding::Fails(Box::new(
                 Counterexample::new(self.pair, arguments, answers, source.clone(), target),
             )),

@@ -75,6 +75,7 @@ impl Graph {
             Expr::Unary(op, a) => self.unary(op, a, sort),
             Expr::Binary(op, a, b) => self.binary(op, a, b),
             Expr::Select(condition, a, b) => self.select(condition, a, b),
+            Expr::Fma(..) => self.add(Node::Apply(expr), sort),
         }
     }
 

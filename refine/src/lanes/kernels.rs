@@ -9,7 +9,7 @@ use pebble_ir::meaning::code::{BinaryOp, Expr, UnaryOp, word_mask};
 
 use super::BATCH;
 use super::schedule::{Row, Step, size_class};
-use crate::scalar::primitives;
+use crate::scalar::{float, primitives};
 
 /// The lanes that a loop handles at once: one widest vector of the narrowest type.
 const CHUNK: usize = 64;
@@ -134,7 +134,10 @@ fn apply(views: &Views<'_>, to: Row, expr: Expr<Row>) {
             by_size!(to, view in () views => select(view.row(to), views.0.row(condition), view.row(a), view.row(b)))
         }
         Expr::Binary(op, a, b) if op.is_float() => {
-            each_lane(views, to, a, b, &|x, y| primitives::binary(op, a.sort, x, y))
+            each_lane(views, to, [a, b], &|[x, y]| primitives::binary(op, a.sort, x, y))
+        }
+        Expr::Fma(a, b, c) => {
+            each_lane(views, to, [a, b, c], &|all| float::fma(float::format(to.sort), all))
         }
         Expr::Binary(op, a, b) if op.is_comparison() => {
             by_size!(a, view in () views => compare(op, a.sort.width(), views.0.row(to), view.row(a), view.row(b)))
@@ -148,18 +151,24 @@ fn apply(views: &Views<'_>, to: Row, expr: Expr<Row>) {
             by_size!(a, from in () views => by_size!(to, view in () views => resize(view.row(to), from.row(a), sign, mask)))
         }
         Expr::Unary(op, a) => {
-            each_lane(views, to, a, a, &|x, _| primitives::unary(op, a.sort, to.sort, x))
+            each_lane(views, to, [a], &|[x]| primitives::unary(op, a.sort, to.sort, x))
         }
     }
 }
 
 /// The way out for floats: the scalar engine's operation, lane by lane.
 #[inline(never)]
-fn each_lane(views: &Views<'_>, to: Row, a: Row, b: Row, operation: &dyn Fn(u64, u64) -> u64) {
+fn each_lane<const N: usize>(
+    views: &Views<'_>,
+    to: Row,
+    operands: [Row; N],
+    operation: &dyn Fn([u64; N]) -> u64,
+) {
     for chunk in 0..views.0.chunks {
         let read = |row: Row| by_size!(row, view in () views => view.row(row)[chunk].get().map(Lane::word));
-        let (a, b) = (read(a), read(b));
-        let result: [u64; CHUNK] = std::array::from_fn(|lane| operation(a[lane], b[lane]));
+        let operands = operands.map(read);
+        let result: [u64; CHUNK] =
+            std::array::from_fn(|lane| operation(operands.each_ref().map(|row| row[lane])));
         by_size!(to, view in () views => view.row(to)[chunk].set(result.map(Lane::low)));
     }
 }

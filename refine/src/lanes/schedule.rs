@@ -42,7 +42,7 @@ impl Step {
             Step::Apply(_, Expr::Unary(ZeroExtend | SignExtend | Truncate, _)) => vector(row),
             Step::Apply(_, Expr::Binary(UDiv | SDiv | URem | SRem, ..)) => vector(row) * 16.0,
             Step::Apply(_, Expr::Binary(op, a, _)) if !op.is_float() => vector(a),
-            Step::Apply(_, Expr::Unary(..) | Expr::Binary(..)) => 4.0,
+            Step::Apply(_, Expr::Unary(..) | Expr::Binary(..) | Expr::Fma(..)) => 4.0,
             _ => vector(row),
         }
     }

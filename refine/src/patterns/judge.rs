@@ -201,7 +201,13 @@ pub(super) fn judge(
         return tally;
     }
     let has_floats = sorts.iter().any(|sort| matches!(sort, Sort::Float(_)));
+    let uses_library = source.uses_library() || target.uses_library();
     let whole = match &options.solver {
+        // A fold of sine has one library's value, which no proof can vouch for.
+        _ if uses_library && sorts.is_empty() && !pair.is_true_by_construction() => {
+            tally.remark(Status::Sampled, "by the values of one mathematics library");
+            pair.enumerate(&effort.budget).ok()
+        }
         Some(solver) => match solver.prove(&pair) {
             // An instance with few inputs needs no solver.
             Verdict::Unknown(why) => match pair.enumerate(&effort.budget) {

@@ -29,6 +29,7 @@ pub enum Step {
     Float(BinaryOp, Word, Word, Word, Precision),
     Unary(UnaryOp, Word, Word, Sort, Sort),
     Select(Word, Word, Word, Word),
+    Fma(Word, [Word; 3], Precision),
     /// Moves a float, or takes the general path if it is NaN.
     Number(Word, Word, Precision),
     /// Takes the general path if the condition is set, and does nothing otherwise.
@@ -268,6 +269,9 @@ impl Compiler<'_> {
                 (BinaryOp::Slt, width) => Step::Slt(result, a, b, width),
                 (op, width) => Step::Integer(op, result, a, b, width),
             },
+            Expr::Fma((a, sort), (b, _), (c, _)) => {
+                Step::Fma(result, [a, b, c], super::float::format(sort))
+            }
             Expr::Select((condition, _), (a, _), (b, _)) => Step::Select(result, condition, a, b),
         }
     }

@@ -137,6 +137,9 @@ impl Machine<'_> {
     }
 
     fn obscure(&mut self, value: Reg, is_poison: bool, by: Obscurity) {
+        if let Obscurity::Library(name) = by {
+            self.footnotes.opaque.insert(Opaque { name: name.to_owned(), value: String::new() });
+        }
         let Obscurity::Permission(flag) = by else { return self.footnotes.is_obscured = true };
         let bits = match self.sort(value) {
             Sort::Float(format) => format.canonical(self.word(value)),
@@ -174,6 +177,7 @@ impl Machine<'_> {
                 primitives::wide_unary(op, self.sort(a), self.sort(result), &self.int(a))
             }
             Expr::Binary(op, a, b) => primitives::wide_binary(op, &self.int(a), &self.int(b)),
+            Expr::Fma(..) => unreachable!("a float fits a word"),
             Expr::Select(condition, a, b) => {
                 self.int(if self.word(condition) != 0 { a } else { b })
             }

@@ -1,8 +1,13 @@
 //! Floats as their bits. Every format is computed in `f64` and rounded again, which gives the same
 //! result as rounding once: `f64` has more than twice the digits of the others.
 
-use pebble_ir::meaning::Precision;
 use pebble_ir::meaning::code::BinaryOp;
+use pebble_ir::meaning::{Precision, Sort};
+
+pub fn format(sort: Sort) -> Precision {
+    let Sort::Float(format) = sort else { unreachable!("{sort} is not a float") };
+    format
+}
 
 /// The exponent of the least normal number.
 fn least_exponent(format: Precision) -> i32 {
@@ -61,8 +66,52 @@ pub fn from_integer(format: Precision, negative: bool, magnitude: u64, shift: u3
     round(format, if negative { -value } else { value })
 }
 
+/// `a * b + c`, rounded once.
+pub fn fma(format: Precision, operands: [u64; 3]) -> u64 {
+    let [a, b, c] = operands.map(|bits| value(format, bits));
+    if format == Precision::F64 {
+        return round(format, a.mul_add(b, c));
+    }
+    // The product is exact. Rounding the sum to odd keeps the second rounding exact too.
+    let (product, sum) = (a * b, a * b + c);
+    let part = sum - product;
+    let error = (product - (sum - part)) + (c - part);
+    let odd = match sum.to_bits() & 1 {
+        0 if error > 0.0 => sum.next_up(),
+        0 if error < 0.0 => sum.next_down(),
+        _ => sum,
+    };
+    round(format, odd)
+}
+
+/// By repeated squaring, as the routine that compiled code calls.
+fn powi(format: Precision, base: u64, exponent: i64) -> u64 {
+    let (one, magnitude) = (round(format, 1.0), exponent.unsigned_abs());
+    let (mut power, mut square) = (one, base);
+    for bit in 0..u64::BITS - magnitude.leading_zeros() {
+        if magnitude >> bit & 1 != 0 {
+            power = binary(BinaryOp::FloatMul, format, power, square);
+        }
+        square = binary(BinaryOp::FloatMul, format, square, square);
+    }
+    if exponent < 0 { binary(BinaryOp::FloatDiv, format, one, power) } else { power }
+}
+
+#[inline(never)]
+fn unknown(op: BinaryOp, format: Precision, a: u64, b: u64) -> u64 {
+    match op {
+        BinaryOp::Library(function) => {
+            function.evaluate(format, a, b).expect("narrow floats are widened first")
+        }
+        _ => powi(format, a, b as i64),
+    }
+}
+
 #[inline]
 pub fn binary(op: BinaryOp, format: Precision, a: u64, b: u64) -> u64 {
+    if op.is_unknown() {
+        return unknown(op, format, a, b);
+    }
     let (a, b) = (value(format, a), value(format, b));
     let result = match op {
         BinaryOp::FloatAdd => a + b,
@@ -109,6 +158,11 @@ mod tests {
         ];
         for (op, result) in expected {
             assert_eq!(binary(op, format, a, b), bits(result.value), "{op:?} {x} {y}");
+        }
+        // An addend near the product cancels most of it, and a tiny one breaks its ties.
+        for z in [-(x * y).value, F::SMALLEST, -F::SMALLEST, x] {
+            let fused = fma(format, [a, b, z.to_bits() as u64]);
+            assert_eq!(fused, bits(x.mul_add(y, z).value), "{x} * {y} + {z}");
         }
     }
 

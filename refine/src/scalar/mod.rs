@@ -326,6 +326,9 @@ impl<'a> Machine<'a> {
                 Step::Float(op, to, a, b, format) => {
                     at!(to) = float::binary(op, format, at!(a), at!(b))
                 }
+                Step::Fma(to, [a, b, c], format) => {
+                    at!(to) = float::fma(format, [at!(a), at!(b), at!(c)])
+                }
                 Step::Unary(op, to, a, from, sort) => {
                     at!(to) = primitives::unary(op, from, sort, at!(a))
                 }

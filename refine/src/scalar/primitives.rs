@@ -22,14 +22,18 @@ pub fn binary(op: BinaryOp, sort: Sort, a: u64, b: u64) -> u64 {
 pub fn unary(op: UnaryOp, from: Sort, to: Sort, a: u64) -> u64 {
     use {Sort::Float, UnaryOp::*};
     let signed = word_signed(from.width(), a);
+    let in_double = |format, f: fn(f64) -> f64| float::round(format, f(float::value(format, a)));
     let result = match (op, from, to) {
         (SignExtend, ..) => signed as u64,
         (FloatNeg, Float(format), _) => a ^ format.sign(),
         (FloatAbs, Float(format), _) => a & !format.sign(),
         (FloatIsNegative, Float(format), _) => (signed < 0 && !format.is_nan(a)).into(),
-        (FloatRoundToZero, Float(format), _) => {
-            float::round(format, float::value(format, a).trunc())
-        }
+        (FloatRoundToZero, Float(format), _) => in_double(format, f64::trunc),
+        (FloatRoundUp, Float(format), _) => in_double(format, f64::ceil),
+        (FloatRoundDown, Float(format), _) => in_double(format, f64::floor),
+        (FloatRoundAway, Float(format), _) => in_double(format, f64::round),
+        (FloatRoundToEven, Float(format), _) => in_double(format, f64::round_ties_even),
+        (FloatSqrt, Float(format), _) => in_double(format, f64::sqrt),
         (FloatConvert, Float(from), Float(to)) => float::round(to, float::value(from, a)),
         (SignedToFloat, _, Float(to)) => {
             float::from_integer(to, signed < 0, signed.unsigned_abs(), 0)

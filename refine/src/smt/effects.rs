@@ -122,6 +122,8 @@ impl Executor<'_> {
     pub fn obscure(&self, state: &State, value: Term, by: Obscurity) -> Term {
         let (terms, sort) = (self.terms, self.terms.sort(value));
         match by {
+            // It is an unknown function already.
+            Obscurity::Library(_) => value,
             Obscurity::Permission(flag) if !self.world.permissions.contains(&flag) => value,
             Obscurity::Permission(flag) => {
                 let number = terms.intern(Node::Unknown(flag, terms.number(value)), sort);

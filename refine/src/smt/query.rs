@@ -106,6 +106,9 @@ impl Proof<'_> {
             Inst::Obscure { by: Obscurity::Permission(flag), .. } => {
                 Some(format!("the two differ in their use of '{flag}', which is not modelled"))
             }
+            Inst::Obscure { by: Obscurity::Library(name), .. } => Some(format!(
+                "the answer depends on the values of '{name}', which are not modelled"
+            )),
             Inst::Obscure { .. } => {
                 Some("the two differ in their use of a result that is not modelled".to_owned())
             }

@@ -94,8 +94,12 @@ pub(super) fn is_costly(terms: &Terms, term: Term) -> bool {
         Node::Apply(Expr::Binary(Mul | UDiv | SDiv | URem | SRem, ..)) => terms.width(term) > 8,
         Node::Apply(Expr::Binary(op, ..)) => op.is_float() && !op.is_comparison(),
         Node::Apply(Expr::Unary(op, _)) => {
-            matches!(op, SignedToFloat | UnsignedToFloat | FloatToSigned | FloatToUnsigned)
+            matches!(
+                op,
+                SignedToFloat | UnsignedToFloat | FloatToSigned | FloatToUnsigned | FloatSqrt
+            )
         }
+        Node::Apply(Expr::Fma(..)) => true,
         _ => false,
     }
 }
@@ -132,6 +136,9 @@ impl Writer<'_> {
         }
         let value = match *node {
             Node::Unknown(name, a) => return self.unknown_function(name, &[a], sort),
+            Node::Apply(Expr::Binary(op, a, b)) if op.is_unknown() => {
+                return self.unknown_function(&format!("{op:?}"), &[a, b], sort);
+            }
             Node::Apply(expr)
                 if self.encoding == Encoding::Abstract && is_costly(self.terms, term) =>
             {
@@ -140,6 +147,7 @@ impl Writer<'_> {
                     Expr::Binary(op, a, b) => {
                         self.unknown_function(&format!("{op:?}"), &[a, b], sort)
                     }
+                    Expr::Fma(a, b, c) => self.unknown_function("Fma", &[a, b, c], sort),
                     Expr::Select(..) => unreachable!("a selection is not costly"),
                 };
             }
@@ -149,6 +157,9 @@ impl Writer<'_> {
             }
             Node::Apply(Expr::Binary(op, a, b)) => {
                 format!("({} {} {})", operator(op), self.operand(a), self.operand(b))
+            }
+            Node::Apply(Expr::Fma(a, b, c)) => {
+                format!("(fp.fma RNE {} {} {})", self.name(a), self.name(b), self.name(c))
             }
             Node::Extract(whole, low) => {
                 format!("((_ extract {} {low}) {})", low + sort.width() - 1, self.operand(whole))
@@ -191,6 +202,11 @@ impl Writer<'_> {
             UnaryOp::FloatNeg => "fp.neg".into(),
             UnaryOp::FloatAbs => "fp.abs".into(),
             UnaryOp::FloatRoundToZero => "fp.roundToIntegral RTZ".into(),
+            UnaryOp::FloatRoundUp => "fp.roundToIntegral RTP".into(),
+            UnaryOp::FloatRoundDown => "fp.roundToIntegral RTN".into(),
+            UnaryOp::FloatRoundAway => "fp.roundToIntegral RNA".into(),
+            UnaryOp::FloatRoundToEven => "fp.roundToIntegral RNE".into(),
+            UnaryOp::FloatSqrt => "fp.sqrt RNE".into(),
             UnaryOp::FloatConvert | UnaryOp::SignedToFloat => format!("{} RNE", to_float(to)),
             UnaryOp::UnsignedToFloat => format!("(_ to_fp_unsigned {}) RNE", format_of(to)),
             UnaryOp::FloatToSigned => format!("(_ fp.to_sbv {}) RTZ", to.width()),
@@ -215,7 +231,8 @@ impl Writer<'_> {
         let op: String = op.bytes().map(spell).collect();
         let from = self.terms.sort(operands[0]);
         let name = format!("{op}.{from}.{result}");
-        let sorts = vec![sort_name(from); operands.len()].join(" ");
+        let sorts =
+            operands.iter().map(|&a| sort_name(self.terms.sort(a))).collect::<Vec<_>>().join(" ");
         self.functions.insert(format!("(declare-fun {name} ({sorts}) {})\n", sort_name(result)));
         let operands: Vec<String> = operands.iter().map(|&a| self.name(a)).collect();
         format!("({name} {})", operands.join(" "))
@@ -246,7 +263,9 @@ fn operator(op: BinaryOp) -> &'static str {
         FloatDiv => "fp.div RNE",
         FloatEq => "fp.eq",
         FloatLt => "fp.lt",
-        Eq | UMulHigh | SMulHigh | FloatRem => unreachable!("{op:?} is written elsewhere"),
+        Eq | UMulHigh | SMulHigh | FloatRem | Library(_) | FloatPowi => {
+            unreachable!("{op:?} is written elsewhere")
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use pebble_ir::meaning::code::{BinaryOp, Expr, UnaryOp};
 
 use super::floats::Float;
 use super::terms::{FALSE, Node, TRUE, Term, Terms};
-use crate::scalar::primitives;
+use crate::scalar::{float, primitives};
 
 /// How far into a conjunction or disjunction a rule looks for a term.
 const SEARCH_DEPTH: u32 = 3;
@@ -44,6 +44,10 @@ impl Terms {
             let result = if op.is_comparison() { Sort::BOOL } else { sort };
             self.evaluated(Expr::Binary(op, a, b), sort, result)
         })
+    }
+
+    pub fn fma(&self, a: Term, b: Term, c: Term) -> Term {
+        self.evaluated(Expr::Fma(a.min(b), a.max(b), c), self.sort(a), self.sort(a))
     }
 
     pub fn select(&self, condition: Term, then: Term, otherwise: Term) -> Term {
@@ -153,12 +157,19 @@ impl Terms {
                 true => primitives::wide_unary(op, operands, result, &a),
                 false => from_word(primitives::unary(op, operands, result, word(&a))),
             }),
+            Expr::Binary(op, ..) if op.is_unknown() => None,
             Expr::Binary(op, a, b) => {
                 self.value(a).zip(self.value(b)).map(|(a, b)| match is_wide {
                     true => primitives::wide_binary(op, &a, &b),
                     false => from_word(primitives::binary(op, operands, word(&a), word(&b))),
                 })
             }
+            Expr::Fma(a, b, c) => match [a, b, c].map(|it| self.known(it)) {
+                [Some(a), Some(b), Some(c)] => {
+                    Some(from_word(float::fma(float::format(result), [a, b, c])))
+                }
+                _ => None,
+            },
             Expr::Select(..) => None,
         };
         self.intern(constant.map_or(Node::Apply(expr), Node::Constant), result)

@@ -149,6 +149,7 @@ impl Terms {
             Expr::Unary(op, a) => self.unary(op, a, sort),
             Expr::Binary(op, a, b) => self.binary(op, a, b),
             Expr::Select(condition, then, otherwise) => self.select(condition, then, otherwise),
+            Expr::Fma(a, b, c) => self.fma(a, b, c),
         }
     }
 

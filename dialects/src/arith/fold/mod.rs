@@ -64,13 +64,13 @@ fn as_poison(f: &Folder<'_>, value: Value) -> Option<Attr> {
 
 /// Poison, if an operand is that constant.
 #[inline]
-fn poison(f: &Folder<'_>) -> Option<Attr> {
+pub(crate) fn poison(f: &Folder<'_>) -> Option<Attr> {
     f.operands(f.op()).iter().find_map(|&operand| as_poison(f, operand))
 }
 
 /// The constant of type `ty` that `compute` makes of each element of the `N` constant operands.
 #[inline]
-fn each_element<const N: usize>(
+pub(crate) fn each_element<const N: usize>(
     f: &Folder<'_>,
     ty: Type,
     compute: impl Fn([Attr; N]) -> Option<Attr>,
@@ -102,7 +102,7 @@ fn each_element<const N: usize>(
 ///
 /// An `index` is stored in 64 bits but may run in another width, which decides the answer. MLIR
 /// computes in 64 regardless; its answer is kept wherever it stands for the same number.
-fn each_int<const N: usize>(
+pub(crate) fn each_int<const N: usize>(
     f: &Folder<'_>,
     ty: Type,
     compute: &dyn Fn([&Int; N], u32) -> Option<Int>,

@@ -1,0 +1,130 @@
+//! Roots, roundings and the functions of a mathematics library, on float terms.
+
+use super::code::{BinaryOp, Obscurity, UnaryOp};
+use super::{Core, MathFunction, Precision, Scalar, Sort, Term};
+
+macro_rules! roundings {
+    ($($(#[$doc:meta])* $name:ident = $op:ident;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(self) -> Term<'m> {
+            self.unary(UnaryOp::$op, self.sort()).choose_nan(&[self], true)
+        }
+    )*};
+}
+
+impl<'m> Term<'m> {
+    roundings! {
+        /// The least whole float that is not below this one.
+        ceil = FloatRoundUp;
+        /// The greatest whole float that is not above this one.
+        floor = FloatRoundDown;
+        /// This float without its fraction.
+        round_to_zero = FloatRoundToZero;
+        /// The nearest whole float, with ties away from zero.
+        round = FloatRoundAway;
+        /// The nearest whole float, with ties to even.
+        round_to_even = FloatRoundToEven;
+    }
+
+    /// The square root, rounded to nearest.
+    pub fn sqrt(self) -> Term<'m> {
+        self.unary(UnaryOp::FloatSqrt, self.sort()).preferring_negative_nan(&[self])
+    }
+
+    /// `self * factor + addend`, rounded once.
+    pub fn fma(self, factor: Term<'m>, addend: Term<'m>) -> Term<'m> {
+        let (operands, sort) = ([self, factor, addend], Sort::Float(self.format()));
+        let regs = operands.map(|it| it.reg_of(sort));
+        self.emit(|code| code.fma(regs)).choose_nan(&operands, true)
+    }
+
+    /// This float with the sign bit of `other`.
+    pub fn copysign(self, other: Term<'m>) -> Term<'m> {
+        let sign = self.format().sign() as i64;
+        ((self.to_bits() & !sign) | (other.to_bits() & sign)).bits_as(self.sort())
+    }
+
+    /// Whether this float is in one of the `classes`, which are the bits of `llvm.is.fpclass`. From
+    /// the lowest: signaling and quiet NaNs, and then the eight kinds of number from -inf to +inf.
+    pub fn is_in_classes(self, classes: u32) -> Term<'m> {
+        let (format, bits) = (self.format(), self.to_bits());
+        let (magnitude, is_negative) = (bits & !format.sign() as i64, bits.slt(0));
+        let (infinity, least_normal) = (format.infinity(), 1 << format.fraction_bits());
+        // Where each range of magnitudes starts, with its class if negative and if positive.
+        let ranges = [
+            (0, 5, 6),
+            (1, 4, 7),
+            (least_normal, 3, 8),
+            (infinity, 2, 9),
+            (infinity + 1, 0, 0),
+            (format.nan(), 1, 1),
+        ];
+        let has = |class: u32| is_negative.like((classes >> class & 1).into());
+        ranges.into_iter().fold(is_negative.like(0), |below, (start, negative, positive)| {
+            let within = is_negative.select(has(negative), has(positive));
+            magnitude.uge(start as i64).select(within, below)
+        })
+    }
+
+    /// A `function` of this float. Formats of 16 bits compute in `f32`, as LLVM has them do.
+    pub fn apply(self, function: MathFunction) -> Term<'m> {
+        self.widened(|x| x.call(function, x))
+    }
+
+    /// A `function` of this float and `other`.
+    pub fn apply_with(self, function: MathFunction, other: Term<'m>) -> Term<'m> {
+        self.widened(|x| {
+            let is_narrow = x.sort() != other.sort();
+            x.call(function, if is_narrow { other.convert_float(x.sort()) } else { other })
+        })
+    }
+
+    /// This float to the power of a signed integer of at most 64 bits. The order of the
+    /// multiplications is open, so to a check it is like a [`MathFunction`].
+    pub fn powi(self, exponent: Term<'m>) -> Term<'m> {
+        self.code.borrow_mut().check(exponent.width() <= 64, "its exponent has over 64 bits");
+        self.widened(|x| {
+            x.binary(BinaryOp::FloatPowi, exponent.sext(64)).by_library("powi").with_nan_from(&[x])
+        })
+    }
+
+    fn widened(self, compute: impl FnOnce(Term<'m>) -> Term<'m>) -> Term<'m> {
+        match self.format() {
+            Precision::F32 | Precision::F64 => compute(self),
+            Precision::F16 | Precision::BF16 => {
+                compute(self.convert_float(Sort::Float(Precision::F32))).convert_float(self.sort())
+            }
+        }
+    }
+
+    fn call(self, function: MathFunction, other: Term<'m>) -> Term<'m> {
+        let value = self.binary(BinaryOp::Library(function), other).by_library(function.name());
+        let operands = &[self, other][..if self.reg == other.reg { 1 } else { 2 }];
+        match function.has_negative_nan() {
+            true => value.preferring_negative_nan(operands),
+            false => value.with_nan_from(operands),
+        }
+    }
+
+    fn by_library(self, name: &'static str) -> Term<'m> {
+        self.obscured(Obscurity::Library(name), Term::int(self.code, 1, 0))
+    }
+
+    /// The same choices as [`with_nan_from`](Self::with_nan_from). The first, which an interpreter
+    /// takes, is negative unless an operand is NaN.
+    fn preferring_negative_nan(self, operands: &[Term<'m>]) -> Term<'m> {
+        -(-self).with_nan_from(&operands.iter().map(|&it| -it).collect::<Vec<_>>())
+    }
+}
+
+impl<'m> Core<'m> {
+    /// `value` as one step of the op hands it to the next, where both have the op's
+    /// [flags](Self::fast_math) and [permissions](Self::permit).
+    pub fn intermediate(&self, value: Term<'m>) -> Scalar<'m> {
+        let flags = self.fast_math.get();
+        let given = Scalar::from(value).fast_math(flags);
+        let permit = |it: Term<'m>, &flag| it.obscured(Obscurity::Permission(flag), given.poison);
+        let permitted = self.permissions.borrow().iter().fold(given.value, permit);
+        permitted.poison_if(given.poison).fast_math(flags)
+    }
+}

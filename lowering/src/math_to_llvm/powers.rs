@@ -1,0 +1,113 @@
+//! The integer powers that LLVM has no intrinsic for.
+
+use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
+use pebble_dialects::llvm::{
+    self, Add, Bitcast, CopySign, FPExt, FPTrunc, Freeze, ICmp, ICmpPredicate, LShr, Mul, Pow,
+    SIToFP, Select, Trunc,
+};
+use pebble_dialects::{math, scf};
+use pebble_ir::text::limits;
+use pebble_ir::{Builder, Dimension, InsertPoint, OpKind, Type, Value};
+
+use crate::arith_to_llvm::arithmetic_type;
+use crate::arith_to_llvm::special::lane_width;
+
+pub(super) fn patterns(types: &TypeConverter) -> [Pattern; 2] {
+    [
+        Pattern::converting("math-fpowi-to-pow", types, float_power)
+            .benefit(2)
+            .generates([FPExt::NAME, SIToFP::NAME, Pow::NAME, CopySign::NAME])
+            .generates([Trunc::NAME, Select::NAME, FPTrunc::NAME]),
+        Pattern::converting("math-ipowi-to-loop", types, integer_power)
+            .generates([scf::While::NAME, scf::Condition::NAME, scf::Yield::NAME])
+            .generates([llvm::Constant::NAME, Freeze::NAME, ICmp::NAME, Bitcast::NAME])
+            .generates([Trunc::NAME, Mul::NAME, Select::NAME, LShr::NAME, Add::NAME]),
+    ]
+}
+
+/// LLVM compiles `powi` only with an exponent of C's `int`, so any other goes to `pow`.
+fn float_power(op: math::FPowI, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let (mut base, power) = (operands[0], operands[1]);
+    let ty = arithmetic_type(rw, rw.type_of(op.lhs(rw)))?;
+    if rw.type_of(power) == Type::I32 {
+        return Err("llvm.intr.powi takes this exponent".into());
+    }
+    let is_narrow = lane_width(rw, ty) < 64;
+    let wide = if is_narrow { rw.with_element_type(ty, Type::F64) } else { ty };
+    if is_narrow {
+        base = rw.value(FPExt::new(base).result(wide));
+    }
+    let exponent = rw.value(SIToFP::new(power).result(wide));
+    let value = rw.value(Pow::new(base, exponent));
+    // A large power loses its lowest bit as a float.
+    let is_odd = lowest_bit(rw, power);
+    let signed = rw.value(CopySign::new(value, base));
+    let mut result = rw.value(Select::new(is_odd, signed, value));
+    if is_narrow {
+        result = rw.value(FPTrunc::new(result).result(ty));
+    }
+    rw.replace_op(op, &[result]);
+    Ok(())
+}
+
+/// Squares and multiplies until no lane has any of its exponent left.
+fn integer_power(op: math::IPowI, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let ty = arithmetic_type(rw, rw.type_of(op.lhs(rw)))?;
+    let lanes = match rw.shape(ty) {
+        None => None,
+        Some(&[Dimension::Fixed(count)]) if count <= limits::CONSTANT_WIDTH.into() => {
+            Some(count as u32)
+        }
+        Some(_) => return Err("its vectors are scalable, or too long".into()),
+    };
+    if lane_width(rw, ty) > limits::CONSTANT_WIDTH {
+        return Err(
+            format!("it needs constants of more than {} bits", limits::CONSTANT_WIDTH).into()
+        );
+    }
+    let one = llvm::constant(rw, ty, 1);
+    // Every power of one bit is 1 or poison, and one bit cannot be shifted.
+    if lane_width(rw, ty) == 1 {
+        rw.replace_op(op, &[one]);
+        return Ok(());
+    }
+    let [zero, two] = [0, 2].map(|value| llvm::constant(rw, ty, value));
+    // A branch on poison would be undefined.
+    let (base, power) = (operands[0], rw.value(Freeze::new(operands[1])));
+    let (repeat, [test, body]) = scf::While::build(rw, &[one, base, power], &[ty; 3]);
+
+    rw.go_to_end(test);
+    let state = rw.arguments(test).to_vec();
+    let mut goes_on = rw.value(ICmp::new(state[2], zero, ICmpPredicate::Ne));
+    if let Some(count) = lanes {
+        let bits = rw.int_type(count);
+        let (mask, none) =
+            (rw.value(Bitcast::new(goes_on).result(bits)), llvm::constant(rw, bits, 0));
+        goes_on = rw.value(ICmp::new(mask, none, ICmpPredicate::Ne));
+    }
+    rw.create(scf::Condition::new(goes_on, &state));
+
+    rw.go_to_end(body);
+    let [product, square, rest] = [0, 1, 2].map(|index| rw.arguments(body)[index]);
+    let is_odd = lowest_bit(rw, rest);
+    let multiplied = rw.value(Mul::new(product, square));
+    let next =
+        [Select::new(is_odd, multiplied, product), Mul::new(square, square), LShr::new(rest, one)];
+    let next = next.map(|state| rw.value(state));
+    rw.create(scf::Yield::new(&next));
+
+    // A negative power rounds to zero, unless the base is between -1 and 1.
+    rw.go_to(InsertPoint::Before(op.into()));
+    let product = rw.result(repeat, 0);
+    let successor = rw.value(Add::new(base, one));
+    let is_small = rw.value(ICmp::new(successor, two, ICmpPredicate::Ule));
+    let reciprocal = rw.value(Select::new(is_small, product, zero));
+    let is_negative = rw.value(ICmp::new(power, zero, ICmpPredicate::Slt));
+    rw.replace_op_with(op, Select::new(is_negative, reciprocal, product));
+    Ok(())
+}
+
+fn lowest_bit(b: &mut Builder<'_>, value: Value) -> Value {
+    let bit = b.with_element_type(b.type_of(value), Type::I1);
+    if b.type_of(value) == bit { value } else { b.value(Trunc::new(value).result(bit)) }
+}
