@@ -69,6 +69,7 @@ impl AttrKind {
             AttrKind::AffineSet(_) => Some("#set"),
             AttrKind::Location(_) => Some("#loc"),
             AttrKind::Distinct(_, wrapped) if wrapped != Attr::UNIT => Some("#distinct"),
+            AttrKind::Dialect(definition, _) => definition.alias,
             _ => None,
         }
     }

@@ -1,13 +1,13 @@
 //! The dialect's attributes, and the kinds of property that its operations share.
 //!
-//! Attributes that only describe, such as debug information and alias metadata, have no
-//! definition here: they pass through as text.
+//! Debug information and the attributes of functions have no definition: they pass through as text.
 
 use pebble_ir::definition::{
     Absence, AttrDef, AttrForm, AttrRule, Defaulted, I32ArrayAttr, I32Attr, Property,
 };
 use pebble_ir::{Attr, AttrKind, Context, Int, Type, define_property};
 
+use super::metadata;
 use super::{FastMathFlags, FuncType, OverflowFlags};
 
 pub(super) static ZERO: AttrDef = AttrDef::new("llvm.zero").doc("All zeros, of any type.");
@@ -97,8 +97,7 @@ macro_rules! opaque_properties {
             $(
                 #[doc = concat!("An array of `#llvm.", $many_mnemonic, "`.")]
                 pub struct $many = AttrRule::new(concat!("an array of #llvm.", $many_mnemonic), |cx, attr| {
-                    let fits = |&one: &Attr| opaque_body(cx, one, $many_mnemonic).is_some();
-                    cx.as_array(attr).is_some_and(|all| all.iter().all(fits))
+                    is_array_of(cx, attr, |one| opaque_body(cx, one, $many_mnemonic).is_some())
                 });
             )*
         }
@@ -106,24 +105,57 @@ macro_rules! opaque_properties {
 }
 
 opaque_properties! {
+    one DebugLabel "di_label";
+    one DebugVariable "di_local_variable";
     one Dereferenceable "dereferenceable";
     one FramePointer "framePointerKind";
-    one LoopAnnotation "loop_annotation";
     one MemoryEffects "memory_effects";
     one TargetFeatures "target_features";
     one UnwindTable "uwtableKind";
     one VecTypeHint "vec_type_hint";
     one VScaleRange "vscale_range";
-    many AccessGroups "access_group";
-    many AliasScopes "alias_scope";
     many DebugExpressions "di_global_variable_expression";
-    many TbaaTags "tbaa_tag";
+}
+
+fn is_array_of(cx: &Context, attr: Attr, fits: impl Fn(Attr) -> bool) -> bool {
+    cx.as_array(attr).is_some_and(|all| all.iter().all(|&one| fits(one)))
+}
+
+macro_rules! record_properties {
+    ($($property:ident = $summary:literal, $is:expr, $record:ident;)*) => {
+        define_property! {$(
+            #[doc = concat!("A property that is ", $summary, ".")]
+            pub struct $property = AttrRule::new($summary, |cx, attr| $is(cx, attr, &metadata::$record));
+        )*}
+    };
+}
+
+fn are(cx: &Context, attr: Attr, record: &AttrDef) -> bool {
+    is_array_of(cx, attr, |one| metadata::is(cx, one, record))
+}
+
+record_properties! {
+    LoopAnnotation = "an #llvm.loop_annotation", metadata::is, LOOP;
+    AliasScope = "an #llvm.alias_scope", metadata::is, ALIAS_SCOPE;
+    AliasScopes = "an array of #llvm.alias_scope", are, ALIAS_SCOPE;
+    AccessGroups = "an array of #llvm.access_group", are, ACCESS_GROUP;
+    TbaaTags = "an array of #llvm.tbaa_tag", are, TBAA_TAG;
+    ModuleFlagList = "an array of #llvm.mlir.module_flag", are, MODULE_FLAG;
 }
 
 define_property! {
     /// A symbol reference, which may be nested.
     pub struct NestedSymbol = AttrRule::new("a symbol reference", |cx, attr| {
         matches!(cx.attr_kind(attr), AttrKind::SymbolRef(..))
+    });
+    /// An `#llvm.di_expression`, which is empty when absent.
+    pub struct DebugExpression = AttrRule::new("an #llvm.di_expression", |cx, attr| {
+        opaque_body(cx, attr, "di_expression").is_some()
+    })
+    .absence(Absence::Default(|cx| opaque_attr(cx, "di_expression<>")));
+    /// The `i8` that tells which check of a sanitizer has failed.
+    pub struct FailureKind = AttrRule::new("an i8", |cx, attr| {
+        matches!(cx.attr_kind(attr), AttrKind::Integer(Type::I8, _))
     });
 }
 
@@ -134,6 +166,15 @@ define_property! {
     /// The number of an address space.
     pub struct AddressSpace("an i32 that is not negative", AttrForm::Integer(Type::I32)) -> u32
         = |cx, attr| u32::try_from(I32Attr::read(cx, Some(attr))?).ok();
+    /// An array of strings.
+    pub struct Strings("an array of strings", AttrForm::Any) -> &'a [Attr]
+        = |cx, attr| cx.as_array(attr).filter(|all| all.iter().all(|&it| cx.as_string(it).is_some()));
+    /// An array of references to symbols of the nearest table.
+    pub struct Symbols("an array of flat symbol references", AttrForm::Any) -> &'a [Attr]
+        = |cx, attr| cx.as_array(attr).filter(|all| all.iter().all(|&it| cx.as_symbol(it).is_some()));
+    /// An array of `i32`.
+    pub struct Integers("an array of i32", AttrForm::Any) -> &'a [Attr]
+        = |cx, attr| cx.as_array(attr).filter(|all| all.iter().all(|&it| I32Attr::read(cx, Some(it)).is_some()));
     /// The values of a switch's cases. One stands for all if they are equal.
     pub struct CaseValues("a dense list of integers", AttrForm::Any) -> Attr
         = |cx, attr| match cx.attr_kind(attr) {

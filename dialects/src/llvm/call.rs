@@ -16,7 +16,7 @@ use super::flags::fast_math;
 use super::syntax::calls;
 use super::type_rules::ANY;
 use super::{
-    Bundles, CallingConvention, Func, FuncType, TailCallKind, constant, is_ptr, parameters,
+    Bundles, CallingConvention, Func, FuncType, TailCallKind, alias, constant, is_ptr, parameters,
     symbol_attributes,
 };
 
@@ -105,7 +105,10 @@ fn call<'m>(m: &Core<'m>) {
         let relaxed = |value: &Val<'m>| value.clone().map(|scalar| scalar.fast_math(flags));
         let arguments: Vec<_> = arguments.iter().map(relaxed).collect();
         match call.callee(m) {
-            Some(callee) => m.call(callee, &arguments),
+            Some(callee) => match alias::resolve(m, callee) {
+                (function, None) => m.call(function, &arguments),
+                _ => m.call_indirect(alias::address_of(m, callee), &arguments),
+            },
             None => m.call_indirect(m.operand(0).defined(), &arguments),
         }
         m.map_results(|result| result.fast_math(flags));

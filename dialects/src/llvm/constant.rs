@@ -8,7 +8,7 @@ use pebble_ir::{
 
 use super::type_rules::{ANY, PTR};
 use super::types::{self, StructType, as_array, as_vector};
-use super::{Filler, Func, Global};
+use super::{Alias, Filler, Func, Global, alias};
 
 define_op! {
     /// A literal: an integer, a float, a string, dense elements, or an array of a struct's fields.
@@ -75,7 +75,7 @@ fn zero_attr(cx: &Context, ty: Type) -> Attr {
 }
 
 define_op! {
-    /// The address of a global or a function.
+    /// The address of a global, a function or an alias.
     pub struct AddressOf = "llvm.mlir.addressof" {
         results { result: one(PTR) }
         attributes { global_name("global_name"): SymbolAttr }
@@ -84,7 +84,7 @@ define_op! {
         .constant(|m, op| m.symbol_attr(AddressOf(op).global_name(m)))
         .verify_symbols(verify_address)
         .modelled(&["global_name"])
-        .meaning(|m| m.set_result(m.address_of(m.op_as::<AddressOf>().global_name(m))))
+        .meaning(|m| m.set_result(alias::address_of(m, m.op_as::<AddressOf>().global_name(m))))
     }
 }
 
@@ -97,15 +97,17 @@ fn verify_address(m: &Module, op: Op, tables: &SymbolTables) -> Result<(), Diagn
         return Err(m.op_error(op, format!("names '@{name}', which is no LLVM global or function")));
     };
     let space = types::address_space(m, m.type_of(m.result(op, 0)));
-    if m.cast::<Global>(target).is_some_and(|global| Some(global.addr_space(m)) != space) {
+    let of_alias = || types::address_space(m, m.type_of(m.cast::<Alias>(target)?.returned(m)?));
+    let own = m.cast::<Global>(target).map(|global| global.addr_space(m)).or_else(of_alias);
+    if own.is_some() && own != space {
         return Err(m.op_error(op, "needs a result in the address space of its global"));
     }
     Ok(())
 }
 
-/// Whether `op` is one of MLIR's other symbols with an address, which pass through unread.
+/// Whether `op` is an alias, or an `llvm.mlir.ifunc` that passes through unread.
 pub(super) fn is_alias(m: &Module, op: Op) -> bool {
-    matches!(m.name_of(op), "llvm.mlir.alias" | "llvm.mlir.ifunc")
+    m.is::<Alias>(op) || m.name_of(op) == "llvm.mlir.ifunc"
 }
 
 /// Builds what a fold gave.

@@ -107,3 +107,27 @@ define_enum! {
         M68kIntr = 101 "m68k_intrcc",
     }
 }
+
+define_enum! {
+    /// How an `llvm.atomicrmw` combines the value in memory with its operand.
+    pub enum AtomicBinOp: Integer(Type::I64) => {
+        Xchg = 0 "xchg", Add = 1 "add", Sub = 2 "sub", And = 3 "_and", Nand = 4 "nand", Or = 5 "_or",
+        Xor = 6 "_xor", Max = 7 "max", Min = 8 "min", UMax = 9 "umax", UMin = 10 "umin",
+        FAdd = 11 "fadd", FSub = 12 "fsub", FMax = 13 "fmax", FMin = 14 "fmin",
+        UIncWrap = 15 "uinc_wrap", UDecWrap = 16 "udec_wrap", USubCond = 17 "usub_cond",
+        USubSat = 18 "usub_sat", FMaximum = 19 "fmaximum", FMinimum = 20 "fminimum",
+    }
+}
+
+define_enum! {
+    /// The notation of x86 assembly.
+    pub enum AsmDialect: Integer(Type::I64) => { Att = 0 "att", Intel = 1 "intel" }
+}
+
+define_enum! {
+    /// Which of several comdats with one name the linker keeps, and what it requires of them.
+    pub enum ComdatKind: Integer(Type::I64) => {
+        Any = 0 "any", ExactMatch = 1 "exactmatch", Largest = 2 "largest",
+        NoDeduplicate = 3 "nodeduplicate", SameSize = 4 "samesize",
+    }
+}

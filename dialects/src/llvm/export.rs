@@ -34,19 +34,29 @@ pub struct Export {
     pub name: Option<&'static str>,
     /// Each unit property, with the keyword that it becomes.
     pub flags: &'static [(&'static str, &'static str)],
-    /// The boolean property that becomes an intrinsic's last argument.
+    /// The integer property that becomes an intrinsic's last argument.
     pub immediate: Option<&'static str>,
     /// The properties that may be left out, since they only promise something.
     pub promises: &'static [&'static str],
     /// Whether it is also a constant expression, which a global's initializer may use.
     pub is_constant: bool,
+    /// Whether an intrinsic's name gets the type of the result, before those of its operands.
+    pub names_result: bool,
 }
 define_interface!(Export);
 
 impl Export {
     /// An instruction of this form, which goes by its operation's name and has no flags.
     pub const fn new(form: Form) -> Export {
-        Export { form, name: None, flags: &[], immediate: None, promises: &[], is_constant: false }
+        Export {
+            form,
+            name: None,
+            flags: &[],
+            immediate: None,
+            promises: &[],
+            is_constant: false,
+            names_result: false,
+        }
     }
 
     /// Names the instruction or intrinsic.
@@ -61,7 +71,7 @@ impl Export {
         Export { flags, ..self }
     }
 
-    /// Names the property that becomes a last argument of type `i1`.
+    /// Names the property that becomes a last argument: an integer or a boolean.
     #[must_use]
     pub const fn immediate(self, property: &'static str) -> Export {
         Export { immediate: Some(property), ..self }
@@ -73,6 +83,12 @@ impl Export {
         Export { promises, ..self }
     }
 
+    /// Puts the type of the result in the intrinsic's name.
+    #[must_use]
+    pub const fn naming_result(self) -> Export {
+        Export { names_result: true, ..self }
+    }
+
     const fn constant(self) -> Export {
         Export { is_constant: true, ..self }
     }
@@ -81,6 +97,7 @@ impl Export {
 const BINARY: Export = Export::new(Form::Binary);
 const CAST: Export = Export::new(Form::Cast);
 const INTRINSIC: Export = Export::new(Form::Intrinsic(&[0]));
+const FIXED: Export = Export::new(Form::Intrinsic(&[]));
 
 const fn block_operation(overloaded: &'static [usize]) -> Export {
     let promises = &["res_attrs", "access_groups", "alias_scopes", "noalias_scopes", "tbaa"];
@@ -100,7 +117,7 @@ pub(super) static ATTACHMENTS: &[Attachment] = attachments! {
     Mul Shl SRem URem And FAdd FSub FMul FDiv FRem => BINARY;
     SDiv UDiv LShr AShr => BINARY.flags(&[("isExact", "exact")]);
     Or => BINARY.flags(&[("isDisjoint", "disjoint")]);
-    Trunc Bitcast PtrToInt IntToPtr => CAST.constant().promises(&["dereferenceable"]);
+    Trunc Bitcast AddrSpaceCast PtrToInt IntToPtr => CAST.constant().promises(&["dereferenceable"]);
     SExt FPExt FPTrunc SIToFP FPToSI FPToUI => CAST;
     ZExt UIToFP => CAST.flags(&[("nonNeg", "nneg")]);
     FNeg Freeze Select ExtractElement InsertElement Unreachable => Export::new(Form::Listed);
@@ -110,5 +127,14 @@ pub(super) static ATTACHMENTS: &[Attachment] = attachments! {
     CountLeadingZeros CountTrailingZeros => INTRINSIC.immediate("is_zero_poison");
     Memcpy Memmove => block_operation(&[0, 1, 2]);
     Memset => block_operation(&[0, 2]);
-    Trap => Export::new(Form::Intrinsic(&[]));
+    BitReverse ByteSwap SAddSat SSubSat UAddSat USubSat SShlSat UShlSat Expect IsConstant
+        ThreadLocalAddress StackRestore LifetimeStart LifetimeEnd => INTRINSIC;
+    SCmp UCmp => INTRINSIC.naming_result();
+    PtrMask => Export::new(Form::Intrinsic(&[0, 1]));
+    VaStart => INTRINSIC.named("va_start");
+    VaEnd => INTRINSIC.named("va_end");
+    VaCopy => INTRINSIC.named("va_copy");
+    StackSave => FIXED.naming_result();
+    Trap DebugTrap => FIXED;
+    UbsanTrap => FIXED.immediate("failureKind");
 };

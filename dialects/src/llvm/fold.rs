@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::gep::{fits_inline, split};
 use super::types::as_vector;
 use super::{
-    Alloca, Bitcast, ExtractValue, Filler, Gep, GepIndex, ICmp, ICmpPredicate, InsertValue,
-    ShuffleVector, Zero, literal_int,
+    Alloca, ExtractValue, Filler, Gep, GepIndex, ICmp, ICmpPredicate, InsertValue, ShuffleVector,
+    Zero, literal_int,
 };
 
 /// The operand at `index` of the operation being folded, if it is a scalar integer constant.
@@ -58,12 +58,14 @@ pub(super) fn zext(f: &mut Folder<'_>) -> Option<Folded> {
     Some(f.wide_int_attr(f.result_type(), value).into())
 }
 
-pub(super) fn bitcast(f: &mut Folder<'_>) -> Option<Folded> {
+/// Joins two casts of one kind, where either can be undone.
+pub(super) fn cast_chain(f: &mut Folder<'_>) -> Option<Folded> {
     let (op, input) = (f.op(), f.input(0));
     if f.type_of(input) == f.result_type() {
         return Some(input.into());
     }
-    let original = f.defined_by::<Bitcast>(input)?.input(f);
+    let original =
+        f.operand(f.defining_op(input).filter(|&it| f.definition(it) == f.definition(op))?, 0);
     if f.type_of(original) == f.result_type() {
         return Some(original.into());
     }

@@ -84,6 +84,7 @@ define_op! {
         regions { body: one(RegionShape::Any) }
         .traits(&[Traits::ISOLATED, Traits::SYMBOL, Traits::FUNCTION])
         .verify(verify)
+        .verify_symbols(super::linking::verify_comdat)
         .interfaces(&[&super::inlining::CALLABLE])
         .meaning(define)
         .modelled(symbol_attributes::MODELLED)

@@ -38,7 +38,10 @@ define_op! {
           %r = llvm.load %q : !llvm.ptr -> i8
           llvm.return %r : i8
         }"])
-        .meaning(|m| m.elementwise(|operands| address(m, operands[0], &operands[1..])))
+        .meaning(|m| {
+            super::spaces::doubt_null(m, 0);
+            m.elementwise(|operands| address(m, operands[0], &operands[1..]));
+        })
         .modelled(&["rawConstantIndices", "elem_type", "noWrapFlags"])
         .hooks(instructions::parse_gep, instructions::print_gep)
     }
@@ -120,6 +123,23 @@ fn address<'m>(m: &Core<'m>, base: Scalar<'m>, dynamic: &[Scalar<'m>]) -> Scalar
         "whether an address wraps depends on the layout",
     );
     base.value.offset_by(offset).poison_if(poison | (nuw & offset.slt(0)))
+}
+
+/// The bytes by which `gep` moves, if its indices are constants.
+pub(super) fn constant_offset<'m>(m: &Core<'m>, gep: Gep) -> Option<Term<'m>> {
+    let (mut shape, mut offset) = (Shape::array(m.shape(gep.elem_type(m)), 1), m.int(64, 0));
+    for index in gep.indices(m) {
+        let index = match index {
+            GepIndex::Constant(index) => index.into(),
+            GepIndex::Value(value) => {
+                super::branch::known_int(m, value, &|it| m.constant_value(it))?.to_i64()?
+            }
+        };
+        let (count, stride);
+        (shape, count, stride) = step(&shape, index, m.int(64, index));
+        offset = offset + count * stride;
+    }
+    Some(offset)
 }
 
 /// The member of `shape` at an index, and its offset in bytes as two factors.

@@ -5,7 +5,9 @@ use pebble_ir::definition::{
     UnitAttr,
 };
 use pebble_ir::meaning::{Core, GlobalDefinition, Initializer};
-use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Module, Op, Traits, Value, define_op};
+use pebble_ir::{
+    Attr, AttrKind, Context, Diagnostic, Module, Op, Region, Traits, Type, Value, define_op,
+};
 
 use super::attributes::{AddressSpace, DebugExpressions, NestedSymbol};
 use super::syntax::symbols;
@@ -45,6 +47,7 @@ define_op! {
         .traits(&[Traits::ISOLATED, Traits::SYMBOL])
         .verify(|m, op| check(m, Global(op)).map_err(|problem| m.op_error(op, problem)))
         .verify_regions(verify_initializer)
+        .verify_symbols(super::linking::verify_comdat)
         .meaning(define)
         .modelled(&[
             "global_type", "linkage", "value", "constant", "unnamed_addr", "alignment", "visibility_",
@@ -59,8 +62,18 @@ define_op! {
 impl Global {
     /// What its initializer returns, if it has one.
     pub fn returned(self, m: &Module) -> Option<Value> {
-        m.cast::<Return>(m.last_op(m.first_block(self.initializer(m))?)?)?.value(m)
+        returned(m, self.initializer(m))
     }
+}
+
+pub(super) fn returned(m: &Module, initializer: Region) -> Option<Value> {
+    m.cast::<Return>(m.last_op(m.first_block(initializer)?)?)?.value(m)
+}
+
+/// Whether a global or an alias can have the type `ty`.
+pub(super) fn may_hold(cx: &Context, ty: Type) -> bool {
+    types::is_outwardly_compatible(cx, ty)
+        && !types::is_any(cx, ty, &[&VOID, &TOKEN, &METADATA, &LABEL])
 }
 
 fn define(m: &Core<'_>) {
@@ -82,10 +95,7 @@ fn define(m: &Core<'_>) {
 
 fn check(m: &Module, global: Global) -> Result<(), String> {
     let (ty, value) = (global.global_type(m), global.value(m));
-    if !types::is_outwardly_compatible(m, ty)
-        || types::is_any(m, ty, &[&VOID, &TOKEN, &METADATA, &LABEL])
-        || types::is_restricted_target(m, ty)
-    {
+    if !may_hold(m, ty) || types::is_restricted_target(m, ty) {
         return Err(format!("cannot have the type '{}'", m.show_type(ty)));
     }
     if let Some(string) = value.and_then(|value| m.as_string(value)) {
@@ -120,20 +130,28 @@ fn is_zero(cx: &Context, value: Attr) -> bool {
 
 fn verify_initializer(m: &Module, op: Op) -> Result<(), Diagnostic> {
     let global = Global(op);
-    let Some(block) = m.first_block(global.initializer(m)) else { return Ok(()) };
+    if m.first_block(global.initializer(m)).is_none() {
+        return Ok(());
+    }
     if global.returned(m).map(|value| m.type_of(value)) != Some(global.global_type(m)) {
         let ty = m.show_type(global.global_type(m));
         return Err(m.op_error(op, format!("needs an initializer that returns '{ty}'")));
     }
+    verify_pure(m, op)?;
+    if global.value(m).is_some() {
+        return Err(m.op_error(op, "cannot have both a value and an initializer"));
+    }
+    Ok(())
+}
+
+/// Checks that the initializer of a global or an alias only computes.
+pub(super) fn verify_pure(m: &Module, op: Op) -> Result<(), Diagnostic> {
     let has_effects = |&inner: &Op| {
         let definition = m.definition(inner);
         definition.is_registered() && definition.effects != Effects::None
     };
-    if let Some(inner) = m.ops(block).find(has_effects) {
+    if let Some(inner) = m.child_blocks(op).flat_map(|block| m.ops(block)).find(has_effects) {
         return Err(m.op_error(inner, "has side effects, which a global's initializer may not"));
-    }
-    if global.value(m).is_some() {
-        return Err(m.op_error(op, "cannot have both a value and an initializer"));
     }
     Ok(())
 }

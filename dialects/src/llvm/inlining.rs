@@ -93,7 +93,7 @@ pub(super) const CALLABLE: Callable = Callable::new()
 
 pub(super) const INLINABLE: Inlinable = Inlinable::new(|m, op| {
     // A copy of a scope would claim that two calls do not alias.
-    let has_scopes = ["alias_scopes", "noalias_scopes", "access_groups"]
+    let has_scopes = ["alias_scopes", "noalias_scopes", "access_groups", "scope"]
         .iter()
         .any(|it| m.attr(op, it).is_some());
     // A tail call promises to leave alone the allocas of its own function, not those of the caller.

@@ -167,7 +167,10 @@ define_op! {
               llvm.return %r : i1
             }",
         ])
-        .meaning(|m| m.binary(|a, b| compare(m.op_as::<ICmp>().predicate(m), a, b)))
+        .meaning(|m| {
+            (0..2).for_each(|index| super::spaces::doubt_null(m, index));
+            m.binary(|a, b| compare(m.op_as::<ICmp>().predicate(m), a, b));
+        })
         .format("quoted($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)")
     }
 }

@@ -1,14 +1,17 @@
 //! Integer intrinsics, and those that assume or trap.
 
 use pebble_ir::definition::{ArrayAttr, BoolAttr, Effects, I1, Optional, same_as};
-use pebble_ir::{Context, Module, Type, define_op};
+use pebble_ir::meaning::Core;
+use pebble_ir::{Attr, Context, Module, Type, Value, define_op};
 
 use super::attributes::Sizes;
 use super::syntax::calls;
 use super::type_rules::{ANY, INTS};
-use super::{bundle, struct_type};
+use super::{bundle, is_ptr, parameters, struct_type};
 
-const UNARY: &str = "`(` $input `)` attr-dict `:` functional-type(operands, results)";
+pub(super) const UNARY: &str = "`(` $input `)` attr-dict `:` functional-type(operands, results)";
+pub(super) const BINARY: &str =
+    "`(` $lhs `,` $rhs `)` attr-dict `:` functional-type(operands, results)";
 
 macro_rules! with_overflow {
     ($($op:ident = $name:literal, $what:literal, $meaning:expr;)*) => {$(
@@ -54,7 +57,7 @@ macro_rules! extremum {
                 operands { lhs: one(INTS), rhs: one(INTS.same_as("lhs")) }
                 results { result: one(same_as("lhs")) }
                 .effects(Effects::None)
-                .format("`(` $lhs `,` $rhs `)` attr-dict `:` functional-type(operands, results)")
+                .format(BINARY)
                 $($rest)*
             }
         }
@@ -175,7 +178,8 @@ funnel_shift! {
 }
 
 define_op! {
-    /// Undefined behavior unless `condition` holds.
+    /// Undefined behavior unless `condition` holds, and each operand bundle: `"align"(%p, %bytes)` or
+    /// `"align"(%p, %bytes, %offset)` of an address less that offset, `"nonnull"(%p)` or `"noundef"(%x)`.
     ///
     /// ```mlir
     /// llvm.intr.assume %condition : i1
@@ -187,8 +191,11 @@ define_op! {
             bundle_tags("op_bundle_tags"): Optional<ArrayAttr>,
         }
         .verify(|m, op| Assume(op).bundles(m).verify(m, op))
-        .meaning(|m| m.undefined_if(!m.operand(0).defined(), "an assumption does not hold"))
-        .opaque(&["op_bundle_sizes", "op_bundle_tags"])
+        .meaning(|m| {
+            m.undefined_if(!m.operand(0).defined(), "an assumption does not hold");
+            m.op_as::<Assume>().bundles(m).iter().for_each(|(tag, operands)| assume(m, tag, operands));
+        })
+        .modelled(&["op_bundle_sizes", "op_bundle_tags"])
         .hooks(calls::parse_assume, calls::print_assume)
     }
 }
@@ -197,6 +204,32 @@ impl Assume {
     /// Its operand bundles.
     pub fn bundles(self, m: &Module) -> bundle::Bundles<'_> {
         bundle::Bundles::new(self.bundle_operands(m), self.bundle_sizes(m), self.bundle_tags(m))
+    }
+}
+
+fn assume(m: &Core<'_>, tag: Attr, operands: &[Value]) {
+    let is_int = |&value: &Value| m.int_width(m.type_of(value)).is_some();
+    let starts_with_pointer = operands.first().is_some_and(|&it| is_ptr(m, m.type_of(it)));
+    match (m.as_string(tag).map_or(&[][..], |tag| m.bytes(tag)), operands) {
+        (b"ignore" | b"cold", _) => {}
+        (b"noundef", &[value]) => m.value(value).scalars().iter().for_each(|it| _ = it.defined()),
+        (b"nonnull", &[pointer]) if starts_with_pointer => {
+            let is_null = parameters::is_null(m, m.value(pointer).defined());
+            m.undefined_if(is_null, "a pointer that is assumed not to be null is null");
+        }
+        (b"align", [pointer, numbers @ ..])
+            if starts_with_pointer
+                && numbers.len() <= 2
+                && numbers.iter().all(is_int)
+                && let Some(bytes) =
+                    numbers.first().and_then(|&it| m.value(it).defined().known())
+                && bytes.is_power_of_two() =>
+        {
+            let offset = numbers.get(1).map_or(m.int(64, 0), |&it| m.value(it).defined().sext(64));
+            let start = m.value(*pointer).defined().offset_by(-offset);
+            m.undefined_if(!start.is_aligned(bytes), "a pointer is not aligned as is assumed");
+        }
+        _ => m.opaque("op_bundle_tags", Some(tag)),
     }
 }
 

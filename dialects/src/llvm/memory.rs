@@ -10,10 +10,10 @@ use pebble_ir::{Attr, Diagnostic, Module, Name, Op, Type, define_op};
 
 use super::AtomicOrdering;
 use super::attributes::{AccessGroups, AliasScopes, Dereferenceable, TbaaTags};
-use super::parameters;
 use super::syntax::{instructions, pointers};
 use super::type_rules::{PTR, STORABLE};
-use super::types::{self, is_float, is_ptr};
+use super::types::{self, is_ptr};
+use super::{atomic, parameters, spaces, stack};
 
 define_op! {
     /// Fresh, uninitialised memory for `count` values of `elem_type`, until the function returns.
@@ -37,7 +37,11 @@ define_op! {
             let (shape, count) = (m.shape(alloca.elem_type(m)), m.operand(0).defined().zext(64));
             let size = count.like(shape.size() as i64);
             let total = count.umul_overflows(size).select(count.like(-1), count * size);
-            m.set_result(m.allocate(total, alignment_of(&shape, alloca.alignment(m))));
+            let pointer = m.allocate(total, alignment_of(&shape, alloca.alignment(m)));
+            if stack::starts_dead(m, alloca.result(m)) {
+                m.end_lifetime(pointer);
+            }
+            m.set_result(pointer);
         })
         .modelled(&["elem_type", "alignment"])
         .opaque(&["inalloca"])
@@ -154,7 +158,13 @@ fn is_padded_aggregate(shape: &Shape) -> bool {
 }
 
 /// The address at which a load or store accesses a value of `shape`.
-fn address<'m>(m: &Core<'m>, operand: usize, shape: &Shape, alignment: Option<i64>) -> Term<'m> {
+pub(super) fn address<'m>(
+    m: &Core<'m>,
+    operand: usize,
+    shape: &Shape,
+    alignment: Option<i64>,
+) -> Term<'m> {
+    spaces::doubt_null(m, operand);
     let address = m.operand(operand).defined();
     m.undefined_if(!address.is_aligned(alignment_of(shape, alignment)), "an access is misaligned");
     if is_padded_aggregate(shape) {
@@ -189,9 +199,7 @@ impl Atomic {
                 None => Ok(()),
             };
         }
-        let is_whole = |width: u32| width >= 8 && width.is_power_of_two();
-        let is_number = m.int_width(ty).is_some() || is_float(m, ty);
-        let problem = if !(is_ptr(m, ty) || is_number && m.scalar_width(ty).is_none_or(is_whole)) {
+        let problem = if !atomic::is_accessible(m, ty) {
             format!("cannot access '{}' atomically", m.show_type(ty))
         } else if self.ordering == barred || self.ordering == AtomicOrdering::AcqRel {
             let keyword = AtomicOrdering::DEFINITION.keyword(self.ordering.bits());
@@ -246,6 +254,7 @@ fn access_block<'m>(m: &Core<'m>, access: impl FnOnce(Term<'m>, &Val<'m>, Term<'
     }
     let (attributes, types) = (parameters::named(m, "arg_attrs"), m.operand_types(m.op()));
     parameters::survey(m, attributes, &types.collect::<Vec<_>>(), "argument");
+    (0..2).for_each(|index| spaces::doubt_null(m, index));
     let operands = parameters::pass_all(m, attributes, m.operands());
     let length = operands[2].defined().zext(64);
     m.when(length.ne(0), || access(operands[0].defined(), &operands[1], length));

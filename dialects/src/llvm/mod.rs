@@ -4,7 +4,11 @@
 //! lane on vectors, and a poison operand gives a poison result.
 
 mod aggregate;
+mod alias;
+mod assembly;
+mod atomic;
 mod attributes;
+mod bits;
 mod branch;
 mod build;
 mod bundle;
@@ -19,14 +23,19 @@ mod fold;
 mod func;
 mod gep;
 mod global;
+mod hints;
 pub(crate) mod inlining;
 mod integer;
 mod intrinsic;
 mod library;
+mod linking;
 mod mathematics;
 mod memory;
+mod metadata;
 pub(crate) mod parameters;
 mod reduction;
+mod spaces;
+mod stack;
 pub(crate) mod symbol_attributes;
 mod syntax;
 mod type_rules;
@@ -34,7 +43,11 @@ mod types;
 mod vector;
 
 pub use aggregate::*;
+pub use alias::Alias;
+pub use assembly::*;
+pub use atomic::{AtomicRmw, CmpXchg, Fence};
 pub use attributes::{Filler, constant_range, opaque_body, opaque_field};
+pub use bits::*;
 pub use branch::*;
 pub use build::*;
 pub use bundle::Bundles;
@@ -47,11 +60,16 @@ pub use float::*;
 pub use func::*;
 pub use gep::*;
 pub use global::*;
+pub use hints::*;
 pub use integer::*;
 pub use intrinsic::*;
+pub use linking::*;
 pub use memory::*;
+pub use metadata::{FLAG_BEHAVIORS, metadata_field};
 use pebble_conversion::Pattern;
 use pebble_ir::{Dialect, OpDef, OpKind};
+pub use spaces::AddrSpaceCast;
+pub use stack::*;
 pub use symbol_attributes::no_memory_effects;
 pub use types::*;
 pub use vector::*;
@@ -91,11 +109,17 @@ pub static DIALECT: Dialect = Dialect::new("llvm")
         ExtractValue InsertValue ExtractElement InsertElement ShuffleVector
         SAddWithOverflow SSubWithOverflow SMulWithOverflow
         UAddWithOverflow USubWithOverflow UMulWithOverflow
-        SMax SMin UMax UMin Abs CtPop CountLeadingZeros CountTrailingZeros Fshl Fshr Assume Trap;
+        SMax SMin UMax UMin Abs CtPop CountLeadingZeros CountTrailingZeros Fshl Fshr Assume Trap
+        BitReverse ByteSwap SAddSat SSubSat UAddSat USubSat SShlSat UShlSat SCmp UCmp
+        AddrSpaceCast PtrMask AtomicRmw CmpXchg Fence InlineAsm CallIntrinsic
+        StackSave StackRestore LifetimeStart LifetimeEnd VaStart VaEnd VaCopy VaArg
+        Expect IsConstant ThreadLocalAddress NoAliasScopeDecl
+        DbgDeclare DbgValue DbgLabel DebugTrap UbsanTrap
+        Alias Comdat ComdatSelector GlobalCtors GlobalDtors LinkerOptions ModuleFlags;
         mathematics::OPS, reduction::OPS
     ])
     .types(&types::ALL)
-    .attributes(&[&attributes::ZERO, &attributes::UNDEF, &attributes::POISON])
+    .attributes(metadata::ALL)
     .opaque_attributes(true)
     .enums(&[
         FastMathFlags::DEFINITION,

@@ -217,7 +217,7 @@ fn pass<'m>(m: &Core<'m>, effects: &[Effect], mut scalar: Scalar<'m>) -> Scalar<
     scalar
 }
 
-fn is_null<'m>(m: &Core<'m>, pointer: Term<'m>) -> Term<'m> {
+pub(super) fn is_null<'m>(m: &Core<'m>, pointer: Term<'m>) -> Term<'m> {
     let (address, null) = pointer.comparable(m.zero(&Sort::Pointer.into()).scalar().value, true);
     address.eq(null)
 }

@@ -8,7 +8,7 @@ use super::syntax::types as syntax;
 
 pub(super) static POINTER: TypeDef = TypeDef::new("llvm.ptr")
     .doc("A pointer to anything: `!llvm.ptr`, or `!llvm.ptr<3>` in another address space.")
-    .meaning(|_, space| space.is_empty().then(|| Sort::Pointer.into()))
+    .meaning(|_, _| Some(Sort::Pointer.into()))
     .hooks(syntax::parse_pointer, syntax::print_pointer);
 pub(super) static ARRAY: TypeDef = TypeDef::new("llvm.array")
     .doc("A fixed number of elements: `!llvm.array<4 x i32>`.")

@@ -67,7 +67,7 @@ impl Writer<'_> {
             (Form::Intrinsic(overloaded), _, 0 | 1)
                 if overloaded.iter().all(|&it| it < operands.len()) =>
             {
-                self.intrinsic(name, overloaded, export.immediate)
+                self.intrinsic(name, overloaded, export)
             }
             _ => self.fail(format_args!("does not have the operands and results of '{name}'")),
         }
@@ -120,7 +120,7 @@ impl Writer<'_> {
         } else if let Some(shuffle) = m.cast(op) {
             self.shuffle(shuffle)
         } else if m.is::<llvm::Assume>(op) {
-            self.intrinsic("assume", &[], None)
+            self.intrinsic("assume", &[], &Export::new(Form::Intrinsic(&[])))
         } else {
             self.refuse_op()
         }

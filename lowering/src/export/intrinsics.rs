@@ -1,13 +1,13 @@
 //! Calls of LLVM's intrinsics.
 
-use pebble_dialects::llvm::{self, Assume, Func};
+use pebble_dialects::llvm::{self, Assume, Export, Func};
 use pebble_ir::{Attr, Dimension, FloatFormat, Type, Value};
 
 use super::writer::{Writer, emit};
 
 impl Writer<'_> {
     /// Writes the current operation as a call of `llvm.` and then `name`.
-    pub fn intrinsic(&mut self, name: &str, overloaded: &[usize], immediate: Option<&str>) {
+    pub fn intrinsic(&mut self, name: &str, overloaded: &[usize], export: &Export) {
         let (m, op) = (self.m, self.op);
         let assume = m.cast::<Assume>(op);
         let operands = if assume.is_some() { &m.operands(op)[..1] } else { m.operands(op) };
@@ -23,9 +23,11 @@ impl Writer<'_> {
 
         let symbol = self.capture(|w| {
             emit!(w, "llvm.", name);
+            result.filter(|_| export.names_result).into_iter().for_each(|ty| w.suffix(ty));
             overloaded.iter().for_each(|&index| w.suffix(m.type_of(operands[index])));
         });
-        let immediate = immediate.and_then(|name| m.attr(op, name));
+        let immediate = export.immediate.and_then(|name| m.attr(op, name));
+        let last = immediate.and_then(|attr| m.attr_type(attr));
         self.mnemonic("call", &[]);
         emit!(self, " ");
         self.result_type(result);
@@ -35,11 +37,11 @@ impl Writer<'_> {
             m.attr(op, "arg_attrs").and_then(|all| m.as_array(all)),
             usize::MAX,
         );
-        emit!(
-            self,
-            immediate.map(|flag| if flag == Attr::TRUE { ", i1 true" } else { ", i1 false" }),
-            ")"
-        );
+        if let Some((attr, ty)) = immediate.zip(last) {
+            emit!(self, (!operands.is_empty()).then_some(", "), ty, " ");
+            self.literal(ty, attr);
+        }
+        emit!(self, ")");
         if let Some(bundles) = assume.map(|it| it.bundles(m)).filter(|it| !it.is_empty()) {
             // LLVM takes bundles only where the condition is `true`.
             if m.constant_value(operands[0]) != Some(Attr::TRUE) {
@@ -48,14 +50,14 @@ impl Writer<'_> {
             self.check_assumptions(bundles);
             self.bundles(bundles);
         }
-        self.declare_intrinsic(&symbol, operands, immediate.is_some());
+        self.declare_intrinsic(&symbol, operands, last);
     }
 
-    /// Has `symbol` declared for the current operation, which passes it `arguments` and perhaps a flag.
-    pub fn declare_intrinsic(&mut self, symbol: &str, arguments: &[Value], has_flag: bool) {
+    /// Has `symbol` declared for the current operation, which passes it `arguments` and perhaps a `last` one.
+    pub fn declare_intrinsic(&mut self, symbol: &str, arguments: &[Value], last: Option<Type>) {
         let m = self.m;
         let result = m.result_types(self.op).next();
-        let inputs = arguments.iter().map(|&it| m.type_of(it)).chain(has_flag.then_some(Type::I1));
+        let inputs = arguments.iter().map(|&it| m.type_of(it)).chain(last);
         let fits = match self.intrinsics.get(symbol) {
             Some(earlier) => earlier.0 == result && inputs.eq(earlier.1.iter().copied()),
             None => {

@@ -86,7 +86,7 @@ impl Writer<'_> {
             self.fail("needs a plain call for an intrinsic");
         }
         self.check_intrinsic(stem, call.arguments(m));
-        self.declare_intrinsic(&name, call.arguments(m), false);
+        self.declare_intrinsic(&name, call.arguments(m), None);
     }
 
     /// Checks that the current operation may pass `arguments` to `llvm.NAME`.

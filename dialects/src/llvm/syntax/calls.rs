@@ -1,12 +1,12 @@
 //! The text of calls, assumptions and their operand bundles.
 
-use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Parsed};
+use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Operand, Parsed};
 use pebble_ir::{Module, Op, OpKind, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Keyword, parse_keywords, print_keywords};
 use crate::llvm::types::{self, VOID};
-use crate::llvm::{Assume, Bundles, Call, CallingConvention, TailCallKind};
+use crate::llvm::{Assume, Bundles, Call, CallIntrinsic, CallingConvention, TailCallKind};
 
 const KEYWORDS: &[Keyword] =
     &[("CConv", CallingConvention::DEFINITION), ("TailCallKind", TailCallKind::DEFINITION)];
@@ -41,16 +41,27 @@ pub fn parse_call(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
         }
         operands.push(p.resolve(pointer, ty)?);
     }
-    let (start, signature) = (p.here(), p.signature()?);
+    parse_signature(p, op, operands, &arguments)?;
+    op.add_operands(&bundle_operands);
+    Ok(())
+}
+
+/// Reads the types of a call, and adds the group of its `arguments` after these `operands`.
+fn parse_signature(
+    p: &mut OpParser<'_>,
+    op: &mut OpDraft,
+    mut operands: SmallVec<[Value; 8]>,
+    arguments: &[Operand],
+) -> Parsed<()> {
+    let (cx, start, signature) = (p.context(), p.here(), p.signature()?);
     if signature.variadic || !signature.arguments.is_empty() {
         return Err(p.error_at(start, "expected the types of the call's arguments"));
     }
     if signature.results.len() > 1 || signature.results.iter().any(|&ty| types::is(cx, ty, &VOID)) {
         return Err(p.error_at(start, "a call gives one value, or '()' for none"));
     }
-    operands.extend(p.resolve_all(&arguments, &signature.inputs)?);
+    operands.extend(p.resolve_all(arguments, &signature.inputs)?);
     op.add_operands(&operands);
-    op.add_operands(&bundle_operands);
     op.add_results(&signature.results);
     for (property, attrs) in
         [("arg_attrs", signature.arg_attrs), ("res_attrs", signature.res_attrs)]
@@ -98,8 +109,37 @@ pub fn print_call(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
         p.ty(m.type_of(m.operand(op, 0)));
         p.text(", ");
     }
+    print_signature(p, m, op, arguments);
+}
+
+fn print_signature(p: &mut OpPrinter<'_>, m: &Module, op: Op, arguments: &[Value]) {
     let inputs: SmallVec<[Type; 8]> = arguments.iter().map(|&value| m.type_of(value)).collect();
     p.call_signature(op, &inputs, m.result_types(op).next().as_slice());
+}
+
+/// `llvm.call_intrinsic "llvm.name"(%a) ["tag"(%b : i1)] {..} : (i32) -> i32`
+pub fn parse_intrinsic(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
+    op.set(p.context(), "intrin", p.context().string_attr(p.context().bytes(p.string()?)));
+    let arguments = p.list("(", ")", |p| p.operand())?;
+    let bundle_operands = parse_bundles(p, op)?;
+    p.attr_dict(op)?;
+    p.expect(":")?;
+    parse_signature(p, op, SmallVec::new(), &arguments)?;
+    op.add_operands(&bundle_operands);
+    Ok(())
+}
+
+pub fn print_intrinsic(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
+    let call = CallIntrinsic::assume(op);
+    p.text(" ");
+    p.string(call.intrinsic(m));
+    p.text("(");
+    p.values(call.arguments(m));
+    p.text(")");
+    print_bundles(p, call.bundles(m));
+    p.attr_dict(op, &["intrin", "op_bundle_sizes", "op_bundle_tags", "arg_attrs", "res_attrs"]);
+    p.text(" : ");
+    print_signature(p, m, op, call.arguments(m));
 }
 
 /// `llvm.intr.assume %condition ["tag"(%a : i32)] : i1 {..}`

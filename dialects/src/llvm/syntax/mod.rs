@@ -1,8 +1,10 @@
 //! The syntax that an assembly format cannot describe.
 
 pub(super) mod calls;
+pub(super) mod hints;
 pub(super) mod instructions;
 pub(super) mod pointers;
+pub(super) mod records;
 pub(super) mod symbols;
 pub(super) mod types;
 

@@ -1,4 +1,4 @@
-//! The text of functions and globals.
+//! The text of functions, globals and aliases.
 
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Parsed, RegionStyle};
 use pebble_ir::{Attr, AttrKind, Module, Op, OpKind, Type};
@@ -6,7 +6,9 @@ use pebble_ir::{Attr, AttrKind, Module, Op, OpKind, Type};
 use super::{Keyword, parse_keywords, print_keywords};
 use crate::llvm::attributes::{opaque_attr, opaque_field};
 use crate::llvm::types::{self, FUNCTION, LABEL, METADATA, VOID};
-use crate::llvm::{CallingConvention, Func, FuncType, Global, Linkage, UnnamedAddr, Visibility};
+use crate::llvm::{
+    Alias, CallingConvention, Func, FuncType, Global, Linkage, UnnamedAddr, Visibility,
+};
 
 const LINKAGE: Keyword = ("linkage", Linkage::DEFINITION);
 const VISIBILITY: Keyword = ("visibility_", Visibility::DEFINITION);
@@ -89,9 +91,7 @@ pub fn print_func(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
 /// `llvm.mlir.global private thread_local constant @g(1 : i32) comdat(@c::@s) {..} : i32 {..}`
 pub fn parse_global(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
     let cx = p.context();
-    parse_keywords(p, op, &[LINKAGE, VISIBILITY]);
-    op.set(cx, "thread_local_", p.eat("thread_local"));
-    parse_keywords(p, op, &[UNNAMED_ADDR]);
+    parse_linking(p, op);
     op.set(cx, "constant", p.eat("constant"));
     op.set(cx, "sym_name", p.symbol()?);
     p.expect("(")?;
@@ -118,11 +118,7 @@ pub fn parse_global(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
 
 pub fn print_global(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
     let global = Global::assume(op);
-    p.text(" ");
-    p.enum_value(Linkage::DEFINITION, global.linkage(m).bits());
-    print_keywords(p, m, op, &[VISIBILITY]);
-    p.text(if global.thread_local(m) { " thread_local" } else { "" });
-    print_keywords(p, m, op, &[UNNAMED_ADDR]);
+    print_linking(p, m, op, global.linkage(m));
     p.text(if global.is_constant(m) { " constant " } else { " " });
     p.symbol(global.sym_name(m));
     p.text("(");
@@ -148,6 +144,46 @@ pub fn print_global(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
         p.ty(global.global_type(m));
         print_body(p, m, op);
     }
+}
+
+/// `llvm.mlir.alias private thread_local @a {..} : i32 {..}`
+pub fn parse_alias(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
+    parse_linking(p, op);
+    op.set(p.context(), "sym_name", p.symbol()?);
+    p.attr_dict(op)?;
+    p.expect(":")?;
+    op.set(p.context(), "alias_type", p.ty()?);
+    op.add_region(p.region(&[])?);
+    Ok(())
+}
+
+pub fn print_alias(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
+    let alias = Alias::assume(op);
+    print_linking(p, m, op, alias.linkage(m));
+    p.text(" ");
+    p.symbol(alias.sym_name(m));
+    p.attr_dict(
+        op,
+        &["sym_name", "alias_type", "linkage", "visibility_", "unnamed_addr", "thread_local_"],
+    );
+    p.text(" : ");
+    p.ty(alias.alias_type(m));
+    print_body(p, m, op);
+}
+
+/// The keywords that start a global or an alias.
+fn parse_linking(p: &mut OpParser<'_>, op: &mut OpDraft) {
+    parse_keywords(p, op, &[LINKAGE, VISIBILITY]);
+    op.set(p.context(), "thread_local_", p.eat("thread_local"));
+    parse_keywords(p, op, &[UNNAMED_ADDR]);
+}
+
+fn print_linking(p: &mut OpPrinter<'_>, m: &Module, op: Op, linkage: Linkage) {
+    p.text(" ");
+    p.enum_value(Linkage::DEFINITION, linkage.bits());
+    print_keywords(p, m, op, &[VISIBILITY]);
+    p.text(if m.attr(op, "thread_local_").is_some() { " thread_local" } else { "" });
+    print_keywords(p, m, op, &[UNNAMED_ADDR]);
 }
 
 fn parse_comdat(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {

@@ -159,6 +159,8 @@ impl<'a> Parser<'a> {
             let message = "referenced attribute does not match previous definition";
             return Err(self.error_at(start, message));
         }
+        // The search for aliases also numbers these.
+        self.context.note_alias(Some("#distinct"));
         Ok(self.context.intern_attr(AttrKind::Distinct(number, wrapped)))
     }
 

@@ -114,6 +114,19 @@ impl<'a> Parser<'a> {
         Ok(self.context.intern_attr(AttrKind::Opaque(dialect, body, ty)))
     }
 
+    /// Takes an attribute of `definition`, which may leave out its `#dialect.name`.
+    pub fn attr_of_definition(&mut self, definition: &'static AttrDef) -> Parsed<Attr> {
+        let start = self.here();
+        if !self.at("#") {
+            return self.nested(|p| p.defined_attr(definition, start));
+        }
+        let attr = self.attr()?;
+        match self.context.attr_kind(attr) {
+            AttrKind::Dialect(found, _) if *found == definition => Ok(attr),
+            _ => Err(self.error_at(start, format!("expected a #{}", definition.name))),
+        }
+    }
+
     fn defined_attr(&mut self, definition: &'static AttrDef, start: Position) -> Parsed<Attr> {
         let AttrDef { name, params, format, verify, .. } = *definition;
         let attr = match &definition.hooks {

@@ -1,12 +1,13 @@
-//! The aliases that MLIR prints: `#map`, `#set`, `#distinct`, `#loc` and `!tuple`.
+//! The aliases that MLIR prints: `#map`, `#set`, `#distinct`, `#loc`, `!tuple` and those of dialects.
 //!
 //! They are found by a first printing whose text is thrown away, so hooks need not know of them.
+//! That also numbers the `distinct` attributes, in the order in which they will be written.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Printer;
-use crate::{Attr, Context, Type};
+use crate::{Attr, AttrKind, Context, Type, TypeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Aliased {
@@ -22,8 +23,12 @@ pub(super) enum Aliasing<'a> {
     Using(&'a Aliases),
 }
 
-/// Each alias, after those that it uses.
-pub(super) struct Aliases(IndexMap<Aliased, Alias, FxBuildHasher>);
+pub(super) struct Aliases {
+    /// Each alias, after those that it uses.
+    names: IndexMap<Aliased, Alias, FxBuildHasher>,
+    /// The numbers of the `distinct` attributes, in the order in which they are written.
+    distinct: IndexSet<u32, FxBuildHasher>,
+}
 
 struct Alias {
     stem: &'static str,
@@ -38,6 +43,12 @@ pub(super) struct Finder {
     open: Option<usize>,
     /// Whether that is an operation's location, whose alias may come after the module.
     pub(super) is_late: bool,
+    /// The innermost item with an alias that is being written.
+    owner: Option<Aliased>,
+    /// The number of each `distinct` attribute, with its `owner` when it was first seen.
+    distinct: Vec<(u32, Option<Aliased>)>,
+    /// Whether text that passes through unread holds such a number, so that none may change.
+    has_fixed_numbers: bool,
 }
 
 struct Seen {
@@ -72,6 +83,21 @@ impl Finder {
         (index, is_new)
     }
 
+    fn note_distinct(&mut self, context: &Context, item: Aliased) {
+        let unread = match item {
+            Aliased::Attr(attr) => match *context.attr_kind(attr) {
+                AttrKind::Distinct(number, _) => return self.distinct.push((number, self.owner)),
+                AttrKind::Opaque(_, text, _) => text,
+                _ => return,
+            },
+            Aliased::Type(ty) => match *context.type_kind(ty) {
+                TypeKind::Opaque(_, text) => text,
+                _ => return,
+            },
+        };
+        self.has_fixed_numbers |= context.text(unread).contains("distinct[");
+    }
+
     fn leave(&mut self, index: usize, outer: Option<usize>) {
         self.open = outer;
         if let (Some(outer), depth @ 1..) = (outer, self.seen[index].depth) {
@@ -86,6 +112,15 @@ impl Finder {
         self.seen.retain(|_, seen| seen.stem.is_some());
         self.seen
             .sort_by_key(|item, seen| (seen.depth, matches!(item, Aliased::Attr(_)), seen.stem));
+        // Early aliases come first, then the module, then late aliases.
+        self.distinct.sort_by_key(|(_, owner)| {
+            match owner.and_then(|it| self.seen.get_full(&it)) {
+                Some((index, _, seen)) => (if seen.is_late { 2 } else { 0 }, index),
+                None => (1, 0),
+            }
+        });
+        let distinct =
+            self.distinct.iter().filter(|_| !self.has_fixed_numbers).map(|it| it.0).collect();
         let mut counts = FxHashMap::<&str, u32>::default();
         let numbered = self.seen.into_iter().map(|(item, seen)| {
             let stem = seen.stem.unwrap_or_default();
@@ -95,7 +130,8 @@ impl Finder {
                 Alias { stem, number: std::mem::replace(count, *count + 1), is_late: seen.is_late },
             )
         });
-        Some(Aliases(numbered.collect())).filter(|aliases| !aliases.0.is_empty())
+        let aliases = Aliases { names: numbered.collect(), distinct };
+        (!aliases.names.is_empty() || !self.distinct.is_empty()).then_some(aliases)
     }
 }
 
@@ -110,17 +146,19 @@ impl Printer<'_> {
         match &mut self.aliasing {
             Aliasing::Off => false,
             Aliasing::Using(aliases) => {
-                aliases.0.get(&item).map(|it| self.alias_name(it)).is_some()
+                aliases.names.get(&item).map(|it| self.alias_name(it)).is_some()
             }
             Aliasing::Finding(finder) => {
-                let ((index, is_new), outer) =
-                    (finder.enter(item, item.stem(self.context)), finder.open);
+                let (stem, outer, owner) = (item.stem(self.context), finder.open, finder.owner);
+                let (index, is_new) = finder.enter(item, stem);
                 if is_new {
-                    finder.open = Some(index);
+                    (finder.open, finder.owner) = (Some(index), stem.map(|_| item).or(owner));
+                    finder.note_distinct(self.context, item);
                     self.written_out(item);
                 }
                 if let Aliasing::Finding(finder) = &mut self.aliasing {
                     finder.leave(index, outer);
+                    finder.owner = owner;
                 }
                 true
             }
@@ -130,6 +168,15 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn is_finding_aliases(&self) -> bool {
         matches!(self.aliasing, Aliasing::Finding(_))
+    }
+
+    /// What is written for the `distinct` attribute that is stored with `number`.
+    pub(super) fn distinct_number(&self, number: u32) -> usize {
+        let Aliasing::Using(Aliases { distinct, .. }) = self.aliasing else {
+            return number as usize;
+        };
+        // The search skips a few places. What is only there must still get a number of its own.
+        distinct.get_index_of(&number).unwrap_or(distinct.len() + number as usize)
     }
 
     fn alias_name(&mut self, alias: &Alias) {
@@ -149,7 +196,7 @@ impl Printer<'_> {
     /// Defines the aliases that go after the module, or those that go before it.
     pub(super) fn alias_definitions(&mut self, late: bool) {
         let Aliasing::Using(aliases) = self.aliasing else { return };
-        for (&item, alias) in aliases.0.iter().filter(|(_, alias)| alias.is_late == late) {
+        for (&item, alias) in aliases.names.iter().filter(|(_, alias)| alias.is_late == late) {
             self.alias_name(alias);
             self.text(" = ");
             self.written_out(item);

@@ -2,9 +2,9 @@
 
 use super::Printer;
 use super::aliases::Aliased;
-use crate::definition::EnumStorage;
+use crate::definition::{AttrDef, EnumStorage};
 use crate::text::float;
-use crate::{Attr, AttrKind, FloatFormat, Int, Signedness, Type, TypeKind};
+use crate::{Attr, AttrKind, FloatFormat, Int, Param, Signedness, Type, TypeKind};
 
 impl Printer<'_> {
     /// Writes `attr`.
@@ -19,6 +19,15 @@ impl Printer<'_> {
     /// Writes `attr` without its `: type`.
     pub fn attr_without_type(&mut self, attr: Attr) {
         self.attr_value(attr);
+    }
+
+    /// Writes the alias of `attr`, or else `attr` without its `#dialect.name`.
+    pub fn attr_without_name(&mut self, attr: Attr) {
+        match self.context.attr_kind(attr) {
+            AttrKind::Dialect(..) if self.alias(Aliased::Attr(attr)) => {}
+            AttrKind::Dialect(definition, params) => self.attr_params(attr, definition, params),
+            _ => self.attr(attr),
+        }
     }
 
     /// Writes `attr`, but not the type that its number would have anyway.
@@ -83,6 +92,7 @@ impl Printer<'_> {
             AttrKind::AffineMap(body) => self.texts(["affine_map<", &context.text(body), ">"]),
             AttrKind::AffineSet(body) => self.texts(["affine_set<", &context.text(body), ">"]),
             AttrKind::Distinct(number, wrapped) => {
+                let number = self.distinct_number(number);
                 self.display(format_args!("distinct[{number}]<"));
                 self.list(Some(wrapped).filter(|&it| it != Attr::UNIT), Self::attr);
                 self.text(">");
@@ -97,12 +107,7 @@ impl Printer<'_> {
             }
             AttrKind::Dialect(definition, ref params) => {
                 self.texts(["#", definition.name]);
-                match &definition.hooks {
-                    Some(hooks) => (hooks.print)(self, attr),
-                    None => {
-                        self.params(definition.name, definition.params, definition.format, params)
-                    }
-                }
+                self.attr_params(attr, definition, params);
             }
             AttrKind::Opaque(dialect, body, ty) => {
                 self.opaque("#", dialect, body);
@@ -110,6 +115,13 @@ impl Printer<'_> {
             }
         }
         None
+    }
+
+    fn attr_params(&mut self, attr: Attr, definition: &AttrDef, params: &[Param]) {
+        match &definition.hooks {
+            Some(hooks) => (hooks.print)(self, attr),
+            None => self.params(definition.name, definition.params, definition.format, params),
+        }
     }
 
     pub(super) fn boolean(&mut self, value: bool) {
