@@ -1,16 +1,19 @@
 //! Where memrefs come from: the heap, the stack and globals.
 
 use pebble_ir::definition::{
-    ANY_TYPE, AnyAttr, AttrForm, Effects, I32ArrayAttr, I64Attr, INDEX, Optional, Property,
-    RegionShape, StringAttr, SymbolAttr, TypeAttr, UnitAttr,
+    ANY_TYPE, AnyAttr, AttrForm, Effects, I32ArrayAttr, I64Attr, INDEX, Optional, RegionShape,
+    StringAttr, SymbolAttr, TypeAttr, UnitAttr,
 };
-use pebble_ir::{Traits, define_op, define_property};
+use pebble_ir::interfaces::{Extension, RegionFlow, Slot, Target};
+use pebble_ir::{Builder, Traits, Type, Value, define_op, define_property};
+use smallvec::smallvec;
 
-use super::{ANY_MEMREF, RANKED};
+use super::meaning::allocation as meaning;
+use super::{ANY_MEMREF, MemRefType, RANKED, examples, fold, syntax, verify};
 
 define_property! {
     /// An alignment in bytes.
-    pub struct Alignment("a positive power of two, as an i64", AttrForm::Integer(pebble_ir::Type::I64)) -> i64
+    pub struct Alignment("a positive power of two, as an i64", AttrForm::Integer(Type::I64)) -> i64
         = |cx, attr| I64Attr::read(cx, Some(attr)).filter(|&bytes| bytes > 0 && bytes.count_ones() == 1);
 }
 
@@ -28,6 +31,8 @@ macro_rules! allocation {
                 .effects(Effects::Allocates)
                 .format("`(` $dynamic_sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($result)")
                 .result_name(super::short_name)
+                .verify(verify::allocation)
+                .modelled(&["alignment"])
                 $($calls)*
             }
         }
@@ -35,31 +40,77 @@ macro_rules! allocation {
 }
 
 allocation! {
-    /// Fresh memory on the heap.
+    /// Fresh, uninitialized memory on the heap, until a `memref.dealloc`. It takes a size for each `?`
+    /// of its shape, and a value for each symbol of its layout. It never fails, but a size that is
+    /// negative, or more bytes than the largest signed `index`, are undefined behavior.
+    ///
+    /// ```mlir
+    /// %m = memref.alloc(%rows) {alignment = 64} : memref<?x8xf32>
+    /// ```
     Alloc = "memref.alloc"
+    .meaning(meaning::alloc)
 }
 
 allocation! {
-    /// Fresh memory on the stack.
+    /// Like `memref.alloc`, on the stack. The memory lasts until the function returns, or the
+    /// `memref.alloca_scope` around it ends.
     Alloca = "memref.alloca"
+    .interfaces(&[&Slot::new(any_element)])
+    .meaning(meaning::alloca)
+}
+
+/// A value for an element that was never written.
+fn any_element(builder: &mut Builder<'_>, ty: Type) -> Option<Value> {
+    if let Some(memref) = MemRefType::of(builder, ty) {
+        let is_plain = memref.layout.is_none() && memref.dynamic_sizes() == 0;
+        return is_plain.then(|| builder.value(Alloca::new(&[], &[]).result(ty)));
+    }
+    let element = builder.element_type(ty);
+    builder.scalar_width(element)?;
+    let zero = match builder.float_format(element) {
+        Some(_) => builder.float_attr(ty, 0),
+        None => builder.int_attr(ty, 0),
+    };
+    super::materialize(builder, zero, ty)
 }
 
 define_op! {
-    /// Frees what `memref.alloc` gave.
+    /// Frees what `memref.alloc` gave, through that memref or any view of it. To free other memory, to
+    /// free twice, and to use what is freed are undefined behavior.
     pub struct Dealloc = "memref.dealloc" {
         operands { memref: one(ANY_MEMREF) }
         .format("$memref attr-dict `:` type($memref)")
+        .fold(fold::fold_cast_operands)
+        .examples(examples::DEALLOC)
+        .meaning(meaning::dealloc)
     }
 }
 
 define_op! {
     /// Runs its region, and then releases what `memref.alloca` gave in it.
+    ///
+    /// ```mlir
+    /// %r = memref.alloca_scope -> (i32) {
+    ///   %m = memref.alloca(%n) : memref<?xi32>
+    ///   memref.alloca_scope.return %x : i32
+    /// }
+    /// ```
     pub struct AllocaScope = "memref.alloca_scope" {
         results { results: many(ANY_TYPE) }
         regions { region: one(RegionShape::OneBlock) }
         .effects(Effects::OfRegions)
+        .hooks(syntax::parse_alloca_scope, syntax::print_alloca_scope)
+        .verify_regions(|module, op| verify::by(module, op, verify::alloca_scope))
+        .interfaces(&[&RUNS_ONCE])
+        .meaning(meaning::alloca_scope)
     }
 }
+
+const RUNS_ONCE: RegionFlow = RegionFlow::new(|module, op, from, _| match from == op {
+    true => smallvec![(Target::Region(0), 0..0)],
+    false => smallvec![(Target::Results, 0..module.operands(from).len())],
+})
+.extension(Extension::Yielded(|builder| builder.create(AllocaScopeReturn::new(&[]))));
 
 define_op! {
     /// Ends a `memref.alloca_scope`, and gives its results.
@@ -69,11 +120,18 @@ define_op! {
         .parents(&["memref.alloca_scope"])
         .effects(Effects::None)
         .format("attr-dict ($values^ `:` type($values))?")
+        .meaning(|m| m.leave(&m.operands()))
     }
 }
 
 define_op! {
-    /// A memref that lives as long as the program.
+    /// A memref that lives as long as the program. Without an initial value, it is defined elsewhere.
+    /// To write a `constant` one is undefined behavior.
+    ///
+    /// ```mlir
+    /// memref.global "private" constant @primes : memref<3xi32> = dense<[2, 3, 5]>
+    /// memref.global @scratch : memref<64xf32> = uninitialized {alignment = 16}
+    /// ```
     pub struct Global = "memref.global" {
         attributes { name("sym_name"): StringAttr, ty("type"): TypeAttr }
         options {
@@ -83,15 +141,28 @@ define_op! {
             alignment("alignment"): Optional<Alignment>,
         }
         .traits(&[Traits::SYMBOL])
+        .format("($sym_visibility^)? (`constant` $constant^)? symbol($sym_name) `:` \
+            custom<Contents>($type, $initial_value) attr-dict")
+        .directives(&[&syntax::CONTENTS])
+        .verify(|module, op| verify::by(module, op, verify::global))
+        .meaning(meaning::global)
+        .modelled(&["type", "initial_value", "constant", "alignment"])
     }
 }
 
 define_op! {
     /// The memref of a `memref.global`.
+    ///
+    /// ```mlir
+    /// %m = memref.get_global @primes : memref<3xi32>
+    /// ```
     pub struct GetGlobal = "memref.get_global" {
         results { result: one(RANKED) }
         attributes { name("name"): SymbolAttr }
         .effects(Effects::None)
         .format("$name `:` type($result) attr-dict")
+        .verify_symbols(verify::get_global)
+        .meaning(meaning::get_global)
+        .modelled(&["name"])
     }
 }

@@ -1,18 +1,29 @@
 //! Questions about a memref that touch none of its elements.
 
-use pebble_ir::definition::{Effects, INDEX};
-use pebble_ir::{Builder, Module, OpKind, Type, Value, define_op};
+use pebble_ir::definition::{Effects, INDEX, TypeRule};
+use pebble_ir::{Builder, Module, Op, OpKind, Type, Value, define_op};
 
-use super::{ANY_MEMREF, MemRefType, STRIDED};
+use super::{ANY_MEMREF, MemRefType, Mixed, STRIDED, examples, fold, is_memref, meaning, verify};
+
+const HAS_DIMENSIONS: TypeRule = TypeRule::new("a memref whose rank is not 0", |cx, ty| {
+    is_memref(cx, ty) && cx.shape(ty) != Some(&[])
+});
 
 define_op! {
-    /// The size of one dimension.
+    /// The size of one dimension. To ask for one that the memref lacks is undefined behavior.
+    ///
+    /// ```mlir
+    /// %n = memref.dim %m, %zero : memref<?x8xf32>
+    /// ```
     pub struct Dim = "memref.dim" {
-        operands { source: one(ANY_MEMREF), index: one(INDEX) }
+        operands { source: one(HAS_DIMENSIONS), index: one(INDEX) }
         results { result: one(INDEX) }
         .effects(Effects::None)
         .format("attr-dict $source `,` $index `:` type($source)")
         .result_name(super::short_name)
+        .fold(fold::dim)
+        .examples(examples::DIM)
+        .meaning(meaning::dim)
     }
 }
 
@@ -23,28 +34,56 @@ define_op! {
         results { result: one(INDEX) }
         .effects(Effects::None)
         .format("$memref attr-dict `:` type($memref)")
+        .fold(fold::rank)
+        .examples(examples::RANK)
+        .meaning(meaning::rank)
     }
 }
 
 define_op! {
     /// The address that the offset counts from.
+    ///
+    /// ```mlir
+    /// %p = memref.extract_aligned_pointer_as_index %m : memref<8xf32> -> index
+    /// ```
     pub struct ExtractAlignedPointerAsIndex = "memref.extract_aligned_pointer_as_index" {
         operands { source: one(ANY_MEMREF) }
         results { result: one(INDEX) }
         .effects(Effects::None)
         .format("$source `:` type($source) `->` type(results) attr-dict")
         .result_name(|_, _, _, name| name.push_str("intptr"))
+        .meaning(meaning::aligned_pointer)
     }
 }
 
 define_op! {
-    /// The buffer, offset, sizes and strides of a memref.
+    /// The buffer, offset, sizes and strides of a memref. `memref.reinterpret_cast` joins them again.
+    ///
+    /// ```mlir
+    /// %buffer, %offset, %size, %stride = memref.extract_strided_metadata %m
+    ///   : memref<?xf32> -> memref<f32>, index, index, index
+    /// ```
     pub struct ExtractStridedMetadata = "memref.extract_strided_metadata" {
         operands { source: one(STRIDED) }
         results { base_buffer: one(STRIDED), offset: one(INDEX), sizes_and_strides: many(INDEX) }
         .effects(Effects::None)
         .format("$source `:` type($source) `->` type(results) attr-dict")
+        .result_name(name_metadata)
+        .verify(|module, op| verify::by(module, op, verify::strided_metadata))
+        .fold(fold::strided_metadata)
+        .examples(examples::STRIDED_METADATA)
+        .meaning(meaning::strided_metadata)
     }
+}
+
+fn name_metadata(module: &Module, op: Op, index: usize, name: &mut String) {
+    name.push_str(match index {
+        0 => "base_buffer",
+        1 => "offset",
+        2 => "sizes",
+        _ if index == 1 + module.results(op).len() / 2 => "strides",
+        _ => "",
+    });
 }
 
 impl ExtractStridedMetadata {
@@ -54,6 +93,14 @@ impl ExtractStridedMetadata {
         let base = ty.reshaped(Vec::new(), None).intern(builder);
         let state = Self::new(source).result(base).results(&vec![Type::INDEX; 1 + 2 * ty.rank()]);
         Self::assume(builder.create(state))
+    }
+
+    /// The offset, the sizes and the strides: each a number if the source's type states it.
+    pub fn numbers(self, module: &Module) -> Vec<Mixed> {
+        let stated = MemRefType::of_value(module, self.source(module)).numbers(module);
+        let results = module.results(self).iter().skip(1).map(Mixed::Dynamic);
+        let numbers = stated.into_iter().flatten().zip(results);
+        numbers.map(|(stated, result)| stated.map_or(result, Mixed::Static)).collect()
     }
 
     /// The size of each dimension.

@@ -2,10 +2,7 @@
 
 use pebble_ir::{Attr, Builder, Context, Module, Type, Value};
 
-use super::Extent;
-
-/// In the array of a mixed list, this stands for the next operand.
-pub const DYNAMIC: i64 = i64::MIN;
+use super::{DYNAMIC, Extent};
 
 /// An offset, size or stride of an operation: a number, or an `index` value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +52,13 @@ impl Mixed {
 
     /// The number, or that of a constant value.
     pub fn constant(self, module: &Module) -> Extent {
-        let of_value = || module.as_int(module.constant_value(self.value()?)?)?.to_i64();
+        self.constant_at(module, 64)
+    }
+
+    /// Like [`constant`](Self::constant), where an `index` has `width` bits when the program runs.
+    pub fn constant_at(self, module: &Module, width: u32) -> Extent {
+        let of_value =
+            || module.as_int(module.constant_value(self.value()?)?)?.resize_signed(width).to_i64();
         self.extent().or_else(of_value).filter(|&number| number != DYNAMIC)
     }
 

@@ -1,20 +1,36 @@
 //! The `memref` dialect: buffers with a shape and strides: allocation, views and access.
+//!
+//! [`MemRefType`] takes a type apart. In a meaning, [`Descriptor`] does the same for a value.
 
 mod access;
 mod allocation;
+mod canonicalize;
+mod descriptor;
+mod examples;
+mod fold;
+mod inference;
+mod meaning;
 mod metadata;
 mod mixed;
+mod reshapes;
+mod syntax;
 mod types;
+mod verify;
 mod views;
 
 pub use access::*;
 pub use allocation::*;
+pub use canonicalize::canonicalizations;
+pub use descriptor::{Descriptor, load_element, store_element};
+pub use fold::{fold_cast_operands, fold_casts_from};
+pub use inference::is_castable;
 pub use metadata::*;
-pub use mixed::{DYNAMIC, Mixed};
-use pebble_conversion::Pattern;
-use pebble_ir::definition::Attachment;
+pub use mixed::Mixed;
+use pebble_ir::definition::{Attachment, BuiltinType};
 use pebble_ir::interfaces::Inlinable;
-use pebble_ir::{Dialect, Module, Op, OpKind};
+pub use pebble_ir::text::DYNAMIC;
+use pebble_ir::{Attr, Builder, Dialect, Module, Op, OpKind, Type, Value};
+pub use reshapes::*;
 pub use types::*;
 pub use views::*;
 
@@ -22,7 +38,7 @@ macro_rules! definitions {
     ($($op:ident)*) => { &[$($op::DEFINITION),*] };
 }
 
-/// The `memref` dialect.
+/// The `memref` dialect. Its folds make constants of [`arith`](crate::arith), so register that with it.
 pub static DIALECT: Dialect = Dialect::new("memref")
     .function_scoped()
     .cacheable_syntax()
@@ -34,11 +50,14 @@ pub static DIALECT: Dialect = Dialect::new("memref")
         Dim Rank ExtractAlignedPointerAsIndex ExtractStridedMetadata
         Cast AssumeAlignment SubView ReinterpretCast Transpose View CollapseShape ExpandShape
     })
-    .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);
+    .constant(materialize)
+    .attachments(&[
+        Attachment::own_ops(&Inlinable::ALWAYS),
+        Attachment::builtin_type(BuiltinType::MemRef, &descriptor::SHAPE),
+    ]);
 
-/// The patterns that `--canonicalize` applies to this dialect.
-pub fn canonicalizations() -> Vec<Pattern> {
-    Vec::new()
+fn materialize(builder: &mut Builder<'_>, value: Attr, ty: Type) -> Option<Value> {
+    builder.dialect(crate::arith::DIALECT.name)?.constant?(builder, value, ty)
 }
 
 /// Names a result for its operation, as in `%subview`.

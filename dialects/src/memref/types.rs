@@ -118,6 +118,12 @@ impl MemRefType {
         self.sizes.iter().copied().fold(Some(1), product)
     }
 
+    /// The offset, the sizes and the strides, in the order of a descriptor.
+    pub(super) fn numbers(&self, cx: &Context) -> Option<Vec<Extent>> {
+        let Strided { strides, offset } = self.strided(cx)?;
+        Some([&[offset], &self.sizes[..], &strides].concat())
+    }
+
     /// The strides and offset, if the layout has such.
     pub fn strided(&self, cx: &Context) -> Option<Strided> {
         let Some(layout) = self.layout else { return Some(Strided::row_major(&self.sizes)) };
@@ -125,7 +131,10 @@ impl MemRefType {
             AttrKind::Strided(ref strides, offset) => {
                 Some(Strided { strides: strides.to_vec(), offset })
             }
-            _ => None,
+            _ => {
+                let (strides, offset) = cx.as_affine_map(layout)?.strides_and_offset()?;
+                Some(Strided { strides, offset })
+            }
         }
     }
 }

@@ -1,11 +1,25 @@
 //! Other views of the same memory.
 
 use pebble_ir::definition::{
-    AnyAttr, ArrayAttr, Effects, I32ArrayAttr, I32Attr, I64ArrayAttr, INDEX, same_as,
+    AttrForm, AttrRule, Effects, I32ArrayAttr, I32Attr, I64ArrayAttr, INDEX, same_as,
 };
-use pebble_ir::{Builder, Module, OpKind, Type, Value, define_op};
+use pebble_ir::{Builder, Module, OpKind, Type, Value, define_op, define_property};
 
 use super::{ANY_MEMREF, MemRefType, Mixed, RANKED, STRIDED};
+use super::{Extent, examples, fold, meaning, syntax, verify};
+
+define_property! {
+    /// An affine map that gives each of its dimensions once.
+    pub struct Permutation = AttrRule::new("a permutation map", |cx, attr| {
+        cx.as_affine_map(attr).is_some_and(|map| map.as_permutation().is_some())
+    });
+}
+
+define_property! {
+    /// An alignment in bytes, as `memref.assume_alignment` keeps it.
+    pub struct AssumedAlignment("a positive power of two, as an i32", AttrForm::Integer(Type::I32)) -> i64
+        = |cx, attr| I32Attr::read(cx, Some(attr)).filter(|&bytes| bytes > 0 && bytes.count_ones() == 1);
+}
 
 /// The three lists of a `memref.subview` or `memref.reinterpret_cast`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +30,20 @@ pub struct Window {
     pub sizes: Vec<Mixed>,
     /// The stride of each dimension.
     pub strides: Vec<Mixed>,
+}
+
+impl Window {
+    /// The first dimension in which its numbers show that it does not lie within `sizes`.
+    pub(super) fn out_of_bounds(&self, sizes: &[Extent]) -> Option<usize> {
+        (0..sizes.len()).find(|&index| {
+            let [first, size, step] = [&self.offsets, &self.sizes, &self.strides]
+                .map(|list| list[index].extent().map(i128::from));
+            let span = size.zip(step).map_or(0, |(size, step)| (size - 1) * step);
+            first
+                .zip(sizes[index])
+                .is_some_and(|(first, bound)| first + span.max(0) >= bound.into())
+        })
+    }
 }
 
 macro_rules! windowed {
@@ -60,63 +88,119 @@ macro_rules! windowed {
 }
 
 windowed! {
-    /// A part of a memref.
+    /// A part of a memref: in each dimension, `size` elements from `offset`, `stride` apart. The result may
+    /// leave out dimensions of size 1. It is poison if an element lies outside the source.
+    ///
+    /// ```mlir
+    /// %row = memref.subview %m[%i, 0] [1, 8] [1, 1]
+    ///   : memref<?x8xf32> to memref<8xf32, strided<[1], offset: ?>>
+    /// ```
     SubView(RANKED) = "memref.subview"
     .format("$source `` mixed($offsets, $static_offsets) mixed($sizes, $static_sizes) \
         mixed($strides, $static_strides) attr-dict `:` type($source) `to` type($result)")
+    .verify(|module, op| verify::by(module, op, verify::subview))
+    .fold(fold::subview)
+    .examples(examples::SUBVIEW)
+    .meaning(meaning::views::subview)
 }
 
 windowed! {
-    /// The same buffer with a new offset, sizes and strides.
+    /// The same buffer with a new offset, sizes and strides. Those of the source play no part.
+    ///
+    /// ```mlir
+    /// %flat = memref.reinterpret_cast %m to offset: [0], sizes: [%n], strides: [1]
+    ///   : memref<?x8xf32> to memref<?xf32>
+    /// ```
     ReinterpretCast(ANY_MEMREF) = "memref.reinterpret_cast"
     .format("$source `to` `offset` `` `:` mixed($offsets, $static_offsets) `` `,` \
         `sizes` `` `:` mixed($sizes, $static_sizes) `` `,` \
         `strides` `` `:` mixed($strides, $static_strides) \
         attr-dict `:` type($source) `to` type($result)")
+    .verify(|module, op| verify::by(module, op, verify::reinterpret_cast))
+    .fold(fold::reinterpret_cast)
+    .examples(examples::REINTERPRET_CAST)
+    .meaning(meaning::views::reinterpret_cast)
 }
 
 define_op! {
-    /// The same memref, at a type that says more or less of it.
+    /// The same memref, at a type that says more or less of it. If what the new type says of the rank,
+    /// sizes, strides or offset is false, the behavior is undefined.
+    ///
+    /// ```mlir
+    /// %any = memref.cast %m : memref<4x8xf32> to memref<*xf32>
+    /// ```
     pub struct Cast = "memref.cast" {
         operands { source: one(ANY_MEMREF) }
         results { result: one(ANY_MEMREF) }
         .effects(Effects::None)
         .format("$source attr-dict `:` type($source) `to` type($result)")
         .result_name(super::short_name)
+        .verify(|module, op| verify::by(module, op, verify::cast))
+        .fold(fold::cast)
+        .examples(examples::CAST)
+        .meaning(meaning::unranked::cast)
     }
 }
 
 define_op! {
-    /// The same memref, with a promise that it is aligned.
+    /// The same memref. Unless its first element has the alignment, the behavior is undefined.
+    ///
+    /// ```mlir
+    /// %aligned = memref.assume_alignment %m, 16 : memref<8xf32>
+    /// ```
     pub struct AssumeAlignment = "memref.assume_alignment" {
         operands { memref: one(RANKED) }
         results { result: one(same_as("memref")) }
-        attributes { alignment("alignment"): I32Attr }
+        attributes { alignment("alignment"): AssumedAlignment }
         .effects(Effects::None)
         .format("$memref `,` $alignment attr-dict `:` type($memref)")
         .result_name(|_, _, _, name| name.push_str("assume_align"))
+        .modelled(&["alignment"])
+        .fold(fold::assume_alignment)
+        .examples(examples::ASSUME_ALIGNMENT)
+        .meaning(meaning::assume_alignment)
     }
 }
 
 define_op! {
     /// The same elements with the dimensions in another order.
+    ///
+    /// ```mlir
+    /// %t = memref.transpose %m (i, j) -> (j, i) : memref<4x8xf32> to memref<8x4xf32, strided<[1, 8]>>
+    /// ```
     pub struct Transpose = "memref.transpose" {
         operands { source: one(STRIDED) }
         results { result: one(STRIDED) }
-        attributes { permutation("permutation"): AnyAttr }
+        attributes { permutation("permutation"): Permutation }
         .effects(Effects::None)
         .result_name(super::short_name)
+        .format("$source custom<BareMap>($permutation) attr-dict `:` type($source) `to` type($result)")
+        .directives(&[&syntax::BARE_MAP])
+        .modelled(&["permutation"])
+        .verify(|module, op| verify::by(module, op, verify::transpose))
+        .fold(fold::transpose)
+        .examples(examples::TRANSPOSE)
+        .meaning(meaning::views::transpose)
     }
 }
 
 define_op! {
-    /// Bytes, seen as elements of another type.
+    /// Bytes from `byte_shift` on, as contiguous elements of any type. It is poison if they do not all lie
+    /// in the source.
+    ///
+    /// ```mlir
+    /// %v = memref.view %bytes[%shift][%n] : memref<64xi8> to memref<?xf32>
+    /// ```
     pub struct View = "memref.view" {
         operands { source: one(RANKED), byte_shift: one(INDEX), sizes: many(INDEX) }
         results { result: one(RANKED) }
         .effects(Effects::None)
         .format("$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)")
         .result_name(super::short_name)
+        .verify(|module, op| verify::by(module, op, verify::view))
+        .fold(fold::view)
+        .examples(examples::VIEW)
+        .meaning(meaning::views::view)
     }
 }
 
@@ -127,27 +211,22 @@ impl View {
     }
 }
 
-define_op! {
-    /// Joins dimensions.
-    pub struct CollapseShape = "memref.collapse_shape" {
-        operands { source: one(STRIDED) }
-        results { result: one(STRIDED) }
-        attributes { reassociation("reassociation"): ArrayAttr }
-        .effects(Effects::None)
-        .format("$source $reassociation attr-dict `:` type($source) `into` type($result)")
-        .result_name(super::short_name)
+impl SubView {
+    /// For each dimension of the source, whether the result has it.
+    pub fn kept_dimensions(self, module: &Module) -> Vec<bool> {
+        let [source, result] =
+            [self.source(module), self.result(module)].map(|it| MemRefType::of_value(module, it));
+        let whole = source.subview(module, &self.window(module), |_| true);
+        whole
+            .and_then(|it| it.kept_in(module, &result))
+            .expect("the verifier has matched the dimensions")
     }
 }
 
-define_op! {
-    /// Splits dimensions.
-    pub struct ExpandShape = "memref.expand_shape" {
-        operands { source: one(STRIDED), output_shape: many(INDEX) }
-        results { result: one(STRIDED) }
-        attributes { reassociation("reassociation"): ArrayAttr, static_output_shape("static_output_shape"): I64ArrayAttr }
-        .effects(Effects::None)
-        .format("$source $reassociation `output_shape` mixed($output_shape, $static_output_shape) \
-            attr-dict `:` type($source) `into` type($result)")
-        .result_name(super::short_name)
+impl Transpose {
+    /// For each dimension of the result, the one of the source that it is.
+    pub fn order(self, module: &Module) -> Vec<usize> {
+        let map = module.as_affine_map(self.permutation(module));
+        map.and_then(|map| map.as_permutation()).expect("the verifier has found a permutation")
     }
 }

@@ -112,6 +112,12 @@ impl Names {
         self.entry(value).filter(|entry| entry.0 == GROUPED).map(|entry| entry.1)
     }
 
+    /// The word that `value` shares with the results beside it, if it does.
+    pub(super) fn shared_word(&self, value: Value) -> Option<&str> {
+        let (_, index) = self.entry(value).filter(|entry| entry.0 == WORD)?;
+        Some(self.words[index as usize].split_once('#')?.0)
+    }
+
     #[inline]
     pub(super) fn write_value(&self, out: &mut Vec<u8>, module: &Module, value: Value) {
         match self.entry(value) {
@@ -269,18 +275,35 @@ impl<'a> Namer<'a> {
     }
 
     fn name_as_suggested(&mut self, op: Op, suggest: fn(&Module, Op, usize, &mut String)) {
+        let mut latest_word = None;
         for (index, result) in self.module.results(op).iter().enumerate() {
             self.suggestion.clear();
             suggest(self.module, op, index, &mut self.suggestion);
             if self.suggestion.is_empty() {
-                self.names.set(result, NUMBER, next(&mut self.counters.value));
+                match latest_word {
+                    Some((start, word)) => self.join_word(op, start, word, index),
+                    None => self.names.set(result, NUMBER, next(&mut self.counters.value)),
+                }
                 continue;
             }
             let word = self.unique_word();
-            let index = self.names.words.push(word);
-            self.taken.insert(Word(&self.names.words[index]));
-            self.history.push(Word(&self.names.words[index]));
-            self.names.set(result, WORD, index as u32);
+            let word = self.names.words.push(word);
+            self.taken.insert(Word(&self.names.words[word]));
+            self.history.push(Word(&self.names.words[word]));
+            self.names.set(result, WORD, word as u32);
+            latest_word = Some((index, word));
+        }
+    }
+
+    /// Has the result at `index` share the `word` of that at `start`: `%sizes#0`, `%sizes#1`.
+    fn join_word(&self, op: Op, start: usize, word: usize, index: usize) {
+        for member in (index == start + 1).then_some(start).into_iter().chain([index]) {
+            let name = format!("{}#{}", self.names.words[word], member - start);
+            self.names.set(
+                self.module.result(op, member),
+                WORD,
+                self.names.words.push(name.into()) as u32,
+            );
         }
     }
 

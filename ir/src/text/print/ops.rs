@@ -180,7 +180,15 @@ impl<'a> OpPrinter<'a> {
             Naming::Numbered(names) if let Some(number) = names.group(first) => {
                 self.display(format_args!("%{number}:{}", results.len()));
             }
-            _ => self.list(results.iter(), Self::value),
+            Naming::Numbered(names) => {
+                let named: Vec<_> = results.iter().map(|it| (it, names.shared_word(it))).collect();
+                let groups = named.chunk_by(|a, b| a.1.is_some() && a.1 == b.1);
+                self.list(groups, |p, group| match group[0] {
+                    (_, Some(word)) => p.display(format_args!("%{word}:{}", group.len())),
+                    (result, None) => p.value(result),
+                });
+            }
+            Naming::Given(..) => self.list(results.iter(), Self::value),
         }
         self.text(" = ");
     }

@@ -1,0 +1,151 @@
+//! What a memref value is, in meanings: the scalars of MLIR's descriptor.
+//!
+//! Without a rank, it is the rank and the address of such a descriptor.
+
+use pebble_ir::interfaces::ValueShape;
+use pebble_ir::meaning::{Core, Scalar, Shape, Shapes, Sort, Term, Val};
+use pebble_ir::{Type, Value};
+
+use super::{Extent, MemRefType, element};
+
+pub(super) const SHAPE: ValueShape = ValueShape::new(shape);
+
+fn shape(shapes: &Shapes<'_>, ty: Type) -> Option<Shape> {
+    let index = shapes.of(Type::INDEX)?;
+    shapes.of(element(shapes, ty)?)?;
+    match MemRefType::of(shapes, ty) {
+        Some(ranked) => ranked.strided(shapes).map(|_| ranked_shape(index, ranked.rank())),
+        None => Some(Shape::structure([index, Sort::Pointer.into()])),
+    }
+}
+
+pub(super) fn ranked_shape(index: Shape, rank: usize) -> Shape {
+    let lists = (rank > 0).then(|| Shape::array(index.clone(), rank as u64));
+    let start = [Sort::Pointer.into(), Sort::Pointer.into(), index];
+    Shape::structure(start.into_iter().chain(lists.clone()).chain(lists))
+}
+
+/// The parts of a ranked memref, for a meaning. The numbers are as wide as `index`.
+#[derive(Clone)]
+pub struct Descriptor<'m> {
+    /// What `memref.dealloc` frees.
+    pub allocated: Scalar<'m>,
+    /// The address that the offset counts from.
+    pub aligned: Scalar<'m>,
+    /// The place of the first element, in elements.
+    pub offset: Scalar<'m>,
+    /// The size of each dimension.
+    pub sizes: Vec<Scalar<'m>>,
+    /// The stride of each dimension, in elements.
+    pub strides: Vec<Scalar<'m>>,
+    /// The shape of an element.
+    pub element: Shape,
+    /// Whether a stride is negative although its type does not say so.
+    pub(super) steps_back: Option<Term<'m>>,
+}
+
+impl<'m> Descriptor<'m> {
+    /// The parts of `memref`, which must have a rank. What its type states is a constant.
+    pub fn of(m: &Core<'m>, memref: Value) -> Descriptor<'m> {
+        let ty = MemRefType::of_value(m, memref);
+        let mut memref = Descriptor::unpack(m, &m.value(memref), &ty).at_type(m, &ty);
+        let stated = ty.layout.and(ty.strided(m)).map_or(Vec::new(), |layout| layout.strides);
+        let unstated = (0..stated.len()).filter(|&index| stated[index].is_none());
+        memref.steps_back = unstated
+            .map(|index| memref.strides[index].value.slt(0) & memref.sizes[index].value.sgt(1))
+            .reduce(|a, b| a | b);
+        memref
+    }
+
+    pub(super) fn unpack(m: &Core<'m>, value: &Val<'m>, ty: &MemRefType) -> Descriptor<'m> {
+        let list = |start: usize| (0..ty.rank()).map(|index| value.at(start + index)).collect();
+        Descriptor {
+            allocated: value.at(0),
+            aligned: value.at(1),
+            offset: value.at(2),
+            sizes: list(3),
+            strides: list(3 + ty.rank()),
+            element: m.shape(ty.element),
+            steps_back: None,
+        }
+    }
+
+    /// The offset, the sizes and the strides, each with what `ty` states of it.
+    pub(super) fn numbers(
+        &mut self,
+        m: &Core<'m>,
+        ty: &MemRefType,
+    ) -> impl Iterator<Item = (&mut Scalar<'m>, Extent)> {
+        let stated = ty.numbers(m).unwrap_or_default();
+        [&mut self.offset].into_iter().chain(&mut self.sizes).chain(&mut self.strides).zip(stated)
+    }
+
+    pub(super) fn at_type(mut self, m: &Core<'m>, ty: &MemRefType) -> Descriptor<'m> {
+        for (number, stated) in self.numbers(m, ty) {
+            *number = stated.map_or(*number, |stated| number.value.like(stated).into());
+        }
+        self
+    }
+
+    pub(super) fn scalars(&self) -> impl Iterator<Item = Scalar<'m>> {
+        let lists = self.sizes.iter().chain(&self.strides).copied();
+        [self.allocated, self.aligned, self.offset].into_iter().chain(lists)
+    }
+
+    /// The address of the element at `subscripts`. One that is out of bounds is undefined behavior.
+    pub fn address(&self, m: &Core<'m>, subscripts: &[Term<'m>]) -> Term<'m> {
+        let address = self.address_unchecked(m, subscripts);
+        for (subscript, size) in subscripts.iter().zip(&self.sizes) {
+            m.undefined_if(subscript.uge(size.value), "a subscript is out of bounds");
+        }
+        address
+    }
+
+    /// The address that `subscripts` lead to, within bounds or not.
+    pub fn address_unchecked(&self, m: &Core<'m>, subscripts: &[Term<'m>]) -> Term<'m> {
+        m.undefined_if(
+            self.is_poison(),
+            "a memref is poison, or a view that does not fit its source",
+        );
+        if let Some(steps_back) = self.steps_back {
+            // MLIR's lowering takes it for a large unsigned number.
+            m.inexact_if(steps_back, "a stride that is not in the type is negative");
+        }
+        let steps = subscripts.iter().zip(&self.strides);
+        let place = steps.fold(self.offset.value.sext(64), |place, (subscript, stride)| {
+            place + subscript.sext(64) * stride.value.sext(64)
+        });
+        self.aligned.value.offset_by(place * self.element.size() as i64)
+    }
+
+    /// Whether any part that an access needs is poison.
+    pub(super) fn is_poison(&self) -> Term<'m> {
+        self.scalars().skip(2).fold(self.aligned.poison, |any, part| any | part.poison)
+    }
+}
+
+/// Reads the element of `memref` at `subscripts`, as `memref.load` does.
+pub fn load_element<'m>(m: &Core<'m>, memref: Value, subscripts: &[Term<'m>]) -> Val<'m> {
+    let memref = Descriptor::of(m, memref);
+    m.load(aligned_address(m, &memref, subscripts, None), &memref.element)
+}
+
+/// Writes the element of `memref` at `subscripts`, as `memref.store` does.
+pub fn store_element<'m>(m: &Core<'m>, memref: Value, subscripts: &[Term<'m>], value: Val<'m>) {
+    m.store(aligned_address(m, &Descriptor::of(m, memref), subscripts, None), value);
+}
+
+/// The address of an element, which must have the `stated` alignment, or else its natural one.
+pub(super) fn aligned_address<'m>(
+    m: &Core<'m>,
+    memref: &Descriptor<'m>,
+    subscripts: &[Term<'m>],
+    stated: Option<i64>,
+) -> Term<'m> {
+    let address = memref.address(m, subscripts);
+    let alignment = stated.map_or(memref.element.align(), |bytes| bytes as u64);
+    if alignment > 1 {
+        m.undefined_if(!address.is_aligned(alignment), "an access is misaligned");
+    }
+    address
+}
