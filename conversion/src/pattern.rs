@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use pebble_ir::{Context, Op, OpKind, OpName, Scope};
+use pebble_ir::{Dialect, OpDef, Context, Op, OpKind, OpName, Scope};
 
 use crate::{Adaptor, Rewriter, TypeConverter};
 
@@ -51,6 +51,8 @@ type Body = dyn Fn(Op, &Adaptor, &mut Rewriter<'_>) -> MatchResult + Send + Sync
 pub struct Pattern {
     name: Cow<'static, str>,
     root: Cow<'static, str>,
+    /// The definition that it is written for, where the name is not enough.
+    definition: Option<&'static OpDef>,
     benefit: u16,
     generated: Vec<Cow<'static, str>>,
     examples: Vec<Cow<'static, str>>,
@@ -92,6 +94,7 @@ impl Pattern {
         Pattern {
             name: name.into(),
             root: root.into(),
+            definition: None,
             benefit: 1,
             generated: Vec::new(),
             examples: Vec::new(),
@@ -107,6 +110,22 @@ impl Pattern {
     pub fn benefit(mut self, benefit: u16) -> Pattern {
         self.benefit = benefit;
         self
+    }
+
+    /// Keeps it to its root as one of `dialects` defines that. It is then left out in a context that
+    /// lacks that dialect, or has another operation of the same name.
+    #[must_use]
+    pub fn within(mut self, dialects: &[&'static Dialect]) -> Pattern {
+        let own = dialects.iter().filter(|dialect| self.root.starts_with(dialect.name));
+        self.definition = own.flat_map(|dialect| dialect.ops).find(|op| op.name == self.root).copied();
+        self
+    }
+
+    /// Whether `context` has the operation that it is written for.
+    #[doc(hidden)]
+    pub fn fits(&self, context: &Context) -> bool {
+        let known = || Some(context.op_definition(context.find_op_name(&self.root)?));
+        self.definition.is_none_or(|own| known() == Some(own))
     }
 
     /// Declares operations that it may make, for the [`LegalizationGraph`](crate::LegalizationGraph).
@@ -195,7 +214,7 @@ impl<'a> PatternIndex<'a> {
     /// Orders each root's patterns by decreasing benefit, and otherwise keeps their order.
     pub(crate) fn new(context: &Context, patterns: impl IntoIterator<Item = &'a Pattern>) -> Self {
         let mut by_root: Vec<Vec<&Pattern>> = Vec::new();
-        for pattern in patterns {
+        for pattern in patterns.into_iter().filter(|pattern| pattern.fits(context)) {
             let root = context.intern_op_name(pattern.root()).index();
             by_root.resize_with(by_root.len().max(root + 1), Vec::new);
             let place = by_root[root].partition_point(|other| other.benefit >= pattern.benefit);

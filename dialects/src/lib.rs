@@ -66,5 +66,6 @@ pub fn canonicalizations() -> Vec<Pattern> {
         ub::canonicalizations(),
         vector::canonicalizations(),
     ];
-    sets.into_iter().flatten().map(Pattern::function_scoped).collect()
+    let dialects = all();
+    sets.into_iter().flatten().map(|it| it.within(&dialects).function_scoped()).collect()
 }

@@ -56,7 +56,9 @@ pub fn to_llvm(types: &TypeConverter) -> Conversion {
     )
 }
 
-/// Declares that each of `patterns` needs only its own function and the signatures of the others.
+/// Declares that each of `patterns` needs only its own function and the signatures of the others,
+/// and is for the built-in operation of its name.
 fn function_scoped(patterns: impl IntoIterator<Item = Pattern>) -> Vec<Pattern> {
-    patterns.into_iter().map(Pattern::function_scoped).collect()
+    let dialects = pebble_dialects::all();
+    patterns.into_iter().map(|it| it.within(&dialects).function_scoped()).collect()
 }

@@ -1,6 +1,7 @@
 //! A dialect outside Pebble's crates gets the general passes by implementing their interfaces.
 
 mod dialect;
+mod namesake;
 mod stages;
 
 use dialect::{Cost, TOY};

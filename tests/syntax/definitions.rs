@@ -33,6 +33,16 @@ define_op! {
 }
 
 define_op! {
+    /// Has a mixed list, and clauses.
+    pub struct Window = "demo.window" {
+        operands { places: many(I1) }
+        attributes { numbers("numbers"): I64ArrayAttr }
+        options { count("count"): Optional<I32Attr>, loud("loud"): UnitAttr }
+        .format("`at` mixed($places, $numbers) oilist(`loud` $loud | `count` `(` $count `)`) attr-dict")
+    }
+}
+
+define_op! {
     /// Says too little.
     pub struct Untyped = "bad.untyped" {
         operands { input: one(ANY_TYPE) }
@@ -54,7 +64,7 @@ static TAG: AttrDef =
     AttrDef::new("demo.tag").params(&[("of", ParamKind::Type), ("value", ParamKind::Attr)]);
 
 static DEMO: Dialect = Dialect::new("demo")
-    .ops(&[Settings::DEFINITION, Gather::DEFINITION])
+    .ops(&[Settings::DEFINITION, Gather::DEFINITION, Window::DEFINITION])
     .types(&[&ROW, &VIEW])
     .attributes(&[&TAG]);
 
@@ -81,6 +91,18 @@ fn groups_in_a_format() {
         "%1 = demo.gather %0[%0, %0] if %0 : i1 or {\n  ^bb0(%arg0: i8):\n  }, {\n  } attributes {a}",
     );
     is_printed_as_written("%1 = demo.gather %0[] : i1 do {\n  ^bb0(%arg0: i8):\n  }");
+}
+
+#[test]
+fn mixed_lists_and_clauses_in_a_format() {
+    is_printed_as_written("demo.window at []");
+    is_printed_as_written("demo.window at [-1, %0, 4] loud count(2) {other}");
+    let read = |line| text::parse(&Context::new([&DEMO]), format!("demo.window at {line}"));
+    assert!(read("[] count(2) loud").unwrap().to_string().contains("[] loud count(2)"));
+    let error = |line| read(line).unwrap_err().message;
+    assert_eq!(error("[] loud loud"), "this clause is written twice");
+    assert_eq!(error("[-9223372036854775808]"), "this integer is too small");
+    assert!(error("[1, ]").starts_with("expected a value or an integer"));
 }
 
 #[test]

@@ -38,7 +38,8 @@ pub struct OpDef {
     pub syntax: OpSyntax,
     /// What `custom<Name>` may name in its format.
     pub directives: &'static [&'static Directive],
-    /// Suggests a printed name for a result, by pushing it to an empty string.
+    /// Suggests a printed name for a result, by pushing it to an empty string. A result without a
+    /// suggestion joins the named one before it, as in `%sizes:2`.
     pub result_name: Option<fn(&Module, Op, usize, &mut String)>,
     /// Checks what the rest of this table cannot say. The operation has the declared shape.
     pub verify: Option<VerifyFn>,

@@ -104,8 +104,12 @@ impl Catalog {
             kind: Kind::Conversion,
             is_of_pass: true,
         });
+        let fitting = |mut patterns: Vec<Pattern>| {
+            patterns.retain(|pattern| pattern.fits(&context));
+            patterns
+        };
         let build = |width| {
-            let listed = registry.pattern_sets.iter().map(|set| (set.build)(width));
+            let listed = registry.pattern_sets.iter().map(|set| fitting((set.build)(width)));
             listed.chain(unlisted.iter().map(|it| it.patterns(registry, &context, width))).collect()
         };
         Catalog::with(context.clone(), listed.chain(of_passes).collect(), options, build)
