@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use pebble_ir::{Dialect, OpDef, Context, Op, OpKind, OpName, Scope};
+use pebble_ir::{Context, Dialect, Op, OpDef, OpKind, OpName, Scope};
 
 use crate::{Adaptor, Rewriter, TypeConverter};
 
@@ -117,7 +117,8 @@ impl Pattern {
     #[must_use]
     pub fn within(mut self, dialects: &[&'static Dialect]) -> Pattern {
         let own = dialects.iter().filter(|dialect| self.root.starts_with(dialect.name));
-        self.definition = own.flat_map(|dialect| dialect.ops).find(|op| op.name == self.root).copied();
+        self.definition =
+            own.flat_map(|dialect| dialect.ops).find(|op| op.name == self.root).copied();
         self
     }
 

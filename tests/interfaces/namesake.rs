@@ -26,7 +26,8 @@ fn patterns() -> Vec<Pattern> {
 #[test]
 fn built_in_patterns_leave_its_operations_alone() {
     let registry = pebble_opt::registry().dialect(&MATH);
-    let source = "func.func @f(%a: i8, %b: i8) -> i8 { %r = math.sqrt %a, %b : i8  return %r : i8 }";
+    let source =
+        "func.func @f(%a: i8, %b: i8) -> i8 { %r = math.sqrt %a, %b : i8  return %r : i8 }";
     let mut module = text::parse(&registry.context(), source).unwrap();
     let mut conversion = to_llvm(&llvm_types(64));
     conversion.patterns.extend(patterns());

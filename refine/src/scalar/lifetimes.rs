@@ -31,7 +31,7 @@ impl Machine<'_> {
             return Ok(top.number);
         }
         // With its tags.
-        self.make_room(size.saturating_mul(2))?;
+        self.make_room(size.saturating_mul(2), storage)?;
         self.charge(size);
         self.allocate(size, align, storage)
     }

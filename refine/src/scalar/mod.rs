@@ -177,12 +177,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Ends the run unless `bytes` more of memory are within the limit.
-    fn make_room(&self, bytes: u64) -> Result<(), End> {
+    fn make_room(&self, bytes: u64, storage: Storage) -> Result<(), End> {
         let tags = (self.memory.tags.len() as u64).saturating_sub(self.globals);
         let frames = size_of_val(&self.stack[..]) + size_of_val(&self.frames[..]);
         let used = self.memory.used() + tags + frames as u64;
         if used.saturating_add(bytes) > self.limits.memory {
-            let what = if self.memory.has_heap() { "memory" } else { "stack" };
+            let what = if storage.is_local() { "stack" } else { "memory" };
             let why = format!("out of {what}: the run needs over {} bytes", self.limits.memory);
             return Err(End::Limit(self.stop(why)));
         }
@@ -191,7 +191,7 @@ impl<'a> Machine<'a> {
 
     /// Makes a block, and gives its number.
     fn allocate(&mut self, size: u64, align: u64, storage: Storage) -> Result<u64, End> {
-        self.make_room(size)?;
+        self.make_room(size, storage)?;
         let refused = self.memory.reserve(size).is_none();
         if refused {
             return Err(End::Limit(self.stop("out of memory: the system has no more")));
@@ -217,7 +217,7 @@ impl<'a> Machine<'a> {
             let why = format!("out of stack: calls nest over {} deep", self.limits.depth);
             return Err(End::Limit(self.stop(why)));
         }
-        self.make_room(code.frame_size as u64 * 8)?;
+        self.make_room(code.frame_size as u64 * 8, Storage::Stack)?;
         let base = self.stack.len();
         self.stack.extend_from_slice(&code.constants);
         self.stack.resize(base + code.frame_size, 0);
