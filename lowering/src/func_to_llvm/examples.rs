@@ -69,7 +69,6 @@ pub(super) const MEMREFS: &str = "
       return %x, %m : i8, !view
     }
     func.func @f(%x: i2) -> (i8, index) {
-      // index holds an address
       %one = arith.constant 1 : index
       %ten = arith.constant 10 : index
       %all = memref.alloca() : memref<20xi8>
@@ -92,7 +91,6 @@ pub(super) const UNRANKED: &str = "
       return %r : index
     }
     func.func @f(%x: i2) -> (i2, index) {
-      // index holds an address
       %one = arith.constant 1 : index
       %two = arith.constant 2 : index
       %m = memref.alloca(%two) : memref<?xi2>
@@ -110,7 +108,6 @@ pub(super) const BARE_POINTERS: &str = "
       return %m : memref<2x3xi2>
     }
     func.func @f(%x: i2) -> i2 {
-      // index holds an address
       %one = arith.constant 1 : index
       %m = memref.alloca() : memref<2x3xi2>
       %r = call @set(%m, %x, %one) : (memref<2x3xi2>, i2, index) -> memref<2x3xi2>

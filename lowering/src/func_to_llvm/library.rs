@@ -35,10 +35,9 @@ pub(crate) fn call(
             func::Call::new(arguments, name).results(gives)
         }
         _ => {
-            return Err(format!(
-                "it needs the C library's @{function}, and the module has another"
-            )
-            .into());
+            return Err(
+                format!("it needs the C library's @{function}, and the module has another").into()
+            );
         }
     };
     let call = rw.create(state);

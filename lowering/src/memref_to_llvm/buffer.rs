@@ -19,6 +19,8 @@ pub(super) const GENERATED: [&str; 8] = [
     llvm::InsertValue::NAME,
 ];
 
+pub(super) const HAS_LAYOUT: &str = "its memref has a layout; mlir-opt's --normalize-memrefs would remove that";
+
 /// A row-major buffer, whose numbers have been built.
 pub(super) struct Buffer {
     pub memref: MemRefType,
@@ -41,9 +43,7 @@ pub(super) fn require_row_major(b: &Builder<'_>, ty: Type) -> Result<MemRefType,
     if memref.layout.is_some()
         && memref.strided(b).filter(is_static) != Some(Strided::row_major(&memref.sizes))
     {
-        return Err(
-            "its memref has a layout; mlir-opt's --normalize-memrefs would remove that".into()
-        );
+        return Err(HAS_LAYOUT.into());
     }
     Ok(memref)
 }

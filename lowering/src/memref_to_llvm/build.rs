@@ -57,3 +57,12 @@ pub(crate) fn spill(b: &mut Builder<'_>, one: Value, value: Value) -> Value {
     b.create(llvm::Store::new(value, slot));
     slot
 }
+
+/// `pointer` in the address space of the pointer type `ty`.
+pub(super) fn in_space_of(b: &mut Builder<'_>, pointer: Value, ty: Type) -> Value {
+    if b.type_of(pointer) == ty {
+        pointer
+    } else {
+        b.value(llvm::AddrSpaceCast::new(pointer).result(ty))
+    }
+}

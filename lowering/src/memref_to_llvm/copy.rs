@@ -28,7 +28,12 @@ pub(super) fn pattern(types: &TypeConverter) -> Pattern {
         llvm::Alloca::NAME,
         llvm::Store::NAME,
     ])
-    .generates([llvm::Func::NAME, llvm::Call::NAME])
+    .generates([
+        llvm::StackSave::NAME,
+        llvm::StackRestore::NAME,
+        llvm::Func::NAME,
+        llvm::Call::NAME,
+    ])
     .example(examples::COPY)
     .example(examples::COPY_UNRANKED)
 }
@@ -69,6 +74,7 @@ fn copy_bytes(op: CopyElements, operands: &Adaptor, rw: &mut Rewriter<'_>) -> Ma
 fn call_runtime(op: CopyElements, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let (element, indices) = (element_type(rw, rw.type_of(op.source(rw)))?, Indices::of(rw)?);
     let pointer = llvm::ptr_type(rw);
+    let mark = rw.value(llvm::StackSave::new().result(pointer));
     let unranked = [0, 1].map(|index| {
         let Some(shape) = rw.shape(rw.type_of(rw.operand(op, index))) else {
             return operands[index];
@@ -83,5 +89,6 @@ fn call_runtime(op: CopyElements, operands: &Adaptor, rw: &mut Rewriter<'_>) -> 
     let [source, target] = unranked.map(|descriptor| spill(rw, one, descriptor));
     let element_size = indices.size_of(rw, element, GepIndex::Constant(1));
     library::call(rw, op, "memrefCopy", &[element_size, source, target], None)?;
+    rw.create(llvm::StackRestore::new(mark));
     Ok(())
 }

@@ -5,7 +5,6 @@
 /// A buffer from `memref.alloc` or `memref.alloca`: its numbers, and its last element.
 pub(super) fn buffer(op: &str) -> String {
     "func.func @f(%x: i2, %n: i2) -> (i16, index, index, index, index, index, index, index, index, index) {
-      // index holds an address
       %c1 = arith.constant 1 : index
       %c2 = arith.constant 2 : index
       %c4 = arith.constant 4 : index
@@ -27,7 +26,6 @@ pub(super) fn buffer(op: &str) -> String {
 pub(super) const ELEMENTS: &str = "
     !element = ${vector<8xi32>|vector<3x2xi32>|memref<2xi8>}
     func.func @f(%x: i2) -> i2 {
-      // index holds an address
       %m = memref.alloc() : memref<3x!element>
       %s = memref.alloc() : memref<i2>
       memref.store %x, %s[] : memref<i2>
@@ -41,7 +39,6 @@ pub(super) const ELEMENTS: &str = "
 
 pub(super) const DEALLOC: &str = "
     func.func @f(%x: i2) -> i2 {
-      // index holds an address
       %m = memref.alloc() {alignment = 64} : memref<i2>
       %n = memref.alloc() {alignment = 64} : memref<i2>
       %u = memref.cast %n : memref<i2> to memref<*xi2>
@@ -54,7 +51,6 @@ pub(super) const DEALLOC: &str = "
 
 pub(super) const SCOPE: &str = "
     func.func @f(%x: i2, %i: index) -> (i2, index) {
-      // index holds an address
       %outer = memref.alloca() : memref<i2>
       memref.alloca_scope {
         memref.store %x, %outer[] : memref<i2>
@@ -73,7 +69,6 @@ pub(super) const GLOBALS: &str = r#"
     memref.global "private" @one : memref<i8> = dense<7>
     memref.global "private" @scratch : memref<i8> = uninitialized
     func.func @f(%a: i1, %b: i1) -> (i8, i8) {
-      // index holds an address
       %i = arith.index_castui %a : i1 to index
       %j = arith.index_castui %b : i1 to index
       %table = memref.get_global @table : memref<2x2xi8>
@@ -97,7 +92,6 @@ macro_rules! numbered {
     !any = memref<?x?xi8, strided<[?, ?], offset: ?>>
     memref.global \"private\" constant @all : !all = dense<[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]> {alignment = 4}
     func.func @f(%a: i1, %b: i2) -> (", $results, ") {
-      // index holds an address
       %i = arith.index_castui %a : i1 to index
       %j = arith.index_castui %b : i2 to index
       %c0 = arith.constant 0 : index
@@ -177,7 +171,6 @@ pub(super) const COPY: &str = numbered!(
 
 pub(super) const COPY_UNRANKED: &str = "
     func.func @f(%x: i2) -> i16 {
-      // index holds an address
       %c0 = arith.constant 0 : index
       %wide = arith.extsi %x : i2 to i16
       %m = memref.alloca() : memref<1xi16>

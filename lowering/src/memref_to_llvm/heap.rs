@@ -2,10 +2,11 @@
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, GepIndex};
-use pebble_dialects::memref;
+use pebble_dialects::memref::{self, MemRefType};
 use pebble_ir::{Context, Dimension, OpKind, Type, TypeKind};
 
 use super::buffer::{self, Buffer};
+use super::build::in_space_of;
 use super::unranked::{POINTER_SIZE, pointers};
 use super::{Allocator, Field, examples, lower};
 use crate::func_to_llvm::library;
@@ -32,6 +33,7 @@ pub(super) fn alloc_pattern(types: &TypeConverter, allocator: Allocator) -> Patt
             llvm::Add::NAME,
             llvm::Sub::NAME,
             llvm::URem::NAME,
+            llvm::AddrSpaceCast::NAME,
         ])
         .example(examples::buffer("alloc"))
         .example(examples::ELEMENTS)
@@ -41,11 +43,19 @@ pub(super) fn dealloc_pattern(types: &TypeConverter, allocator: Allocator) -> Pa
     let function = if allocator.is_generic { "_mlir_memref_to_llvm_free" } else { "free" };
     lower(types, move |op: memref::Dealloc, operands, rw| {
         let [allocated] = pointers(rw, rw.type_of(op.memref(rw)), operands[0], [Field::Allocated])?;
+        let plain = llvm::ptr_type(rw);
+        let allocated = in_space_of(rw, allocated, plain);
         library::call(rw, op, function, &[allocated], None)?;
         rw.erase_op(op);
         Ok(())
     })
-    .generates([llvm::ExtractValue::NAME, llvm::Load::NAME, llvm::Func::NAME, llvm::Call::NAME])
+    .generates([
+        llvm::ExtractValue::NAME,
+        llvm::Load::NAME,
+        llvm::AddrSpaceCast::NAME,
+        llvm::Func::NAME,
+        llvm::Call::NAME,
+    ])
     .example(examples::DEALLOC)
 }
 
@@ -54,6 +64,10 @@ fn buffer(
     operands: &Adaptor,
     rw: &mut Rewriter<'_>,
 ) -> Result<Buffer, Mismatch> {
+    // MLIR takes no layout here, not even one that comes to the identity.
+    if MemRefType::of_value(rw, op.result(rw)).layout.is_some() {
+        return Err(buffer::HAS_LAYOUT.into());
+    }
     Buffer::new(rw, rw.type_of(op.result(rw)), operands.all())
 }
 
@@ -77,6 +91,7 @@ fn alloc(
         size = rw.value(llvm::Add::new(size, alignment));
     }
     let allocated = library::allocate(rw, op, function, &[size])?;
+    let allocated = in_space_of(rw, allocated, buffer.pointer);
     let aligned = alignment.map_or(allocated, |alignment| {
         let address = rw.value(llvm::PtrToInt::new(allocated).result(indices.0));
         let address = indices.round_up(rw, address, alignment);
@@ -110,6 +125,7 @@ fn alloc_aligned(
         size = buffer.indices.round_up(rw, size, alignment);
     }
     let allocated = library::allocate(rw, op, function, &[alignment, size])?;
+    let allocated = in_space_of(rw, allocated, buffer.pointer);
     let descriptor = buffer.describe(rw, [allocated; 2]);
     rw.replace_op(op, &[descriptor]);
     Ok(())

@@ -13,6 +13,9 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
             .generates(buffer::GENERATED)
             .generates([llvm::Alloca::NAME])
             .example(examples::buffer("alloca")),
+        lower(types, scope)
+            .generates([llvm::StackSave::NAME, llvm::StackRestore::NAME, llvm::Br::NAME])
+            .example(examples::SCOPE),
     ]
 }
 
@@ -23,4 +26,40 @@ fn alloca(op: memref::Alloca, operands: &Adaptor, rw: &mut Rewriter<'_>) -> Matc
     let descriptor = buffer.describe(rw, [pointer; 2]);
     rw.replace_op(op, &[descriptor]);
     Ok(())
+}
+
+fn scope(op: memref::AllocaScope, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    rw.require_branches(op)?;
+    if rw.result_types(op).any(|ty| memref::is_memref(rw, ty) && rw.shape(ty).is_none()) {
+        return Err(
+            "it gives an unranked memref, whose descriptor may be on the stack that it frees"
+                .into(),
+        );
+    }
+    let region = op.region(rw);
+    let body = rw.first_block(region).ok_or("it has no body")?;
+    let end = rw.last_op(body).ok_or("its body is empty")?;
+    let (types, here) = (rw.converted_result_types(op)?, InsertPoint::Before(op.op()));
+    let head = rw.block_at(here);
+    let mut join = rw.split_block(here);
+    if !types.is_empty() {
+        let rest = join;
+        join = rw.insert_block(BlockPoint::Before(rest), &types);
+        rw.go_to_end(join);
+        rw.create(llvm::Br::new(&[], rest));
+    }
+    rw.move_blocks(region, BlockPoint::Before(join));
+    rw.go_to_end(head);
+    let pointer = llvm::ptr_type(rw);
+    let mark = rw.value(llvm::StackSave::new().result(pointer));
+    rw.create(llvm::Br::new(&[], body));
+    let mut given = ValueList::new();
+    for value in ValueList::from_slice(rw.operands(end)) {
+        given.extend(rw.converted(value)?);
+    }
+    rw.go_to(InsertPoint::Before(end));
+    rw.create(llvm::StackRestore::new(mark));
+    rw.replace_op_with(end, llvm::Br::new(&given, join));
+    let results = ValueList::from_slice(rw.arguments(join));
+    rw.replace_op_split(op, &results)
 }

@@ -6,8 +6,8 @@
 // NARROW: llvm.func @types(i32, i8, i8, !llvm.struct<(f32, f32)>, !llvm.ptr, vector<1xi32>, !llvm.array<2 x i32>)
 func.func private @types(index, ui8, f8E5M2, complex<f32>, () -> (), vector<index>, !llvm.array<2 x index>)
 
-// CHECK: func.func private @left_alone(memref<4xf32>)
-func.func private @left_alone(memref<4xf32>)
+// CHECK: func.func private @left_alone(tensor<4xf32>)
+func.func private @left_alone(tensor<4xf32>)
 
 // CHECK-LABEL: llvm.func internal @attributes(%arg0: !llvm.ptr {llvm.byval = i64}) -> (i1 {llvm.zeroext})
 // CHECK-SAME: attributes {dso_local, memory_effects = #llvm.memory_effects<other = none

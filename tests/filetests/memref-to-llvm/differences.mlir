@@ -1,0 +1,42 @@
+// Where MLIR's pass gives wrong or invalid code.
+// RUN: pebble-opt %s --finalize-memref-to-llvm | FileCheck %s
+// RUN: pebble-opt %s --finalize-memref-to-llvm | mlir-opt-22
+
+// A declaration stays one.
+// CHECK: llvm.mlir.global external @elsewhere()
+memref.global "private" @elsewhere : memref<2xf32>
+
+// CHECK-LABEL: @backward
+// CHECK: llvm.mul %{{.*}} overflow<nsw> :
+// CHECK: llvm.getelementptr inbounds %
+func.func @backward(%m: memref<4xf32, strided<[-1], offset: 3>>, %i: index) -> f32 {
+  %x = memref.load %m[%i] : memref<4xf32, strided<[-1], offset: 3>>
+  return %x : f32
+}
+
+// CHECK-LABEL: @other_space
+// CHECK: llvm.getelementptr %{{.*}}[0, 2] : (!llvm.ptr) -> !llvm.ptr,
+// CHECK: %[[PLAIN:.*]] = llvm.addrspacecast %{{.*}} : !llvm.ptr<1> to !llvm.ptr
+// CHECK: llvm.call @free(%[[PLAIN]])
+func.func @other_space(%u: memref<*xf32, 1>, %i: index) -> index {
+  %size = memref.dim %u, %i : memref<*xf32, 1>
+  memref.dealloc %u : memref<*xf32, 1>
+  return %size : index
+}
+
+// CHECK-LABEL: @scope_gives_index
+// CHECK: llvm.br ^bb2(%{{.*}} : i64)
+func.func @scope_gives_index(%i: index) -> index {
+  %r = memref.alloca_scope -> index {
+    memref.alloca_scope.return %i : index
+  }
+  return %r : index
+}
+
+// MLIR takes room for two elements.
+// CHECK-LABEL: @gaps_on_the_stack
+// CHECK-NEXT: memref.alloca
+func.func @gaps_on_the_stack() {
+  %m = memref.alloca() : memref<2xf32, strided<[8]>>
+  return
+}
