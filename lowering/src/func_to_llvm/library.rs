@@ -35,9 +35,10 @@ pub(crate) fn call(
             func::Call::new(arguments, name).results(gives)
         }
         _ => {
-            return Err(
-                format!("it needs the C library's @{function}, and the module has another").into()
-            );
+            return Err(format!(
+                "it needs the C library's @{function}, and the module has another"
+            )
+            .into());
         }
     };
     let call = rw.create(state);

@@ -19,7 +19,8 @@ pub(super) const GENERATED: [&str; 8] = [
     llvm::InsertValue::NAME,
 ];
 
-pub(super) const HAS_LAYOUT: &str = "its memref has a layout; mlir-opt's --normalize-memrefs would remove that";
+pub(super) const HAS_LAYOUT: &str =
+    "its memref has a layout; mlir-opt's --normalize-memrefs would remove that";
 
 /// A row-major buffer, whose numbers have been built.
 pub(super) struct Buffer {

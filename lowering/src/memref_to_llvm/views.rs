@@ -75,8 +75,7 @@ fn reinterpret_cast(
 }
 
 fn transpose(op: memref::Transpose, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
-    let order = rw.as_affine_map(op.permutation(rw)).and_then(|map| map.as_permutation());
-    let (order, source) = (order.ok_or("its map is no permutation")?, Descriptor(operands[0]));
+    let (order, source) = (op.order(rw), Descriptor(operands[0]));
     let mut result = source;
     if !order.is_sorted() {
         let ty = rw.converted_result_type(op)?;

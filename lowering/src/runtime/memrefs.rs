@@ -64,16 +64,17 @@ impl Element {
 
     fn print<'m>(self, m: &Core<'m>, value: &Val<'m>) {
         let float = |at| {
-            super::printf::print(
-                m,
-                b"%g",
-                value.at(at).defined().convert_float(Sort::Float(Precision::F64)),
-            )
+            let wide = value.at(at).defined().convert_float(Sort::Float(Precision::F64));
+            m.print(Output::Formatted(general, b"%g", wide));
         };
         match self {
             Element::Character => m.print(Output::Byte(value.defined())),
             Element::Signed(_) => m.print(Output::Decimal(value.defined())),
-            Element::Index => super::printf::print(m, b"%lu", value.defined().zext(64)),
+            Element::Index => m.print(Output::Formatted(
+                |_, bits| bits.to_string().into(),
+                b"%lu",
+                value.defined(),
+            )),
             Element::Float(_) => float(0),
             Element::Complex(_) => {
                 text(m, "(");
@@ -282,4 +283,23 @@ fn print<'m>(m: &Core<'m>, buffer: Buffer<'m>, element: Element) {
     });
     repeated(depth, "]");
     text(m, "\n");
+}
+
+/// A float with six digits, as `%g` writes it.
+fn general(_: &[u8], bits: u64) -> Vec<u8> {
+    let number = f64::from_bits(bits);
+    let trimmed = |it: &str| {
+        if it.contains('.') { it.trim_end_matches('0').trim_end_matches('.') } else { it }
+            .to_owned()
+    };
+    let scientific = format!("{number:.5e}");
+    let parts = scientific
+        .split_once('e')
+        .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)));
+    match parts {
+        None => scientific.to_lowercase(),
+        Some((_, power @ -4..6)) => trimmed(&format!("{number:.*}", (5 - power) as usize)),
+        Some((digits, power)) => format!("{}e{power:+03}", trimmed(digits)),
+    }
+    .into()
 }
