@@ -79,6 +79,7 @@ cast! {
     Bitcast = "llvm.bitcast", NON_AGGREGATE to NON_AGGREGATE
     .format(PLAIN)
     .verify(verify_bitcast)
+    .interfaces(&[&super::promotion::SAME_ADDRESS])
     .fold(fold::cast_chain)
     .examples(&["llvm.func @f(%a: i8) -> i4 {
       %b = llvm.bitcast %a : i8 to vector<8xi1>

@@ -28,6 +28,7 @@ define_op! {
         .effects(Effects::None)
         .verify(verify)
         .fold(fold::gep)
+        .interfaces(&[&super::promotion::SAME_ADDRESS])
         .examples(&["llvm.func @f(%a: i8, %b: i8) -> i8 {
           %four = llvm.mlir.constant(4 : i32) : i32
           %p = llvm.alloca %four x i8 : (i32) -> !llvm.ptr

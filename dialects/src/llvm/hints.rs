@@ -61,6 +61,7 @@ macro_rules! debug_variables {
                 attributes { variable("varInfo"): DebugVariable }
                 options { expression("locationExpr"): DebugExpression }
                 .meaning(|_| {})
+                .interfaces(&[&pebble_ir::interfaces::MemoryAccess::MARKER])
                 .descriptive(&["varInfo", "locationExpr"])
                 .hooks(hints::parse_debug_variable, hints::print_debug_variable)
             }

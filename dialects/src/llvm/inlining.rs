@@ -5,9 +5,11 @@
 
 use pebble_ir::definition::{Class, Property};
 use pebble_ir::interfaces::{Callable, Inlinable, Placement};
-use pebble_ir::{Attr, Module, Op, OpKind, Traits};
+use pebble_ir::meaning::Shapes;
+use pebble_ir::{Attr, Builder, Module, Op, OpKind, Traits, Type, Value};
 
-use super::{Alloca, Br, Call, Func, Linkage, Return, TailCallKind};
+use super::promotion::has_usual_layout;
+use super::{Alloca, Br, Call, Func, Linkage, Memcpy, Return, TailCallKind, constant};
 
 /// The attributes of a function that have no bearing on how its body runs, beside descriptive ones.
 const OF_THE_SYMBOL: &[&str] = &[
@@ -85,11 +87,31 @@ const OF_A_VALUE: &[&str] = &[
     "zeroext",
     "inreg",
     "sret",
+    "alignstack",
+    "preallocated",
 ];
 
 pub(super) const CALLABLE: Callable = Callable::new()
     .may_inline(allows)
+    .receive(receive)
     .jump(|b, block, values| Some(b.create(Br::new(values, block))));
+
+/// The callee gets its own copy of what a `byval` argument points at.
+fn receive(b: &mut Builder<'_>, callee: Op, index: usize, argument: Value) -> Option<Value> {
+    let attribute =
+        |name| b.dictionary_entry(*b.as_array(b.attr(callee, "arg_attrs")?)?.get(index)?, name);
+    let is_used = b.is_used(b.arguments(b.child_blocks(callee).next()?)[index]);
+    let Some(ty) = attribute("llvm.byval").filter(|_| is_used) else { return Some(argument) };
+    let (ty, alignment) =
+        (b.as_type(ty)?, attribute("llvm.align").and_then(|it| b.as_int(it)?.to_i64()));
+    let shape = Shapes::new(b, 64).of(ty).filter(|_| has_usual_layout(b))?;
+    let [one, size] = [1, shape.size().try_into().ok()?].map(|it| constant(b, Type::I64, it));
+    let alignment = alignment.unwrap_or(0).max(shape.align() as i64);
+    let copy =
+        b.value(Alloca::new(one, ty).with("alignment", alignment).result(b.type_of(argument)));
+    b.create(Memcpy::new(copy, argument, size, false));
+    Some(copy)
+}
 
 pub(super) const INLINABLE: Inlinable = Inlinable::new(|m, op| {
     // A copy of a scope would claim that two calls do not alias.
@@ -145,8 +167,10 @@ pub(crate) fn allows_call(m: &Module, op: Op) -> bool {
     let lists =
         ["arg_attrs", "res_attrs"].into_iter().filter_map(|name| m.as_array(m.attr(op, name)?));
     let mut entries = lists.flatten().filter_map(|&all| m.as_dictionary(all)).flatten();
-    let is_harmless =
-        |key: &str| key.strip_prefix("llvm.").is_none_or(|name| OF_A_VALUE.contains(&name));
+    let is_copied = |name: &str| name == "byval" && (m.is::<Func>(op) || m.is::<Call>(op));
+    let is_harmless = |key: &str| {
+        key.strip_prefix("llvm.").is_none_or(|name| OF_A_VALUE.contains(&name) || is_copied(name))
+    };
     m.attr(op, "no_inline").is_none() && entries.all(|&(key, _)| is_harmless(&m.text(key)))
 }
 

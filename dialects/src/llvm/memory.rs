@@ -4,7 +4,7 @@ use pebble_ir::definition::{
     BoolAttr, Defaulted, DictionaryArrayAttr, Effects, I64Attr, INTEGER, Optional, Property,
     StringAttr, TypeAttr, TypeRule, UnitAttr,
 };
-use pebble_ir::interfaces::{Access, MemoryAccess, Slot};
+use pebble_ir::interfaces::{Access, MemoryAccess};
 use pebble_ir::meaning::{Core, Shape, Term, Val};
 use pebble_ir::{Attr, Diagnostic, Module, Name, Op, Type, define_op};
 
@@ -31,7 +31,8 @@ define_op! {
             true => Err(m.op_error(op, "cannot allocate this target extension type")),
             false => Ok(()),
         })
-        .interfaces(&[&Slot::new(|b, ty| Some(b.value(super::Undef::new().result(ty))))])
+        .interfaces(&[&super::promotion::SLOT])
+        .examples(super::promotion::EXAMPLES)
         .meaning(|m| {
             let alloca = m.op_as::<Alloca>();
             let (shape, count) = (m.shape(alloca.elem_type(m)), m.operand(0).defined().zext(64));
@@ -239,6 +240,7 @@ macro_rules! block_operation {
                     noalias_scopes("noalias_scopes"): Optional<AliasScopes>,
                     tbaa("tbaa"): Optional<TbaaTags>,
                 }
+                .interfaces(&[&MemoryAccess::new(|_, _, _| Access::Unknown)])
                 .modelled(&["isVolatile", "arg_attrs"])
                 .opaque(&["res_attrs", "access_groups", "alias_scopes", "noalias_scopes", "tbaa"])
                 $($rest)*

@@ -33,6 +33,7 @@ mod mathematics;
 mod memory;
 mod metadata;
 pub(crate) mod parameters;
+mod promotion;
 mod reduction;
 mod spaces;
 mod stack;

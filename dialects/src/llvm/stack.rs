@@ -1,5 +1,6 @@
 //! The stack: freeing part of a frame, the lifetimes of locals, and variadic arguments.
 
+use pebble_ir::interfaces::MemoryAccess;
 use pebble_ir::meaning::{Core, Sort, Term};
 use pebble_ir::{Module, Value, define_op};
 
@@ -32,9 +33,11 @@ on_pointer! {
     /// Frees what `llvm.alloca` has given since the `llvm.intr.stacksave` that gave `pointer`.
     StackRestore = "llvm.intr.stackrestore".meaning(|m| m.release_stack(m.operand(0).defined()));
     /// Makes the memory of an `llvm.alloca` usable and uninitialized. Until then it is dead.
-    LifetimeStart = "llvm.intr.lifetime.start".meaning(|m| mark_lifetime(m, Core::start_lifetime));
+    LifetimeStart = "llvm.intr.lifetime.start".meaning(|m| mark_lifetime(m, Core::start_lifetime))
+        .interfaces(&[&MemoryAccess::MARKER]);
     /// Makes the memory of an `llvm.alloca` dead, until its lifetime starts again.
-    LifetimeEnd = "llvm.intr.lifetime.end".meaning(|m| mark_lifetime(m, Core::end_lifetime));
+    LifetimeEnd = "llvm.intr.lifetime.end".meaning(|m| mark_lifetime(m, Core::end_lifetime))
+        .interfaces(&[&MemoryAccess::MARKER]);
     /// Makes the `va_list` at `pointer` hold the variadic arguments of the current call.
     VaStart = "llvm.intr.vastart".meaning(start_list);
     /// Ends the use of the `va_list` at `pointer`.

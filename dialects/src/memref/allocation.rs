@@ -125,7 +125,8 @@ define_op! {
 }
 
 define_op! {
-    /// A memref that lives as long as the program. Without an initial value, it is defined elsewhere.
+    /// A memref that lives as long as the program. Without an initial value, a public one is defined
+    /// elsewhere, and a private one starts uninitialized.
     /// To write a `constant` one is undefined behavior.
     ///
     /// ```mlir

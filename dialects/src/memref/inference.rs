@@ -49,7 +49,7 @@ impl MemRefType {
         sizes: &[Extent],
         groups: &[Range<usize>],
     ) -> Option<MemRefType> {
-        if self.layout.is_none() {
+        if self.has_identity_layout(cx) {
             return Some(self.reshaped(sizes.to_vec(), None));
         }
         let Strided { strides: outer, offset } = self.strided(cx)?;
@@ -68,7 +68,7 @@ impl MemRefType {
         let size =
             |group: &Range<usize>| self.sizes[group.clone()].iter().copied().fold(Some(1), product);
         let sizes = groups.iter().map(size).collect();
-        if self.layout.is_none() {
+        if self.has_identity_layout(cx) {
             return Some(self.reshaped(sizes, None));
         }
         let Strided { strides, offset } = self.strided(cx)?;

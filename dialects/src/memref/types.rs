@@ -118,6 +118,13 @@ impl MemRefType {
         self.sizes.iter().copied().fold(Some(1), product)
     }
 
+    /// Whether its layout is the identity map. As in MLIR, `strided<[1]>` is that too.
+    pub fn has_identity_layout(&self, cx: &Context) -> bool {
+        self.layout.is_none_or(|layout| {
+            matches!(cx.attr_kind(layout), AttrKind::Strided(strides, Some(0)) if **strides == [Some(1)])
+        })
+    }
+
     /// The offset, the sizes and the strides, in the order of a descriptor.
     pub(super) fn numbers(&self, cx: &Context) -> Option<Vec<Extent>> {
         let Strided { strides, offset } = self.strided(cx)?;

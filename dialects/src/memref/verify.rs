@@ -212,7 +212,8 @@ pub(super) fn transpose(module: &Module, op: Transpose) -> Verdict {
 pub(super) fn view(module: &Module, op: View) -> Verdict {
     let [source, result] = types(module, op);
     require(source.rank() == 1 && source.element == Type::I8, "needs a 1-D memref of i8")?;
-    require(source.layout.or(result.layout).is_none(), "needs memrefs with the identity layout")?;
+    let are_plain = source.has_identity_layout(module) && result.has_identity_layout(module);
+    require(are_plain, "needs memrefs with the identity layout")?;
     require(source.memory_space == result.memory_space, "must keep the memory space")?;
     count("dynamic sizes", result.dynamic_sizes(), op.sizes(module).len())
 }

@@ -7,6 +7,7 @@ define_interface!(Call, Callable, Inlinable);
 
 type SignatureFn = fn(&Module, Op) -> Option<(&[Type], &[Type])>;
 type CastFn = fn(&mut Builder<'_>, Value, Type) -> Option<Value>;
+type ReceiveFn = fn(&mut Builder<'_>, Op, usize, Value) -> Option<Value>;
 type JumpFn = fn(&mut Builder<'_>, Block, &[Value]) -> Option<Op>;
 
 /// An operation that calls a function. Its results are what that returns.
@@ -55,6 +56,8 @@ pub struct Callable {
     pub may_inline: fn(&Module, Op, Op) -> bool,
     /// Builds the branch that stands for a return. A body of several blocks needs it to be inlined.
     pub jump: JumpFn,
+    /// Builds what its body sees in place of the argument at this index, such as a copy.
+    pub receive: ReceiveFn,
 }
 
 impl Callable {
@@ -64,6 +67,7 @@ impl Callable {
             signature: builtin_signature,
             may_inline: |module, callee, caller| module.op_name(callee) == module.op_name(caller),
             jump: |_, _, _| None,
+            receive: |_, _, _, argument| Some(argument),
         }
     }
 
@@ -74,6 +78,8 @@ impl Callable {
         may_inline(may_inline: fn(&Module, Op, Op) -> bool) = may_inline;
         /// Says how to branch to a block with these arguments.
         jump(jump: JumpFn) = jump;
+        /// Says what a call does to an argument before the body sees it.
+        receive(receive: ReceiveFn) = receive;
     }
 }
 
@@ -114,6 +120,8 @@ pub enum Placement {
 pub struct Inlinable {
     /// Where it goes.
     pub placement: fn(&Module, Op) -> Placement,
+    /// Whether it is still valid once it has been copied, or uses what a copy gives. If not, the call stays.
+    pub holds: fn(&Module, Op) -> bool,
 }
 
 impl Inlinable {
@@ -122,6 +130,11 @@ impl Inlinable {
 
     /// It goes where `placement` says.
     pub const fn new(placement: fn(&Module, Op) -> Placement) -> Inlinable {
-        Inlinable { placement }
+        Inlinable { placement, holds: |_, _| true }
+    }
+
+    setters! {
+        /// Says whether it is still valid after inlining.
+        holds(holds: fn(&Module, Op) -> bool) = holds;
     }
 }

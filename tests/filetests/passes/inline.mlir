@@ -108,7 +108,7 @@ llvm.func @in_loop(%a: i1) {
 // CHECK-NEXT: llvm.return
 llvm.func weak @replaceable() { llvm.return }
 llvm.func @marked() attributes {no_inline} { llvm.return }
-llvm.func @copies(%p: !llvm.ptr {llvm.byval = i8}) { llvm.return }
+llvm.func @copies(%p: !llvm.ptr {llvm.inalloca = i8}) { llvm.return }
 llvm.func @flushes() attributes {denormal_fp_math = "preserve-sign"} { llvm.return }
 llvm.func @any_size(%n: i8) {
   %p = llvm.alloca %n x i8 : (i8) -> !llvm.ptr

@@ -63,6 +63,7 @@ llvm.func @stays(%a: i16) -> i8 {
   llvm.call @outside(%escapes) : (!llvm.ptr) -> ()
   llvm.store volatile %a, %volatile : i16, !llvm.ptr
   llvm.store %a, %two_types : i16, !llvm.ptr
-  %r = llvm.load %two_types : !llvm.ptr -> i8
+  %bits = llvm.load %two_types : !llvm.ptr -> i4
+  %r = llvm.zext %bits : i4 to i8
   llvm.return %r : i8
 }

@@ -109,9 +109,16 @@ impl Splice {
         let passed = ValueList::from_slice((self.interface.arguments)(module, call));
         let types: TypeList = module.argument_types(entry).collect();
         let arguments = self.cast(&mut Builder::before(module, call), &passed, &types)?;
-        for (old, new) in module.arguments(entry).to_vec().into_iter().zip(arguments) {
-            module.replace_all_uses(old, new);
+        let (first, location) = (module.block_start(entry), module.location(call));
+        for (index, passed) in arguments.into_iter().enumerate() {
+            let builder = &mut Builder::new(module, first, location);
+            let new = (self.callable.receive)(builder, callee, index, passed)?;
+            module.replace_all_uses(module.arguments(entry)[index], new);
         }
+        let copies =
+            module.blocks(body).flat_map(|it| module.ops(it)).flat_map(|it| module.walk(it));
+        let users = module.results(call).iter().flat_map(|result| module.users(result));
+        let affected: Vec<Op> = copies.chain(users).collect();
         let early = module.ops(entry).filter(|&op| placement(module, op) == Placement::Entry);
         let (early, start): (Vec<Op>, _) = (early.collect(), module.child_blocks(caller).next()?);
         let exits: Vec<Op> =
@@ -132,7 +139,9 @@ impl Splice {
             module.replace_all_uses(old, new);
         }
         module.erase_op(call);
-        Some(())
+        let holds =
+            |op: Op| module.interface::<Inlinable>(op).is_none_or(|it| (it.holds)(module, op));
+        affected.into_iter().filter(|&op| module.is_live(op)).all(holds).then_some(())
     }
 
     /// Splits the block at the call, and leads each of `exits` to the second half. Gives its arguments.

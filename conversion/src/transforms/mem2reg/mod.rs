@@ -17,7 +17,8 @@ use crate::greedy::erase_unreachable;
 /// A slot that held the address of another can free that in turn, this many times.
 const MOST_ROUNDS: usize = 16;
 
-/// Replaces each [`Slot`] in `root` with values, if it is only loaded and stored, all at one type.
+/// Replaces each [`Slot`] in `root` with values, if it is only loaded and stored, all at one type,
+/// or can be [made so](Slot::unify).
 ///
 /// Where values meet, a block gets an argument, and an operation with regions gets a result. A
 /// function that has a slot also loses its unreachable blocks.

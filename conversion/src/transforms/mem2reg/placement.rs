@@ -37,10 +37,29 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(module: &mut Module, slots: &[Op]) -> Plan {
         let mut plan = Plan::default();
+        // This may replace what other slots store, so it comes before any is planned.
+        for &slot in slots {
+            if accesses(module, slot).is_none() {
+                let snapshot = module.snapshot();
+                match plan.make_plain(module, slot) {
+                    Some(()) => module.commit(snapshot),
+                    None => module.rollback(snapshot),
+                }
+            }
+        }
         for &slot in slots {
             plan.add(module, slot);
         }
         plan
+    }
+
+    /// Leaves `slot` only loads and stores of one type. Gives nothing unless it can then be promoted.
+    fn make_plain(&mut self, module: &mut Module, slot: Op) -> Option<()> {
+        drop_aliases(module, module.results(slot).iter().next()?)?;
+        if accesses(module, slot).is_none() {
+            (module.interface::<Slot>(slot)?.unify)(module, slot)?;
+        }
+        self.sites(module, slot, &accesses(module, slot)?.0).map(drop)
     }
 
     fn add(&mut self, module: &mut Module, op: Op) -> Option<()> {
@@ -108,6 +127,31 @@ impl Plan {
         }
         Some(sites)
     }
+}
+
+/// Erases the markers of `address`, and gives it to the users of its aliases. Gives nothing if an
+/// operation that says nothing of its accesses gets it.
+fn drop_aliases(module: &mut Module, address: Value) -> Option<()> {
+    let (mut pending, mut erased) = (vec![address], Vec::new());
+    while let Some(alias) = pending.pop() {
+        for Use { op, index } in module.uses(alias) {
+            match (module.interface::<MemoryAccess>(op)?.of)(module, op, index) {
+                Access::Marker => erased.push(op),
+                Access::Alias if module.result_types(op).eq([module.type_of(address)]) => {
+                    pending.push(module.result(op, 0));
+                    erased.push(op);
+                }
+                _ => {}
+            }
+        }
+    }
+    for op in erased {
+        if module.is_live(op) {
+            module.results(op).iter().for_each(|alias| module.replace_all_uses(alias, address));
+            module.erase_op(op);
+        }
+    }
+    Some(())
 }
 
 /// Each use of `slot`, and the one type that they load and store, if they do nothing else.

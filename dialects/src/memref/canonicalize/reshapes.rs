@@ -20,7 +20,7 @@ fn compose(outer: &[Range<usize>], inner: &[Range<usize>]) -> Vec<Range<usize>> 
 }
 
 fn plain(rw: &Rewriter<'_>, source: Value) -> Result<Value, &'static str> {
-    let is_plain = MemRefType::of_value(rw, source).layout.is_none();
+    let is_plain = MemRefType::of_value(rw, source).has_identity_layout(rw);
     is_plain.then_some(source).ok_or("its layout is not the identity")
 }
 

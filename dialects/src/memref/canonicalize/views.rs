@@ -159,7 +159,7 @@ fn view_sizes() -> Pattern {
 fn view_of_cast() -> Pattern {
     Pattern::new("view-of-cast", |op: View, rw| {
         let source = more_static_source(rw, op.source(rw));
-        let source = source.filter(|&it| MemRefType::of_value(rw, it).layout.is_none());
+        let source = source.filter(|&it| MemRefType::of_value(rw, it).has_identity_layout(rw));
         rw.set_operand(op, 0, source.ok_or("its source is no such cast")?);
         Ok(())
     })

@@ -1,6 +1,6 @@
 //! The heap, the stack and globals.
 
-use pebble_ir::meaning::{Core, GlobalDefinition, Initializer, Scalar, Shape, Sort, Term};
+use pebble_ir::meaning::{Core, GlobalDefinition, Initializer, Linking, Scalar, Shape, Sort, Term};
 use pebble_ir::{Attr, AttrKind, Context, Value};
 
 use super::super::{Alloc, Alloca, Dealloc, Descriptor, GetGlobal, Global, MemRefType, Mixed};
@@ -106,7 +106,8 @@ pub(in crate::memref) fn global(m: &Core<'_>) {
     let initializer = match global.initial_value(m) {
         Some(Attr::UNIT) => Initializer::Uninitialized,
         Some(value) => Initializer::Constant(value),
-        None => Initializer::External,
+        None if Linking::of(m, m.op()).is_exported => Initializer::External,
+        None => Initializer::Uninitialized,
     };
     let contents = m.tensor_type(Context::shape(m, global.ty(m)), ty.element);
     let mut definition = GlobalDefinition::new(contents, initializer);

@@ -294,10 +294,10 @@ impl Step<'_, '_> {
         match (self.growth, how) {
             (Some(_), Number::Zero) => all.push(0),
             (Some(_), Number::New) => all.push((1..).find(|number| !all.contains(number))?),
-            (Some(_), Number::Count) => *all.last_mut()? += 1,
+            (Some(_), Number::Count) => *all.last_mut()? = all.last()?.checked_add(1)?,
             (None, Number::Zero) => drop(all.pop()?),
             (None, Number::New) => return None,
-            (None, Number::Count) => *all.last_mut()? -= 1,
+            (None, Number::Count) => *all.last_mut()? = all.last()?.checked_sub(1)?,
         }
         let element = match *module.attr_kind(old) {
             AttrKind::DenseArray(ty, _) => return Some(Some(module.dense_array_attr(ty, &all))),
