@@ -18,19 +18,13 @@ pub(super) const REQUEST: &str = "llvm.emit_c_interface";
 
 pub(super) const REQUEST_ALL: PassDef = PassDef::new(
     "llvm-request-c-wrappers",
-    "Ask for the _mlir_ciface_ twin of each public function",
+    "Ask for the _mlir_ciface_ twin of each function",
     |_, _| {
         Ok(function_pass_fn(|module, run| {
             for &root in &run.roots {
                 let children = module.child_blocks(root).flat_map(|block| module.ops(block));
-                let is_public = |it: &func::Func| {
-                    it.sym_visibility(module).is_none_or(|name| module.bytes(name) == b"public")
-                };
-                let functions: Vec<_> = children
-                    .chain([root])
-                    .filter_map(|op| module.cast(op))
-                    .filter(is_public)
-                    .collect();
+                let functions: Vec<func::Func> =
+                    children.chain([root]).filter_map(|op| module.cast(op)).collect();
                 for function in functions {
                     module.set_attr(function, REQUEST, Some(Attr::UNIT));
                 }

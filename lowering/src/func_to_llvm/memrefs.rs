@@ -6,7 +6,7 @@ use pebble_ir::{Module, Op, OpKind, Type, Value};
 
 use super::library;
 use crate::memref_to_llvm::descriptor::{StaticLayout, parts, unpack};
-use crate::memref_to_llvm::unranked::Unranked;
+use crate::memref_to_llvm::unranked::{POINTER_SIZE, Unranked};
 use crate::memref_to_llvm::{Descriptor, Field};
 
 pub(super) const GENERATED: [&str; 9] = [
@@ -106,7 +106,9 @@ impl Passing {
                     *value = static_layout(rw, ty)?.describe(rw, converted[0], [*value; 2]).0;
                 } else if rw.shape(ty).is_none() {
                     let (size, pointer) = (Unranked(*value).ranked_size(rw), llvm::ptr_type(rw));
-                    let stack = rw.value(llvm::Alloca::new(size, Type::I8).result(pointer));
+                    // MLIR aligns these bytes to 1, and then loads pointers from them.
+                    let room = llvm::Alloca::new(size, Type::I8).with("alignment", POINTER_SIZE);
+                    let stack = rw.value(room.result(pointer));
                     let heap = Unranked(*value).copy_ranked(rw, stack, size);
                     library::call(rw, call, "free", &[heap], None)?;
                     *value = Unranked(*value).pointing_to(rw, stack);

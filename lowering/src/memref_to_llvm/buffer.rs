@@ -3,7 +3,7 @@
 use pebble_conversion::{Mismatch, Rewriter};
 use pebble_dialects::llvm::{self, GepIndex};
 use pebble_dialects::memref::{MemRefType, Mixed, Strided};
-use pebble_ir::{Builder, OpKind, Type, Value};
+use pebble_ir::{Builder, Context, OpKind, Type, Value};
 
 use super::build::Indices;
 use super::descriptor::{Descriptor, Field, pointer_type};
@@ -18,9 +18,6 @@ pub(super) const GENERATED: [&str; 8] = [
     llvm::Poison::NAME,
     llvm::InsertValue::NAME,
 ];
-
-pub(super) const HAS_LAYOUT: &str =
-    "its memref has a layout; mlir-opt's --normalize-memrefs would remove that";
 
 /// A row-major buffer, whose numbers have been built.
 pub(super) struct Buffer {
@@ -37,16 +34,16 @@ pub(super) struct Buffer {
     strides: Vec<Value>,
 }
 
-/// The parts of `ty`, if each of its values may have the identity layout.
-pub(super) fn require_row_major(b: &Builder<'_>, ty: Type) -> Result<MemRefType, Mismatch> {
-    let memref = MemRefType::of(b, ty).ok_or("it needs a memref with a rank")?;
-    let is_static = |layout: &Strided| layout.strides.iter().all(Option::is_some);
-    if memref.layout.is_some()
-        && memref.strided(b).filter(is_static) != Some(Strided::row_major(&memref.sizes))
-    {
-        return Err(HAS_LAYOUT.into());
-    }
-    Ok(memref)
+/// Whether the layout of `memref` is the identity as an affine map, which `strided<[1]>` is too.
+pub(super) fn has_identity_layout(cx: &Context, memref: &MemRefType) -> bool {
+    memref.layout.is_none()
+        || (memref.rank() == 1 && memref.strided(cx) == Some(Strided::row_major(&memref.sizes)))
+}
+
+/// The parts of `ty`, if it has the identity layout.
+pub(super) fn require_row_major(cx: &Context, ty: Type) -> Result<MemRefType, Mismatch> {
+    let memref = MemRefType::of(cx, ty).filter(|memref| has_identity_layout(cx, memref));
+    Ok(memref.ok_or("its memref has a layout; mlir-opt's --normalize-memrefs would remove that")?)
 }
 
 impl Buffer {

@@ -50,7 +50,7 @@ fn is_contiguous(cx: &Context, ty: Type) -> bool {
         }
         Some(dimensions.all(|(&size, _)| size == Some(1)))
     };
-    memref.layout.is_none() || follow() == Some(true)
+    buffer::has_identity_layout(cx, &memref) || follow() == Some(true)
 }
 
 fn copy_bytes(op: CopyElements, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {

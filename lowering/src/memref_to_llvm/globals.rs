@@ -38,8 +38,7 @@ fn global(op: memref::Global, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult
     let (ty, initial) = (op.ty(rw), op.initial_value(rw));
     let (storage, space) = (storage(rw, ty)?, llvm::address_space(rw, pointer_type(rw, ty)?));
     let is_public = op.visibility(rw).is_none_or(|name| rw.bytes(name) == b"public");
-    // MLIR gives a private declaration private linkage, which would define it here.
-    let linkage = if is_public || initial.is_none() { Linkage::External } else { Linkage::Private };
+    let linkage = if is_public { Linkage::External } else { Linkage::Private };
     let value =
         initial.filter(|&value| value != Attr::UNIT).map(|value| match rw.attr_kind(value) {
             AttrKind::Dense(_, elements) if rw.shape(ty) == Some(&[]) => elements[0],

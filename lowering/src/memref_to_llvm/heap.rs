@@ -2,7 +2,7 @@
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, GepIndex};
-use pebble_dialects::memref::{self, MemRefType};
+use pebble_dialects::memref;
 use pebble_ir::{Context, Dimension, OpKind, Type, TypeKind};
 
 use super::buffer::{self, Buffer};
@@ -64,10 +64,6 @@ fn buffer(
     operands: &Adaptor,
     rw: &mut Rewriter<'_>,
 ) -> Result<Buffer, Mismatch> {
-    // MLIR takes no layout here, not even one that comes to the identity.
-    if MemRefType::of_value(rw, op.result(rw)).layout.is_some() {
-        return Err(buffer::HAS_LAYOUT.into());
-    }
     Buffer::new(rw, rw.type_of(op.result(rw)), operands.all())
 }
 

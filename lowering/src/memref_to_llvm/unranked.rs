@@ -8,7 +8,7 @@ use super::build::{Indices, advance};
 use super::descriptor::{Descriptor, Field, pointer_type};
 
 /// The bytes that MLIR takes a pointer to have, where it reckons sizes itself.
-pub(super) const POINTER_SIZE: i64 = 8;
+pub(crate) const POINTER_SIZE: i64 = 8;
 
 /// A struct of the rank, and a pointer to a [`Descriptor`] of that rank.
 #[derive(Clone, Copy)]

@@ -3,12 +3,12 @@
 // RUN: pebble-opt %s --convert-func-to-llvm -o %t.alone
 // RUN: pebble-opt %s --llvm-request-c-wrappers --convert-func-to-llvm=index-bitwidth=32 -o %t.wrapped
 // RUN: pebble-opt %t.wrapped | FileCheck %s --check-prefix=WRAPPED
-// RUN: mlir-opt-22 %s --convert-to-llvm | diff - %t
-// RUN: mlir-opt-22 %s --convert-func-to-llvm | diff - %t.alone
-// RUN: mlir-opt-22 %s --llvm-request-c-wrappers --convert-func-to-llvm=index-bitwidth=32 | diff - %t.wrapped
+// RUN: mlir-opt-22 %s --convert-to-llvm | sed 's/ x i8 :/ x i8 {alignment = 8 : i64} :/' | diff - %t
+// RUN: mlir-opt-22 %s --convert-func-to-llvm | sed 's/ x i8 :/ x i8 {alignment = 8 : i64} :/' | diff - %t.alone
+// RUN: mlir-opt-22 %s --llvm-request-c-wrappers --convert-func-to-llvm=index-bitwidth=32 | sed 's/ x i8 :/ x i8 {alignment = 8 : i64} :/' | diff - %t.wrapped
 
 // CHECK: llvm.func @types(!llvm.ptr<3>, !llvm.ptr<3>, i64, i64, !llvm.ptr, !llvm.array<2 x array<3 x vector<4xi64>>>)
-// WRAPPED-NOT: @_mlir_ciface_types
+// WRAPPED: llvm.func @_mlir_ciface_types(!llvm.ptr, !llvm.ptr, !llvm.array<
 func.func private @types(memref<f32, 3>, memref<*xf32>, vector<2x3x4xindex>)
 
 // CHECK: llvm.func private @declared(
@@ -16,9 +16,10 @@ func.func private @types(memref<f32, 3>, memref<*xf32>, vector<2x3x4xindex>)
 // CHECK: llvm.func @_mlir_ciface_declared(!llvm.ptr, !llvm.ptr {llvm.noalias}, !llvm.ptr, i32 {llvm.signext})
 func.func private @declared(memref<?x?xf32> {llvm.noalias}, memref<*xf32>, i32 {llvm.signext}) -> memref<*xf32> attributes {llvm.emit_c_interface}
 
-// An unranked result goes through the heap.
+// An unranked result goes through the heap. Unlike MLIR's, its copy on the stack is aligned.
 // CHECK-LABEL: llvm.func @defined(
 // CHECK: llvm.call @declared(
+// CHECK: llvm.alloca %{{.*}} x i8 {alignment = 8 : i64}
 // CHECK: llvm.call @free(
 // CHECK: llvm.call @malloc(
 // CHECK: llvm.func @_mlir_ciface_defined(%arg0: !llvm.ptr, %arg1: !llvm.ptr, %arg2: !llvm.ptr, %arg3: i32)

@@ -2,10 +2,6 @@
 // RUN: pebble-opt %s --finalize-memref-to-llvm | FileCheck %s
 // RUN: pebble-opt %s --finalize-memref-to-llvm | mlir-opt-22
 
-// A declaration stays one.
-// CHECK: llvm.mlir.global external @elsewhere()
-memref.global "private" @elsewhere : memref<2xf32>
-
 // CHECK-LABEL: @backward
 // CHECK: llvm.mul %{{.*}} overflow<nsw> :
 // CHECK: llvm.getelementptr inbounds %
@@ -31,12 +27,4 @@ func.func @scope_gives_index(%i: index) -> index {
     memref.alloca_scope.return %i : index
   }
   return %r : index
-}
-
-// MLIR takes room for two elements.
-// CHECK-LABEL: @gaps_on_the_stack
-// CHECK-NEXT: memref.alloca
-func.func @gaps_on_the_stack() {
-  %m = memref.alloca() : memref<2xf32, strided<[8]>>
-  return
 }

@@ -18,6 +18,7 @@ memref.global "private" constant @table : memref<2x2xf32> = dense<[[1., 2.], [3.
 memref.global @scalar : memref<i32> = dense<3>
 memref.global @blank : memref<2xindex, 3> = uninitialized
 memref.global @elsewhere : memref<f32>
+memref.global "private" @unset : memref<f32>
 
 // CHECK-LABEL: @allocate
 // CHECK: llvm.addrspacecast
@@ -29,7 +30,7 @@ func.func @allocate(%n: index) {
   %c = memref.alloc() : memref<vector<3x5xf32>>
   %d = memref.alloc(%n) : memref<?xmemref<?xf32>>
   %e = memref.alloc() : memref<0x3xcomplex<f32>>
-  %f = memref.alloc() : memref<3xui8>
+  %f = memref.alloc() : memref<3xui8, strided<[1]>>
   %g = memref.alloca(%n) {alignment = 8} : memref<?x3xindex>
   %h = memref.get_global @table : memref<2x2xf32>
   %i = memref.get_global @blank : memref<2xindex, 3>
@@ -61,6 +62,15 @@ func.func @ask(%m: memref<?x4xf32>, %any: memref<?x?xf32, strided<[?, ?], offset
   %p = memref.extract_aligned_pointer_as_index %u : memref<*xf32> -> index
   %all:6 = memref.extract_strided_metadata %any : memref<?x?xf32, strided<[?, ?], offset: ?>> -> memref<f32>, index, index, index, index, index
   return
+}
+
+// What the type states is folded first, and the constant stays as it is.
+// CHECK-LABEL: @static_metadata
+// CHECK: arith.constant 4 : index
+func.func @static_metadata(%m: memref<4xf32>) -> memref<?xf32> {
+  %all:4 = memref.extract_strided_metadata %m : memref<4xf32> -> memref<f32>, index, index, index
+  %r = memref.alloca(%all#2) : memref<?xf32>
+  return %r : memref<?xf32>
 }
 
 func.func @views(%bytes: memref<?xi8>, %m: memref<?x4xf32>, %u: memref<*xf32>, %i: index) {
@@ -101,6 +111,6 @@ func.func @scope() -> i32 {
 // CHECK-NEXT: memref.alloc
 func.func @left_alone(%m: memref<4xf32>) {
   %a = memref.subview %m[1] [2] [1] : memref<4xf32> to memref<2xf32, strided<[1], offset: 1>>
-  %b = memref.alloc() : memref<2xf32, strided<[1]>>
+  %b = memref.alloc() : memref<2xf32, strided<[2]>>
   return
 }
