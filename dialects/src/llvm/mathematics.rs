@@ -104,7 +104,7 @@ intrinsics! {
     @ternary
     /// `a * b + c`, where the product may or may not be rounded. An interpreter does not round it.
     FMulAdd "llvm.intr.fmuladd" |m| with_fast_math(m).ternary(|a, b, c| {
-        m.choose(1, m.bool(true)).select(a * b + c, a.fma(b, c))
+        a.fma(b, c).or_instead(a * b + c, &[a, b, c])
     })
 }
 

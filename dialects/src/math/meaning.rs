@@ -3,7 +3,7 @@
 //! MLIR computes some functions in one way when it folds or calls the library, and in another when it
 //! lowers to LLVM. The results differ, so the meaning is a choice between the two.
 
-use pebble_ir::meaning::{Core, MathFunction, Precision, Scalar, Sort, Term};
+use pebble_ir::meaning::{Core, MathFunction, Precision, Sort, Term};
 
 use crate::arith::with_fast_math;
 
@@ -30,13 +30,8 @@ fn in_steps<'m>(
 ) {
     with_fast_math(m).unary(|x| {
         let step = m.intermediate(first(x));
-        either(m, second(step.value).poison_if(step.poison), x.apply(function))
+        second(step.value).or_instead(x.apply(function), &[x]).poison_if(step.poison)
     });
-}
-
-/// An interpreter takes the first.
-fn either<'m>(m: &Core<'m>, first: impl Into<Scalar<'m>>, second: Term<'m>) -> Scalar<'m> {
-    Scalar::from(m.choose(1, m.bool(true))).select(second.into(), first.into())
 }
 
 fn one(like: Term<'_>) -> Term<'_> {
@@ -55,7 +50,7 @@ pub(super) fn float_power(m: &Core<'_>) {
         let value = wide.apply_with(MathFunction::Pow, power.signed_to_float(double));
         // A large power loses its lowest bit as a float.
         let value = power.trunc(1).select(value.copysign(wide), value);
-        either(m, base.powi(power), converted(value, base.sort()))
+        base.powi(power).or_instead(converted(value, base.sort()), &[base])
     });
 }
 

@@ -82,10 +82,17 @@ impl<'m> Term<'m> {
     /// This float to the power of a signed integer of at most 64 bits. The order of the
     /// multiplications is open, so to a check it is like a [`MathFunction`].
     pub fn powi(self, exponent: Term<'m>) -> Term<'m> {
-        self.code.borrow_mut().check(exponent.width() <= 64, "its exponent has over 64 bits");
+        let fits = exponent.width() <= 64;
+        self.code.borrow_mut().check(fits, "its exponent has over 64 bits");
         self.widened(|x| {
             x.binary(BinaryOp::FloatPowi, exponent.sext(64)).by_library("powi").with_nan_from(&[x])
         })
+    }
+
+    /// A choice between this result of arithmetic on `operands` and an `other` way to compute it. An
+    /// interpreter takes this one. The bits of a NaN are chosen once, for both.
+    pub fn or_instead(self, other: Term<'m>, operands: &[Term<'m>]) -> Term<'m> {
+        Term::int(self.code, 1, 1).then_any(1).select(other, self).preferring_negative_nan(operands)
     }
 
     fn widened(self, compute: impl FnOnce(Term<'m>) -> Term<'m>) -> Term<'m> {
