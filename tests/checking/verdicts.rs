@@ -12,10 +12,11 @@ use pebble_opt::refine::{Budget, Pair, Routine, Validator, Verdict};
 
 use crate::{environment, needing, test};
 
-const FILES: [(&str, &str); 5] = [
+const FILES: [(&str, &str); 6] = [
     ("events", include_str!("verdicts/events.mlir")),
     ("attributes", include_str!("verdicts/attributes.mlir")),
     ("floats", include_str!("verdicts/floats.mlir")),
+    ("mathematics", include_str!("verdicts/mathematics.mlir")),
     ("memory", include_str!("verdicts/memory.mlir")),
     ("modules", include_str!("verdicts/modules.mlir")),
 ];

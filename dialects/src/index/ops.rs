@@ -81,7 +81,7 @@ binary! {
 
 define_enum! {
     /// How to compare two indices: `s` reads them as signed, `u` as unsigned.
-    pub enum CmpPredicate: EnumStorage::Integer(Type::I64) => {
+    pub enum CmpPredicate: EnumStorage::Keyword("index.cmp_predicate") => {
         Eq = 0 "eq", Ne = 1 "ne", Slt = 2 "slt", Sle = 3 "sle", Sgt = 4 "sgt", Sge = 5 "sge",
         Ult = 6 "ult", Ule = 7 "ule", Ugt = 8 "ugt", Uge = 9 "uge",
     }

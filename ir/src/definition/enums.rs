@@ -11,6 +11,9 @@ pub enum EnumStorage {
     Integer(Type),
     /// As an attribute with this name: `#arith.overflow<nsw>`.
     Attribute(&'static str),
+    /// As an attribute with this name whose keyword has no brackets of its own, here or in a format:
+    /// `#index<cmp_predicate ult>`.
+    Keyword(&'static str),
 }
 
 /// The table behind [`define_enum!`](crate::define_enum) and [`define_flags!`](crate::define_flags).

@@ -30,7 +30,7 @@ impl Dialect {
             EnumStorage::Attribute(name) => {
                 Some(format!("| `#{name}<...>` | {} |", keywords(cases)))
             }
-            EnumStorage::Integer(_) => None,
+            EnumStorage::Integer(_) | EnumStorage::Keyword(_) => None,
         });
         paragraphs.push(table("| Type | Description |\n|---|---|", types));
         paragraphs.push(table("| Attribute | Description |\n|---|---|", attributes.chain(enums)));
@@ -112,7 +112,7 @@ fn value_row(kind: &str, group: &ValueGroup) -> String {
 
 fn property_row(context: &Context, &PropertyDef { name, rule }: &PropertyDef) -> String {
     let accepts = match rule.form {
-        AttrForm::Enum(cases @ EnumDef { storage: EnumStorage::Integer(_), .. }) => keywords(cases),
+        AttrForm::Enum(cases @ EnumDef { storage: EnumStorage::Integer(_) | EnumStorage::Keyword(_), .. }) => keywords(cases),
         AttrForm::Enum(EnumDef { storage: EnumStorage::Attribute(name), .. }) => {
             format!("`#{name}<...>`")
         }

@@ -101,10 +101,14 @@ pub(crate) fn called_for(module: &Module, op: Op) -> Vec<String> {
     };
     let is_in_hardware = suffixes.len() == 1;
     let stems = match intrinsic {
-        None | Some("abs" | "copysign" | "fabs") => return Vec::new(),
+        None | Some("abs" | "copysign" | "fabs" | "fmuladd") => return Vec::new(),
         Some("maxnum" | "minnum" | "sqrt") if is_in_hardware => return Vec::new(),
         Some("maxnum") => vec!["fmax"],
         Some("minnum") => vec!["fmin"],
+        // LLVM may merge the two, and turns some powers into simpler functions.
+        Some(name @ ("sin" | "cos")) => vec![name, "sincos"],
+        Some("pow") => vec!["pow", "exp2", "exp10", "cbrt", "ldexp"],
+        Some("exp2") => vec!["exp2", "ldexp"],
         // A move may turn out to be a copy, and a copy a fill.
         Some("memmove") => vec!["memmove", "memcpy", "memset"],
         Some("memcpy") => vec!["memcpy", "memset"],

@@ -16,6 +16,9 @@ use super::trial::{Setting, Trial};
 use super::{Kind, NARROW_WIDTHS, Options, Row, Status, WIDE_WIDTHS, vary};
 use crate::Budget;
 
+/// Each operand that repeats an earlier one, with that one. A check covers no other input.
+type Repeats = Vec<(usize, usize)>;
+
 pub(super) const ALL_UNDEFINED: &str = "each instance has undefined behavior on every input, or runs too long, so anything refines it\n";
 
 struct Survey<'a> {
@@ -186,27 +189,33 @@ impl Survey<'_> {
     /// Checks `case` with each way to supply its operands. A rewrite that ignores a constant is
     /// the one made for an argument, which has been checked on that value already.
     fn case(&self, harness: &Harness<'_>, case: &Case) -> Tally {
-        let mut checked: FxHashSet<(Option<(usize, Attr)>, Outline)> = FxHashSet::default();
+        let mut checked: FxHashSet<(Repeats, Option<(usize, Attr)>, Outline)> = FxHashSet::default();
         let mut tally = Tally::default();
         for operands in case.suppliers() {
             let Some((mut specimen, sources)) = harness.specimen(case, &operands) else { continue };
             let Some(domains) = self.domains(&specimen, case.index_width) else { continue };
             let positions: Vec<usize> =
                 (0..operands.len()).filter(|&it| operands[it] == Operand::Constant).collect();
-            let is_general =
-                operands.iter().all(|it| matches!(it, Operand::Argument | Operand::Constant));
+            let is_general = !operands.contains(&Operand::Poison);
+            let repeat = |(index, operand): (usize, &Operand)| match *operand {
+                Operand::SameAs(earlier) => Some((index, earlier)),
+                _ => None,
+            };
+            let repeats: Repeats = operands.iter().enumerate().filter_map(repeat).collect();
             let mut is_new = |module: &Module, values: &[Attr]| {
                 if positions.len() < values.len() {
                     return true;
                 }
-                let mut key = (None, outline(module, &sources));
+                let mut key = (Repeats::new(), None, outline(module, &sources));
                 let constants = || positions.iter().copied().zip(values.iter().copied());
                 let is_known = [None].into_iter().chain(constants().map(Some)).any(|fixed| {
-                    key.0 = fixed;
-                    checked.contains(&key)
+                    [Repeats::new(), repeats.clone()].into_iter().any(|repeats| {
+                        (key.0, key.1) = (repeats, fixed);
+                        checked.contains(&key)
+                    })
                 });
                 if !is_known && is_general && values.len() <= 1 {
-                    checked.insert((constants().next(), key.1));
+                    checked.insert((repeats.clone(), constants().next(), key.2));
                 }
                 !is_known
             };

@@ -269,7 +269,7 @@ fn property(slot: usize, form: AttrForm) -> Element {
         AttrForm::Symbol => Spelling::SymbolRef,
         AttrForm::DenseArray(element) => Spelling::DenseArray(element),
         AttrForm::Enum(cases) => match cases.storage {
-            EnumStorage::Integer(_) => Spelling::Keyword(cases),
+            EnumStorage::Integer(_) | EnumStorage::Keyword(_) => Spelling::Keyword(cases),
             EnumStorage::Attribute(_) => Spelling::Bracketed(cases),
         },
     };

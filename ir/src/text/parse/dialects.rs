@@ -23,7 +23,7 @@ impl Head<'_> {
 
 fn enum_name(cases: &EnumDef) -> &'static str {
     match cases.storage {
-        EnumStorage::Attribute(name) => name,
+        EnumStorage::Attribute(name) | EnumStorage::Keyword(name) => name,
         EnumStorage::Integer(_) => "",
     }
 }
@@ -84,7 +84,10 @@ impl<'a> Parser<'a> {
         let attr = if let Some(definition) = attributes.iter().find(|it| head.is(it.name)) {
             self.defined_attr(definition, head.start)?
         } else if let Some(cases) = enums.iter().find(|it| head.is(enum_name(it))) {
-            self.bracketed_enum(cases)?
+            match cases.storage {
+                EnumStorage::Keyword(_) => self.enum_value(cases).map(|it| self.context.enum_attr(cases, it))?,
+                _ => self.bracketed_enum(cases)?,
+            }
         } else {
             return self.opaque_attr(&head, dialect, ty);
         };

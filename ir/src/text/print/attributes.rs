@@ -99,11 +99,13 @@ impl Printer<'_> {
             }
             AttrKind::Location(ref kind) => self.location(kind),
             AttrKind::Enum(cases, value) => {
-                if let EnumStorage::Attribute(name) = cases.storage {
-                    self.texts(["#", name, "<"]);
-                    self.enum_value(cases, value);
-                    self.text(">");
+                match cases.storage {
+                    EnumStorage::Attribute(name) => self.texts(["#", name, "<"]),
+                    EnumStorage::Keyword(name) => self.texts(["#", &name.replacen('.', "<", 1), " "]),
+                    EnumStorage::Integer(_) => return None,
                 }
+                self.enum_value(cases, value);
+                self.text(">");
             }
             AttrKind::Dialect(definition, ref params) => {
                 self.texts(["#", definition.name]);
