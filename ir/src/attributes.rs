@@ -221,7 +221,9 @@ impl Context {
     pub fn enum_attr(&self, definition: &'static EnumDef, value: u32) -> Attr {
         match definition.storage {
             EnumStorage::Integer(ty) => self.int_attr(ty, value.into()),
-            EnumStorage::Attribute(_) | EnumStorage::Keyword(_) => self.intern_attr(AttrKind::Enum(definition, value)),
+            EnumStorage::Attribute(_) | EnumStorage::Keyword(_) => {
+                self.intern_attr(AttrKind::Enum(definition, value))
+            }
         }
     }
 

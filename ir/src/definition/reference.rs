@@ -112,7 +112,9 @@ fn value_row(kind: &str, group: &ValueGroup) -> String {
 
 fn property_row(context: &Context, &PropertyDef { name, rule }: &PropertyDef) -> String {
     let accepts = match rule.form {
-        AttrForm::Enum(cases @ EnumDef { storage: EnumStorage::Integer(_) | EnumStorage::Keyword(_), .. }) => keywords(cases),
+        AttrForm::Enum(
+            cases @ EnumDef { storage: EnumStorage::Integer(_) | EnumStorage::Keyword(_), .. },
+        ) => keywords(cases),
         AttrForm::Enum(EnumDef { storage: EnumStorage::Attribute(name), .. }) => {
             format!("`#{name}<...>`")
         }

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use pebble_dialects::llvm::{Call, FRem, Func, Global, Linkage};
+use pebble_dialects::llvm::{Alias, Call, Comdat, FRem, Func, Global, Linkage};
 use pebble_ir::{FloatFormat, Module, Op, Type};
 use rustc_hash::FxHashSet;
 
@@ -60,6 +60,8 @@ pub(crate) fn namesakes(module: &Module) -> Vec<Op> {
     let is_namesake = |&op: &Op| {
         module.symbol_name(op).is_some_and(|name| is_known(module.bytes(name)))
             && !is_declaration(module, op)
+            // The linker never sees the name of a table of comdats.
+            && !module.is::<Comdat>(op)
             // This linkage says that the body is a copy of the library's own.
             && linkage(module, op) != Linkage::AvailableExternally
     };
@@ -81,7 +83,8 @@ pub(crate) fn is_declaration(module: &Module, op: Op) -> bool {
 pub(crate) fn linkage(module: &Module, op: Op) -> Linkage {
     let of_global = || module.cast::<Global>(op).map(|global| global.linkage(module));
     let of_func = module.cast::<Func>(op).map(|func| func.linkage(module));
-    of_func.or_else(of_global).unwrap_or(Linkage::External)
+    let of_alias = || module.cast::<Alias>(op).map(|alias| alias.linkage(module));
+    of_func.or_else(of_global).or_else(of_alias).unwrap_or(Linkage::External)
 }
 
 /// The functions that LLVM may call to carry out `op`, on x86-64 and AArch64.

@@ -189,7 +189,8 @@ impl Survey<'_> {
     /// Checks `case` with each way to supply its operands. A rewrite that ignores a constant is
     /// the one made for an argument, which has been checked on that value already.
     fn case(&self, harness: &Harness<'_>, case: &Case) -> Tally {
-        let mut checked: FxHashSet<(Repeats, Option<(usize, Attr)>, Outline)> = FxHashSet::default();
+        let mut checked: FxHashSet<(Repeats, Option<(usize, Attr)>, Outline)> =
+            FxHashSet::default();
         let mut tally = Tally::default();
         for operands in case.suppliers() {
             let Some((mut specimen, sources)) = harness.specimen(case, &operands) else { continue };

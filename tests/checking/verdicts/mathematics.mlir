@@ -35,13 +35,13 @@ func.func @tgt() -> f32 {
 }
 
 // case a sine is not known to differ from a cosine: unknown
-func.func @src(%x: f16) -> f16 {
-  %y = math.sin %x : f16
-  return %y : f16
+func.func @src(%x: f32) -> f32 {
+  %y = math.sin %x : f32
+  return %y : f32
 }
-func.func @tgt(%x: f16) -> f16 {
-  %y = math.cos %x : f16
-  return %y : f16
+func.func @tgt(%x: f32) -> f32 {
+  %y = math.cos %x : f32
+  return %y : f32
 }
 
 // case one library's value proves nothing: sampled, proving unknown 'exp'

@@ -18,7 +18,7 @@ func.func @down(%x: index, %y: index) -> index {
 }
 
 // MLIR compares %x with %y.
-// WRAPS: true
+// WRAPS: 1
 func.func @wraps(%x: index, %y: index) -> i1 {
   %zero = index.constant 0
   %d = index.sub %x, %y

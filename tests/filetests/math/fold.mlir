@@ -10,7 +10,7 @@ func.func @library() -> vector<2xf32> {
 }
 
 // CHECK-LABEL: @small_argument
-// CHECK-NEXT: 1.000000e-20 : f64
+// CHECK-NEXT: 9.9999999999999995E-21 : f64
 func.func @small_argument() -> f64 {
   %x = arith.constant 1.0e-20 : f64
   %r = math.expm1 %x : f64

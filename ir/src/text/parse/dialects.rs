@@ -85,7 +85,9 @@ impl<'a> Parser<'a> {
             self.defined_attr(definition, head.start)?
         } else if let Some(cases) = enums.iter().find(|it| head.is(enum_name(it))) {
             match cases.storage {
-                EnumStorage::Keyword(_) => self.enum_value(cases).map(|it| self.context.enum_attr(cases, it))?,
+                EnumStorage::Keyword(_) => {
+                    self.enum_value(cases).map(|it| self.context.enum_attr(cases, it))?
+                }
                 _ => self.bracketed_enum(cases)?,
             }
         } else {

@@ -101,7 +101,9 @@ impl Printer<'_> {
             AttrKind::Enum(cases, value) => {
                 match cases.storage {
                     EnumStorage::Attribute(name) => self.texts(["#", name, "<"]),
-                    EnumStorage::Keyword(name) => self.texts(["#", &name.replacen('.', "<", 1), " "]),
+                    EnumStorage::Keyword(name) => {
+                        self.texts(["#", &name.replacen('.', "<", 1), " "])
+                    }
                     EnumStorage::Integer(_) => return None,
                 }
                 self.enum_value(cases, value);
