@@ -41,8 +41,6 @@ pub(crate) struct Footnotes {
     pub is_obscured: bool,
     /// Whether it observed the address of a block, and so saw one layout of many.
     pub saw_address: bool,
-    /// Whether it made a pointer from an integer that is the address of no known block.
-    pub has_wild_pointer: bool,
     /// All that it passed through and that is not modelled. A counterexample cannot rest on that.
     pub opaque: BTreeSet<Opaque>,
 }

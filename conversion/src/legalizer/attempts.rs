@@ -23,6 +23,7 @@ pub(super) struct Legalizer<'a> {
     pub(super) may_roll_back: bool,
     /// Set once an attempt had to be undone though that is not allowed.
     pub(super) needed_rollback: bool,
+    is_full: bool,
     patterns: &'a PatternIndex<'a>,
     pruning: Option<LegalizationGraph<'a>>,
     /// The width of `index` for folds; nothing if there is no folding.
@@ -56,6 +57,7 @@ impl<'a> Legalizer<'a> {
             pending: Pending::deferred(index_width),
             may_roll_back: conversion.rollback || conversion.mode == Mode::Analysis,
             needed_rollback: false,
+            is_full: conversion.mode == Mode::Full,
             patterns,
             pruning: conversion.pruning.then(|| conversion.graph()),
             folding: conversion.folding.then_some(index_width),
@@ -135,7 +137,8 @@ impl<'a> Legalizer<'a> {
             self.check_limits().and_then(|()| self.pending.apply_fold(module, op, &folded));
         let root = (folded == Folded::InPlace).then_some(op);
         let result = result.and_then(|()| self.legalize_changes(module, root, None, &mark));
-        if root.is_some() && matches!(result, Err(Refusal::Illegal(_))) {
+        if root.is_some() && !self.pending.is_dead(op) && matches!(result, Err(Refusal::Illegal(_)))
+        {
             // As in MLIR, a fold in place stands even so: it made nothing that needs legalizing.
             return Some(self.settle(module, mark, Ok(())).and(result));
         }
@@ -205,10 +208,18 @@ impl<'a> Legalizer<'a> {
     ) -> Result<(), Refusal> {
         let start = self.touched.len();
         let mut modified: Vec<Op> = root.into_iter().collect();
+        // A fold in place may give users a constant. As in MLIR, they wait their turn, and it stays if it may.
+        let is_in_place = pattern.is_none() && root.is_some();
         for change in module.changes_since(&mark.snapshot) {
             match change {
+                Change::Created(op)
+                    if is_in_place
+                        && !self.is_full
+                        && !self.target.legality(module, op).is_illegal() => {}
                 Change::Created(op) if self.needs_visit(module, op) => self.touched.push(op),
-                Change::Modified(op) | Change::OperandReplaced(op, _) if Some(op) != root => {
+                Change::Modified(op) | Change::OperandReplaced(op, _)
+                    if Some(op) != root && !is_in_place =>
+                {
                     modified.push(op)
                 }
                 _ => {}

@@ -261,7 +261,9 @@ impl<'a> Judge<'a> {
         ) {
             (Some(Finding::Bounded(why)), _) => Finding::Bounded(why.clone()),
             (Some(Finding::Unknown(why)), _) => Finding::Unknown(why.clone()),
-            _ if let Some(why) = caveat => Finding::Unknown(why),
+            _ if let Some(why) = caveat.filter(|_| self.vouched || !untried) => {
+                Finding::Unknown(why)
+            }
             (_, Some(source)) if self.vouched || !untried => Finding::Fails(Box::new(
                 Counterexample::new(self.pair, arguments, answers, source.clone(), target),
             )),

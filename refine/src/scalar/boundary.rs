@@ -9,7 +9,7 @@ use pebble_ir::meaning::{Promises, Sort, Stream};
 use smallvec::SmallVec;
 
 use super::bytecode::{int_of, word_count, words_of};
-use super::lifetimes::WILD;
+use super::lifetimes::{WILD, WILD_ACCESS};
 use super::memory::{Access, DEFINED, POINTER, POISON, UNINITIALIZED};
 use super::{Machine, Sink};
 use crate::outcome::{Footnotes, POINTER_FROM_INTEGER};
@@ -42,7 +42,7 @@ impl Machine<'_> {
             footnotes: std::mem::take(&mut self.footnotes),
         };
         let is_undefined = matches!(outcome.end, End::Undefined(_));
-        if is_undefined && outcome.footnotes.has_wild_pointer {
+        if matches!(&outcome.end, End::Undefined(stop) if stop.why == WILD_ACCESS) {
             outcome.doubt = Some(POINTER_FROM_INTEGER);
         }
         if self.saw_undef

@@ -10,6 +10,7 @@ use crate::outcome::{ADDRESS_IS_OBSERVED, FOREIGN_LIFETIME, POINTER_FROM_INTEGER
 /// The block of a pointer that is made from any other integer, which is then its offset. There may
 /// be memory at that address, so the pointer can be carried along, but nothing is known of it.
 pub(super) const WILD: u64 = 1 << 47;
+pub(super) const WILD_ACCESS: &str = "memory is accessed at an address that no block has";
 
 /// Where a block starts once its address is observed. It is aligned no more than it must be, which
 /// is the hardest case for code that aligns a pointer itself.
@@ -73,7 +74,9 @@ impl Machine<'_> {
         match self.memory.block(at.block) {
             _ if (at.block, at.offset) == (0, 0) => {}
             // The caller may have had it from the heap.
-            _ if buffers.contains(&at.block) => self.doubt = Some(FOREIGN_LIFETIME),
+            _ if at.block == WILD || buffers.contains(&at.block) => {
+                self.doubt = Some(FOREIGN_LIFETIME)
+            }
             Some(Block { access: Access::Freed, .. }) => {
                 return Err(self.undefined("memory is freed twice"));
             }
@@ -105,16 +108,13 @@ impl Machine<'_> {
         base.wrapping_add(at.offset)
     }
 
-    pub(super) fn pointer_at(&mut self, address: u64) -> Address<u64> {
+    pub(super) fn pointer_at(&self, address: u64) -> Address<u64> {
         match self.memory.block(address >> ADDRESS_SHIFT).filter(|it| it.is_placed) {
             Some(block) => {
                 Address { block: block.number, offset: address.wrapping_sub(start(block)) }
             }
             None if address == 0 => Address { block: 0, offset: 0 },
-            None => {
-                self.footnotes.has_wild_pointer = true;
-                Address { block: WILD, offset: address }
-            }
+            None => Address { block: WILD, offset: address },
         }
     }
 

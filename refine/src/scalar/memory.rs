@@ -8,7 +8,7 @@ use std::ops::Range;
 use pebble_ir::meaning::code::{Address, Storage};
 use rustc_hash::FxHashMap;
 
-use super::lifetimes::WILD;
+use super::lifetimes::{WILD, WILD_ACCESS};
 
 pub const DEFINED: u8 = 0;
 // Tags 1 to 7 mark the last byte of an integer that has so many bits in it.
@@ -204,7 +204,7 @@ impl Memory {
         match self.block(at.block) {
             _ if len == 0 => Ok(0..0),
             None if at.block == 0 => Err("memory is accessed through a null pointer"),
-            None if at.block == WILD => Err("memory is accessed at an address that no block has"),
+            None if at.block == WILD => Err(WILD_ACCESS),
             None if self.has_forgotten => Err("memory is accessed after its lifetime has ended"),
             None => Err("memory is accessed after its function has returned"),
             Some(Block { access: Access::Freed, .. }) => {

@@ -370,6 +370,7 @@ impl<'a> Machine<'a> {
             Some((_, SymbolKind::Unsupported(why))) => {
                 return Err(End::Unsupported(self.stop(why)));
             }
+            _ if at.block == lifetimes::WILD => return Err(self.undefined(lifetimes::WILD_ACCESS)),
             _ => return Err(self.undefined("the callee is not a function")),
         };
         if !call.checked && !call.fits(caller.body, callee) {
