@@ -72,6 +72,7 @@ conversion_sets! {
     "memref-to-llvm": memref_to_llvm::patterns, llvm_types;
     "strided-metadata": strided_metadata::patterns, same_types;
     "vector-to-llvm": vector_to_llvm::patterns, llvm_types;
+    "expand-vector": vector_to_llvm::expansions, same_types;
     "vector-to-scf": vector_to_scf::patterns, same_types;
 }
 

@@ -1,9 +1,9 @@
 //! What the operations with regions do.
 
 use pebble_ir::Int;
-use pebble_ir::meaning::{Core, Sort};
+use pebble_ir::meaning::{Core, Label, Sort, Term, Val};
 
-use super::{For, IndexSwitch};
+use super::{For, IndexSwitch, Parallel};
 
 pub(super) fn if_else(m: &Core<'_>) {
     let done = m.label(m.result_shapes());
@@ -13,27 +13,75 @@ pub(super) fn if_else(m: &Core<'_>) {
 }
 
 pub(super) fn for_loop(m: &Core<'_>) {
-    let is_unsigned = m.op_as::<For>().is_unsigned(m);
-    let [first, bound, step] = [0, 1, 2].map(|index| m.operand(index).defined());
-    let stalls = if is_unsigned { step.eq(0) } else { step.sle(0) };
-    m.undefined_if(stalls, "the step of a loop is not positive");
+    let range = [0, 1, 2].map(|index| m.operand(index));
+    let counting = Counting::start(m, range, m.op_as::<For>().is_unsigned(m), &m.operands()[3..]);
+    let advance = m.label(m.result_shapes());
+    m.jump(m.region(0, advance).with(&counting.state));
+    m.set_results(counting.finish(m, &m.resume(advance)));
+}
 
-    let start = [&[first.into()], &m.operands()[3..]].concat();
-    let test = m.label_like(&start);
-    let (advance, done) = (m.label(m.result_shapes()), m.label(m.result_shapes()));
-    m.jump(test.with(&start));
+pub(super) fn parallel(m: &Core<'_>) {
+    let op = m.op_as::<Parallel>();
+    m.permit(Parallel::ANY_ORDER);
+    let (mut nest, mut carried) = (Vec::new(), m.values(op.inits(m)));
+    for range in op.ranges(m) {
+        let counting = Counting::start(m, range.map(|it| m.value(it)), false, &carried);
+        carried = counting.state[1..].to_vec();
+        nest.push(counting);
+    }
+    let counters: Vec<_> = nest.iter().map(|counting| counting.state[0].clone()).collect();
+    let reduce = m.label_like(&carried);
+    m.jump(m.region(0, reduce).with(&counters));
+    let reductions = op.reduce(m).reductions(m).iter().zip(m.resume(reduce));
+    for (so_far, (&region, value)) in carried.iter_mut().zip(reductions) {
+        let combined = m.label([value.shape().clone()]);
+        m.jump(m.nested_region(region, combined).with(&[so_far.clone(), value]));
+        *so_far = m.resume(combined).remove(0);
+    }
+    m.set_results(nest.iter().rfold(carried, |carried, counting| counting.finish(m, &carried)));
+}
 
-    let state = m.resume(test);
-    let counter = state[0].scalar().value;
-    let goes_on = if is_unsigned { counter.ult(bound) } else { counter.slt(bound) };
-    m.branch(goes_on, m.region(0, advance).with(&state), done.with(&state[1..]));
+/// A loop with a counter, whose body is being translated.
+struct Counting<'m> {
+    /// The counter and the carried values, as the body sees them.
+    state: Vec<Val<'m>>,
+    step: Term<'m>,
+    is_unsigned: bool,
+    test: Label,
+    done: Label,
+}
 
-    let carried = m.resume(advance);
-    let wraps =
-        if is_unsigned { counter.uadd_overflows(step) } else { counter.sadd_overflows(step) };
-    m.undefined_if(wraps, "the counter of a loop wraps");
-    m.jump(test.with(&[&[(counter + step).into()], &carried[..]].concat()));
-    m.set_results(m.resume(done));
+impl<'m> Counting<'m> {
+    /// Enters a loop with this lower bound, upper bound and step, and goes on in its body.
+    fn start(m: &Core<'m>, range: [Val<'m>; 3], is_unsigned: bool, inits: &[Val<'m>]) -> Self {
+        let [first, bound, step] = range.map(|part| part.defined());
+        let stalls = if is_unsigned { step.eq(0) } else { step.sle(0) };
+        m.undefined_if(stalls, "the step of a loop is not positive");
+
+        let start = [&[first.into()], inits].concat();
+        let (test, body, done) = (m.label_like(&start), m.label([]), m.label_like(inits));
+        m.jump(test.with(&start));
+
+        let state = m.resume(test);
+        let counter = state[0].scalar().value;
+        let goes_on = if is_unsigned { counter.ult(bound) } else { counter.slt(bound) };
+        m.branch(goes_on, body.with(&[]), done.with(&state[1..]));
+        m.resume(body);
+        Counting { state, step, is_unsigned, test, done }
+    }
+
+    /// Ends the body with the next carried values, and goes on after the loop with the last ones.
+    fn finish(&self, m: &Core<'m>, carried: &[Val<'m>]) -> Vec<Val<'m>> {
+        let (counter, step) = (self.state[0].scalar().value, self.step);
+        let wraps = if self.is_unsigned {
+            counter.uadd_overflows(step)
+        } else {
+            counter.sadd_overflows(step)
+        };
+        m.undefined_if(wraps, "the counter of a loop wraps");
+        m.jump(self.test.with(&[&[(counter + step).into()], carried].concat()));
+        m.resume(self.done)
+    }
 }
 
 pub(super) fn while_loop(m: &Core<'_>) {

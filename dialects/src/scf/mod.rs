@@ -25,15 +25,17 @@
 mod flow;
 mod meaning;
 mod ops;
+mod parallel;
 mod simplify;
 mod syntax;
 mod verify;
 
 pub use ops::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield};
+pub use parallel::{Parallel, Reduce, ReduceReturn};
 use pebble_ir::definition::Attachment;
 use pebble_ir::interfaces::Inlinable;
 use pebble_ir::{Dialect, OpKind};
-pub use simplify::canonicalizations;
+pub use simplify::{canonicalizations, inline_iteration};
 
 /// The `scf` dialect.
 pub static DIALECT: Dialect = Dialect::new("scf")
@@ -48,5 +50,8 @@ pub static DIALECT: Dialect = Dialect::new("scf")
         ExecuteRegion::DEFINITION,
         Yield::DEFINITION,
         Condition::DEFINITION,
+        Parallel::DEFINITION,
+        Reduce::DEFINITION,
+        ReduceReturn::DEFINITION,
     ])
     .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);

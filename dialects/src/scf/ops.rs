@@ -307,12 +307,15 @@ define_op! {
     }
 }
 
-fn types_of<'a>(module: &Module, values: impl IntoIterator<Item = &'a Value>) -> Vec<Type> {
+pub(super) fn types_of<'a>(
+    module: &Module,
+    values: impl IntoIterator<Item = &'a Value>,
+) -> Vec<Type> {
     values.into_iter().map(|&value| module.type_of(value)).collect()
 }
 
 /// Adds a block whose arguments have the builder's location.
-fn add_block(builder: &mut Builder<'_>, region: Region, arguments: &[Type]) -> Block {
+pub(super) fn add_block(builder: &mut Builder<'_>, region: Region, arguments: &[Type]) -> Block {
     let (block, location) = (builder.append_block(region, &[]), builder.current_location());
     for &ty in arguments {
         builder.add_argument(block, ty, location);

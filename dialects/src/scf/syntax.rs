@@ -3,7 +3,7 @@
 use pebble_ir::text::{Argument, OpDraft, OpParser, OpPrinter, Operand, Parsed, RegionStyle};
 use pebble_ir::{Attr, Module, Op, OpKind, Region, Type, Value};
 
-use super::{ExecuteRegion, For, If, IndexSwitch, While, Yield};
+use super::{ExecuteRegion, For, If, IndexSwitch, Parallel, Reduce, While, Yield};
 
 pub(super) fn parse_if(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
     let condition = p.operand()?;
@@ -78,6 +78,52 @@ pub(super) fn print_for(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
     let style = RegionStyle::WITHOUT_ARGUMENTS.terminator(!op.inits(module).is_empty());
     p.region(op.region(module), style);
     p.attr_dict(op.op(), &["unsignedCmp"]);
+}
+
+pub(super) fn parse_parallel(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
+    let counters = p.list("(", ")", |p| p.operand())?;
+    for word in ["=", "to", "step"] {
+        p.expect(word)?;
+        let (position, bounds) = (p.here(), p.list("(", ")", |p| p.operand())?);
+        if bounds.len() != counters.len() {
+            let message = format!("expected {} operands, one for each counter", counters.len());
+            return Err(p.error_at(position, message));
+        }
+        op.add_operands(&p.resolve_all(&bounds, &vec![Type::INDEX; bounds.len()])?);
+    }
+    let inits = if p.eat("init") { p.list("(", ")", |p| p.operand())? } else { Vec::new() };
+    let types = p.arrow_types()?;
+    if inits.len() != types.len() {
+        let message = format!("has {} initial values for {} results", inits.len(), types.len());
+        return Err(p.error_at(p.op_position(), message));
+    }
+    let arguments: Vec<_> = counters.iter().map(|&name| Argument::new(name, Type::INDEX)).collect();
+    let body = p.region(&arguments)?;
+    p.ensure_terminator(body, Reduce::DEFINITION);
+    op.add_region(body);
+    op.add_operands(&p.resolve_all(&inits, &types)?);
+    op.add_results(&types);
+    p.attr_dict(op)
+}
+
+pub(super) fn print_parallel(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
+    let op = Parallel::assume(op);
+    let lists = [
+        (" (", op.counters(module)),
+        (" = (", op.lower_bounds(module)),
+        (" to (", op.upper_bounds(module)),
+        (" step (", op.steps(module)),
+        (" init (", op.inits(module)),
+    ];
+    for (opening, values) in lists.into_iter().filter(|list| !list.1.is_empty()) {
+        p.text(opening);
+        p.values(values);
+        p.text(")");
+    }
+    p.arrow_types(module.result_types(op));
+    p.text(" ");
+    p.region(op.region(module), RegionStyle::WITHOUT_ARGUMENTS);
+    p.attr_dict(op.op(), &["operandSegmentSizes"]);
 }
 
 pub(super) fn parse_while(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {

@@ -2,10 +2,13 @@
 
 use std::collections::HashSet;
 
-use pebble_ir::{Block, Diagnostic, Module, Op, OpKind, Type};
+use pebble_ir::{Block, Diagnostic, Module, Op, OpKind, Type, Value};
 
 use super::ops::only_block;
-use super::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield};
+use super::{
+    Condition, ExecuteRegion, For, If, IndexSwitch, Parallel, Reduce, ReduceReturn, While, Yield,
+};
+use crate::arith;
 
 type Verdict = Result<(), Diagnostic>;
 
@@ -54,6 +57,49 @@ pub(super) fn for_body(module: &Module, op: Op) -> Verdict {
     same_types(module, op, ("initial values", module.operand_types(op).skip(3)), results())?;
     same_types(module, op, ("region iter_args", arguments), results())?;
     exits_with_results(module, op)
+}
+
+pub(super) fn parallel_shape(module: &Module, op: Op) -> Verdict {
+    let parallel = Parallel::assume(op);
+    let (steps, counters) = (parallel.steps(module), parallel.counters(module));
+    let bounds = [parallel.lower_bounds(module), parallel.upper_bounds(module)];
+    let stalls = |&step: &Value| {
+        arith::int_value(module, step).is_some_and(|step| step.is_zero() || step.is_negative())
+    };
+    let fault = if steps.is_empty() {
+        Some("needs at least one dimension")
+    } else if bounds.iter().chain([&counters]).any(|list| list.len() != steps.len()) {
+        Some("expects as many induction variables, lower bounds and upper bounds as steps")
+    } else if steps.iter().any(stalls) {
+        Some("has a constant step that is not positive")
+    } else if counters.iter().any(|&counter| module.type_of(counter) != Type::INDEX) {
+        Some("expects its induction variables to be of index type")
+    } else {
+        None
+    };
+    fault.map_or(Ok(()), |message| Err(module.op_error(op, message)))?;
+    let reduce = terminator::<Reduce>(module, op, parallel.body(module))?;
+    let results = || ("results", module.result_types(op));
+    let inits = module.operand_types(op).skip(3 * steps.len());
+    same_types(module, op, ("initial values", inits), results())?;
+    let has_one_each = reduce.reductions(module).len() == module.results(op).len();
+    let blamed = if has_one_each { reduce.op() } else { op };
+    same_types(module, blamed, ("reduced values", module.operand_types(reduce)), results())
+}
+
+pub(super) fn reductions(module: &Module, op: Op) -> Verdict {
+    let (values, regions) = (module.operands(op).len(), module.regions(op).len());
+    if values != regions {
+        return Err(module.op_error(op, format!("has {regions} regions for {values} values")));
+    }
+    for (block, ty) in module.child_blocks(op).zip(module.operand_types(op)) {
+        let arguments = ("region arguments", module.argument_types(block));
+        same_types(module, op, arguments, ("values to combine", [ty, ty].into_iter()))?;
+        let exit = terminator::<ReduceReturn>(module, op, block)?.op();
+        let returned = ("returned values", module.operand_types(exit));
+        same_types(module, exit, returned, ("reduced values", [ty].into_iter()))?;
+    }
+    Ok(())
 }
 
 pub(super) fn while_terminators(module: &Module, op: Op) -> Verdict {

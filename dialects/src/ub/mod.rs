@@ -1,18 +1,19 @@
-//! The `ub` dialect: poison as a constant.
+//! The `ub` dialect: poison as a constant, and code that never runs.
 
 use pebble_conversion::Pattern;
 use pebble_ir::definition::Attachment;
 use pebble_ir::definition::{ANY_TYPE, Absence, AttrDef, AttrRule, Effects};
 use pebble_ir::interfaces::Inlinable;
 use pebble_ir::{
-    Attr, AttrKind, Build, Context, Dialect, OpKind, Type, Value, define_op, define_property,
+    Attr, AttrKind, Build, Context, Dialect, OpKind, Traits, Type, Value, define_op,
+    define_property,
 };
 
 /// The `ub` dialect.
 pub static DIALECT: Dialect = Dialect::new("ub")
     .function_scoped()
     .doc("Poison: the result of an operation that went wrong, harmless until it is relied on.")
-    .ops(&[Poison::DEFINITION])
+    .ops(&[Poison::DEFINITION, Unreachable::DEFINITION])
     .attributes(&[&POISON])
     .constant(|builder, value, ty| is_poison(builder, value).then(|| poison(builder, ty)))
     .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);
@@ -38,6 +39,19 @@ define_op! {
         .format("attr-dict (`<` $value^ `>`)? `:` type($result)")
         .constant(|module, op| Poison::assume(op).value(module))
         .meaning(|m| m.set_result(m.poison(&m.result_shape())))
+    }
+}
+
+define_op! {
+    /// Ends a block that control never gets to the end of: to run it is undefined behavior.
+    ///
+    /// ```mlir
+    /// ub.unreachable
+    /// ```
+    pub struct Unreachable = "ub.unreachable" {
+        .traits(&[Traits::TERMINATOR])
+        .format("attr-dict")
+        .meaning(|m| m.undefined("'ub.unreachable' is reached"))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use pebble_ir::meaning::{Core, Meaning, Output, Stream, Term};
 
-use super::{heap, libm, memrefs, printing};
+use super::{heap, libm, memrefs, printf, printing};
 
 /// The kinds of trap by their codes.
 const TRAP_KINDS: [&str; 6] = ["unknown", "overflow", "div_by_zero", "bounds", "shift", "assert"];
@@ -10,7 +10,8 @@ const TRAP_KINDS: [&str; 6] = ["unknown", "overflow", "div_by_zero", "bounds", "
 /// The meaning of the external function `name`, for an [`Environment`](pebble_ir::meaning::Environment).
 ///
 /// It knows the runtime's `pebble_trap` and `pebble_print_*`, and the C library's `puts`, `putchar`,
-/// `printf`, `dprintf`, `fflush`, `exit` and `abort`.
+/// `printf`, `dprintf`, `fflush`, `exit` and `abort`, with its heap and its mathematics. It also knows the
+/// functions of MLIR's runner that print numbers, strings and memrefs.
 pub fn externals(name: &str) -> Option<Meaning> {
     Some(match name {
         "pebble_trap" => trap,
@@ -77,40 +78,8 @@ fn trap(m: &Core<'_>) {
     m.trap(kind, argument(m, 1), argument(m, 2), argument(m, 3));
 }
 
-/// `printf`, where the format is the argument at `index`. It must be a constant, and its conversions have
-/// no flags, width or precision.
+/// `printf`, where the format is the argument at `index`.
 fn formatted(m: &Core<'_>, stream: Stream, index: usize) {
-    let Some(format) = m.known_c_string(argument(m, index)) else {
-        return m.require(false, "its format is not a constant string");
-    };
-    let (mut rest, mut arguments) = (&format[..], index + 1..);
-    let mut next = || argument(m, arguments.next().unwrap_or_default());
-    while !rest.is_empty() {
-        let literal = rest.iter().take_while(|&&byte| byte != b'%').count();
-        let longs = rest[1..].iter().take(2).take_while(|&&byte| byte == b'l').count();
-        let (output, length) = match (rest.get(1 + longs), longs) {
-            _ if literal > 0 => (Output::Bytes(&rest[..literal]), literal),
-            (Some(b'%'), 0) => (Output::Bytes(b"%"), 2),
-            (Some(b'c'), 0) => (Output::Byte(next()), 2),
-            (Some(b's'), 0) => (Output::CString(next()), 2),
-            (Some(b'u'), 0) => (Output::Decimal(next().trunc(32).zext(64)), 2),
-            (Some(b'd' | b'i'), _) => {
-                (Output::Decimal(next().trunc(if longs == 0 { 32 } else { 64 })), 2 + longs)
-            }
-            (Some(b'f'), 0 | 1) => {
-                let value = next();
-                m.inexact_if(value.is_nan(), "printf shows the sign of a NaN");
-                (Output::Float(value), 2 + longs)
-            }
-            _ => {
-                return m.require(
-                    false,
-                    "its format has a conversion other than %d, %i, %u, %f, %c and %s",
-                );
-            }
-        };
-        m.write(stream, output);
-        rest = &rest[length..];
-    }
+    printf::write(m, stream, index);
     give_unspecified(m);
 }

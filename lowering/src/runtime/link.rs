@@ -5,16 +5,20 @@ use pebble_ir::text::{self, ParseOptions};
 use pebble_ir::{
     Block, Builder, Diagnostic, InsertPoint, Module, Op, OpParts, SymbolTable, Type, ValueMap,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::c_library::{is_declaration, namesakes};
 use super::rename::rename;
 
 const SOURCE: &str = include_str!("runtime.mlir");
+/// The functions of MLIR's runner. They may use what [`SOURCE`] has.
+const RUNNER: &[&str] = &[include_str!("printing.mlir")];
 const ENTRY: &str = "pebble_main";
 
 /// Adds the runtime and `main` to a module that has been lowered to the `llvm` dialect, so that it needs
 /// only the C library.
+///
+/// It also defines the printing functions of MLIR's runner that the module declares.
 ///
 /// A function of the runtime that the module defines itself is kept, and so is its `main` if it has no
 /// `pebble_main`. A definition with a name that LLVM or the C library gives a meaning to is renamed.
@@ -23,9 +27,8 @@ const ENTRY: &str = "pebble_main";
 /// If the module has no entry point, or declares one of these functions with another type. It is then
 /// unchanged.
 pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
-    let runtime =
-        text::parse_with(module.context(), SOURCE, &ParseOptions::new().file_name("<runtime>"))?;
     let symbols = SymbolTable::new(module, module.root());
+    let runtime = runtime_for(module, &symbols)?;
     let has_entry = symbols.get(module.name(ENTRY)).is_some();
     if !has_entry
         && symbols.get(module.name("main")).is_none_or(|main| is_declaration(module, main))
@@ -66,6 +69,37 @@ pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
         import(module, &runtime, op, InsertPoint::End(module.body()), &mut Copies::default());
     }
     Ok(())
+}
+
+/// The runtime, with those functions of MLIR's runner that `module` declares and all that they use.
+fn runtime_for(module: &Module, symbols: &SymbolTable) -> Result<Module, Diagnostic> {
+    let options = ParseOptions::new().file_name("<runtime>");
+    let mut runtime =
+        text::parse_with(module.context(), [&[SOURCE], RUNNER].concat().concat(), &options)?;
+    let all: Vec<Op> = runtime.ops(runtime.body()).collect();
+    let is_always_there = |&op: &Op| {
+        runtime.source_offset(runtime.location(op)).is_some_and(|(_, at)| at < SOURCE.len())
+    };
+    let is_declared = |&op: &Op| {
+        let theirs = runtime.symbol_name(op).and_then(|name| symbols.get(name));
+        theirs.is_some_and(|theirs| {
+            is_declaration(module, theirs)
+                && !is_declaration(&runtime, op)
+                && module.attr(theirs, "function_type") == runtime.attr(op, "function_type")
+        })
+    };
+    let ours = SymbolTable::new(&runtime, runtime.root());
+    let mut pending: Vec<Op> =
+        all.iter().copied().filter(|op| is_always_there(op) || is_declared(op)).collect();
+    let mut needed = FxHashSet::default();
+    while let Some(op) = pending.pop() {
+        if needed.insert(op) {
+            let properties = runtime.walk(op).flat_map(|it| runtime.stored_properties(it));
+            pending.extend(properties.filter_map(|&it| ours.get(runtime.as_symbol(it?)?)));
+        }
+    }
+    all.into_iter().filter(|op| !needed.contains(op)).for_each(|op| runtime.erase_op(op));
+    Ok(runtime)
 }
 
 fn check_type(module: &Module, theirs: Op, runtime: &Module, ours: Op) -> Result<(), Diagnostic> {

@@ -6,6 +6,7 @@
 //! | `pebble_print_int(i64)`, `pebble_print_bool(i32)`, `pebble_print_float(f64)`, `pebble_print_str(ptr, i64)` | Write one value to standard output |
 //! | `pebble_print_newline()` | Ends the line |
 //! | `main()` | Exits with the low 8 bits of `pebble_main()` |
+//! | `printI64`, `printF32`, `printString`, `printNewline` and their like | As in MLIR's runner. Only those that the module declares are linked |
 
 pub(crate) mod c_library;
 mod externals;
@@ -13,6 +14,7 @@ mod heap;
 mod libm;
 mod link;
 mod memrefs;
+mod printf;
 mod printing;
 pub(crate) mod rename;
 

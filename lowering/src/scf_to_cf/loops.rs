@@ -1,10 +1,10 @@
-//! `scf.for` and `scf.while`.
+//! `scf.for`, `scf.parallel` and `scf.while`.
 
 use pebble_conversion::{MatchResult, Pattern, Rewriter, ValueList};
 use pebble_dialects::arith::{AddI, CmpI, CmpIPredicate};
 use pebble_dialects::cf::{Br, CondBr};
-use pebble_dialects::scf::{For, While};
-use pebble_ir::{Attr, AttrKind, BlockPoint, Module, Op, OpKind};
+use pebble_dialects::scf::{self, For, Parallel, While, Yield};
+use pebble_ir::{Attr, AttrKind, BlockPoint, InsertPoint, Module, Op, OpKind};
 
 use super::{locate_at_terminator, split_at, take_terminator};
 
@@ -42,6 +42,49 @@ pub(super) fn for_loop() -> Pattern {
              scf.yield %b, %sum : $T, $T
            }
            return %r#0, %r#1 : $T, $T
+         }",
+    )
+}
+
+/// One `scf.for` for each dimension. They carry the results of the reductions so far.
+pub(super) fn parallel() -> Pattern {
+    Pattern::new("parallel-to-for", |op: Parallel, rw| {
+        rw.require_branches(op)?;
+        let (mut nest, mut so_far) = (Vec::new(), ValueList::from_slice(op.inits(rw)));
+        for [from, to, step] in op.ranges(rw) {
+            let (level, body) = For::build(rw, from, to, step, &so_far);
+            so_far = level.carried(rw).into();
+            rw.go_to_end(body);
+            nest.push(level);
+        }
+        let counters: ValueList = nest.iter().map(|level| level.counter(rw)).collect();
+        let innermost = rw.point();
+        let mut results = scf::inline_iteration(rw, op, innermost, &counters, &so_far);
+        for level in nest.into_iter().rev() {
+            rw.go_to(InsertPoint::End(level.body(rw)));
+            rw.create(Yield::new(&results));
+            results = level.results(rw).iter().collect();
+        }
+        rw.replace_op(op, &results);
+        Ok(())
+    })
+    .generates([For::NAME, Yield::NAME])
+    .example(
+        "func.func @f(%from: index, %to: index) -> (index, index) {
+           %one = arith.constant 1 : index
+           %zero = arith.constant 0 : index
+           %r:2 = scf.parallel (%i, %j) = (%from, %zero) to (%to, %one) step (%one, %to)
+               init (%from, %to) -> (index, index) {
+             scf.reduce(%i, %j : index, index) {
+             ^bb0(%x: index, %y: index):
+               %difference = arith.subi %x, %y : index
+               scf.reduce.return %difference : index
+             }, {
+             ^bb0(%x: index, %y: index):
+               scf.reduce.return %y : index
+             }
+           }
+           return %r#0, %r#1 : index, index
          }",
     )
 }

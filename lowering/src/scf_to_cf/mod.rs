@@ -18,6 +18,7 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
         choices::index_switch(),
         choices::execute_region(types),
         loops::for_loop(),
+        loops::parallel(),
         loops::do_while(),
         loops::while_loop(),
     ])

@@ -4,7 +4,7 @@ use pebble_conversion::{Pattern, TypeConverter, ValueList};
 use pebble_dialects::{llvm, ub};
 use pebble_ir::OpKind;
 
-/// The pattern that lowers `ub.poison`: to poison of each type that `types` makes of its own.
+/// The patterns that lower `ub`. Poison becomes poison of each type that `types` makes of its own.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     let poison = Pattern::converting("poison-to-llvm", types, |op: ub::Poison, _, rw| {
         let parts = rw.convert_type_n(rw.type_of(op.result(rw)))?;
@@ -13,5 +13,21 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
         rw.replace_op_n(op, [parts]);
         Ok(())
     });
-    crate::function_scoped([poison.generates([llvm::Poison::NAME])])
+    let unreachable = Pattern::new("unreachable-to-llvm", |op: ub::Unreachable, rw| {
+        rw.replace_op_with(op, llvm::Unreachable::new());
+        Ok(())
+    })
+    .example(
+        "func.func @f(%c: i1) {
+           cf.cond_br %c, ^done, ^never
+         ^never:
+           ub.unreachable
+         ^done:
+           return
+         }",
+    );
+    crate::function_scoped([
+        poison.generates([llvm::Poison::NAME]),
+        unreachable.generates([llvm::Unreachable::NAME]),
+    ])
 }

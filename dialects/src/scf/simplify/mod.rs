@@ -7,10 +7,12 @@ mod combine;
 mod for_loop;
 mod if_else;
 mod one_shot;
+mod parallel;
 mod trips;
 mod while_loop;
 
 pub(super) use if_else::fold_negation;
+pub use parallel::inline_iteration;
 use pebble_conversion::{MatchResult, Pattern, Rewriter, TypeList, ValueList};
 use pebble_ir::{Block, InsertPoint, Module, Op, Value};
 
@@ -24,6 +26,7 @@ pub fn canonicalizations() -> Vec<Pattern> {
         trips::patterns(),
         for_loop::patterns(),
         while_loop::patterns(),
+        parallel::patterns(),
     ];
     sets.concat()
 }

@@ -8,7 +8,7 @@ use crate::arith::{self, AddI, OverflowFlags};
 use crate::scf::For;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Trips {
+pub(super) enum Trips {
     None,
     One,
     AtLeastOne,
@@ -81,7 +81,14 @@ fn example((ty, step, bounds): &(&str, &str, &str)) -> String {
 
 /// How often the body runs, unless the loop is undefined behavior.
 fn trips(rw: &Rewriter<'_>, op: For) -> Option<Trips> {
-    let (from, to, is_unsigned) = (op.lower_bound(rw), op.upper_bound(rw), op.is_unsigned(rw));
+    trips_between(rw, [op.lower_bound(rw), op.upper_bound(rw), op.step(rw)], op.is_unsigned(rw))
+}
+
+pub(super) fn trips_between(
+    rw: &Rewriter<'_>,
+    [from, to, step]: [Value; 3],
+    is_unsigned: bool,
+) -> Option<Trips> {
     let constant = |value: Value| {
         let stored = arith::int_value(rw, value)?;
         let is_index = rw.type_of(value) == Type::INDEX;
@@ -96,7 +103,7 @@ fn trips(rw: &Rewriter<'_>, op: For) -> Option<Trips> {
             if !sum.overflow_flags(rw).contains(exact) {
                 return None;
             }
-            if sum.rhs(rw) == op.step(rw) {
+            if sum.rhs(rw) == step {
                 return Some(Trips::One);
             }
             let span = constant(sum.rhs(rw))?;
@@ -105,7 +112,7 @@ fn trips(rw: &Rewriter<'_>, op: For) -> Option<Trips> {
     };
     let order = if is_unsigned { low.cmp_unsigned(&high) } else { low.cmp_signed(&high) };
     // The span is positive from here on, so it fits its type as an unsigned number.
-    Some(match constant(op.step(rw)) {
+    Some(match constant(step) {
         _ if order.is_ge() => Trips::None,
         Some(step) if high.sub(&low).cmp_unsigned(&step).is_le() => Trips::One,
         _ => Trips::AtLeastOne,

@@ -1,0 +1,142 @@
+//! The operations that move lanes.
+
+use pebble_conversion::{Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter};
+use pebble_dialects::llvm::{self, Constant, ExtractElement, InsertElement, Poison, ShuffleVector};
+use pebble_dialects::vector::{self, BitCast, Broadcast, Extract, FromElements, Insert, Shuffle};
+use pebble_ir::{Dimension, OpKind, Type, Value};
+
+use super::{lane_count, lower};
+
+pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
+    let inserting = [Poison::NAME, Constant::NAME, InsertElement::NAME];
+    vec![
+        lower(types, extract).generates([Constant::NAME, ExtractElement::NAME]).example(AT_POSITIONS),
+        lower(types, insert).generates([Constant::NAME, InsertElement::NAME]).example(AT_POSITIONS),
+        lower(types, broadcast).generates(inserting).generates([ShuffleVector::NAME]),
+        lower(types, from_elements).generates(inserting).example(
+            "func.func @f(%a: i2, %b: i2) -> vector<3xi2> {
+               %r = vector.from_elements %a, %b, %b : vector<3xi2>
+               return %r : vector<3xi2>
+             }",
+        ),
+        lower(types, shuffle).generates(inserting).generates([ShuffleVector::NAME, ExtractElement::NAME]).example(
+            "func.func @f(%a: vector<2xi1>, %b: vector<2xi1>, %c: vector<1xi1>) -> vector<3xi1> {
+               %0 = vector.shuffle %a, %b [3, -1, 0] : vector<2xi1>, vector<2xi1>
+               %1 = vector.shuffle %0, %c [3, ${0|2}, ${1|-1}] : vector<3xi1>, vector<1xi1>
+               return %1 : vector<3xi1>
+             }",
+        ),
+        lower(types, bitcast).generates([llvm::Bitcast::NAME]),
+    ]
+}
+
+const AT_POSITIONS: &str =
+    "func.func @f(%v: vector<3xi1>, %z: vector<i1>, %i: index) -> (vector<3xi1>, vector<i1>) {
+  %a = vector.extract %v[${1|%i}] : i1 from vector<3xi1>
+  %b = vector.extract %z[] : i1 from vector<i1>
+  %0 = vector.insert %b, %v[${2|%i}] : i1 into vector<3xi1>
+  %1 = vector.insert %a, %z[] : i1 into vector<i1>
+  return %0, %1 : vector<3xi1>, vector<i1>
+}";
+
+fn extract(op: Extract, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let (part, numbers) = (op.result(rw), op.static_position(rw).first().copied());
+    let lane = position(rw, part, numbers, operands.all().get(1))?;
+    rw.replace_op_with(op, ExtractElement::new(operands[0], lane));
+    Ok(())
+}
+
+fn insert(op: Insert, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let (part, numbers) = (op.value(rw), op.static_position(rw).first().copied());
+    let lane = position(rw, part, numbers, operands.all().get(2))?;
+    rw.replace_op_with(op, InsertElement::new(operands[1], operands[0], lane));
+    Ok(())
+}
+
+/// The lane that `part` is at. A vector of no dimensions has no subscript, and becomes one lane.
+fn position(
+    rw: &mut Rewriter<'_>,
+    part: Value,
+    number: Option<i64>,
+    value: Option<&Value>,
+) -> Result<Value, Mismatch> {
+    require_scalar(rw, part)?;
+    Ok(value.copied().unwrap_or_else(|| llvm::constant(rw, Type::I64, number.unwrap_or(0))))
+}
+
+fn require_scalar(rw: &Rewriter<'_>, part: Value) -> MatchResult {
+    rw.shape(rw.type_of(part)).map_or(Ok(()), |_| Err("it moves a vector, not a scalar".into()))
+}
+
+fn broadcast(op: Broadcast, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    require_scalar(rw, op.source(rw))?;
+    let ty = rw.converted_result_type(op)?;
+    let (lanes, is_single) = match llvm::as_vector(rw, ty) {
+        Some((Dimension::Scalable(least), _)) if least <= vector::MOST_LANES as u64 => {
+            (least as usize, false)
+        }
+        _ => lane_count(rw, ty).map(|lanes| (lanes, lanes == 1))?,
+    };
+    let poison = rw.value(Poison::new().result(ty));
+    let zero = llvm::constant(rw, Type::I32, 0);
+    let mut result = rw.value(InsertElement::new(poison, operands[0], zero));
+    if !is_single {
+        let mask = rw.dense_array_attr(Type::I32, &vec![0; lanes]);
+        result = rw.value(ShuffleVector::new(result, poison, mask).result(ty));
+    }
+    rw.replace_op(op, &[result]);
+    Ok(())
+}
+
+fn from_elements(op: FromElements, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let ty = rw.converted_result_type(op)?;
+    let mut result = rw.value(Poison::new().result(ty));
+    for (&element, lane) in operands.all().iter().zip(0..) {
+        let lane = llvm::constant(rw, Type::I64, lane);
+        result = rw.value(InsertElement::new(result, element, lane));
+    }
+    rw.replace_op(op, &[result]);
+    Ok(())
+}
+
+/// LLVM shuffles only two vectors of one length. Others go lane by lane.
+fn shuffle(op: Shuffle, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let (ty, mask) = (rw.converted_result_type(op)?, op.mask(rw).to_vec());
+    let fits_mask = mask.iter().all(|&entry| i32::try_from(entry).is_ok());
+    if rw.type_of(operands[0]) == rw.type_of(operands[1]) && fits_mask {
+        let mask = rw.dense_array_attr(Type::I32, &mask);
+        rw.replace_op_with(op, ShuffleVector::new(operands[0], operands[1], mask).result(ty));
+        return Ok(());
+    }
+    let index = |rw: &mut Rewriter<'_>, lane| {
+        rw.value(Constant::new(rw.int_attr(Type::INDEX, lane)).result(Type::I64))
+    };
+    let mut result = rw.value(Poison::new().result(ty));
+    for (entry, lane) in mask.into_iter().zip(0..) {
+        let (operand, from) = op.source_of(rw, entry).unwrap_or((0, entry));
+        let from = index(rw, from);
+        let picked = rw.value(ExtractElement::new(operands[operand], from));
+        let to = index(rw, lane);
+        result = rw.value(InsertElement::new(result, picked, to));
+    }
+    rw.replace_op(op, &[result]);
+    Ok(())
+}
+
+fn bitcast(op: BitCast, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
+    let (from, to) = (rw.type_of(operands[0]), rw.converted_result_type(op)?);
+    let bits = |ty| match llvm::as_vector(rw, ty)? {
+        (Dimension::Fixed(lanes), lane) => {
+            Some((false, lanes.checked_mul(rw.scalar_width(lane)?.into())?))
+        }
+        (Dimension::Scalable(lanes), lane) => {
+            Some((true, lanes.checked_mul(rw.scalar_width(lane)?.into())?))
+        }
+        _ => None,
+    };
+    if bits(from).is_none() || bits(from) != bits(to) {
+        return Err("its two types do not become vectors of as many bits".into());
+    }
+    rw.replace_op_with(op, llvm::Bitcast::new(operands[0]).result(to));
+    Ok(())
+}
