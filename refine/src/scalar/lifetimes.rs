@@ -34,6 +34,10 @@ impl Machine<'_> {
         // With its tags.
         self.make_room(size.saturating_mul(2), storage)?;
         self.charge(size);
+        // The next step would end the run, so it is spared the work.
+        if self.fuel == 0 {
+            return Err(self.out_of_steps());
+        }
         self.allocate(size, align, storage)
     }
 

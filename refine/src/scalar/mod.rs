@@ -176,6 +176,10 @@ impl<'a> Machine<'a> {
         End::Undefined(self.stop(why))
     }
 
+    fn out_of_steps(&self) -> End {
+        End::Limit(self.stop(format!("the limit of {} steps is reached", self.limits.steps)))
+    }
+
     /// Ends the run unless `bytes` more of memory are within the limit.
     fn make_room(&self, bytes: u64, storage: Storage) -> Result<(), End> {
         let tags = (self.memory.tags.len() as u64).saturating_sub(self.globals);
@@ -237,8 +241,7 @@ impl<'a> Machine<'a> {
     fn execute(&mut self, sink: &mut Sink<'_, '_>) -> Result<&'a [Word], End> {
         loop {
             let Some(step) = self.run_common_steps(sink.is_none()) else {
-                let why = format!("the limit of {} steps is reached", self.limits.steps);
-                return Err(End::Limit(self.stop(why)));
+                return Err(self.out_of_steps());
             };
             let Frame { body, code, next, .. } = self.frame();
             match (step, code.origin(body, next - 1).0) {
