@@ -81,7 +81,10 @@ fn same_types(_index_width: u32) -> TypeConverter {
 }
 
 /// The sets that are no part of the conversion to `llvm`.
-const OTHER_SETS: [PatternSet; 3] = [
+const OTHER_SETS: [PatternSet; 4] = [
+    PatternSet::conversion("memref-to-aligned-alloc", |bits| {
+        memref_to_llvm::aligned_patterns(&llvm_types(bits))
+    }),
     PatternSet::conversion("arith-expand", |_| arith_expand::patterns(&TypeConverter::new())),
     PatternSet::conversion("math-to-libm", |_| math_to_libm::patterns(&TypeConverter::new())),
     PatternSet::canonicalization("canonical-forms", |_| pebble_dialects::canonicalizations()),

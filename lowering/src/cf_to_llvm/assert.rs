@@ -1,9 +1,8 @@
 //! Lowering `cf.assert` to a branch, `puts` and `abort`.
 
 use pebble_conversion::{Adaptor, MatchResult, Rewriter};
-use pebble_dialects::cf;
-use pebble_dialects::llvm::{self, GepFlags, GepIndex, Linkage};
-use pebble_ir::{Attr, Dimension, InsertPoint, OpKind, Type, TypeKind, Value};
+use pebble_dialects::{cf, llvm};
+use pebble_ir::{InsertPoint, OpKind};
 
 use crate::func_to_llvm::library;
 
@@ -27,26 +26,11 @@ pub(super) fn lower(op: cf::Assert, operands: &Adaptor, rw: &mut Rewriter<'_>) -
     rw.go_to_end(head);
     rw.create(llvm::CondBr::new(operands[0], &[], &[], rest, failure));
     rw.go_to_end(failure);
-    let message = message(rw, op);
+    let text = rw.bytes(op.message(rw)).to_vec();
+    let message = library::c_string(rw, op, "assert_msg", &text);
     library::call(rw, op, "puts", &[message], None)?;
     library::call(rw, op, "abort", &[], None)?;
     rw.create(llvm::Unreachable::new());
     rw.erase_op(op);
     Ok(())
-}
-
-/// The address of a new global that holds the message as a C string.
-fn message(rw: &mut Rewriter<'_>, op: cf::Assert) -> Value {
-    let bytes = rw.bytes(op.message(rw)).iter().chain(&[0]);
-    let bytes: Vec<Attr> = bytes.map(|&byte| rw.int_attr(Type::I8, byte.into())).collect();
-    let shape = Some([Dimension::Fixed(bytes.len() as u64)].into());
-    let tensor = rw.intern_type(TypeKind::Tensor { shape, element: Type::I8, encoding: None });
-    let (value, ty) =
-        (rw.dense_attr(tensor, &bytes), llvm::array_type(rw, bytes.len() as u64, Type::I8));
-    let name = rw.fresh_symbol(op, "assert_msg");
-    let global =
-        llvm::Global::new(name, ty, Linkage::Private).with("constant", true).with("value", value);
-    rw.declare_symbol(op, name, |rw| rw.create(global));
-    let address = llvm::address_of(rw, name);
-    llvm::gep(rw, GepFlags::NONE, ty, address, &[GepIndex::Constant(0)])
 }

@@ -1,8 +1,9 @@
 //! Calling the C library, or another that the lowered program is linked with.
 
 use pebble_conversion::{Mismatch, Rewriter, TypeList};
-use pebble_dialects::{func, llvm};
-use pebble_ir::{Op, Type, Value};
+use pebble_dialects::func;
+use pebble_dialects::llvm::{self, GepFlags, GepIndex, Linkage};
+use pebble_ir::{Dimension, Op, Type, Value};
 
 /// Calls `function`, which is declared if the module of `user` lacks it, and gives its result if
 /// it has one. Without a `result` to ask for, the program's own declaration may have any.
@@ -54,4 +55,23 @@ pub(crate) fn allocate(
 ) -> Result<Value, Mismatch> {
     let pointer = call(rw, user, function, arguments, Some(llvm::ptr_type(rw)))?;
     Ok(pointer.expect("the function has the result that was asked for"))
+}
+
+/// The address of a new global, named after `stem`, that holds `text` as a C string.
+pub(crate) fn c_string(
+    rw: &mut Rewriter<'_>,
+    user: impl Into<Op>,
+    stem: &str,
+    text: &[u8],
+) -> Value {
+    let bytes: Vec<_> =
+        text.iter().chain(&[0]).map(|&it| rw.int_attr(Type::I8, it.into())).collect();
+    let (user, length) = (user.into(), bytes.len() as u64);
+    let value = rw.dense_attr(rw.tensor_type(Some(&[Dimension::Fixed(length)]), Type::I8), &bytes);
+    let (name, ty) = (rw.fresh_symbol(user, stem), llvm::array_type(rw, length, Type::I8));
+    let global =
+        llvm::Global::new(name, ty, Linkage::Private).with("constant", true).with("value", value);
+    rw.declare_symbol(user, name, |rw| rw.create(global));
+    let address = llvm::address_of(rw, name);
+    llvm::gep(rw, GepFlags::NONE, ty, address, &[GepIndex::Constant(0)])
 }

@@ -2,7 +2,7 @@
 
 use pebble_conversion::{Mismatch, Rewriter};
 use pebble_dialects::llvm::{self, GepIndex};
-use pebble_dialects::memref::{MemRefType, Mixed, Strided};
+use pebble_dialects::memref::{MemRefType, Mixed};
 use pebble_ir::{Builder, Context, OpKind, Type, Value};
 
 use super::build::Indices;
@@ -34,15 +34,9 @@ pub(super) struct Buffer {
     strides: Vec<Value>,
 }
 
-/// Whether the layout of `memref` is the identity as an affine map, which `strided<[1]>` is too.
-pub(super) fn has_identity_layout(cx: &Context, memref: &MemRefType) -> bool {
-    memref.layout.is_none()
-        || (memref.rank() == 1 && memref.strided(cx) == Some(Strided::row_major(&memref.sizes)))
-}
-
 /// The parts of `ty`, if it has the identity layout.
 pub(super) fn require_row_major(cx: &Context, ty: Type) -> Result<MemRefType, Mismatch> {
-    let memref = MemRefType::of(cx, ty).filter(|memref| has_identity_layout(cx, memref));
+    let memref = MemRefType::of(cx, ty).filter(|memref| memref.has_identity_layout(cx));
     Ok(memref.ok_or("its memref has a layout; mlir-opt's --normalize-memrefs would remove that")?)
 }
 

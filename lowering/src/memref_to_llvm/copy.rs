@@ -50,7 +50,7 @@ fn is_contiguous(cx: &Context, ty: Type) -> bool {
         }
         Some(dimensions.all(|(&size, _)| size == Some(1)))
     };
-    buffer::has_identity_layout(cx, &memref) || follow() == Some(true)
+    memref.has_identity_layout(cx) || follow() == Some(true)
 }
 
 fn copy_bytes(op: CopyElements, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {

@@ -12,7 +12,7 @@ use super::rename::rename;
 
 const SOURCE: &str = include_str!("runtime.mlir");
 /// The functions of MLIR's runner. They may use what [`SOURCE`] has.
-const RUNNER: &[&str] = &[include_str!("printing.mlir")];
+const RUNNER: &[&str] = &[include_str!("printing.mlir"), include_str!("memrefs.mlir")];
 const ENTRY: &str = "pebble_main";
 
 /// Adds the runtime and `main` to a module that has been lowered to the `llvm` dialect, so that it needs

@@ -2,6 +2,7 @@
 //!
 //! A memref means the scalars of its descriptor, so one meaning serves before lowering and after.
 
+use pebble_dialects::vector::NumberPrinter;
 use pebble_ir::Type;
 use pebble_ir::meaning::{Core, Meaning, Output, Precision, Shape, Sort, Term, Val};
 
@@ -63,18 +64,11 @@ impl Element {
     }
 
     fn print<'m>(self, m: &Core<'m>, value: &Val<'m>) {
-        let float = |at| {
-            let wide = value.at(at).defined().convert_float(Sort::Float(Precision::F64));
-            m.print(Output::Formatted(general, b"%g", wide));
-        };
+        let float = |at| NumberPrinter::Float(Precision::F64).print(m, value.at(at).defined());
         match self {
             Element::Character => m.print(Output::Byte(value.defined())),
             Element::Signed(_) => m.print(Output::Decimal(value.defined())),
-            Element::Index => m.print(Output::Formatted(
-                |_, bits| bits.to_string().into(),
-                b"%lu",
-                value.defined(),
-            )),
+            Element::Index => NumberPrinter::Unsigned.print(m, value.defined().zext(64)),
             Element::Float(_) => float(0),
             Element::Complex(_) => {
                 text(m, "(");
@@ -283,23 +277,4 @@ fn print<'m>(m: &Core<'m>, buffer: Buffer<'m>, element: Element) {
     });
     repeated(depth, "]");
     text(m, "\n");
-}
-
-/// A float with six digits, as `%g` writes it.
-fn general(_: &[u8], bits: u64) -> Vec<u8> {
-    let number = f64::from_bits(bits);
-    let trimmed = |it: &str| {
-        if it.contains('.') { it.trim_end_matches('0').trim_end_matches('.') } else { it }
-            .to_owned()
-    };
-    let scientific = format!("{number:.5e}");
-    let parts = scientific
-        .split_once('e')
-        .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)));
-    match parts {
-        None => scientific.to_lowercase(),
-        Some((_, power @ -4..6)) => trimmed(&format!("{number:.*}", (5 - power) as usize)),
-        Some((digits, power)) => format!("{}e{power:+03}", trimmed(digits)),
-    }
-    .into()
 }
