@@ -7,12 +7,14 @@
 //! | Run IR, and check that a pattern or pass keeps its meaning | [`refine`] |
 //! | Build the operations of `pebble` and of MLIR's dialects | [`dialects`] |
 //! | Lower them, link the runtime and write LLVM IR | [`lowering`] |
+//! | Make an object file or an executable | [`native`] |
 //! | Write a tool's output files safely | [`files`] |
 
 mod check;
 mod cli;
 mod driver;
 pub mod files;
+pub mod native;
 mod run;
 
 pub use check::{assert_patterns_correct, check_main};

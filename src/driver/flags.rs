@@ -31,6 +31,9 @@ pub(super) struct Flags {
         hide_possible_values = true
     )]
     pub emit: Emit,
+    /// With --emit=llvm, write line tables for a debugger
+    #[arg(short = 'g')]
+    pub line_tables: bool,
     /// Add the runtime and main, so that the output runs alone
     #[arg(long)]
     pub link_pebble_runtime: bool,

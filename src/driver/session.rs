@@ -7,7 +7,8 @@ use pebble_conversion::{PassRun, Pipeline, Step};
 use pebble_ir::groups::{Division, PrintedGroups};
 use pebble_ir::text::{self, ParseOptions};
 use pebble_ir::{Context, Diagnostic, Module, Severity};
-use pebble_lowering::{export, runtime};
+use pebble_lowering::export::{self, LineTables};
+use pebble_lowering::runtime;
 
 use super::expectations::Expectations;
 use super::flags::{Emit, Flags};
@@ -91,14 +92,17 @@ impl<'a> Session<'a> {
         options: &ParseOptions,
         remarks: &mut Vec<Diagnostic>,
     ) -> Result<Product, Vec<Diagnostic>> {
-        let is_watched = self.trace.is_some() || self.audit.is_some() || self.flags.dumps_ir();
+        let wants_lines = self.flags.line_tables && self.flags.emit == Emit::Llvm;
+        let is_watched =
+            self.trace.is_some() || self.audit.is_some() || self.flags.dumps_ir() || wants_lines;
         let mut steps = self.pipeline.steps();
         let grouper = Grouper::new(self.flags, self.context, steps, is_watched);
-        let mut verified = None;
+        let (mut verified, mut lines) = (None, None);
         let mut division = match grouper.read(self.context, text, options, steps).map_err(alone)? {
             Division::Whole(module) => {
                 self.timing.end("Parser");
                 self.verify(&module, &mut verified).map_err(alone)?;
+                lines = wants_lines.then(|| line_tables(&module));
                 grouper.divide(module, steps, true)
             }
             groups => groups,
@@ -124,10 +128,12 @@ impl<'a> Session<'a> {
             runtime::link(&mut module).map_err(alone)?;
         }
         self.verify(&module, &mut verified).map_err(alone)?;
-        Ok(match self.flags.emit {
-            Emit::Mlir => Product::Module(Box::new(module)),
-            Emit::Llvm => Product::LlvmIr(export::to_llvm_ir(&module).map_err(alone)?),
-        })
+        let llvm_ir = match (self.flags.emit, lines) {
+            (Emit::Mlir, _) => return Ok(Product::Module(Box::new(module))),
+            (Emit::Llvm, Some(lines)) => export::to_llvm_ir_with_lines(&module, &lines),
+            (Emit::Llvm, None) => export::to_llvm_ir(&module),
+        };
+        llvm_ir.map(Product::LlvmIr).map_err(alone)
     }
 
     fn run_and_check(
@@ -216,6 +222,11 @@ impl<'a> Session<'a> {
         }
         Ok(())
     }
+}
+
+fn line_tables(module: &Module) -> LineTables {
+    let directory = std::env::current_dir().unwrap_or_default();
+    LineTables::new(module).in_directory(directory.to_string_lossy())
 }
 
 /// Says that the module has `fault` after `step`.

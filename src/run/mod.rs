@@ -1,5 +1,7 @@
 //! `pebble-run` as a library, for a tool that knows your dialects too.
 
+mod constructors;
+
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -67,28 +69,40 @@ fn run(flags: &Flags, context: &Arc<Context>) -> Result<u8, Diagnostic> {
     let options =
         ParseOptions::new().file_name(&name).allow_unregistered(flags.allow_unregistered_dialect);
     let module = text::parse_with(context, text, &options)?;
-    let (routine, arguments) = entry(flags, &module)?;
+    let mut environment = Environment::new(runtime::externals);
+    environment.index_width = flags.index_bitwidth;
+    let (routine, arguments) = entry(flags, &module, environment)?;
     let mut limits = Limits::steps(flags.max_steps.unwrap_or(u64::MAX));
     limits.depth = flags.max_depth;
-    execute(&module, &routine, &arguments, &limits, flags.call.is_some())
+    execute(&module, (&routine, environment), &arguments, &limits, flags.call.is_some())
 }
 
 /// Interprets `@pebble_main` as `pebble-run` does, on this process's standard output and error, and
 /// gives its exit status. [`Routine`] runs any function, and can collect its output.
 pub fn run_program(module: &Module) -> Result<u8, Diagnostic> {
-    let main = Routine::named(module, "pebble_main", Environment::new(runtime::externals))?;
-    execute(module, &main, &[], &Limits::default(), false)
+    let environment = Environment::new(runtime::externals);
+    let main = Routine::named(module, "pebble_main", environment)?;
+    execute(module, (&main, environment), &[], &Limits::default(), false)
 }
 
 fn execute(
     module: &Module,
-    routine: &Routine,
+    (routine, environment): (&Routine, Environment),
     arguments: &[Datum],
     limits: &Limits,
     prints_results: bool,
 ) -> Result<u8, Diagnostic> {
+    let (copy, whole);
+    let (module, program) = match constructors::surround(module, routine.op()) {
+        Some((surrounded, name)) => {
+            copy = surrounded;
+            whole = Routine::named(&copy, &name, environment)?;
+            (&copy, &whole)
+        }
+        None => (module, routine),
+    };
     let mut output = Output::new();
-    let end = routine.run_to(arguments, limits, &mut |stream, bytes| output.write(stream, bytes));
+    let end = program.run_to(arguments, limits, &mut |stream, bytes| output.write(stream, bytes));
     if !output.finish()? {
         return Ok(0);
     }
@@ -108,7 +122,11 @@ fn execute(
 }
 
 /// The function to run, and its arguments.
-fn entry(flags: &Flags, module: &Module) -> Result<(Routine, Vec<Datum>), Diagnostic> {
+fn entry(
+    flags: &Flags,
+    module: &Module,
+    environment: Environment,
+) -> Result<(Routine, Vec<Datum>), Diagnostic> {
     let call = flags.call.as_deref().unwrap_or("pebble_main").trim();
     let (name, arguments) = match call.rsplit_once('(') {
         Some((name, rest)) => (name.trim_end(), rest.strip_suffix(')')),
@@ -117,8 +135,6 @@ fn entry(flags: &Flags, module: &Module) -> Result<(Routine, Vec<Datum>), Diagno
     let arguments = arguments
         .filter(|_| !name.is_empty())
         .ok_or_else(|| cli::error("--call takes the form 'f(3, 4)'"))?;
-    let mut environment = Environment::new(runtime::externals);
-    environment.index_width = flags.index_bitwidth;
     let name = name.strip_prefix('@').unwrap_or(name);
     let routine = Routine::named(module, name, environment).map_err(|error| match flags.call {
         Some(_) => error,

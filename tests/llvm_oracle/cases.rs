@@ -97,6 +97,25 @@ fn intrinsics(all: &mut Vec<Case>) {
     for op in ["intr.smax", "intr.smin", "intr.umax", "intr.umin"] {
         all.push(case(op, TWO, "$T", "(%a, %b) : ($T, $T) -> $T"));
     }
+    for op in ["intr.sadd.sat", "intr.ssub.sat", "intr.uadd.sat", "intr.usub.sat"] {
+        all.push(case(op, TWO, "$T", "(%a, %b) : ($T, $T) -> $T"));
+    }
+    // LLVM folds these to some value where the amount is too large.
+    for op in ["intr.sshl.sat", "intr.ushl.sat"] {
+        let too_far = "%ones = shl $T -1, %b\n %broken = icmp eq $T %ones, 0".to_owned();
+        all.push(case(op, TWO, "$T", "(%a, %b) : ($T, $T) -> $T").poison_if([too_far]));
+    }
+    for op in ["intr.scmp", "intr.ucmp"] {
+        all.push(case(op, TWO, "i8", "(%a, %b) : ($T, $T) -> i8"));
+    }
+    all.push(case("intr.bitreverse", ONE, "$T", "(%a) : ($T) -> $T"));
+    // LLVM swaps only an even number of bytes.
+    let swap = "%wide = llvm.sext %a : $T to i128
+        %swapped = llvm.intr.bswap(%wide) : (i128) -> i128
+        %half = llvm.mlir.constant(64 : i128) : i128
+        %high = llvm.lshr %swapped, %half : i128
+        %r = llvm.trunc %high : i128 to i64";
+    all.push(Case { body: swap.into(), ..case("intr.bswap", ONE, "i64", "") });
     for op in ["intr.fshl", "intr.fshr"] {
         all.push(case(op, &["$T", "$T", "$T"], "$T", "(%a, %b, %c) : ($T, $T, $T) -> $T"));
     }

@@ -90,7 +90,7 @@ define_op! {
         .modelled(symbol_attributes::MODELLED)
         .descriptive(symbol_attributes::DESCRIPTIVE)
         .opaque(&[
-            "convergent", "memory_effects", "personality", "garbageCollector", "vscale_range",
+            "convergent", "personality", "garbageCollector", "vscale_range",
             "reciprocal_estimates", "no_infs_fp_math", "no_nans_fp_math", "no_signed_zeros_fp_math",
             "denormal_fp_math", "denormal_fp_math_f32", "fp_contract", "instrument_function_entry",
             "instrument_function_exit", "arm_streaming", "arm_locally_streaming",

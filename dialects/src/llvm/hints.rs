@@ -46,7 +46,7 @@ define_op! {
     /// Starts a new instance of the alias scope `scope`, each time that it runs.
     pub struct NoAliasScopeDecl = "llvm.intr.experimental.noalias.scope.decl" {
         attributes { scope("scope"): AliasScope }
-        .format("$scope attr-dict")
+        .hooks(hints::parse_scope, hints::print_scope)
         .meaning(|_| {})
         .opaque(&["scope"])
     }

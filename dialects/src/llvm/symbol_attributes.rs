@@ -27,6 +27,7 @@ pub(crate) const MODELLED: &[&str] = &[
     "will_return",
     "target_cpu",
     "target_features",
+    "memory_effects",
     "llvm.emit_c_interface",
 ];
 
@@ -103,6 +104,9 @@ pub(crate) fn define_function(
     definition.promises = promises(m);
     definition.prologue = arguments.map(|_| enter as _);
     definition.epilogue = results.map(|_| leave as _);
+    if attr("memory_effects").is_some() && !library::declares_mathematics(m) {
+        m.opaque("memory_effects", attr("memory_effects"));
+    }
     for (name, value) in passthrough(m) {
         match (&*name, value) {
             ("willreturn", None) => definition.promises |= Promises::RETURNS,

@@ -1,7 +1,5 @@
 //! The command line of `pebblec`.
 
-mod native;
-
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -11,7 +9,9 @@ use clap::{Parser, Subcommand, ValueEnum};
 use pebble_opt::files::{self, OutputFile};
 use pebble_opt::ir::text::{self, PrintOptions};
 use pebble_opt::ir::{Context, Diagnostic, Location, Module};
-use pebble_opt::lowering::{export, lower, runtime};
+use pebble_opt::lowering::export::{self, LineTables};
+use pebble_opt::lowering::{lower, runtime};
+use pebble_opt::native::Compiler;
 
 /// Compiles a .pbl file to an executable, prints one of its stages, or runs it.
 #[derive(Parser)]
@@ -31,6 +31,12 @@ struct Arguments {
     /// Inline, promote variables to values, propagate constants and hoist code out of loops
     #[arg(short = 'O')]
     optimize: bool,
+    /// Write line tables for a debugger; LLVM then optimizes only under -O
+    #[arg(short = 'g')]
+    debug: bool,
+    /// Make an object file, and link nothing
+    #[arg(short = 'c', conflicts_with = "emit")]
+    object: bool,
 }
 
 #[derive(Subcommand)]
@@ -45,7 +51,7 @@ enum Action {
     },
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 enum Stage {
     /// PIR, with source positions
     Pir,
@@ -64,21 +70,53 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(context: &Arc<Context>, arguments: Arguments) -> Result<ExitCode, Diagnostic> {
-    let Arguments { action, file, emit, output, optimize } = arguments;
+    let Arguments { action, file, emit, output, optimize, debug, object } = arguments;
     if let Some(Action::Run { file, optimize }) = action {
-        return pebble_opt::run_program(&load(context, &file, optimize)?).map(ExitCode::from);
+        let mut module = load(context, &file)?;
+        if optimize {
+            pebblec::optimize(&mut module)?;
+        }
+        return pebble_opt::run_program(&module).map(ExitCode::from);
     }
     let file = file.expect("without a subcommand, clap requires a file");
     if output.as_deref().is_some_and(|output| files::are_same(output, &file)) {
         return Err(error("the output would overwrite the program"));
     }
-    let text = stage(load(context, &file, optimize)?, emit.unwrap_or(Stage::Llvm))?;
-    let written = match (emit, &output) {
-        (None, Some(executable)) => native::build(&text)
-            .and_then(|bytes| write_file(executable, &bytes))
-            .and_then(|()| native::make_executable(executable)),
-        (Some(_), Some(path)) => write_file(path, text.as_bytes()),
-        (_, None) => io::stdout().write_all(text.as_bytes()),
+    let mut module = load(context, &file)?;
+    // The functions are noted before any is inlined and removed.
+    let directory = std::env::current_dir().unwrap_or_default();
+    let lines = debug.then(|| LineTables::new(&module).in_directory(directory.to_string_lossy()));
+    if optimize {
+        pebblec::optimize(&mut module)?;
+    }
+    if let (None, Some(path)) = (emit, &output) {
+        let mut compiler = Compiler::new();
+        if let Some(lines) = lines {
+            compiler = compiler.line_tables(lines).optimize(optimize);
+        }
+        lower_to(&mut module, Stage::Llvm)?;
+        let made = if object {
+            compiler.object(&module, path)
+        } else {
+            compiler.executable(&module, path)
+        };
+        return made
+            .map(|()| ExitCode::SUCCESS)
+            .map_err(|it| it.note("`pebblec run` needs no other program"));
+    }
+    let stage = emit.expect("without an output, clap requires a stage");
+    lower_to(&mut module, stage)?;
+    let text = match (stage, lines) {
+        (Stage::Pir, _) => text::print_with(&module, &PrintOptions::new().debug_info(true)),
+        (Stage::LlvmDialect, _) => {
+            text::print_with(&module, &PrintOptions::new().debug_info(debug))
+        }
+        (Stage::Llvm, Some(lines)) => export::to_llvm_ir_with_lines(&module, &lines)?,
+        (Stage::Llvm, None) => export::to_llvm_ir(&module)?,
+    };
+    let written = match &output {
+        Some(path) => write_file(path, text.as_bytes()),
+        None => io::stdout().write_all(text.as_bytes()),
     };
     match written {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
@@ -88,27 +126,18 @@ fn dispatch(context: &Arc<Context>, arguments: Arguments) -> Result<ExitCode, Di
     }
 }
 
-fn load(context: &Arc<Context>, path: &Path, optimize: bool) -> Result<Module, Diagnostic> {
+fn load(context: &Arc<Context>, path: &Path) -> Result<Module, Diagnostic> {
     let name = path.display().to_string();
     let text = std::fs::read_to_string(path)
         .map_err(|cause| error(format!("cannot read '{name}': {cause}")))?;
-    let mut module = pebblec::compile(context, &name, &text)?;
-    if optimize {
-        pebblec::optimize(&mut module)?;
-    }
-    Ok(module)
+    pebblec::compile(context, &name, &text)
 }
 
-fn stage(mut module: Module, stage: Stage) -> Result<String, Diagnostic> {
-    if let Stage::Pir = stage {
-        return Ok(text::print_with(&module, &PrintOptions::new().debug_info(true)));
+fn lower_to(module: &mut Module, stage: Stage) -> Result<(), Diagnostic> {
+    if stage >= Stage::LlvmDialect {
+        lower(module).map_err(|failure| failure.diagnostics(module).remove(0))?;
     }
-    lower(&mut module).map_err(|failure| failure.diagnostics(&module).remove(0))?;
-    if let Stage::LlvmDialect = stage {
-        return Ok(module.to_string());
-    }
-    runtime::link(&mut module)?;
-    export::to_llvm_ir(&module)
+    if stage == Stage::Llvm { runtime::link(module) } else { Ok(()) }
 }
 
 fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -93,6 +93,13 @@ fn main() {
         test("the_program_is_not_overwritten", the_program_is_not_overwritten)
             .with_ignored_flag(cfg!(not(unix))),
     ];
+    let has_gdb = Command::new("gdb").arg("--version").output().is_ok();
+    let cannot_debug = !(has_llvm && has_gdb) && std::env::var_os("CI").is_none();
+    trials.push(
+        test("a_debugger_stops_at_a_line", a_debugger_stops_at_a_line)
+            .with_kind(if cannot_debug { "needs LLVM 22 and gdb" } else { "" })
+            .with_ignored_flag(cannot_debug),
+    );
     let ways: [(&str, Run); 3] =
         [("interpreted", interpreted), ("optimized", optimized), ("native", native)];
     for (way, run) in ways {
@@ -232,6 +239,24 @@ fn each_stage_prints() {
     let lowered = stage("--emit=llvm-dialect");
     assert!(lowered.contains("llvm.sdiv") && !lowered.contains("pebble.div"), "{lowered}");
     assert!(stage("--emit=llvm").contains("i32 @main("));
+}
+
+fn a_debugger_stops_at_a_line() {
+    let text = "fn show(x: int) {\n print(x);\n}\nfn main() {\n print(1);\n show(2);\n}";
+    let folder = tempfile::tempdir().unwrap();
+    let executable = folder.path().join("program");
+    // Under -O the call is inlined, and still shows as a frame.
+    for flags in [&["-g"][..], &["-g", "-O"]] {
+        let arguments = [flags, &["-o", executable.to_str().unwrap()]].concat();
+        assert_eq!(pebblec("t.pbl", text, &arguments), Outcome::new("", "", 0));
+        let mut gdb = Command::new("gdb");
+        gdb.args(["-batch", "-nx", "-ex", "break t.pbl:2", "-ex", "run", "-ex", "backtrace"]);
+        let said = Outcome::from(gdb.arg(&executable).output().unwrap()).stdout;
+        let has_frame =
+            |number, end| said.lines().any(|it| it.starts_with(number) && it.ends_with(end));
+        assert!(has_frame("#0", "pbl.show () at t.pbl:2"), "{said}");
+        assert!(has_frame("#1", "pebble_main () at t.pbl:6"), "{said}");
+    }
 }
 
 fn the_program_is_not_overwritten() {

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use pebble_dialects::llvm::{CondBr, Switch};
-use pebble_ir::{Block, Module, Op, Region, Value};
+use pebble_ir::{Attr, Block, Module, Op, Region, Type, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::metadata::Node;
 use super::writer::{Piece, Typed, UNNUMBERED, Writer, emit};
 
 /// One way from a block to another.
@@ -144,8 +145,25 @@ impl Writer<'_> {
         } else {
             emit!(self, "br ", edges[0]);
         }
+        self.attachments();
         for edge in edges.iter().filter(|edge| edge.is_split) {
             emit!(self, "\n", edge.from, ".", edge.index, ":\n  br label %", edge.to);
+            // This block may be the one that goes back to the start of the loop.
+            let annotation = m.attr(op, "loop_annotation").map(|it| self.loop_id(it));
+            emit!(self, annotation.map(|node| (", !llvm.loop ", node)));
+            self.debug_location();
         }
+    }
+
+    /// The `weights` of those edges of the current terminator that are written.
+    pub fn branch_weights(&mut self, weights: Attr) -> Option<Node> {
+        let m = self.m;
+        let weights = m.as_dense_array(weights, Type::I32).filter(|all| !all.is_empty())?;
+        let edges = edges(m, m.parent_block(self.op)?);
+        Some(self.node(|w| {
+            emit!(w, "!{!\"branch_weights\"");
+            edges.iter().for_each(|edge| emit!(w, ", i32 ", weights[edge.index]));
+            emit!(w, "}");
+        }))
     }
 }

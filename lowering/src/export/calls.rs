@@ -160,7 +160,7 @@ impl Writer<'_> {
         self.ellipsis(FuncType { inputs: &given, ..own });
     }
 
-    fn call_bundles(&mut self, bundles: Bundles<'_>) {
+    pub fn call_bundles(&mut self, bundles: Bundles<'_>) {
         let m = self.m;
         if bundles.is_empty() {
             return;

@@ -1,7 +1,9 @@
 //! Constants: literals, and the operations that a global's initializer may hold.
 
 use pebble_dialects::llvm::{self, Filler, Gep, GepIndex, InsertValue, StructBody, StructType};
-use pebble_ir::{Attr, AttrKind, Context, Dimension, FloatFormat, Int, Type, Value};
+use pebble_ir::{
+    Attr, AttrKind, Context, Dimension, FloatFormat, Int, Name, Resources, Type, Value,
+};
 
 use super::writer::{Quoted, Writer, emit};
 
@@ -33,6 +35,9 @@ impl<'m> Writer<'m> {
             AttrKind::Dense(_, all)
                 if all.len() > 1 && all.len() as u64 != element_count(self.m, ty) =>
             {
+                self.mismatch(ty)
+            }
+            &AttrKind::Resource(of, _) if shaped_count(self.m, of) != element_count(self.m, ty) => {
                 self.mismatch(ty)
             }
             _ => self.compose(ty, Source::Attr(attr, 0), Vec::new(), 0),
@@ -90,6 +95,9 @@ impl<'m> Writer<'m> {
         let is_scalar = m.scalar_width(ty).is_some();
         match (m.attr_kind(attr), Filler::of(m, attr)) {
             (AttrKind::Integer(..) | AttrKind::Float(..), _) if is_scalar => self.number(ty, attr),
+            (&AttrKind::Resource(of, key), _) if is_scalar => {
+                self.resource_element(ty, of, key, start)
+            }
             (AttrKind::Dense(..), _) if is_scalar => match dense_element(m, attr, start) {
                 Some(element) => self.number(ty, element),
                 None => self.mismatch(ty),
@@ -125,7 +133,7 @@ impl<'m> Writer<'m> {
             (_, Some(Filler::Zero)) => emit!(self, "zeroinitializer"),
             (_, Some(Filler::Undef)) => emit!(self, "undef"),
             (_, Some(Filler::Poison)) => emit!(self, "poison"),
-            (AttrKind::Dense(..) | AttrKind::Array(_), _) => return false,
+            (AttrKind::Dense(..) | AttrKind::Resource(..) | AttrKind::Array(_), _) => return false,
             _ => self.mismatch(ty),
         }
         true
@@ -231,6 +239,33 @@ impl<'m> Writer<'m> {
         self.op = user;
     }
 
+    /// Writes the element at `index` of the resource `key`, whose type is `of`, as a `ty`.
+    fn resource_element(&mut self, ty: Type, of: Type, key: Name, index: u64) {
+        let (m, element) = (self.m, self.m.element_type(of));
+        let Some(width) = m.scalar_width(element).filter(|&it| it <= 128) else {
+            return self.mismatch(ty);
+        };
+        let size = u64::from(width.div_ceil(8));
+        let needed = shaped_count(m, of).saturating_mul(size);
+        let blob = self.resources.get_or_init(|| Resources::of(m)).get(key);
+        let Some(blob) = blob.filter(|blob| blob.len() as u64 == needed) else {
+            let key = m.text(key);
+            return self.fail(format_args!(
+                "needs {needed} bytes in the resource '{}'",
+                key.escape_debug()
+            ));
+        };
+        let Some(bytes) = blob.chunks(size as usize).nth(index as usize) else {
+            return self.mismatch(ty);
+        };
+        let bits = bytes.iter().rev().fold(0, |high, &byte| high << 8 | u128::from(byte));
+        match m.float_format(ty) {
+            Some(format) if ty == element => self.float(format, bits),
+            None if m.int_width(ty) == Some(width) => self.integer(&Int::from_u128(width, bits)),
+            _ => self.mismatch(ty),
+        }
+    }
+
     fn number(&mut self, ty: Type, attr: Attr) {
         let m = self.m;
         match (m.attr_kind(attr), m.int_width(ty), m.float_format(ty)) {
@@ -292,9 +327,15 @@ fn dense_element(cx: &Context, attr: Attr, index: u64) -> Option<Attr> {
 }
 
 /// How many elements nested arrays and vectors hold in all; 1 for any other type.
-fn element_count(cx: &Context, ty: Type) -> u64 {
+pub(super) fn element_count(cx: &Context, ty: Type) -> u64 {
     let nested = std::iter::successors(sequence(cx, ty), |&(_, inner)| sequence(cx, inner));
     nested.fold(1, |count, (length, _)| length.saturating_mul(count))
+}
+
+/// How many elements the tensor or vector `ty` has.
+fn shaped_count(cx: &Context, ty: Type) -> u64 {
+    let length = |it: &Dimension| if let Dimension::Fixed(length) = *it { length } else { 0 };
+    cx.shape(ty).unwrap_or_default().iter().map(length).fold(1, u64::saturating_mul)
 }
 
 pub(super) fn is_zero(cx: &Context, attr: Attr) -> bool {

@@ -43,10 +43,21 @@ impl Writer<'_> {
         {
             return;
         }
+        if export.is_none()
+            && (m.is::<llvm::DbgDeclare>(op)
+                || m.is::<llvm::DbgValue>(op)
+                || m.is::<llvm::DbgLabel>(op))
+        {
+            return;
+        }
         emit!(self, "  ", m.results(op).iter().next().map(|result| (result, " = ")));
         match export {
             Some(export) => self.regular(export),
             None => self.irregular(op),
+        }
+        // A branch has written them itself, before the blocks of its edges.
+        if m.successors(op).is_empty() {
+            self.attachments();
         }
         emit!(self, "\n");
     }
@@ -121,6 +132,29 @@ impl Writer<'_> {
             self.shuffle(shuffle)
         } else if m.is::<llvm::Assume>(op) {
             self.intrinsic("assume", &[], &Export::new(Form::Intrinsic(&[])))
+        } else if let Some(load) = m.cast::<llvm::MaskedLoad>(op) {
+            self.masked_access(None, (load.address(m), load.alignment(m)), load.mask(m))
+        } else if let Some(store) = m.cast::<llvm::MaskedStore>(op) {
+            self.masked_access(
+                Some(store.value(m)),
+                (store.address(m), store.alignment(m)),
+                store.mask(m),
+            )
+        } else if let Some(update) = m.cast(op) {
+            self.atomic_update(update)
+        } else if let Some(exchange) = m.cast(op) {
+            self.compare_exchange(exchange)
+        } else if let Some(fence) = m.cast(op) {
+            self.fence(fence)
+        } else if let Some(asm) = m.cast(op) {
+            self.inline_assembly(asm)
+        } else if let Some(call) = m.cast(op) {
+            self.named_intrinsic(call)
+        } else if let Some(next) = m.cast::<llvm::VaArg>(op) {
+            self.require_size(m.type_of(next.result(m)));
+            emit!(self, "va_arg ", Typed(next.list(m)), ", ", m.type_of(next.result(m)))
+        } else if let Some(declaration) = m.cast::<llvm::NoAliasScopeDecl>(op) {
+            self.scope_declaration(declaration)
         } else {
             self.refuse_op()
         }
@@ -238,6 +272,7 @@ impl Writer<'_> {
             }
             "bitcast" if size(from) != size(to) => self.fail("changes the number of bits"),
             "bitcast" => {}
+            "addrspacecast" if from == to => self.fail("needs two address spaces in a constant"),
             "trunc" | "fptrunc" if width(to) >= width(from) => {
                 self.fail("needs a result that is narrower than its operand")
             }
@@ -336,7 +371,12 @@ impl Writer<'_> {
         );
     }
 
-    fn ordering(&mut self, scope: Option<Name>, ordering: AtomicOrdering, alignment: Option<i64>) {
+    pub fn ordering(
+        &mut self,
+        scope: Option<Name>,
+        ordering: AtomicOrdering,
+        alignment: Option<i64>,
+    ) {
         if let Some(scope) = scope {
             emit!(self, " syncscope(", Quoted(self.m.bytes(scope)), ")");
         }

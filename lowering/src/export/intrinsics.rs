@@ -1,9 +1,10 @@
 //! Calls of LLVM's intrinsics.
 
-use pebble_dialects::llvm::{self, Assume, Export, Func};
+use pebble_dialects::llvm::{self, Assume, Export, Func, NoAliasScopeDecl};
 use pebble_ir::{Attr, Dimension, FloatFormat, Type, Value};
 
-use super::writer::{Writer, emit};
+use super::attributes::Alignment;
+use super::writer::{Typed, Writer, emit};
 
 impl Writer<'_> {
     /// Writes the current operation as a call of `llvm.` and then `name`.
@@ -21,6 +22,7 @@ impl Writer<'_> {
             }
         }
 
+        self.check_rules(name, operands);
         let symbol = self.capture(|w| {
             emit!(w, "llvm.", name);
             result.filter(|_| export.names_result).into_iter().for_each(|ty| w.suffix(ty));
@@ -51,6 +53,34 @@ impl Writer<'_> {
             self.bundles(bundles);
         }
         self.declare_intrinsic(&symbol, operands, last);
+    }
+
+    /// Writes the current masked load, or a masked store of `stored`.
+    pub fn masked_access(
+        &mut self,
+        stored: Option<Value>,
+        (address, alignment): (Value, i64),
+        mask: Value,
+    ) {
+        let (m, op) = (self.m, self.op);
+        let loaded = m.result_types(op).next();
+        emit!(self, "call ");
+        self.result_type(loaded);
+        emit!(self, " @llvm.masked.", if stored.is_some() { "store" } else { "load" });
+        let vector = loaded.or(stored.map(|it| m.type_of(it)));
+        vector.into_iter().chain([m.type_of(address)]).for_each(|ty| self.suffix(ty));
+        emit!(self, "(", stored.map(|it| (Typed(it), ", ")), m.type_of(address));
+        emit!(self, Alignment("", Some(alignment)), " ", address, ", ", Typed(mask));
+        if let Some(ty) = loaded {
+            let others = m.operands(op).get(2).copied();
+            emit!(self, ", ", ty, " ", others, others.is_none().then_some("poison"));
+        }
+        emit!(self, ")");
+    }
+
+    pub fn scope_declaration(&mut self, declaration: NoAliasScopeDecl) {
+        let scopes = self.scope_list(&[declaration.scope(self.m)]);
+        emit!(self, "call void @llvm.experimental.noalias.scope.decl(metadata ", scopes, ")");
     }
 
     /// Has `symbol` declared for the current operation, which passes it `arguments` and perhaps a `last` one.

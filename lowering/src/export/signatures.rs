@@ -12,8 +12,11 @@
 //! | `b`, `c`, `l` | `i1`, `i8`, `i64` |
 //! | `B` | A constant `i1` |
 
-use pebble_dialects::llvm::{self, Bundles, Call, CallingConvention, Func};
+use pebble_dialects::llvm::{
+    self, AddressOf, Alloca, Bundles, Call, CallingConvention, Func, Poison,
+};
 use pebble_ir::{Module, Name, Type, Value};
+use smallvec::SmallVec;
 
 use super::writer::Writer;
 
@@ -46,7 +49,7 @@ const INTRINSICS: [(&str, &str); 23] = [
     ("-pcnB", "memset"),
     ("-", "debugtrap donothing sideeffect trap"),
     ("-b", "assume"),
-    ("-p", "stackrestore va_end va_start"),
+    ("-p", "lifetime.end lifetime.start stackrestore va_end va_start"),
     ("-pp", "va_copy"),
     ("p", "stacksave"),
     ("l", "readcyclecounter readsteadycounter"),
@@ -54,6 +57,8 @@ const INTRINSICS: [(&str, &str); 23] = [
     ("nf", "llrint llround lrint lround"),
     ("b*", "is.constant"),
 ];
+
+const ALL_FLOAT_CLASSES: u64 = 0x3FF;
 
 const ASSUMPTIONS: [(&str, &str); 7] = [
     ("-", "cold ignore"),
@@ -68,24 +73,13 @@ const ASSUMPTIONS: [(&str, &str); 7] = [
 impl Writer<'_> {
     pub fn check_intrinsic_call(&mut self, call: Call, callee: Name) {
         let (m, name) = (self.m, self.m.text(callee));
-        // The name may end in those of its types, as in `llvm.sqrt.v4f32`.
-        let is_type = |part: &str| {
-            let stem = part.trim_start_matches("nx").trim_start_matches('v');
-            let stem = stem.trim_start_matches(|it: char| it.is_ascii_digit());
-            let kind = stem.trim_end_matches(|it: char| it.is_ascii_digit());
-            kind.len() < stem.len() && matches!(kind, "i" | "f" | "bf" | "p" | "ppcf")
-        };
-        let mut stem = &name["llvm.".len()..];
-        while let Some((start, _)) = stem.rsplit_once('.').filter(|parts| is_type(parts.1)) {
-            stem = start;
-        }
         if call.var_callee_type(m).is_some()
             || !call.bundles(m).is_empty()
             || call.convention(m) != CallingConvention::C
         {
             self.fail("needs a plain call for an intrinsic");
         }
-        self.check_intrinsic(stem, call.arguments(m));
+        self.check_intrinsic(stem(&name), call.arguments(m));
         self.declare_intrinsic(&name, call.arguments(m), None);
     }
 
@@ -95,21 +89,92 @@ impl Writer<'_> {
         let Some(signature) = signatures(&INTRINSICS, name).next() else {
             return self.refuse(format_args!("the intrinsic 'llvm.{}'", name.escape_debug()));
         };
-        let width = result.and_then(|ty| m.int_width(m.element_type(ty)));
-        let is_special_misfit = match name {
-            "bswap" => width.is_some_and(|bits| bits % 16 != 0),
-            "llrint" | "llround" | "lrint" | "lround" => {
-                arguments.iter().any(|&it| m.shape(m.type_of(it)).is_some())
-            }
-            "va_start" => {
-                let caller = m.parent_op(self.op).and_then(|op| m.cast::<Func>(op));
-                caller.is_some_and(|caller| !caller.function_type(m).variadic)
-            }
-            _ => false,
-        };
-        if is_special_misfit || !fits(m, signature, result, arguments) {
-            self.fail(format_args!("does not fit the signature of the intrinsic 'llvm.{name}'"));
+        if !fits(m, signature, result, arguments) {
+            return self
+                .fail(format_args!("does not fit the signature of the intrinsic 'llvm.{name}'"));
         }
+        self.check_rules(name, arguments);
+    }
+
+    /// Checks a call of the intrinsic whose full name is `name`, if that is one of the table's.
+    pub fn check_if_listed(&mut self, name: &str, arguments: &[Value]) {
+        if signatures(&INTRINSICS, stem(name)).next().is_some() {
+            self.check_intrinsic(stem(name), arguments);
+        }
+    }
+
+    /// Checks what LLVM asks of a call of `llvm.NAME` that MLIR's verifier and the signatures do not.
+    pub fn check_rules(&mut self, name: &str, arguments: &[Value]) {
+        let (m, op) = (self.m, self.op);
+        let types: SmallVec<[Type; 4]> = arguments.iter().map(|&it| m.type_of(it)).collect();
+        let width = |ty| m.int_width(m.element_type(ty));
+        let needed = match (name, &types[..], m.result_types(op).next()) {
+            ("bswap", &[ty], _) if width(ty).is_some_and(|bits| bits % 16 != 0) => {
+                "an even number of bytes"
+            }
+            ("llrint" | "llround" | "lrint" | "lround", &[ty], _) if m.shape(ty).is_some() => {
+                "a scalar"
+            }
+            ("scmp" | "ucmp", &[ty, _], Some(result))
+                if m.shape(ty) != m.shape(result) || width(result) < Some(2) =>
+            {
+                "a result of at least two bits for each lane of its operands"
+            }
+            ("ptrmask", &[pointer, mask], _)
+                if m.shape(pointer) != m.shape(mask)
+                    || width(mask) != Some(self.index_width(pointer)) =>
+            {
+                "a mask as wide as an address for each pointer"
+            }
+            ("lifetime.start" | "lifetime.end", [_], _)
+                if m.defined_by::<Alloca>(arguments[0]).is_none()
+                    && m.defined_by::<Poison>(arguments[0]).is_none() =>
+            {
+                "the result of an 'llvm.alloca'"
+            }
+            ("threadlocal.address", &[ty], result)
+                if result != Some(ty) || !self.is_thread_local(arguments[0]) =>
+            {
+                "the address of a thread-local global, and a result of that type"
+            }
+            ("stacksave", _, result) if !result.is_some_and(|ty| llvm::is_ptr(m, ty)) => {
+                "a pointer as its result"
+            }
+            ("va_copy", &[to, from], _) if to != from => "two pointers of one type",
+            ("va_start", ..)
+                if m.parent_op(op)
+                    .and_then(|it| m.cast::<Func>(it))
+                    .is_some_and(|it| !it.function_type(m).variadic) =>
+            {
+                "a variadic function around it"
+            }
+            ("is.fpclass", &[ty], result)
+                if result != Some(m.with_element_type(ty, Type::I1))
+                    || m.attr(op, "bit").and_then(|it| m.as_int(it)?.to_u64())
+                        > Some(ALL_FLOAT_CLASSES) =>
+            {
+                "a mask of ten bits, and an i1 for each lane"
+            }
+            ("powi", &[base, _], result) if result != Some(base) => {
+                "a result of the type of its base"
+            }
+            _ => return,
+        };
+        self.fail(format_args!(
+            "does not fit the signature of the intrinsic 'llvm.{name}', which needs {needed}"
+        ));
+    }
+
+    fn index_width(&self, pointers: Type) -> u32 {
+        let space = llvm::address_space(self.m, self.m.element_type(pointers)).unwrap_or(0);
+        self.index_widths.get(&space).or(self.index_widths.get(&0)).copied().unwrap_or(64)
+    }
+
+    fn is_thread_local(&self, pointer: Value) -> bool {
+        let m = self.m;
+        let symbol =
+            m.defined_by::<AddressOf>(pointer).and_then(|it| self.symbols.get(it.global_name(m)));
+        symbol.is_some_and(|op| m.attr(op, "thread_local_").is_some())
     }
 
     pub fn check_assumptions(&mut self, bundles: Bundles<'_>) {
@@ -123,6 +188,21 @@ impl Writer<'_> {
             }
         }
     }
+}
+
+/// The name of an intrinsic without `llvm.`, and without those of its types, as in `llvm.sqrt.v4f32`.
+fn stem(name: &str) -> &str {
+    let is_type = |part: &str| {
+        let stem = part.trim_start_matches("nx").trim_start_matches('v');
+        let stem = stem.trim_start_matches(|it: char| it.is_ascii_digit());
+        let kind = stem.trim_end_matches(|it: char| it.is_ascii_digit());
+        kind.len() < stem.len() && matches!(kind, "i" | "f" | "bf" | "p" | "ppcf")
+    };
+    let mut stem = &name["llvm.".len()..];
+    while let Some((start, _)) = stem.rsplit_once('.').filter(|parts| is_type(parts.1)) {
+        stem = start;
+    }
+    stem
 }
 
 fn signatures<'a>(table: &'a [(&str, &str)], name: &'a str) -> impl Iterator<Item = &'a str> {

@@ -1,7 +1,7 @@
 //! The module, its globals and its functions.
 
-use pebble_dialects::llvm::{self, Func, Global, Linkage, UnnamedAddr, Visibility};
-use pebble_ir::{Name, Type};
+use pebble_dialects::llvm::{self, Alias, Func, Global, Linkage, UnnamedAddr, Visibility};
+use pebble_ir::{Module, Name, Op, Type};
 
 use super::attributes::Alignment;
 use super::writer::{Piece, Quoted, Writer, emit};
@@ -14,16 +14,29 @@ impl Piece for Option<UnnamedAddr> {
     }
 }
 
+/// Whether `op` is gathered with the others of its kind.
+fn is_written_apart(m: &Module, op: Op) -> bool {
+    m.is::<llvm::Comdat>(op)
+        || m.is::<llvm::ComdatSelector>(op)
+        || m.is::<llvm::GlobalCtors>(op)
+        || m.is::<llvm::GlobalDtors>(op)
+        || m.is::<llvm::LinkerOptions>(op)
+        || m.is::<llvm::ModuleFlags>(op)
+}
+
 impl Writer<'_> {
     pub fn module(&mut self) {
         let m = self.m;
         self.target();
         let types_start = self.out.len();
+        self.comdats();
         for op in m.ops(m.body()) {
             self.op = op;
             match (m.cast::<Func>(op), m.cast::<Global>(op)) {
                 (Some(func), _) => self.function(func),
                 (_, Some(global)) => self.global(global),
+                _ if let Some(alias) = m.cast(op) => self.alias(alias),
+                _ if is_written_apart(m, op) => {}
                 _ => self.refuse_op(),
             }
             if self.has_failed() {
@@ -32,6 +45,9 @@ impl Writer<'_> {
         }
         self.intrinsic_declarations();
         self.library_name_attributes();
+        self.module_lists();
+        self.module_flags();
+        self.node_definitions();
         // LLVM must know a struct's fields before it reads an instruction that depends on them.
         let types = self.capture(|w| {
             for (name, (_, body)) in std::mem::take(&mut w.structs) {
@@ -48,7 +64,7 @@ impl Writer<'_> {
         let is_external = matches!(linkage, Linkage::External | Linkage::ExternWeak);
         let is_declaration =
             linkage == Linkage::ExternWeak || is_external && value.is_none() && returned.is_none();
-        self.refuse_properties(|name| matches!(name, "comdat" | "target_specific_attrs"));
+        self.refuse_properties(|name| name == "target_specific_attrs");
         self.check_global(global, is_declaration);
         emit!(
             self,
@@ -84,6 +100,7 @@ impl Writer<'_> {
             }
         }
         self.named(", section ", global.section(m));
+        self.comdat(",");
         emit!(self, Alignment(",", global.alignment(m)), "\n");
     }
 
@@ -133,7 +150,9 @@ impl Writer<'_> {
         let m = self.m;
         let space = self.symbols.get(name).map(|op| match m.cast::<Global>(op) {
             Some(global) => global.addr_space(m),
-            None => self.code_space,
+            None => (m.cast::<Alias>(op).and_then(|alias| alias.returned(m)))
+                .and_then(|address| llvm::address_space(m, m.type_of(address)))
+                .unwrap_or(self.code_space),
         });
         let problem = match space {
             None => "is not in the module",
@@ -148,7 +167,6 @@ impl Writer<'_> {
         let m = self.m;
         let (ty, name) = (func.function_type(m), func.sym_name(m));
         let blocks = self.number_body(func.body(m));
-        self.refuse_properties(|name| name == "comdat");
         if m.bytes(name).starts_with(b"llvm.") {
             if !blocks.is_empty() {
                 self.fail("cannot have a body, since LLVM keeps names that start with 'llvm.' for its intrinsics");
@@ -184,6 +202,7 @@ impl Writer<'_> {
             self.disown_library_names();
         }
         self.named(" section ", func.section(m));
+        self.comdat("");
         emit!(self, Alignment("", func.alignment(m)));
         self.named(" gc ", func.garbage_collector(m));
         if !blocks.is_empty() {
@@ -192,6 +211,11 @@ impl Writer<'_> {
                 emit!(self, " personality ", pointer, " ");
                 self.address(personality, pointer);
             }
+            if let Some(count) = func.function_entry_count(m) {
+                let node = self.node(|w| emit!(w, "!{!\"function_entry_count\", i64 ", count, "}"));
+                emit!(self, " !prof ", node);
+            }
+            self.debug_function(name);
             emit!(self, " {\n");
             self.body(&blocks);
             emit!(self, "}\n");
@@ -204,7 +228,7 @@ impl Writer<'_> {
         );
     }
 
-    fn linkage(&mut self, linkage: Linkage, dso_local: bool, visibility: Visibility) {
+    pub fn linkage(&mut self, linkage: Linkage, dso_local: bool, visibility: Visibility) {
         if linkage != Linkage::External {
             emit!(self, " ", Linkage::DEFINITION.keyword(linkage.bits()));
         }

@@ -1,5 +1,7 @@
 //! What the module says of its target: the data layout, the triple and assembly.
 
+use pebble_dialects::dlti::DataLayout;
+
 use super::writer::{Quoted, Writer, emit};
 
 /// The sizes and alignments that types have in Pebble, which are those of x86-64 and AArch64.
@@ -16,7 +18,16 @@ impl Writer<'_> {
         let stated = |name| m.attr(m.root(), name).and_then(text).filter(|text| !text.is_empty());
         let triple = stated("llvm.target_triple");
         self.stack_space = triple.filter(|triple| triple.starts_with(b"amdgcn")).map(|_| 5);
-        match stated("llvm.data_layout") {
+        let specified =
+            match DataLayout::of(m, m.root()).filter(|_| stated("llvm.data_layout").is_none()) {
+                Some(layout) => layout.to_llvm().unwrap_or_else(|why| {
+                    self.fail(format_args!("has a data layout that cannot be exported: {why}"));
+                    String::new()
+                }),
+                None => String::new(),
+            };
+        match stated("llvm.data_layout").or(Some(specified.as_bytes()).filter(|it| !it.is_empty()))
+        {
             Some(layout) => self.own_layout(layout),
             // LLVM knows the layout of a target that is named.
             None if triple.is_some() => {}
@@ -34,14 +45,22 @@ impl Writer<'_> {
         for part in String::from_utf8_lossy(layout).split('-') {
             if check_part(part).is_none() {
                 self.fail(format_args!(
-                    "has an 'llvm.data_layout' whose part '{}' LLVM cannot read",
+                    "has a data layout whose part '{}' LLVM cannot read",
                     part.escape_debug()
                 ));
             }
             self.code_space = part.strip_prefix('P').and_then(number).unwrap_or(self.code_space);
+            self.index_widths.extend(index_width(part));
         }
         emit!(self, "target datalayout = ", Quoted(layout), "\n");
     }
+}
+
+/// The address space that `part` is about, and the bits of an index there.
+fn index_width(part: &str) -> Option<(u32, u32)> {
+    let fields: Vec<&str> = part.strip_prefix('p')?.split(':').collect();
+    let space = number(fields[0].trim_start_matches(['e', 'u'])).unwrap_or(0);
+    Some((space, size(fields.get(4).or(fields.get(1))?)?))
 }
 
 /// Gives nothing unless `part` is one specification of a data layout.

@@ -1,11 +1,15 @@
 //! The output under construction, and the pieces that [`emit!`] joins.
 
+use std::cell::OnceCell;
 use std::fmt::{Display, Write};
 
 use indexmap::{IndexMap, IndexSet};
-use pebble_ir::{Diagnostic, Module, Name, Op, SymbolTable, Type, Value};
+use pebble_dialects::llvm::Alias;
+use pebble_ir::{Diagnostic, Module, Name, Op, Resources, SymbolTable, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::lines::Lines;
+use super::metadata::Nodes;
 use crate::runtime::c_library;
 
 /// Appends each [`Piece`] in turn.
@@ -47,6 +51,13 @@ pub(super) struct Writer<'m> {
     pub intrinsics: IndexMap<String, (Option<Type>, Vec<Type>)>,
     /// How many more members of constants may be written.
     pub members_left: u64,
+    /// The bits of an address in each space for which the data layout states them.
+    pub index_widths: FxHashMap<u32, u32>,
+    /// The aliases whose targets have been checked.
+    pub sound_aliases: FxHashSet<Alias>,
+    pub resources: OnceCell<Resources>,
+    pub nodes: Nodes,
+    pub lines: Option<Lines<'m>>,
 }
 
 impl<'m> Writer<'m> {
@@ -68,6 +79,11 @@ impl<'m> Writer<'m> {
             structs: IndexMap::new(),
             intrinsics: IndexMap::new(),
             members_left: super::constants::MOST_MEMBERS,
+            index_widths: FxHashMap::default(),
+            sound_aliases: FxHashSet::default(),
+            resources: OnceCell::new(),
+            nodes: Nodes::default(),
+            lines: None,
         }
     }
 

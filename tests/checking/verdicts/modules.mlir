@@ -121,7 +121,7 @@ llvm.func @f(%x: i8) {
 }
 
 // case a constructor is dropped: unknown llvm.mlir.global_ctors
-"llvm.mlir.global_ctors"() <{ctors = [@init], priorities = [0 : i32]}> : () -> ()
+llvm.mlir.global_ctors ctors = [@init], priorities = [0 : i32], data = [#llvm.zero]
 llvm.func internal @init() {
   llvm.return
 }
@@ -136,8 +136,8 @@ llvm.func @f() {
   llvm.return
 }
 
-// case its function is dropped: unknown @init
-"llvm.mlir.global_ctors"() <{ctors = [@init], priorities = [0 : i32]}> : () -> ()
+// case its function changes: invalid @init
+llvm.mlir.global_ctors ctors = [@init], priorities = [0 : i32], data = [#llvm.zero]
 llvm.func internal @init() {
   llvm.return
 }
@@ -145,7 +145,11 @@ llvm.func @f() {
   llvm.return
 }
 // after
-"llvm.mlir.global_ctors"() <{ctors = [@init], priorities = [0 : i32]}> : () -> ()
+llvm.mlir.global_ctors ctors = [@init], priorities = [0 : i32], data = [#llvm.zero]
+llvm.func internal @init() {
+  llvm.intr.trap
+  llvm.return
+}
 llvm.func @f() {
   llvm.return
 }
@@ -190,4 +194,157 @@ func.func @f(%x: i8 {llvm.range = #llvm.constant_range<i8, 2, 9>}) -> i8 attribu
 // after
 llvm.func weak_odr @f(%x: i8 {llvm.range = #llvm.constant_range<i8, 2, 9>}) -> i8 attributes {memory_effects = #llvm.memory_effects<other = none, argMem = none, inaccessibleMem = none, errnoMem = none, targetMem0 = none, targetMem1 = none>} {
   llvm.return %x : i8
+}
+
+// case a load through an alias is folded: valid
+llvm.mlir.global internal constant @a(1 : i8) : i8
+llvm.mlir.global internal constant @b(2 : i8) : i8
+llvm.mlir.alias external @c : i8 {
+  %0 = llvm.mlir.addressof @a : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+llvm.func @f() -> i8 {
+  %p = llvm.mlir.addressof @c : !llvm.ptr
+  %x = llvm.load %p : !llvm.ptr -> i8
+  llvm.return %x : i8
+}
+// after
+llvm.mlir.global internal constant @a(1 : i8) : i8
+llvm.mlir.global internal constant @b(2 : i8) : i8
+llvm.mlir.alias external @c : i8 {
+  %0 = llvm.mlir.addressof @a : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+llvm.func @f() -> i8 {
+  %x = llvm.mlir.constant(1 : i8) : i8
+  llvm.return %x : i8
+}
+
+// case it is folded wrongly: invalid @f
+llvm.mlir.global internal constant @a(1 : i8) : i8
+llvm.mlir.global internal constant @b(2 : i8) : i8
+llvm.mlir.alias external @c : i8 {
+  %0 = llvm.mlir.addressof @a : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+llvm.func @f() -> i8 {
+  %p = llvm.mlir.addressof @c : !llvm.ptr
+  %x = llvm.load %p : !llvm.ptr -> i8
+  llvm.return %x : i8
+}
+// after
+llvm.mlir.global internal constant @a(1 : i8) : i8
+llvm.mlir.global internal constant @b(2 : i8) : i8
+llvm.mlir.alias external @c : i8 {
+  %0 = llvm.mlir.addressof @a : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+llvm.func @f() -> i8 {
+  %x = llvm.mlir.constant(2 : i8) : i8
+  llvm.return %x : i8
+}
+
+// case the alias may be replaced: unknown defined elsewhere
+llvm.mlir.global internal constant @a(1 : i8) : i8
+llvm.mlir.global internal constant @b(2 : i8) : i8
+llvm.mlir.alias weak @c : i8 {
+  %0 = llvm.mlir.addressof @a : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+llvm.func @f() -> i8 {
+  %p = llvm.mlir.addressof @c : !llvm.ptr
+  %x = llvm.load %p : !llvm.ptr -> i8
+  llvm.return %x : i8
+}
+// after
+llvm.mlir.global internal constant @a(1 : i8) : i8
+llvm.mlir.global internal constant @b(2 : i8) : i8
+llvm.mlir.alias weak @c : i8 {
+  %0 = llvm.mlir.addressof @a : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+llvm.func @f() -> i8 {
+  %x = llvm.mlir.constant(1 : i8) : i8
+  llvm.return %x : i8
+}
+
+// case an alias gets another target: unknown llvm.mlir.alias
+llvm.mlir.global internal constant @a(1 : i8) : i8
+llvm.mlir.global internal constant @b(2 : i8) : i8
+llvm.mlir.alias external @c : i8 {
+  %0 = llvm.mlir.addressof @a : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+// after
+llvm.mlir.global internal constant @a(1 : i8) : i8
+llvm.mlir.global internal constant @b(2 : i8) : i8
+llvm.mlir.alias external @c : i8 {
+  %0 = llvm.mlir.addressof @b : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+
+// case an atomic update gets weaker: unknown ordering
+llvm.func @f(%x: i8) -> i8 {
+  %one = llvm.mlir.constant(1 : i8) : i8
+  %p = llvm.alloca %one x i8 : (i8) -> !llvm.ptr
+  llvm.store %x, %p : i8, !llvm.ptr
+  %y = llvm.atomicrmw add %p, %x seq_cst : !llvm.ptr, i8
+  llvm.return %y : i8
+}
+// after
+llvm.func @f(%x: i8) -> i8 {
+  %one = llvm.mlir.constant(1 : i8) : i8
+  %p = llvm.alloca %one x i8 : (i8) -> !llvm.ptr
+  llvm.store %x, %p : i8, !llvm.ptr
+  %y = llvm.atomicrmw add %p, %x monotonic : !llvm.ptr, i8
+  llvm.return %y : i8
+}
+
+// case a lifetime starts too late: invalid @f
+llvm.func @f(%x: i8) -> i8 {
+  %one = llvm.mlir.constant(1 : i8) : i8
+  %p = llvm.alloca %one x i8 : (i8) -> !llvm.ptr
+  llvm.store %x, %p : i8, !llvm.ptr
+  llvm.return %x : i8
+}
+// after
+llvm.func @f(%x: i8) -> i8 {
+  %one = llvm.mlir.constant(1 : i8) : i8
+  %p = llvm.alloca %one x i8 : (i8) -> !llvm.ptr
+  llvm.store %x, %p : i8, !llvm.ptr
+  llvm.intr.lifetime.start %p : !llvm.ptr
+  llvm.return %x : i8
+}
+
+// case null is read in another address space: unknown address space
+llvm.func @f() -> i8 {
+  %p = llvm.mlir.zero : !llvm.ptr<1>
+  %y = llvm.load %p : !llvm.ptr<1> -> i8
+  llvm.return %y : i8
+}
+// after
+llvm.func @f() -> i8 {
+  %x = llvm.mlir.constant(1 : i8) : i8
+  llvm.return %x : i8
+}
+
+// case a trap gets another kind: unknown failureKind
+llvm.func @f() {
+  llvm.intr.ubsantrap <{failureKind = 1 : i8}>
+  llvm.return
+}
+// after
+llvm.func @f() {
+  llvm.intr.ubsantrap <{failureKind = 2 : i8}>
+  llvm.return
+}
+
+// case a fence is dropped: unknown ordering
+llvm.func @f() {
+  llvm.fence acquire
+  llvm.return
+}
+// after
+llvm.func @f() {
+  llvm.return
 }

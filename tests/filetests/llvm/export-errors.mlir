@@ -284,3 +284,94 @@ llvm.mlir.global @g() : i64 {
   %wide = llvm.trunc %two : i8 to i64
   llvm.return %wide : i64
 }
+
+// -----
+
+llvm.func @f(%x: i8) {
+  // expected-error @+1 {{an even number of bytes}}
+  %0 = llvm.intr.bswap(%x) : (i8) -> i8
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%x: i8) {
+  // expected-error @+1 {{at least two bits}}
+  %0 = llvm.intr.scmp(%x, %x) : (i8, i8) -> i1
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr, %x: i8) {
+  // expected-error @+1 {{as wide as an address}}
+  %0 = llvm.intr.ptrmask %p, %x : (!llvm.ptr, i8) -> !llvm.ptr
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr) {
+  // expected-error @+1 {{the result of an 'llvm.alloca'}}
+  llvm.intr.lifetime.end %p : !llvm.ptr
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr) {
+  // expected-error @+1 {{a variadic function around it}}
+  llvm.intr.vastart %p : !llvm.ptr
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr) {
+  // expected-error @+1 {{has 0 input constraints for 1 operands}}
+  llvm.inline_asm "", "~{memory}" %p : (!llvm.ptr) -> ()
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr) {
+  // expected-error @+1 {{with an 'elementtype' as operand 0}}
+  llvm.inline_asm "", "=*m" %p : (!llvm.ptr) -> ()
+  llvm.return
+}
+
+// -----
+
+// expected-error @+1 {{leads to itself}}
+llvm.mlir.alias @a : i8 {
+  %0 = llvm.mlir.addressof @a : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+
+// -----
+
+llvm.func @g()
+// expected-error @+1 {{a target that is defined in its module}}
+llvm.mlir.alias @a : i8 {
+  %0 = llvm.mlir.addressof @g : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+
+// -----
+
+llvm.comdat @c {
+  llvm.comdat_selector @a any
+}
+// expected-error @+1 {{cannot be in a comdat}}
+llvm.func @g() comdat(@c::@a)
+
+// -----
+
+// expected-error @+1 {{does not suit its key or behavior}}
+llvm.module_flags [#llvm.mlir.module_flag<min, "a", "b">]
+
+// -----
+
+// expected-error @+1 {{needs 8 bytes in the resource 'absent'}}
+llvm.mlir.global @g(dense_resource<absent> : tensor<2xf32>) : !llvm.array<2 x f32>

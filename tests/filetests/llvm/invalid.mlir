@@ -140,3 +140,99 @@ llvm.func @f() {
   %0 = llvm.mlir.addressof @missing : !llvm.ptr
   llvm.return
 }
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr, %x: i128) {
+  // expected-error @+1 {{needs i8, i16, i32 or i64}}
+  %0 = llvm.atomicrmw add %p, %x monotonic : !llvm.ptr, i128
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr, %x: i8) {
+  // expected-error @+1 {{at least 'monotonic'}}
+  %0 = llvm.atomicrmw xchg %p, %x unordered : !llvm.ptr, i8
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr, %x: i8) {
+  // expected-error @+1 {{cannot release then}}
+  %0 = llvm.cmpxchg %p, %x, %x acq_rel release : !llvm.ptr, i8
+  llvm.return
+}
+
+// -----
+
+llvm.func @f() {
+  // expected-error @+1 {{needs the ordering 'acquire'}}
+  llvm.fence monotonic
+  llvm.return
+}
+
+// -----
+
+llvm.func @f() {
+  // expected-error @+1 {{starts with 'llvm.'}}
+  llvm.call_intrinsic "trap"() : () -> ()
+  llvm.return
+}
+
+// -----
+
+llvm.func @f() {
+  // expected-error @+1 {{must be directly in a module}}
+  llvm.linker_options []
+  llvm.return
+}
+
+// -----
+
+llvm.func @f() {
+  // expected-error @+1 {{no further field of #llvm.loop_unroll}}
+  llvm.intr.trap {hint = #llvm.loop_unroll<full = true, full = true>}
+  llvm.return
+}
+
+// -----
+
+llvm.func @f() {
+  // expected-error @+1 {{#llvm.alias_scope needs 'domain'}}
+  llvm.intr.experimental.noalias.scope.decl <id = "a">
+  llvm.return
+}
+
+// -----
+
+// expected-error @+1 {{needs an integer or a string}}
+llvm.module_flags [#llvm.mlir.module_flag<max, "a", 1.5>]
+
+// -----
+
+llvm.func @f()
+// expected-error @+1 {{which has no body}}
+llvm.mlir.global_dtors dtors = [@f], priorities = [0 : i32], data = [#llvm.zero]
+
+// -----
+
+// expected-error @+1 {{needs one priority}}
+llvm.mlir.global_ctors ctors = [], priorities = [0 : i32], data = []
+
+// -----
+
+llvm.comdat @c {
+  llvm.comdat_selector @a any
+}
+// expected-error @+1 {{which is no 'llvm.comdat_selector'}}
+llvm.mlir.global @g(0 : i8) comdat(@c::@b) : i8
+
+// -----
+
+// expected-error @+1 {{cannot have 'common' linkage}}
+llvm.mlir.alias common @a : i8 {
+  %0 = llvm.mlir.addressof @a : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}

@@ -1,9 +1,22 @@
-//! The text of the intrinsics for debuggers and sanitizers.
+//! The text of the intrinsics for alias analysis, debuggers and sanitizers.
 
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Parsed};
 use pebble_ir::{Module, Op};
 
 use crate::llvm::attributes::opaque_body;
+use crate::llvm::metadata::ALIAS_SCOPE;
+
+/// `llvm.intr.experimental.noalias.scope.decl #scope {..}`
+pub fn parse_scope(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
+    op.set(p.context(), "scope", p.attr_of_definition(&ALIAS_SCOPE)?);
+    p.attr_dict(op)
+}
+
+pub fn print_scope(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
+    p.text(" ");
+    p.list(m.attr(op, "scope"), |p, scope| p.attr_without_name(scope));
+    p.attr_dict(op, &["scope"]);
+}
 
 /// `llvm.intr.dbg.value #variable #expression = %value : i32 {..}`, where the expression is optional.
 pub fn parse_debug_variable(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
