@@ -59,15 +59,6 @@ fn run(flags: &Flags, registry: &Registry, context: &Arc<Context>) -> Result<boo
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread();
         pool.build_global().map_err(|cause| cli::error(cause.to_string()))?;
     }
-    let pipeline = pipeline(flags, registry, context)?;
-    Session::new(flags, context, &pipeline).run()
-}
-
-fn pipeline(
-    flags: &Flags,
-    registry: &Registry,
-    context: &Arc<Context>,
-) -> Result<Pipeline, Diagnostic> {
     for name in flags.mlir_print_ir_before.iter().chain(&flags.mlir_print_ir_after) {
         registry.find_pass(name)?;
     }
@@ -83,12 +74,23 @@ fn pipeline(
     let mut setup = PassSetup::new(registry, context);
     setup.index_width = flags.index_bitwidth.unwrap_or(setup.index_width);
     setup.read_file = &read_file;
+    let usual = pipeline(flags, &setup)?;
+    overwriting::refuse(flags, texts.borrow().keys().map(Path::new))?;
+    let for_width = |index_width| {
+        let mut setup = setup;
+        setup.index_width = index_width;
+        pipeline(flags, &setup)
+    };
+    Session::new(flags, context, &usual, &for_width).run()
+}
+
+fn pipeline(flags: &Flags, setup: &PassSetup<'_>) -> Result<Pipeline, Diagnostic> {
     let mut pipeline = match &flags.pass_pipeline {
-        Some(text) => Pipeline::parse(text, &setup)?,
+        Some(text) => Pipeline::parse(text, setup)?,
         None => Pipeline::default(),
     };
     for (name, options) in &flags.passes {
-        pipeline.add_named(name, options, &setup)?;
+        pipeline.add_named(name, options, setup)?;
     }
     if let (Some(flag), Some(option)) = (flags.index_bitwidth, pipeline.index_width())
         && flag != option
@@ -97,6 +99,5 @@ fn pipeline(
             "a pipeline has one width of 'index', but --index-bitwidth gives {flag} and a pass gives {option}"
         )));
     }
-    overwriting::refuse(flags, texts.borrow().keys().map(Path::new))?;
     Ok(pipeline)
 }

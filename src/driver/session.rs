@@ -18,10 +18,14 @@ use super::tracing::{self, OpenTrace};
 use super::validation::Audit;
 use crate::cli::{self, Input};
 
+/// Builds the pipeline again, for an `index` of so many bits.
+type ForWidth<'a> = &'a dyn Fn(u32) -> Result<Pipeline, Diagnostic>;
+
 pub(super) struct Session<'a> {
     flags: &'a Flags,
     context: &'a Arc<Context>,
     pipeline: &'a Pipeline,
+    for_width: ForWidth<'a>,
     timing: Timing,
     trace: Option<OpenTrace>,
     audit: Option<Audit>,
@@ -35,9 +39,14 @@ pub(super) enum Product {
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(flags: &'a Flags, context: &'a Arc<Context>, pipeline: &'a Pipeline) -> Self {
+    pub(super) fn new(
+        flags: &'a Flags,
+        context: &'a Arc<Context>,
+        pipeline: &'a Pipeline,
+        for_width: ForWidth<'a>,
+    ) -> Self {
         let audit = flags.validation.start(pipeline, flags.index_bitwidth);
-        Session { flags, context, pipeline, timing: Timing::start(), trace: None, audit }
+        Session { flags, context, pipeline, for_width, timing: Timing::start(), trace: None, audit }
     }
 
     /// Gives whether all went well.
@@ -107,6 +116,8 @@ impl<'a> Session<'a> {
             }
             groups => groups,
         };
+        let fitted = self.fit_to_layout(&division).map_err(alone)?;
+        steps = fitted.as_ref().map_or(steps, Pipeline::steps);
         let mut module = loop {
             let mut module = match division {
                 Division::Whole(module) => module,
@@ -134,6 +145,17 @@ impl<'a> Session<'a> {
             (Emit::Llvm, None) => export::to_llvm_ir(&module),
         };
         llvm_ir.map(Product::LlvmIr).map_err(alone)
+    }
+
+    /// The pipeline for the width of `index` that the module states, unless the command line gives one.
+    fn fit_to_layout(&self, division: &Division) -> Result<Option<Pipeline>, Diagnostic> {
+        let is_given = self.flags.index_bitwidth.or(self.pipeline.index_width()).is_some();
+        let stated = match division {
+            _ if is_given || self.pipeline.steps().is_empty() => None,
+            Division::Whole(module) => module.stated_index_width()?,
+            Division::Groups(groups) => groups.frame().stated_index_width()?,
+        };
+        stated.map(self.for_width).transpose()
     }
 
     fn run_and_check(
