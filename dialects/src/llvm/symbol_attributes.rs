@@ -29,6 +29,7 @@ pub(crate) const MODELLED: &[&str] = &[
     "target_features",
     "memory_effects",
     "llvm.emit_c_interface",
+    "llvm.bareptr",
 ];
 
 pub(crate) const DESCRIPTIVE: &[&str] = &[
@@ -131,9 +132,10 @@ pub(crate) fn define_function(
             let is_scalar = |&ty| m.scalar_width(ty).is_some();
             let is_direct =
                 definition.results.len() < 2 && definition.results.iter().all(is_scalar);
+            let twin = format!("_mlir_ciface_{name}");
             if is_direct && !m.is_known_external(&name) {
-                definition.linked_as = Some(m.name(format!("_mlir_ciface_{name}")));
-            } else {
+                definition.linked_as = Some(m.name(twin));
+            } else if !m.is_known_external(&twin) {
                 m.opaque("llvm.emit_c_interface", None);
             }
         }
