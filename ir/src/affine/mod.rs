@@ -27,7 +27,7 @@ use std::sync::OnceLock;
 
 pub use expr::{AffineBinary, AffineExpr, AffineOperator};
 pub use map::{AffineMap, AffineSet};
-pub use overflow::Interval;
+pub use overflow::{Interval, Machine};
 
 use crate::{Attr, AttrKind, Context, Name, text};
 

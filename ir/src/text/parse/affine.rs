@@ -211,6 +211,12 @@ impl<'a> Parser<'a> {
 }
 
 impl OpParser<'_> {
+    /// Takes a `%name` that is about to be defined, such as that of a loop's counter.
+    pub fn new_name(&mut self) -> Parsed<super::Operand> {
+        let name = self.value_name()?;
+        if self.at("#") { Err(self.error("an argument has no result number")) } else { Ok(name) }
+    }
+
     /// Takes expressions such as `%i + 1, symbol(%n)` between `open` and `close`. Gives the map of
     /// them, and an operand for each of its dimensions and then each of its symbols.
     pub fn affine_exprs(&mut self, open: &str, close: &str) -> Parsed<(AffineMap, Operands)> {

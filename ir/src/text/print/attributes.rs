@@ -89,8 +89,14 @@ impl Printer<'_> {
                 return Some(ty);
             }
             AttrKind::Strided(ref strides, offset) => self.strided(strides, offset),
-            AttrKind::AffineMap(body) => self.texts(["affine_map<", &context.text(body), ">"]),
-            AttrKind::AffineSet(body) => self.texts(["affine_set<", &context.text(body), ">"]),
+            AttrKind::AffineMap(body) => match context.as_affine_map(attr) {
+                Some(map) => self.display(format_args!("affine_map<{map}>")),
+                None => self.texts(["affine_map<", &context.text(body), ">"]),
+            },
+            AttrKind::AffineSet(body) => match context.as_affine_set(attr) {
+                Some(set) => self.display(format_args!("affine_set<{set}>")),
+                None => self.texts(["affine_set<", &context.text(body), ">"]),
+            },
             AttrKind::Distinct(number, wrapped) => {
                 let number = self.distinct_number(number);
                 self.display(format_args!("distinct[{number}]<"));
