@@ -94,7 +94,8 @@ impl Available {
         let state = match impact(module, op) {
             Impact::None => 0,
             Impact::Reads => self.memory_state,
-            Impact::Allocates | Impact::Observable => return self.memory_state += 1,
+            Impact::Allocates => return,
+            Impact::Observable => return self.memory_state += 1,
         };
         if module.results(op).is_empty() || module.has_traits(op, Traits::TERMINATOR) {
             return;

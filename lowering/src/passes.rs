@@ -81,7 +81,8 @@ fn same_types(_index_width: u32) -> TypeConverter {
 }
 
 /// The sets that are no part of the conversion to `llvm`.
-const OTHER_SETS: [PatternSet; 4] = [
+const OTHER_SETS: [PatternSet; 5] = [
+    PatternSet::conversion("strided-metadata-queries", |_| strided_metadata::query_patterns()),
     PatternSet::conversion("memref-to-aligned-alloc", |bits| {
         memref_to_llvm::aligned_patterns(&llvm_types(bits))
     }),

@@ -95,8 +95,23 @@ impl<'m> Descriptor<'m> {
     /// The address of the element at `subscripts`. One that is out of bounds is undefined behavior.
     pub fn address(&self, m: &Core<'m>, subscripts: &[Term<'m>]) -> Term<'m> {
         let address = self.address_unchecked(m, subscripts);
-        for (subscript, size) in subscripts.iter().zip(&self.sizes) {
-            m.undefined_if(subscript.uge(size.value), "a subscript is out of bounds");
+        let (mut place, mut overflows) = (self.offset.value.like(0), m.bool(false));
+        for ((&subscript, size), stride) in subscripts.iter().zip(&self.sizes).zip(&self.strides) {
+            m.undefined_if(
+                subscript.slt(0) | subscript.sge(size.value),
+                "a subscript is out of bounds",
+            );
+            let step = subscript * stride.value;
+            overflows =
+                overflows | subscript.smul_overflows(stride.value) | place.sadd_overflows(step);
+            place = place + step;
+        }
+        let bytes = m.int(64, self.element.size() as i64);
+        overflows = overflows | place.sext(64).smul_overflows(bytes);
+        m.undefined_if(overflows, "the address of an element overflows");
+        if self.offset.value.known() != Some(0) {
+            let first = self.aligned.value.offset_by(self.offset.value.sext(64) * bytes);
+            m.undefined_if(!first.in_bounds(), "a memref starts outside its memory");
         }
         address
     }

@@ -5,7 +5,7 @@
 macro_rules! with_memref {
     ($($body:expr),+ $(,)?) => {
         concat!(
-            "memref.global \"private\" @four : memref<4xi8> = dense<[1, 2, 3, 4]>
+            "memref.global \"private\" constant @four : memref<4xi8> = dense<[1, 2, 3, 4]>
             func.func @f(%a: i2, %b: i2) -> i8 {
               %i = arith.index_castui %a : i2 to index
               %j = arith.index_castui %b : i2 to index
@@ -22,8 +22,11 @@ pub(super) const LOAD: &[&str] = &[with_memref!("%r = memref.load %d[%i] : memre
 
 pub(super) const STORE: &[&str] = &[with_memref!(
     "%v = arith.constant 9 : i8
-    memref.store %v, %d[%i] : memref<?xi8>
-    %r = memref.load %m[%j] : memref<4xi8>"
+    %t = memref.alloca() : memref<4xi8>
+    memref.copy %m, %t : memref<4xi8> to memref<4xi8>
+    %u = memref.cast %t : memref<4xi8> to memref<?xi8>
+    memref.store %v, %u[%i] : memref<?xi8>
+    %r = memref.load %t[%j] : memref<4xi8>"
 )];
 
 pub(super) const DEALLOC: &[&str] = &["func.func @f() {
@@ -91,6 +94,10 @@ pub(super) const REINTERPRET_CAST: &[&str] = &[
         %v = memref.reinterpret_cast %s to offset: [1], sizes: [3], strides: [1]
           : memref<2xi8> to memref<3xi8, strided<[1], offset: 1>>
         %r = memref.load %v[%i] : memref<3xi8, strided<[1], offset: 1>>"
+    ),
+    with_memref!(
+        "%v = memref.reinterpret_cast %m to offset: [0], sizes: [4], strides: [1] : memref<4xi8> to memref<4xi8>
+        %r = memref.load %v[%i] : memref<4xi8>"
     ),
     // Equal types do not show that the strides are equal.
     with_memref!(

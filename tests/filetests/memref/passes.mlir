@@ -22,6 +22,16 @@ func.func @two_elements(%x: i32, %i: index, %j: index) -> i32 {
   return %r : i32
 }
 
+// An allocation changes no memory that was read before it.
+// CHECK-LABEL: @across_allocation
+// CHECK: return %[[X:.*]], %[[X]], %alloc
+func.func @across_allocation(%m: memref<i32>) -> (i32, i32, memref<i32>) {
+  %a = memref.load %m[] : memref<i32>
+  %new = memref.alloc() : memref<i32>
+  %b = memref.load %m[] : memref<i32>
+  return %a, %b, %new : i32, i32, memref<i32>
+}
+
 // Views and sizes leave the loop. A cast that may fail stays, since the loop may never run.
 // CHECK-LABEL: @hoisted
 // CHECK: memref.dim

@@ -1,5 +1,7 @@
 // RUN: pebble-run %s --call all | FileCheck %s
 // RUN: pebble-opt %s --canonicalize | pebble-run --call all | FileCheck %s
+// RUN: pebble-opt %s --expand-strided-metadata | pebble-run --call all | FileCheck %s
+// RUN: pebble-opt %s --convert-pebble-to-llvm | pebble-run --call all | FileCheck %s
 
 memref.global "private" constant @table : memref<3x4xi32> = dense<[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]]>
 memref.global "private" @counter : memref<i32> = dense<40>
