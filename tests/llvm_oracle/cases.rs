@@ -16,6 +16,9 @@ pub struct Case {
     pub conditions: Vec<String>,
 }
 
+/// The operations that `opt` does not fold, so that only their values can be compared.
+pub const UNFOLDED: [&str; 2] = ["intr.sshl.sat", "intr.ushl.sat"];
+
 const ONE: &[&str] = &["$T"];
 const TWO: &[&str] = &["$T", "$T"];
 
@@ -100,10 +103,8 @@ fn intrinsics(all: &mut Vec<Case>) {
     for op in ["intr.sadd.sat", "intr.ssub.sat", "intr.uadd.sat", "intr.usub.sat"] {
         all.push(case(op, TWO, "$T", "(%a, %b) : ($T, $T) -> $T"));
     }
-    // LLVM folds these to some value where the amount is too large.
-    for op in ["intr.sshl.sat", "intr.ushl.sat"] {
-        let too_far = "%ones = shl $T -1, %b\n %broken = icmp eq $T %ones, 0".to_owned();
-        all.push(case(op, TWO, "$T", "(%a, %b) : ($T, $T) -> $T").poison_if([too_far]));
+    for op in UNFOLDED {
+        all.push(case(op, TWO, "$T", "(%a, %b) : ($T, $T) -> $T"));
     }
     for op in ["intr.scmp", "intr.ucmp"] {
         all.push(case(op, TWO, "i8", "(%a, %b) : ($T, $T) -> i8"));

@@ -21,7 +21,9 @@ fn main() {
     let mut trials = Vec::new();
     for &op in &ops {
         trials.push(trial("lli-22", "values", op, &[1, 8, 16, 32, 64], running::compare));
-        trials.push(trial("opt-22", "poison", op, &[4, 8, 64], folding::compare));
+        if !cases::UNFOLDED.contains(&op) {
+            trials.push(trial("opt-22", "poison", op, &[4, 8, 64], folding::compare));
+        }
     }
     trials.push(Trial::test("every_integer_operation_has_a_case", move || {
         let integer_ops = llvm::DIALECT.ops.iter().filter(|definition| {

@@ -5,10 +5,11 @@ use std::ops::Range;
 use pebble_ir::definition::{ANY_TYPE, Effects, I1, I32ArrayAttr, INTEGER, Optional};
 use pebble_ir::interfaces::{Branch, Known};
 use pebble_ir::meaning::Core;
-use pebble_ir::{AttrKind, Block, Diagnostic, Int, Module, Op, Traits, Value, define_op};
+use pebble_ir::{Attr, AttrKind, Block, Diagnostic, Int, Module, Op, Traits, Value, define_op};
 
 use super::attributes::{CaseValues, LoopAnnotation, Sizes};
 use super::constant::element_count;
+use super::metadata;
 use super::syntax::instructions;
 use super::type_rules::ANY;
 
@@ -60,9 +61,17 @@ define_op! {
     }
 }
 
+/// The annotation of the loop whose back edge is `branch`. Lowering an `scf` loop leaves it under the
+/// name `llvm.loop_annotation`, as in MLIR.
+pub fn loop_annotation(m: &Module, branch: Op) -> Option<Attr> {
+    let stated =
+        m.attr(branch, "loop_annotation").or_else(|| m.attr(branch, "llvm.loop_annotation"));
+    stated.filter(|&it| metadata::is(m, it, &metadata::LOOP))
+}
+
 /// A loop's annotation is a list of hints, unless it promises progress or independent iterations.
 fn note_loop_promises(m: &Core<'_>) {
-    let annotation = m.attr(m.op(), "loop_annotation");
+    let annotation = loop_annotation(m, m.op());
     let text = annotation.map(|it| m.show_attr(it)).unwrap_or_default();
     if text.contains("mustProgress") || text.contains("parallelAccesses") {
         m.opaque("loop_annotation", annotation);

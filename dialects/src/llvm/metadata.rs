@@ -21,7 +21,13 @@ pub(super) enum Kind {
     Number,
     Text,
     Symbol,
+    /// A fused location.
     Location,
+    Distinct,
+    /// A `distinct` attribute or a string.
+    Identity,
+    /// A root or a type, for alias analysis.
+    TypeNode,
     /// One of these words, stored as a string.
     Keyword(&'static [&'static str]),
     /// A record, whose name may be left out.
@@ -118,12 +124,12 @@ records! {
     /// Whether to move a condition out of a loop.
     UNSWITCH = "loop_unswitch".alias("#loop_unswitch") { partialDisable: Bool }
     /// A set of accesses that a loop can declare independent between its iterations.
-    ACCESS_GROUP = "access_group".alias("#access_group") { id required: Any }
+    ACCESS_GROUP = "access_group".alias("#access_group") { id required: Distinct }
     /// A set of alias scopes.
     DOMAIN = "alias_scope_domain".alias("#alias_scope_domain") { id required: Any, description: Text }
     /// A set of accesses that others can declare not to alias.
     ALIAS_SCOPE = "alias_scope".alias("#alias_scope") {
-        id required: Any, domain required: One(&DOMAIN), description: Text,
+        id required: Identity, domain required: One(&DOMAIN), description: Text,
     }
     /// The root of a language's types, for alias analysis by type.
     TBAA_ROOT = "tbaa_root".alias("#tbaa_root") { id: Text }
@@ -132,7 +138,7 @@ records! {
         id required: Text, members required: Braced(&TBAA_MEMBER),
     }
     /// A type at an offset within another.
-    TBAA_MEMBER = "tbaa_member", positional { typeDesc required: Any, offset required: Number }
+    TBAA_MEMBER = "tbaa_member", positional { typeDesc required: TypeNode, offset required: Number }
     /// The type that an access has, at an offset within a base type.
     TBAA_TAG = "tbaa_tag".alias("#tbaa_tag") {
         base_type required: One(&TBAA_TYPE), access_type required: One(&TBAA_TYPE),

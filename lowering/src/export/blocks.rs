@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use pebble_dialects::llvm::{CondBr, Switch};
+use pebble_dialects::llvm::{self, CondBr, Switch};
 use pebble_ir::{Attr, Block, Module, Op, Region, Type, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -145,12 +145,14 @@ impl Writer<'_> {
         } else {
             emit!(self, "br ", edges[0]);
         }
+        let annotation = llvm::loop_annotation(m, op).filter(|_| !m.is::<Switch>(op));
+        let loop_id = annotation.map(|it| (", !llvm.loop ", self.loop_id(it)));
+        emit!(self, loop_id);
         self.attachments();
         for edge in edges.iter().filter(|edge| edge.is_split) {
             emit!(self, "\n", edge.from, ".", edge.index, ":\n  br label %", edge.to);
             // This block may be the one that goes back to the start of the loop.
-            let annotation = m.attr(op, "loop_annotation").map(|it| self.loop_id(it));
-            emit!(self, annotation.map(|node| (", !llvm.loop ", node)));
+            emit!(self, loop_id);
             self.debug_location();
         }
     }

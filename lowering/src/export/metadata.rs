@@ -31,6 +31,7 @@ pub(super) struct Nodes {
     /// Those that are not `distinct`, by their text.
     shared: FxHashMap<String, Node>,
     of_attr: FxHashMap<Attr, Node>,
+    valid_tags: FxHashMap<Attr, bool>,
 }
 
 /// Unit properties of loads and stores, each with its kind of metadata and the node that goes with it.
@@ -116,7 +117,6 @@ impl Writer<'_> {
         let m = self.m;
         Some(match (property, m.as_array(attr)) {
             (_, Some([])) => return None,
-            ("loop_annotation", _) => ("llvm.loop", self.loop_id(attr)),
             ("branch_weights", _) => ("prof", self.branch_weights(attr)?),
             ("alias_scopes", Some(scopes)) => ("alias.scope", self.scope_list(scopes)),
             ("noalias_scopes", Some(scopes)) => ("noalias", self.scope_list(scopes)),
@@ -126,7 +126,11 @@ impl Writer<'_> {
                 ("llvm.access.group", self.tuple(&groups))
             }
             // An instruction has one tag at most. To leave out a promise is always sound.
-            ("tbaa", Some(&[tag])) if is_valid_tag(m, tag) => ("tbaa", self.type_tag(tag)),
+            ("tbaa", Some(&[tag]))
+                if *self.nodes.valid_tags.entry(tag).or_insert_with(|| is_valid_tag(m, tag)) =>
+            {
+                ("tbaa", self.type_tag(tag))
+            }
             ("dereferenceable", _) => {
                 let field = |key| llvm::opaque_field(m, attr, "dereferenceable", key);
                 let bytes: u64 = field("bytes")?.parse().ok()?;

@@ -283,19 +283,17 @@ llvm.mlir.alias external @c : i8 {
   llvm.return %0 : !llvm.ptr
 }
 
-// case an atomic update gets weaker: unknown ordering
+// case an atomic update gets weaker: unknown
+llvm.mlir.global @g(0 : i8) : i8
 llvm.func @f(%x: i8) -> i8 {
-  %one = llvm.mlir.constant(1 : i8) : i8
-  %p = llvm.alloca %one x i8 : (i8) -> !llvm.ptr
-  llvm.store %x, %p : i8, !llvm.ptr
+  %p = llvm.mlir.addressof @g : !llvm.ptr
   %y = llvm.atomicrmw add %p, %x seq_cst : !llvm.ptr, i8
   llvm.return %y : i8
 }
 // after
+llvm.mlir.global @g(0 : i8) : i8
 llvm.func @f(%x: i8) -> i8 {
-  %one = llvm.mlir.constant(1 : i8) : i8
-  %p = llvm.alloca %one x i8 : (i8) -> !llvm.ptr
-  llvm.store %x, %p : i8, !llvm.ptr
+  %p = llvm.mlir.addressof @g : !llvm.ptr
   %y = llvm.atomicrmw add %p, %x monotonic : !llvm.ptr, i8
   llvm.return %y : i8
 }

@@ -29,7 +29,7 @@ llvm.func @copy(%p: !llvm.ptr, %q: !llvm.ptr, %n: i32) attributes {function_entr
   // CHECK: store i32 %v3, ptr %v1, !nontemporal !{{[0-9]+$}}
   llvm.store %x, %q {nontemporal, tbaa = [#nowhere]} : i32, !llvm.ptr
   %more = llvm.icmp "ult" %x, %n : i32
-  // CHECK: br i1 %v4, label %bb1, label %bb2, !prof [[LIKELY:![0-9]+]], !llvm.loop [[LOOP:![0-9]+]]
+  // CHECK: br i1 %v4, label %bb1, label %bb2, !llvm.loop [[LOOP:![0-9]+]], !prof [[LIKELY:![0-9]+]]
   llvm.cond_br %more weights([99, 1]), ^loop, ^after {loop_annotation = #hints}
 ^after:
   // The weight of a case that repeats a value goes with that case.
@@ -46,9 +46,9 @@ llvm.func @copy(%p: !llvm.ptr, %q: !llvm.ptr, %n: i32) attributes {function_entr
 // CHECK: [[INT:![0-9]+]] = !{!"int", !{{[0-9]+}}, i64 0}
 // CHECK: [[PAIR:![0-9]+]] = !{!"pair", [[INT]], i64 0, [[INT]], i64 4}
 // CHECK: [[TAG]] = !{[[PAIR]], [[INT]], i64 4}
-// CHECK: [[LIKELY]] = !{!"branch_weights", i32 99, i32 1}
 // CHECK: [[A:![0-9]+]] = !{!"llvm.loop.vectorize.enable", i1 false}
 // CHECK: [[B:![0-9]+]] = !{!"llvm.loop.unroll.count", i32 4}
 // CHECK: [[C:![0-9]+]] = !{!"llvm.loop.parallel_accesses", [[GROUP]]}
 // CHECK: [[LOOP]] = distinct !{[[LOOP]], [[A]], [[B]], [[C]]}
+// CHECK: [[LIKELY]] = !{!"branch_weights", i32 99, i32 1}
 // CHECK: [[CASES]] = !{!"branch_weights", i32 10, i32 20, i32 40}

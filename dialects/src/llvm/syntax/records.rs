@@ -2,9 +2,9 @@
 
 use pebble_ir::definition::AttrDef;
 use pebble_ir::text::{Parsed, Parser, Printer};
-use pebble_ir::{Attr, AttrKind, Param, Type};
+use pebble_ir::{Attr, AttrKind, LocationKind, Param, Type};
 
-use crate::llvm::metadata::{Field, Kind, metadata_field};
+use crate::llvm::metadata::{Field, Kind, TBAA_ROOT, TBAA_TYPE, is, metadata_field};
 
 /// `<key = value, ...>` in any order, or `<value, ...>` unless it `is_keyed`.
 pub fn parse(
@@ -81,7 +81,22 @@ fn parse_value(p: &mut Parser<'_>, kind: Kind) -> Parsed<Attr> {
         (Kind::Integer, _) if cx.as_int(attr).is_none() => "an integer",
         (Kind::Text, _) if cx.as_string(attr).is_none() => "a string",
         (Kind::Symbol, _) if cx.as_symbol(attr).is_none() => "a symbol",
-        (Kind::Location, found) if !matches!(found, AttrKind::Location(_)) => "a location",
+        (Kind::Location, found)
+            if !matches!(found, AttrKind::Location(LocationKind::Fused(..))) =>
+        {
+            "a fused location"
+        }
+        (Kind::Distinct, found) if !matches!(found, AttrKind::Distinct(..)) => {
+            "a distinct attribute"
+        }
+        (Kind::Identity, found)
+            if !matches!(found, AttrKind::Distinct(..) | AttrKind::String(..)) =>
+        {
+            "a distinct attribute or a string"
+        }
+        (Kind::TypeNode, _) if !is(cx, attr, &TBAA_ROOT) && !is(cx, attr, &TBAA_TYPE) => {
+            "a root or a type"
+        }
         _ => return Ok(attr),
     };
     Err(p.error_at(start, format!("expected {needed}")))
@@ -93,6 +108,10 @@ pub fn print(p: &mut Printer<'_>, attr: Attr, fields: &[Field], is_keyed: bool) 
     let list = |p: &mut Printer<'_>, all| {
         p.list(cx.as_array(all).unwrap_or_default(), |p, &one| p.attr_without_name(one))
     };
+    // As in MLIR, other empty records keep their brackets.
+    if is(cx, attr, &TBAA_ROOT) && metadata_field(cx, attr, "id").is_none() {
+        return;
+    }
     p.text("<");
     p.list(present, |p, (field, value)| {
         if is_keyed {
