@@ -176,8 +176,8 @@ classes! {
 functions! {
     @define [lhs: FLOAT_LIKE, rhs: INTEGER_LIKE] like("lhs"),
     "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs) `,` type($rhs)",
-    /// `lhs` to the power of a signed integer: by multiplications in any order, or by the library's
-    /// `pow` in `f64`. An interpreter multiplies.
+    /// `lhs` to the power of a signed integer, by multiplications in any order. For an integer of over
+    /// 32 bits it may be the library's `pow` in `f64` instead. An interpreter multiplies.
     ///
     /// ```mlir
     /// %0 = math.fpowi %base, %power : f32, i32

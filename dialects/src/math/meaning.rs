@@ -46,6 +46,9 @@ pub(super) fn is_in(m: &Core<'_>, classes: u32) {
 pub(super) fn float_power(m: &Core<'_>) {
     let double = Sort::Float(Precision::F64);
     with_fast_math(m).binary(|base, power| {
+        if power.width() <= 32 {
+            return base.powi(power);
+        }
         let wide = converted(base, double);
         let value = wide.apply_with(MathFunction::Pow, power.signed_to_float(double));
         // A large power loses its lowest bit as a float.

@@ -3,7 +3,7 @@
 use super::Precision;
 
 /// A row is a function's name in C, its operands, and how to compute it for `f64` and for `f32`.
-/// Without the last, the `f64` result is rounded. Each row takes the way that is closest to glibc.
+/// Without the last, the `f64` result is rounded. Each row takes a way that is close to glibc.
 macro_rules! functions {
     ($($case:ident $name:literal ($a:ident $(, $b:ident)?) $double:expr $(, $single:expr)?;)*) => {
         /// A function that no standard defines to the last bit. A check assumes only that it gives
@@ -57,7 +57,7 @@ functions! {
     Cos "cos" (x) libm::cos(x);
     Cosh "cosh" (x) libm::cosh(x), libm::coshf(x);
     Erf "erf" (x) libm::erf(x);
-    Erfc "erfc" (x) libm::erfc(x), libm::erfcf(x);
+    Erfc "erfc" (x) libm::erfc(x);
     Exp "exp" (x) libm::exp(x);
     Exp10 "exp10" (x) libm::exp10(x);
     Exp2 "exp2" (x) libm::exp2(x);

@@ -7,7 +7,7 @@ macro_rules! roundings {
     ($($(#[$doc:meta])* $name:ident = $op:ident;)*) => {$(
         $(#[$doc])*
         pub fn $name(self) -> Term<'m> {
-            self.unary(UnaryOp::$op, self.sort()).choose_nan(&[self], true)
+            self.widened(|x| x.unary(UnaryOp::$op, x.sort()).choose_nan(&[x], true))
         }
     )*};
 }
@@ -28,7 +28,7 @@ impl<'m> Term<'m> {
 
     /// The square root, rounded to nearest.
     pub fn sqrt(self) -> Term<'m> {
-        self.unary(UnaryOp::FloatSqrt, self.sort()).preferring_negative_nan(&[self])
+        self.widened(|x| x.unary(UnaryOp::FloatSqrt, x.sort()).preferring_negative_nan(&[x]))
     }
 
     /// `self * factor + addend`, rounded once.
@@ -95,6 +95,8 @@ impl<'m> Term<'m> {
         Term::int(self.code, 1, 1).then_any(1).select(other, self).preferring_negative_nan(operands)
     }
 
+    /// Computes in `f32` at least, as lowerings do. That changes no root or rounding, and lets a check
+    /// see that both sides are the same.
     fn widened(self, compute: impl FnOnce(Term<'m>) -> Term<'m>) -> Term<'m> {
         match self.format() {
             Precision::F32 | Precision::F64 => compute(self),
@@ -126,9 +128,10 @@ impl<'m> Term<'m> {
 
 impl<'m> Core<'m> {
     /// `value` as one step of the op hands it to the next, where both have the op's
-    /// [flags](Self::fast_math) and [permissions](Self::permit).
+    /// [flags](Self::fast_math) and [permissions](Self::permit). The bits of a NaN are not kept.
     pub fn intermediate(&self, value: Term<'m>) -> Scalar<'m> {
         let flags = self.fast_math.get();
+        let value = value.emit(|code| code.before_nan_choice(value.reg));
         let given = Scalar::from(value).fast_math(flags);
         let permit = |it: Term<'m>, &flag| it.obscured(Obscurity::Permission(flag), given.poison);
         let permitted = self.permissions.borrow().iter().fold(given.value, permit);

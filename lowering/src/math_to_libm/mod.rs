@@ -2,17 +2,15 @@
 //!
 //! A vector is taken apart, and a float of 16 bits is widened to `f32` for the call.
 
-use pebble_conversion::{
-    ConversionTarget, MatchResult, Mismatch, PassDef, Pattern, Rewriter, TypeConverter,
-};
+pub(crate) mod elements;
+
+use elements::Elements;
+use pebble_conversion::{ConversionTarget, MatchResult, PassDef, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::{arith, func, llvm, math};
-use pebble_ir::{Attr, Dimension, Module, Op, OpDef, OpKind, Type, TypeKind, Value};
+use pebble_ir::{Attr, Module, Op, OpDef, OpKind, Type, Value};
 
 use crate::func_to_llvm::library;
 use crate::passes::partial;
-
-/// A vector with more elements is refused.
-const MOST_CALLS: u64 = 1 << 16;
 
 pub(crate) const PASSES: &[PassDef] = &[PassDef::new(
     "convert-math-to-libm",
@@ -45,8 +43,16 @@ enum Declared {
 /// The patterns of `--convert-math-to-libm`. They keep types as they are.
 pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
     let all = WITH_INTRINSICS.iter().chain(WITHOUT_INTRINSICS);
-    crate::function_scoped(all.map(|it| pattern(it, "libm", Declared::InFunc)))
+    crate::function_scoped(all.map(|it| pattern(it, "libm", Declared::InFunc)).map(|it| {
+        // They share their code, so one example does for all.
+        if it.root() == math::Exp::NAME { it.example(ROWS) } else { it }
+    }))
 }
+
+const ROWS: &str = "func.func @f(%a: vector<2x3xf32>) -> vector<2x3xf32> {
+  %r = math.exp %a : vector<2x3xf32>
+  return %r : vector<2x3xf32>
+}";
 
 /// The patterns that a conversion to `llvm` needs.
 pub(crate) fn without_intrinsics() -> impl Iterator<Item = Pattern> {
@@ -68,12 +74,8 @@ fn pattern(definition: &'static OpDef, goal: &str, declared: Declared) -> Patter
         lower(op, function, declared, rw)
     })
     .generates(calls)
-    .generates([
-        func::Call::NAME,
-        arith::Constant::NAME,
-        arith::ExtF::NAME,
-        arith::TruncF::NAME,
-    ])
+    .generates([func::Call::NAME, arith::ExtF::NAME, arith::TruncF::NAME])
+    .generates(Elements::GENERATED)
 }
 
 /// Whether `op` would give another result by way of `f32`, as MLIR has it do. `fma` would round twice,
@@ -93,7 +95,7 @@ fn lower(op: Op, function: &str, declared: Declared, rw: &mut Rewriter<'_>) -> M
         Type::F32 | Type::F16 | Type::BF16 => (Type::F32, "f"),
         _ => return Err(format!("it knows no C function for {}", rw.show_type(element)).into()),
     };
-    let sizes = sizes(rw, ty)?;
+    let elements = Elements::of(rw, ty)?;
     let (function, operands) = (format!("{function}{suffix}"), rw.operands(op).to_vec());
     if declared == Declared::InFunc {
         declare_in_func(rw, op, &function, wide);
@@ -106,36 +108,11 @@ fn lower(op: Op, function: &str, declared: Declared, rw: &mut Rewriter<'_>) -> M
             library::call(rw, op, &function, &scalars, Some(wide))?.expect("it has a result");
         let narrowed =
             (element != wide).then(|| rw.value(arith::TruncF::new(result).result(element)));
-        Ok::<_, Mismatch>(narrowed.unwrap_or(result))
+        Ok(narrowed.unwrap_or(result))
     };
-    let result = match sizes {
-        None => on_scalars(rw, operands)?,
-        Some(_) => return Err("it is on vectors".into()),
-    };
+    let result = elements.map(rw, &operands, on_scalars)?;
     rw.replace_op(op, &[result]);
     Ok(())
-}
-
-/// The sizes of a vector; nothing for a scalar.
-fn sizes(module: &Module, ty: Type) -> Result<Option<Vec<u64>>, Mismatch> {
-    let shape = match module.type_kind(ty) {
-        TypeKind::Float(_) => return Ok(None),
-        TypeKind::Vector(shape, _) => shape,
-        _ => {
-            return Err(
-                "it is on tensors, which mlir-opt --convert-elementwise-to-linalg takes".into()
-            );
-        }
-    };
-    let size = |size: &Dimension| match *size {
-        Dimension::Fixed(size) => Ok(size),
-        _ => Err("the length of a scalable vector is not known"),
-    };
-    let sizes: Vec<u64> = shape.iter().map(size).collect::<Result<_, _>>()?;
-    if sizes.iter().fold(1, |count: u64, &size| count.saturating_mul(size)) > MOST_CALLS {
-        return Err(format!("its vectors have more than {MOST_CALLS} elements").into());
-    }
-    Ok(Some(sizes))
 }
 
 /// Declares `function` as MLIR does, unless the module has that name.

@@ -3,21 +3,30 @@
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{
     self, Add, Bitcast, CopySign, FPExt, FPTrunc, Freeze, ICmp, ICmpPredicate, LShr, Mul, Pow,
-    SIToFP, Select, Trunc,
+    PowI, SExt, SIToFP, Select, Trunc,
 };
 use pebble_dialects::{math, scf};
 use pebble_ir::text::limits;
 use pebble_ir::{Builder, Dimension, InsertPoint, OpKind, Type, Value};
 
 use crate::arith_to_llvm::arithmetic_type;
+use crate::arith_to_llvm::counterpart::fast_math;
 use crate::arith_to_llvm::special::lane_width;
+use crate::math_to_libm::elements::Elements;
 
 pub(super) fn patterns(types: &TypeConverter) -> [Pattern; 2] {
     [
-        Pattern::converting("math-fpowi-to-pow", types, float_power)
+        Pattern::converting("math-fpowi-of-any-exponent", types, float_power)
             .benefit(2)
             .generates([FPExt::NAME, SIToFP::NAME, Pow::NAME, CopySign::NAME])
-            .generates([Trunc::NAME, Select::NAME, FPTrunc::NAME]),
+            .generates([Trunc::NAME, Select::NAME, FPTrunc::NAME, SExt::NAME, PowI::NAME])
+            .generates(Elements::GENERATED)
+            .example(
+                "func.func @f(%x: $F, %n: ${i32|i64}) -> $F {
+                  %r = math.fpowi %x, %n : $F, ${i32|i64}
+                  return %r : $F
+                }",
+            ),
         Pattern::converting("math-ipowi-to-loop", types, integer_power)
             .generates([scf::While::NAME, scf::Condition::NAME, scf::Yield::NAME])
             .generates([llvm::Constant::NAME, Freeze::NAME, ICmp::NAME, Bitcast::NAME])
@@ -25,29 +34,37 @@ pub(super) fn patterns(types: &TypeConverter) -> [Pattern; 2] {
     ]
 }
 
-/// LLVM compiles `powi` only with an exponent of C's `int`, so any other goes to `pow`.
+/// LLVM compiles `powi` only where its exponent is one C `int`.
 fn float_power(op: math::FPowI, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
-    let (mut base, power) = (operands[0], operands[1]);
     let ty = arithmetic_type(rw, rw.type_of(op.lhs(rw)))?;
-    if rw.type_of(power) == Type::I32 {
-        return Err("llvm.intr.powi takes this exponent".into());
-    }
-    let is_narrow = lane_width(rw, ty) < 64;
-    let wide = if is_narrow { rw.with_element_type(ty, Type::F64) } else { ty };
-    if is_narrow {
-        base = rw.value(FPExt::new(base).result(wide));
-    }
-    let exponent = rw.value(SIToFP::new(power).result(wide));
-    let value = rw.value(Pow::new(base, exponent));
-    // A large power loses its lowest bit as a float.
-    let is_odd = lowest_bit(rw, power);
-    let signed = rw.value(CopySign::new(value, base));
-    let mut result = rw.value(Select::new(is_odd, signed, value));
-    if is_narrow {
-        result = rw.value(FPTrunc::new(result).result(ty));
-    }
+    let (element, flags) = (rw.element_type(ty), fast_math(rw, op.into()));
+    let result = Elements::of(rw, ty)?.map(rw, operands.all(), |rw, scalars| {
+        let (base, power) = (scalars[0], scalars[1]);
+        let power = match lane_width(rw, rw.type_of(power)) {
+            ..32 => rw.value(SExt::new(power).result(Type::I32)),
+            32 => power,
+            _ => return Ok(by_pow(rw, base, power)),
+        };
+        Ok(rw.value(PowI::new(base, power).with("fastmathFlags", flags).result(element)))
+    })?;
     rw.replace_op(op, &[result]);
     Ok(())
+}
+
+fn by_pow(b: &mut Builder<'_>, mut base: Value, power: Value) -> Value {
+    let ty = b.type_of(base);
+    let is_narrow = lane_width(b, ty) < 64;
+    if is_narrow {
+        base = b.value(FPExt::new(base).result(Type::F64));
+    }
+    let exponent = SIToFP::new(power).result(b.type_of(base));
+    let exponent = b.value(exponent);
+    let value = b.value(Pow::new(base, exponent));
+    // A large power loses its lowest bit as a float.
+    let is_odd = lowest_bit(b, power);
+    let signed = b.value(CopySign::new(value, base));
+    let result = b.value(Select::new(is_odd, signed, value));
+    if is_narrow { b.value(FPTrunc::new(result).result(ty)) } else { result }
 }
 
 /// Squares and multiplies until no lane has any of its exponent left.
@@ -109,5 +126,5 @@ fn integer_power(op: math::IPowI, operands: &Adaptor, rw: &mut Rewriter<'_>) -> 
 
 fn lowest_bit(b: &mut Builder<'_>, value: Value) -> Value {
     let bit = b.with_element_type(b.type_of(value), Type::I1);
-    if b.type_of(value) == bit { value } else { b.value(Trunc::new(value).result(bit)) }
+    b.value(Trunc::new(value).result(bit))
 }

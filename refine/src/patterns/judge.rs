@@ -201,13 +201,13 @@ pub(super) fn judge(
         return tally;
     }
     let has_floats = sorts.iter().any(|sort| matches!(sort, Sort::Float(_)));
-    let uses_library = source.uses_library() || target.uses_library();
-    let whole = match &options.solver {
-        // A fold of sine has one library's value, which no proof can vouch for.
-        _ if uses_library && sorts.is_empty() && !pair.is_true_by_construction() => {
-            tally.remark(Status::Sampled, "by the values of one mathematics library");
-            pair.enumerate(&effort.budget).ok()
-        }
+    // No proof can vouch for one library's values, on which a fold of sine rests.
+    let rests_on_library =
+        (source.uses_library() || target.uses_library()) && !pair.is_true_by_construction();
+    if rests_on_library {
+        tally.remark(Status::Sampled, "by the values of one mathematics library");
+    }
+    let whole = match options.solver.as_ref().filter(|_| !rests_on_library) {
         Some(solver) => match solver.prove(&pair) {
             // An instance with few inputs needs no solver.
             Verdict::Unknown(why) => match pair.enumerate(&effort.budget) {

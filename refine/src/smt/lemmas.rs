@@ -23,6 +23,10 @@ pub(super) fn about(terms: &Terms, term: Term) -> Term {
             of_product(terms, UDiv, a, b),
         ]),
         SDiv | SRem => terms.and(recombines(SDiv, SRem), of_product(terms, SDiv, a, b)),
+        // The two sides may have put equal factors in different orders.
+        Mul if terms.value(b).is_none() => {
+            terms.eq(term, terms.intern(Node::Apply(Expr::Binary(Mul, b, a)), terms.sort(term)))
+        }
         _ => TRUE,
     }
 }

@@ -18,3 +18,14 @@ func.func @scalars(%h: f16, %d: f64) {
   %2 = math.cbrt %d : f64
   return
 }
+
+// CHECK-LABEL: @rows
+func.func @rows(%v: vector<2x1xf64>) -> vector<2x1xf64> {
+  // CHECK-NEXT: %[[ZEROS:.+]] = arith.constant dense<0.000000e+00>
+  // CHECK-NEXT: %[[X:.+]] = vector.extract %arg0[0, 0]
+  // CHECK-NEXT: %[[Y:.+]] = call @cbrt(%[[X]])
+  // CHECK-NEXT: vector.insert %[[Y]], %[[ZEROS]] [0, 0]
+  // CHECK-NEXT: vector.extract %arg0[1, 0]
+  %r = math.cbrt %v : vector<2x1xf64>
+  return %r : vector<2x1xf64>
+}
