@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    pebble_opt::opt_main("mat-opt", &mat_opt::registry())
+}
