@@ -14,6 +14,9 @@ use crate::runtime::c_library::is_declaration;
 /// How many aliases may lead from one to the next. It also ends a cycle.
 const LONGEST_CHAIN: usize = 256;
 
+/// A priority, a function, and the symbol that it depends on.
+type Entry = (u32, Name, Option<Name>);
+
 impl Writer<'_> {
     pub fn alias(&mut self, alias: Alias) {
         let m = self.m;
@@ -125,7 +128,7 @@ impl Writer<'_> {
         self.named_metadata("llvm.linker.options", &lists);
     }
 
-    fn function_list(&mut self, name: &str, entries: Vec<(Op, (u32, Name, Option<Name>))>) {
+    fn function_list(&mut self, name: &str, entries: Vec<(Op, Entry)>) {
         let m = self.m;
         let Some(&(first, _)) = entries.first() else { return };
         self.op = first;
