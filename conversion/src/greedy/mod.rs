@@ -75,6 +75,9 @@ pub struct Greedy {
     /// Whether operations are first visited with definitions before uses, not the reverse. It
     /// starts on.
     pub top_down: bool,
+    /// Whether a new constant moves to the start of its function at once, and not only before the
+    /// next iteration as in MLIR. It starts on, and bears only on the order of the constants.
+    pub pools_at_once: bool,
     /// What is done to blocks. It starts at [`RegionSimplification::Normal`].
     pub regions: RegionSimplification,
     /// The most iterations. It starts at 10.
@@ -90,6 +93,7 @@ impl Greedy {
             patterns,
             index_width: 64,
             top_down: true,
+            pools_at_once: true,
             regions: RegionSimplification::Normal,
             max_iterations: 10,
             max_rewrites: usize::MAX,
@@ -122,6 +126,9 @@ impl Greedy {
                 }
             }
             changed |= self.simplify_regions(module, roots);
+            if !self.pools_at_once {
+                rewriting.pool_constants(module, roots);
+            }
             dry_iterations += usize::from(ran_dry);
             if dry_iterations == MOST_DRY_ITERATIONS {
                 return Convergence::Cycle(rewriting.last_rewrite().to_owned());

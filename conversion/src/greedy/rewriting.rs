@@ -73,7 +73,7 @@ impl<'a> Rewriting<'a> {
         let snapshot = module.snapshot();
         if is_dead(module, op) {
             module.erase_op(op);
-        } else if module.definition(op).constant.is_some() {
+        } else if self.options.pools_at_once && module.definition(op).constant.is_some() {
             self.constants.pool(module, op);
         }
         if !module.changed_since(&snapshot) {

@@ -181,8 +181,9 @@ pub(super) fn insert(f: &mut Folder<'_>) -> Option<Folded> {
     if f.type_of(value) == f.type_of(dest) {
         return Some(value.into());
     }
-    if let Some(overwritten) = f.defined_by::<Insert>(dest).filter(|it| it.position(f) == old) {
-        let before = overwritten.dest(f);
+    let overwritten = f.defined_by::<Insert>(dest).filter(|it| it.position(f) == old);
+    // In unreachable code, an insertion may be its own destination.
+    if let Some(before) = overwritten.map(|it| it.dest(f)).filter(|&before| before != dest) {
         f.edit(op).dest(before);
         return Some(Folded::InPlace);
     }

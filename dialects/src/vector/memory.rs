@@ -1,11 +1,11 @@
 //! Reading and writing the neighboring elements of a memref.
 
-use pebble_ir::definition::{BoolAttr, Effects, INDEX, Optional};
+use pebble_ir::definition::{Effects, Folded, Folder, INDEX, Optional};
 use pebble_ir::meaning::{Core, Term};
 use pebble_ir::{Diagnostic, Module, Op, Type, Value, define_op};
 
 use super::types::{VECTOR, dimensions, is_vector, product, subscripts};
-use crate::memref::{self, Alignment, Descriptor, MemRefType, RANKED};
+use crate::memref::{self, Alignment, Descriptor, MemRefType, Nontemporal, RANKED};
 
 define_op! {
     /// The elements from the subscripts on, along the last dimensions of the memref. If the elements
@@ -21,7 +21,7 @@ define_op! {
         operands { base: one(RANKED), indices: many(INDEX) }
         results { result: one(VECTOR) }
         options {
-            nontemporal("nontemporal"): Optional<BoolAttr>,
+            nontemporal("nontemporal"): Nontemporal,
             alignment("alignment"): Optional<Alignment>,
         }
         .modelled(&["alignment"])
@@ -29,7 +29,7 @@ define_op! {
         .effects(Effects::Reads)
         .format("$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)")
         .verify(|m, op| verify(m, op, m.operands(op), m.type_of(m.result(op, 0))))
-        .fold(memref::fold_cast_operands)
+        .fold(|f| fold_cast(f, 0))
         .examples(EXAMPLES)
         .meaning(|m| {
             let op = m.op_as::<Load>();
@@ -49,14 +49,14 @@ define_op! {
     pub struct Store = "vector.store" {
         operands { value: one(VECTOR), base: one(RANKED), indices: many(INDEX) }
         options {
-            nontemporal("nontemporal"): Optional<BoolAttr>,
+            nontemporal("nontemporal"): Nontemporal,
             alignment("alignment"): Optional<Alignment>,
         }
         .modelled(&["alignment"])
         .descriptive(&["nontemporal"])
         .format("$value `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value)")
         .verify(|m, op| verify(m, op, &m.operands(op)[1..], m.type_of(m.operand(op, 0))))
-        .fold(memref::fold_cast_operands)
+        .fold(|f| fold_cast(f, 1))
         .examples(EXAMPLES)
         .meaning(|m| {
             let (op, value) = (m.op_as::<Store>(), m.operand(0));
@@ -78,16 +78,25 @@ const EXAMPLES: &[&str] = &["func.func @f(%v: vector<2xi2>) -> vector<2xi2> {
   return %r : vector<2xi2>
 }"];
 
+fn is_contiguous(module: &Module, memref: &MemRefType) -> bool {
+    memref.strided(module).is_some_and(|it| it.strides.last().is_none_or(|&last| last == Some(1)))
+}
+
+/// Looks through a `memref.cast` of the operand at `base`. MLIR does so even if only the cast says
+/// that the last stride is 1, and the result does not verify.
+fn fold_cast(f: &mut Folder<'_>, base: usize) -> Option<Folded> {
+    let cast = f.defined_by::<memref::Cast>(f.input(base))?;
+    let source = MemRefType::of(f, f.type_of(f.operand(cast, 0)))?;
+    is_contiguous(f, &source).then(|| memref::fold_casts_from(f, base))?
+}
+
 /// `place` is the memref and the subscripts.
 fn verify(module: &Module, op: Op, place: &[Value], vector: Type) -> Result<(), Diagnostic> {
     let (memref, sizes) = (MemRefType::of_value(module, place[0]), dimensions(module, vector));
-    let is_contiguous = || {
-        memref.strided(module).is_some_and(|it| it.strides.last().is_none_or(|&it| it == Some(1)))
-    };
     let is_one_lane = sizes.len() <= 1 && product(sizes) == Some(1);
     let element =
         if is_vector(module, memref.element) { vector } else { module.element_type(vector) };
-    let message = if !is_one_lane && !is_contiguous() {
+    let message = if !is_one_lane && !is_contiguous(module, &memref) {
         "expects the last dimension of the memref to have a stride of 1".to_owned()
     } else if memref.rank() < sizes.len() {
         "expects the memref to have at least the rank of the vector".to_owned()

@@ -24,7 +24,7 @@ const REASSOCIATE: (&str, &str) =
     ("reassociate-fp-reductions", "Let LLVM add or multiply the lanes of a reduction in any order");
 const VECTOR_ALIGNMENT: (&str, &str) =
     ("use-vector-alignment", "Promise that each load and store is aligned as its vector is");
-const NO_EFFECT: &str = "Accepted as in MLIR; it bears on no op here";
+pub(crate) const NO_EFFECT: &str = "Accepted as in MLIR; it bears on no op here";
 
 pub(crate) const PASSES: &[PassDef] =
     &[PassDef::new("convert-vector-to-llvm", "Lower vectors of one dimension to llvm", pass)
@@ -74,7 +74,13 @@ pub fn expansions(_types: &TypeConverter) -> Vec<Pattern> {
         let lanes: Vec<_> = lanes.map(|lane| rw.int_attr(Type::INDEX, lane)).collect();
         rw.replace_op_with(op, arith::Constant::new(rw.dense_attr(ty, &lanes)));
         Ok(())
-    });
+    })
+    .example(
+        "func.func @f() -> vector<5xindex> {
+           %r = vector.step : vector<5xindex>
+           return %r : vector<5xindex>
+         }",
+    );
     let broadcast = Pattern::new("broadcast-vector-as-scalar", |op: Broadcast, rw| {
         require_one_dimension(rw, op.op())?;
         let (from, to) = (rw.type_of(op.source(rw)), rw.type_of(op.result(rw)));
@@ -124,6 +130,7 @@ pub(crate) fn greedy(patterns: Vec<Pattern>, setup: &PassSetup<'_>) -> Greedy {
     let mut driver = Greedy::new(patterns);
     driver.index_width = setup.index_width;
     driver.top_down = false;
+    driver.pools_at_once = false;
     driver.regions = RegionSimplification::Aggressive;
     driver
 }

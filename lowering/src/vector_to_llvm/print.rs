@@ -2,9 +2,9 @@
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::arith::{ExtSI, ExtUI};
-use pebble_dialects::llvm::{self, GepFlags, GepIndex, Linkage};
+use pebble_dialects::llvm;
 use pebble_dialects::vector::{NumberPrinter, Print};
-use pebble_ir::{Dimension, Op, OpKind, Type, Value};
+use pebble_ir::{OpKind, Type, Value};
 
 use super::lower;
 use crate::func_to_llvm::library;
@@ -51,7 +51,7 @@ fn print(op: Print, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     }
     if let Some(string) = op.string(rw) {
         let text = rw.bytes(string).to_vec();
-        let address = c_string(rw, op, "vector_print_str", &text);
+        let address = library::c_string(rw, op, "vector_print_str", &text);
         library::call(rw, op, "printString", &[address], None)?;
     } else if let Some(function) = op.punctuation(rw).function() {
         library::call(rw, op, function, &[], None)?;
@@ -79,23 +79,4 @@ fn number(
         _ => ExtUI::new(value),
     };
     Ok((function, rw.value(cast.result(parameter))))
-}
-
-/// The address of a new global, named after `stem`, that holds `text` as a C string.
-pub(crate) fn c_string(
-    rw: &mut Rewriter<'_>,
-    user: impl Into<Op>,
-    stem: &str,
-    text: &[u8],
-) -> Value {
-    let bytes: Vec<_> =
-        text.iter().chain(&[0]).map(|&it| rw.int_attr(Type::I8, it.into())).collect();
-    let (user, length) = (user.into(), bytes.len() as u64);
-    let value = rw.dense_attr(rw.tensor_type(Some(&[Dimension::Fixed(length)]), Type::I8), &bytes);
-    let (name, ty) = (rw.fresh_symbol(user, stem), llvm::array_type(rw, length, Type::I8));
-    let global =
-        llvm::Global::new(name, ty, Linkage::Private).with("constant", true).with("value", value);
-    rw.declare_symbol(user, name, |rw| rw.create(global));
-    let address = llvm::address_of(rw, name);
-    llvm::gep(rw, GepFlags::NONE, ty, address, &[GepIndex::Constant(0)])
 }

@@ -7,9 +7,7 @@ use pebble_dialects::scf::{For, If, Yield};
 use pebble_dialects::vector::{BitCast, Extract, Print, Punctuation};
 use pebble_ir::{Dimension, OpKind, Signedness, Type, TypeKind, Value};
 
-use crate::vector_to_llvm::{greedy, refuse_several_dimensions, require_one_dimension};
-
-const NO_EFFECT: &str = "Accepted as in MLIR; it bears on no op here";
+use crate::vector_to_llvm::{NO_EFFECT, greedy, refuse_several_dimensions, require_one_dimension};
 
 pub(crate) const PASSES: &[PassDef] = &[PassDef::new(
     "convert-vector-to-scf",
