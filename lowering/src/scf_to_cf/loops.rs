@@ -167,8 +167,10 @@ fn loop_annotations(module: &Module, op: Op) -> Attr {
         return all;
     }
     let mut entries = module.as_dictionary(all).unwrap_or_default().to_vec();
-    entries.retain(|&(_, value)| {
-        matches!(*module.attr_kind(value), AttrKind::Opaque(dialect, ..) if module.bytes(dialect) == b"llvm")
+    entries.retain(|&(_, value)| match *module.attr_kind(value) {
+        AttrKind::Opaque(dialect, ..) => module.bytes(dialect) == b"llvm",
+        AttrKind::Dialect(definition, _) => definition.name.starts_with("llvm."),
+        _ => false,
     });
     module.dictionary_attr(entries)
 }
