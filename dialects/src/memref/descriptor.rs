@@ -4,11 +4,11 @@
 
 use pebble_ir::interfaces::ValueShape;
 use pebble_ir::meaning::{Core, Scalar, Shape, Shapes, Sort, Term, Val};
-use pebble_ir::{Type, Value};
+use pebble_ir::{Context, Type, Value};
 
 use super::{Extent, MemRefType, element};
 
-pub(super) const SHAPE: ValueShape = ValueShape::new(shape);
+pub(super) const SHAPE: ValueShape = ValueShape::new(shape).samples(samples);
 
 fn shape(shapes: &Shapes<'_>, ty: Type) -> Option<Shape> {
     let index = shapes.of(Type::INDEX)?;
@@ -17,6 +17,27 @@ fn shape(shapes: &Shapes<'_>, ty: Type) -> Option<Shape> {
         Some(ranked) => ranked.strided(shapes).map(|_| ranked_shape(index, ranked.rank())),
         None => Some(Shape::structure([index, Sort::Pointer.into()])),
     }
+}
+
+/// Descriptors that agree with `ty`, with small sizes for each `?`, and gaps where its layout allows them.
+fn samples(cx: &Context, ty: Type) -> Vec<Vec<Option<i64>>> {
+    const SIZES: [i64; 7] = [2, 3, 4, 1, 8, 5, 0];
+    let Some((ty, layout)) = MemRefType::of(cx, ty).and_then(|ty| Some((ty.clone(), ty.strided(cx)?))) else {
+        return Vec::new();
+    };
+    let sample = |round: usize| {
+        // Every other sample is square.
+        let size = |index: usize| SIZES[(round / 2 + index * (round % 2)) % SIZES.len()];
+        let sizes: Vec<_> = ty.sizes.iter().zip(0..).map(|(stated, at)| stated.unwrap_or(size(at))).collect();
+        let gap = if ty.layout.is_some() { round as i64 % 3 } else { 0 };
+        let (mut strides, mut next) = (layout.strides.clone(), 1 + gap);
+        for (stride, size) in strides.iter_mut().zip(&sizes).rev() {
+            next = stride.get_or_insert(next).saturating_mul(*size);
+        }
+        let start = [None, None, layout.offset.or(Some(gap))];
+        start.into_iter().chain(sizes.into_iter().map(Some)).chain(strides).collect()
+    };
+    (0..2 * SIZES.len()).map(sample).collect()
 }
 
 pub(super) fn ranked_shape(index: Shape, rank: usize) -> Shape {

@@ -24,7 +24,7 @@ func.func @two_elements(%x: i32, %i: index, %j: index) -> i32 {
 
 // An allocation changes no memory that was read before it.
 // CHECK-LABEL: @across_allocation
-// CHECK: return %[[X:.*]], %[[X]], %alloc
+// CHECK: return %0, %0, %alloc
 func.func @across_allocation(%m: memref<i32>) -> (i32, i32, memref<i32>) {
   %a = memref.load %m[] : memref<i32>
   %new = memref.alloc() : memref<i32>

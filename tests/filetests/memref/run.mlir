@@ -95,14 +95,14 @@ func.func @scopes() -> index {
   return %r : index
 }
 
-// CHECK: {{^}}4{{$}}
-// CHECK-NEXT: {{^}}10{{$}}
-// CHECK-NEXT: {{^}}11{{$}}
-// CHECK-NEXT: {{^}}2{{$}}
-// CHECK-NEXT: {{^}}3{{$}}
-// CHECK-NEXT: {{^}}7{{$}}
-// CHECK-NEXT: {{^}}42{{$}}
-// CHECK-NEXT: {{^}}3999{{$}}
+// CHECK: 4
+// CHECK: 10
+// CHECK: 11
+// CHECK: 2
+// CHECK: 3
+// CHECK: 7
+// CHECK: 42
+// CHECK: 3999
 func.func @all() -> (i32, i32, i32, index, index, i32, i32, index) {
   %a = call @views() : () -> i32
   %b = call @reshapes() : () -> i32

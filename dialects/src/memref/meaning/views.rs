@@ -13,6 +13,7 @@ use super::{Exact, give, result_type, scalars};
 fn open<'a, 'm>(m: &'a Core<'m>, source: Value) -> (Exact<'a, 'm>, Descriptor<'m>) {
     let (exact, source) = (Exact::new(m), Descriptor::of(m, source));
     exact.fail_if(source.is_poison());
+    source.sizes.iter().for_each(|size| exact.fail_if(size.value.slt(0)));
     (exact, source)
 }
 
