@@ -212,7 +212,8 @@ fn overwrite(b: &mut Builder<'_>, store: Store, held: Type) -> Option<Value> {
         return Some(new);
     }
     let old = b.value(Load::new(store.address(b)).result(held));
-    let old = b.value(Freeze::new(old));
+    // Poison in either part must not spoil the other.
+    let [old, new] = [old, new].map(|part| b.value(Freeze::new(part)));
     let mask = constant(b, held, (-1_i64).checked_shl(bits as u32)?);
     let kept = b.value(And::new(old, mask));
     Some(b.value(Or::new(kept, new)))

@@ -22,13 +22,16 @@ fn shape(shapes: &Shapes<'_>, ty: Type) -> Option<Shape> {
 /// Descriptors that agree with `ty`, with small sizes for each `?`, and gaps where its layout allows them.
 fn samples(cx: &Context, ty: Type) -> Vec<Vec<Option<i64>>> {
     const SIZES: [i64; 7] = [2, 3, 4, 1, 8, 5, 0];
-    let Some((ty, layout)) = MemRefType::of(cx, ty).and_then(|ty| Some((ty.clone(), ty.strided(cx)?))) else {
+    let Some((ty, layout)) =
+        MemRefType::of(cx, ty).and_then(|ty| Some((ty.clone(), ty.strided(cx)?)))
+    else {
         return Vec::new();
     };
     let sample = |round: usize| {
         // Every other sample is square.
         let size = |index: usize| SIZES[(round / 2 + index * (round % 2)) % SIZES.len()];
-        let sizes: Vec<_> = ty.sizes.iter().zip(0..).map(|(stated, at)| stated.unwrap_or(size(at))).collect();
+        let sizes: Vec<_> =
+            ty.sizes.iter().zip(0..).map(|(stated, at)| stated.unwrap_or(size(at))).collect();
         let gap = if ty.layout.is_some() { round as i64 % 3 } else { 0 };
         let (mut strides, mut next) = (layout.strides.clone(), 1 + gap);
         for (stride, size) in strides.iter_mut().zip(&sizes).rev() {

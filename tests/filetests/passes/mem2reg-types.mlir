@@ -14,9 +14,9 @@ llvm.func @reinterpreted(%x: f16) -> i16 {
   llvm.return %r : i16
 }
 
-// Poison in the old value must not reach the byte that is stored over it.
+// Poison in the old value must not reach the byte that is stored over it, nor the other way round.
 // CHECK-LABEL: @low_byte
-// CHECK: llvm.freeze
+// CHECK-COUNT-2: llvm.freeze
 // CHECK-NOT: llvm.load
 llvm.func @low_byte(%old: i8, %new: i8) -> i8 {
   %one = llvm.mlir.constant(1 : i32) : i32
