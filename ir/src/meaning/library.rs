@@ -3,11 +3,12 @@
 use super::Precision;
 
 /// A row is a function's name in C, its operands, and how to compute it for `f64` and for `f32`.
-/// Without the last, the `f64` result is rounded. Each row takes a way that is close to glibc.
+/// Without the last, the `f64` result is rounded. Rust's own methods call the host's C library, as
+/// MLIR's folds and native code do. The `libm` crate, which may differ in the last bit, has the rest.
 macro_rules! functions {
     ($($case:ident $name:literal ($a:ident $(, $b:ident)?) $double:expr $(, $single:expr)?;)*) => {
         /// A function that no standard defines to the last bit. A check assumes only that it gives
-        /// equal results on equal operands. An interpreter takes those of the `libm` crate.
+        /// equal results on equal operands. An interpreter takes the host's.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum MathFunction {
@@ -46,33 +47,33 @@ macro_rules! functions {
 }
 
 functions! {
-    Acos "acos" (x) libm::acos(x);
+    Acos "acos" (x) x.acos(), x.acos();
     Acosh "acosh" (x) libm::acosh(x), libm::acoshf(x);
-    Asin "asin" (x) libm::asin(x);
+    Asin "asin" (x) x.asin(), x.asin();
     Asinh "asinh" (x) libm::asinh(x), libm::asinhf(x);
-    Atan "atan" (x) libm::atan(x), libm::atanf(x);
-    Atan2 "atan2" (y, x) libm::atan2(y, x), libm::atan2f(y, x);
+    Atan "atan" (x) x.atan(), x.atan();
+    Atan2 "atan2" (y, x) y.atan2(x), y.atan2(x);
     Atanh "atanh" (x) libm::atanh(x), libm::atanhf(x);
-    Cbrt "cbrt" (x) libm::cbrt(x);
-    Cos "cos" (x) libm::cos(x);
-    Cosh "cosh" (x) libm::cosh(x), libm::coshf(x);
+    Cbrt "cbrt" (x) x.cbrt(), x.cbrt();
+    Cos "cos" (x) x.cos(), x.cos();
+    Cosh "cosh" (x) x.cosh(), x.cosh();
     Erf "erf" (x) libm::erf(x);
     Erfc "erfc" (x) libm::erfc(x);
-    Exp "exp" (x) libm::exp(x);
+    Exp "exp" (x) x.exp(), x.exp();
     Exp10 "exp10" (x) libm::exp10(x);
-    Exp2 "exp2" (x) libm::exp2(x);
-    Expm1 "expm1" (x) libm::expm1(x), libm::expm1f(x);
-    Hypot "hypot" (x, y) libm::hypot(x, y);
-    Log "log" (x) libm::log(x);
-    Log10 "log10" (x) libm::log10(x);
-    Log1p "log1p" (x) libm::log1p(x), libm::log1pf(x);
-    Log2 "log2" (x) libm::log2(x);
-    Pow "pow" (x, y) libm::pow(x, y);
+    Exp2 "exp2" (x) x.exp2(), x.exp2();
+    Expm1 "expm1" (x) x.exp_m1(), x.exp_m1();
+    Hypot "hypot" (x, y) x.hypot(y), x.hypot(y);
+    Log "log" (x) x.ln(), x.ln();
+    Log10 "log10" (x) x.log10(), x.log10();
+    Log1p "log1p" (x) x.ln_1p(), x.ln_1p();
+    Log2 "log2" (x) x.log2(), x.log2();
+    Pow "pow" (x, y) x.powf(y), x.powf(y);
     Rsqrt "rsqrt" (x) 1.0 / x.sqrt();
-    Sin "sin" (x) libm::sin(x);
-    Sinh "sinh" (x) libm::sinh(x), libm::sinhf(x);
-    Tan "tan" (x) libm::tan(x);
-    Tanh "tanh" (x) libm::tanh(x);
+    Sin "sin" (x) x.sin(), x.sin();
+    Sinh "sinh" (x) x.sinh(), x.sinh();
+    Tan "tan" (x) x.tan(), x.tan();
+    Tanh "tanh" (x) x.tanh(), x.tanh();
     Tgamma "tgamma" (x) libm::tgamma(x);
 }
 
