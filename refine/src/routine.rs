@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use pebble_ir::interfaces::ValueShape;
 use pebble_ir::meaning::code::{
     Body, Contents, Function, Global, Inst, Obscurity, Parameter, Program, Symbol, SymbolId,
     SymbolKind, Terminator, Translator,
@@ -27,6 +28,8 @@ pub struct Routine {
     param_names: Vec<String>,
     param_sorts: Vec<Sort>,
     result_sorts: Vec<Sort>,
+    /// For each parameter whose type lists [samples](ValueShape::samples), its first scalar and those.
+    pub(crate) samples: Vec<(usize, Vec<Vec<Option<i64>>>)>,
 }
 
 impl Routine {
@@ -81,6 +84,13 @@ impl Routine {
             written.map_or_else(|| format!("%arg{index}"), str::to_owned)
         };
         let param_sorts = Parameter::sorts(params);
+        let (mut samples, mut start) = (Vec::new(), 0);
+        for (&argument, param) in arguments.iter().zip(params) {
+            let ty = module.type_of(argument);
+            let listed = module.type_interface::<ValueShape>(ty).map(|it| (it.samples)(module, ty));
+            samples.extend(listed.filter(|it| !it.is_empty()).map(|it| (start, it)));
+            start += param.shape.scalar_count() as usize;
+        }
         let may_change =
             |kind: &SymbolKind| matches!(kind, SymbolKind::Global(global) if !global.constant);
         let has_globals = program.symbols.iter().any(|symbol| may_change(&symbol.kind));
@@ -92,6 +102,7 @@ impl Routine {
             param_names: (0..params.len()).map(name).collect(),
             param_sorts,
             result_sorts: Parameter::sorts(results),
+            samples,
             program,
         }
     }

@@ -51,11 +51,20 @@ impl Pair<'_> {
         let (mut random, mut tried) =
             (SmallRng::seed_from_u64(0), rustc_hash::FxHashSet::default());
         let next = move |_| {
-            self.domains
-                .iter()
-                .zip(&edges)
-                .map(|(domain, edges)| pick(domain, edges, &mut random))
-                .collect()
+            let domains = self.domains.iter().zip(&edges);
+            let mut input: Vec<_> =
+                domains.map(|(domain, edges)| pick(domain, edges, &mut random)).collect();
+            for (start, samples) in &self.source().samples {
+                for (number, at) in samples.choose(&mut random).into_iter().flatten().zip(*start..)
+                {
+                    if let (Some(number), Some(Domain::All { sort, .. })) =
+                        (number, self.domains.get(at))
+                    {
+                        input[at] = Datum::Int(Int::from_i64(sort.width(), *number));
+                    }
+                }
+            }
+            input
         };
         let count = self.input_count().map_or(usize::MAX, |count| count as usize);
         (0..budget.samples)
