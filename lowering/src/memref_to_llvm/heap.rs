@@ -11,7 +11,7 @@ use super::unranked::{POINTER_SIZE, pointers};
 use super::{Allocator, Field, examples, lower};
 use crate::func_to_llvm::library;
 
-/// What `malloc` promises, and so the least that is asked of `aligned_alloc`.
+/// What `malloc` promises, and so the least that is asked of `aligned_alloc` by default.
 const LEAST_ALIGNMENT: u64 = 16;
 
 pub(super) fn alloc_pattern(types: &TypeConverter, allocator: Allocator) -> Pattern {
@@ -107,8 +107,12 @@ fn alloc_aligned(
     let buffer = buffer(op, operands, rw)?;
     let element_size =
         nominal_size(rw, buffer.memref.element).ok_or("the size of its element is not known")?;
-    let natural = element_size.max(LEAST_ALIGNMENT).next_power_of_two();
-    let bytes = op.alignment(rw).map_or(natural, |bytes| bytes as u64);
+    let natural = element_size.next_power_of_two();
+    let bytes = match op.alignment(rw) {
+        // MLIR asks for just what is stated, though loads need an element's own alignment.
+        Some(stated) => natural.min(LEAST_ALIGNMENT).max(stated as u64),
+        None => natural.max(LEAST_ALIGNMENT),
+    };
     let (mut size, alignment) = (buffer.size(rw), buffer.indices.constant(rw, bytes as i64));
     // The C library wants a size that is a multiple of the alignment.
     let divisor = buffer

@@ -1,5 +1,6 @@
 // Where MLIR's pass gives wrong or invalid code.
 // RUN: pebble-opt %s --finalize-memref-to-llvm | FileCheck %s
+// RUN: pebble-opt %s --finalize-memref-to-llvm=use-aligned-alloc | FileCheck %s --check-prefix=ALIGNED
 // RUN: pebble-opt %s --finalize-memref-to-llvm | mlir-opt-22
 
 // CHECK-LABEL: @backward
@@ -27,4 +28,11 @@ func.func @scope_gives_index(%i: index) -> index {
     memref.alloca_scope.return %i : index
   }
   return %r : index
+}
+
+// ALIGNED: %[[EIGHT:.*]] = llvm.mlir.constant(8 : index)
+// ALIGNED-NEXT: llvm.call @aligned_alloc(%[[EIGHT]],
+func.func @too_little_alignment() {
+  %m = memref.alloc() {alignment = 1} : memref<f64>
+  return
 }
