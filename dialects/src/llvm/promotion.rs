@@ -207,13 +207,13 @@ fn held_type(m: &Module, accesses: &[Op]) -> Option<Type> {
 /// Builds what the slot holds after `store`, which may write only its first bytes.
 fn overwrite(b: &mut Builder<'_>, store: Store, held: Type) -> Option<Value> {
     let (bits, all) = (widths(b, b.type_of(store.value(b)))?.0, widths(b, held)?.0);
-    let new = convert(b, store.value(b), held)?;
     if bits == all {
-        return Some(new);
+        return convert(b, store.value(b), held);
     }
     let old = b.value(Load::new(store.address(b)).result(held));
     // Poison in either part must not spoil the other.
-    let [old, new] = [old, new].map(|part| b.value(Freeze::new(part)));
+    let [old, new] = [old, store.value(b)].map(|part| b.value(Freeze::new(part)));
+    let new = convert(b, new, held)?;
     let mask = constant(b, held, (-1_i64).checked_shl(bits as u32)?);
     let kept = b.value(And::new(old, mask));
     Some(b.value(Or::new(kept, new)))
