@@ -3,16 +3,18 @@
 use indexmap::IndexSet;
 use pebble_conversion::ValueList;
 use pebble_ir::affine::AffineExpr::{self, Constant, Dimension, Symbol};
-use pebble_ir::affine::{AffineMap, Interval, Machine};
+use pebble_ir::affine::{AffineMap, AffineOperator, Interval, Machine};
 use pebble_ir::{Builder, Module, Value};
 
-use super::scope::{Validity, as_dimension, as_symbol, is_surely_symbol};
+use super::scope::{Validity, as_dimension, as_symbol, is_dimension_alone, is_surely_symbol};
 use super::{Apply, For};
 use crate::arith;
 use crate::memref::Mixed;
 
 /// How many `affine.apply` operations one rewrite looks through.
 const MOST_COMPOSED: usize = 64;
+/// How large that may make an expression. One that uses an input twice doubles at each step.
+const MOST_OPERATORS: u32 = 64;
 
 /// A map, with an operand for each of its dimensions and then each of its symbols.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -127,12 +129,13 @@ impl<'m> Composer<'m> {
         new: Application,
     ) -> Option<Application> {
         let refines = || self.machine(&new.operands).refines(&new.map, &old.map, inputs);
-        let is_small = new.map.results().iter().all(AffineExpr::is_within_limits);
-        (is_small && (!self.is_careful || refines())).then_some(new)
+        let is_readable =
+            new.map.results().iter().all(|it| it.is_within_limits() && is_semi_affine(it));
+        (is_readable && (!self.is_careful || refines())).then_some(new)
     }
 
-    /// The same results over other operands, where that is sure to mean the same.
-    pub(super) fn rewritten(
+    /// Replaces each result with its counterpart in `results`, where that is sure to mean the same.
+    fn rewritten(
         self,
         old: &Application,
         results: impl IntoIterator<Item = AffineExpr>,
@@ -178,7 +181,7 @@ impl<'m> Composer<'m> {
 
     /// Takes in the map of each `affine.apply` that gives an operand, and simplifies the whole.
     pub(super) fn composed(self, old: &Application) -> Application {
-        let (mut current, mut refused) = (old.clone(), Vec::new());
+        let (mut current, mut refused) = (self.demoted(old), Vec::new());
         for _ in 0..MOST_COMPOSED {
             let used = current.used_inputs();
             let producer = |(position, &value): (usize, &Value)| {
@@ -196,6 +199,26 @@ impl<'m> Composer<'m> {
         }
         let tidy = self.tidied(&current);
         self.rewritten(&tidy, tidy.map.results().iter().map(AffineExpr::simplified))
+    }
+
+    /// Makes a dimension of each symbol that varies with a loop.
+    pub(super) fn demoted(self, old: &Application) -> Application {
+        let split = old.map.dimensions();
+        let (mut dimensions, mut symbols) =
+            (ValueList::from(&old.operands[..split]), ValueList::new());
+        let mut inputs: Vec<_> = (0..split).map(Dimension).collect();
+        for &value in &old.operands[split..] {
+            let (list, kind): (_, fn(usize) -> AffineExpr) =
+                match is_dimension_alone(self.module, value) {
+                    true => (&mut dimensions, Dimension),
+                    false => (&mut symbols, Symbol),
+                };
+            inputs.push(kind(list.len()));
+            list.push(value);
+        }
+        let map = AffineMap::new(dimensions.len(), symbols.len(), old.substituted(&inputs));
+        let new = Application::new(map, &[dimensions, symbols].concat());
+        self.checked(old, &inputs, new).unwrap_or_else(|| old.clone())
     }
 
     fn with_producer(
@@ -219,8 +242,20 @@ impl<'m> Composer<'m> {
         }
         let (mut inputs, mut joined) = (old.inputs_from(0, 0), old.clone());
         inputs[position] = joined.absorb(&producer).remove(0);
-        self.checked(old, &inputs, joined.with_results(old.substituted(&inputs)))
+        let results = old.substituted(&inputs);
+        let stays_small =
+            |(new, old): (&AffineExpr, &AffineExpr)| new.size() <= old.size().max(MOST_OPERATORS);
+        results.iter().zip(old.map.results()).all(stays_small).then_some(())?;
+        self.checked(old, &inputs, joined.with_results(results))
     }
+}
+
+/// Whether `expr` neither multiplies two dimensions nor divides by one, as its syntax demands.
+fn is_semi_affine(expr: &AffineExpr) -> bool {
+    expr.as_binary().is_none_or(|it| {
+        let is_allowed = it.operator == AffineOperator::Add || it.rhs.is_symbolic();
+        is_allowed && is_semi_affine(&it.lhs) && is_semi_affine(&it.rhs)
+    })
 }
 
 /// The one result of `map` at `operands`, as a number, as a value that exists, or else as a new
@@ -247,27 +282,10 @@ pub fn composed_apply(builder: &mut Builder<'_>, map: &AffineMap, operands: &[Mi
     let (dimensions, symbols) = inputs.split_at(map.dimensions());
     let map = AffineMap::new(counts[0], counts[1], [map.results()[0].replace(dimensions, symbols)]);
     let composer = Composer { module: builder, width: 64, is_careful: false };
-    let Application { map, operands } =
-        composer.composed(&composer.demoted(&Application { map, operands: values }));
+    let Application { map, operands } = composer.composed(&Application { map, operands: values });
     match (map.as_constant(), map.input_position(&map.results()[0])) {
         (Some(number), _) => Mixed::Static(number),
         (_, Some(position)) => Mixed::Dynamic(operands[position]),
         _ => Mixed::Dynamic(builder.value(Apply::new(&operands, builder.affine_map_attr(&map)))),
-    }
-}
-
-impl Composer<'_> {
-    /// Makes a dimension of each symbol that varies with a loop.
-    fn demoted(self, old: &Application) -> Application {
-        let (mut inputs, mut joined) = (old.inputs_from(0, 0), old.clone());
-        for (position, &value) in old.operands.iter().enumerate().skip(old.map.dimensions()) {
-            if as_symbol(self.module, value) == Validity::Invalid
-                && as_dimension(self.module, value) == Validity::Valid
-            {
-                inputs[position] =
-                    joined.absorb(&Application::new(AffineMap::identity(1), &[value])).remove(0);
-            }
-        }
-        joined.with_results(old.substituted(&inputs))
     }
 }

@@ -8,6 +8,7 @@ use super::application::Composer;
 use super::control::terminator;
 use super::fold::without_repeats;
 use super::ops::map_of;
+use super::scope::is_dimension_alone;
 use super::{Application, Apply, If, Load, Max, Min, Store};
 use crate::{arith, memref};
 
@@ -30,8 +31,18 @@ pub fn canonicalizations() -> Vec<Pattern> {
         %r = affine.load %m[%b] : memref<2xi2>
         return %r : i2
     }";
+    let in_loop = "func.func @f(%a: index, %n: index) -> index {
+        %m = memref.alloca(%n) : memref<?xi2>
+        %zero = arith.constant 0 : index
+        %r = affine.for %i = 0 to 2 iter_args(%x = %a) -> index {
+          %b = ${memref.dim %m, %zero : memref<?xi2>|arith.addi %a, %a : index|arith.divui %a, %n : index|affine.apply affine_map<(d0) -> (d0 + 1)>(%i)}
+          %next = affine.apply affine_map<(d0, d1) -> (d0 + d1)>(%b, %x)
+          affine.yield %next : index
+        }
+        return %r : index
+    }";
     let patterns = [
-        compose::<Apply>("affine-apply-compose").example(computing(
+        compose::<Apply>("affine-apply-compose").example(in_loop).example(computing(
             Apply::NAME,
             "${d0 + s0 + d1|(d0 + s0) * 2|(d0 + s0) floordiv 2|d0 mod 2}",
         )),
@@ -80,7 +91,11 @@ fn merge<K: OpKind>(name: &'static str) -> Pattern {
     Pattern::new(name, |op: K, rw| {
         let old = application(rw, op.into());
         if old.map.results().len() == 1 {
-            rw.replace_op_with(op, Apply::new(&old.operands, rw.affine_map_attr(&old.map)));
+            let new = Composer::new(rw, rw.index_width()).demoted(&old);
+            if new.operands[new.map.dimensions()..].iter().any(|&it| is_dimension_alone(rw, it)) {
+                return Err("it multiplies or divides by a dimension".into());
+            }
+            rw.replace_op_with(op, Apply::new(&new.operands, rw.affine_map_attr(&new.map)));
             return Ok(());
         }
         let (mut joined, mut results, mut taken) = (old.clone(), Vec::new(), Vec::new());
@@ -103,6 +118,16 @@ fn merge<K: OpKind>(name: &'static str) -> Pattern {
         "func.func @f(%a: index, %b: index) -> index {{
            %inner = {0} affine_map<(d0)[s0] -> (d0 + 1, s0)>(%a)[%b]
            %r = {0} affine_map<(d0)[s0] -> (${{s0 * 2|s0, d0 * 2|d0, d0}})>(%a)[%inner]
+           return %r : index
+         }}",
+        K::NAME
+    ))
+    .example(format!(
+        "func.func @f(%a: index) -> index {{
+           %r = affine.for %i = 0 to 2 iter_args(%x = %a) -> index {{
+             %next = {} affine_map<()[s0, s1] -> (s0 + s1)>()[%i, %x]
+             affine.yield %next : index
+           }}
            return %r : index
          }}",
         K::NAME

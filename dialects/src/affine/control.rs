@@ -6,8 +6,8 @@ use pebble_ir::interfaces::{Extension, Flows, Loop, RegionFlow, Target};
 use pebble_ir::{Block, Build, Builder, InsertPoint, Module, Op, OpKind, Traits, Type, Value};
 use pebble_ir::{define_op, define_property};
 
-use super::regions::{add_block, only_block, types_of};
 use super::{Application, MapAttr, SetAttr, fold, meaning, syntax, verify};
+use crate::scf::{add_block, only_block, types_of};
 
 define_property! {
     /// The step of a loop.

@@ -5,10 +5,9 @@ use pebble_ir::meaning::{Core, Scalar, Term, Val};
 use pebble_ir::{Module, Type, Value};
 
 use super::ops::map_of;
-use super::regions::Counting;
 use super::{For, If, Load, Parallel, Reduction, Store};
 use crate::memref;
-use crate::scf;
+use crate::scf::{self, Counting};
 
 fn index<'m>(m: &Core<'m>, value: i64) -> Scalar<'m> {
     m.constant(m.int_attr(Type::INDEX, value), &m.shape(Type::INDEX)).scalar()

@@ -32,7 +32,6 @@ mod fold;
 mod meaning;
 mod ops;
 mod parallel;
-mod regions;
 mod scope;
 mod syntax;
 mod verify;

@@ -7,8 +7,8 @@ use pebble_ir::interfaces::Loop;
 use pebble_ir::{Attr, Block, Context, Int, Module, Signedness, Type, TypeKind};
 use pebble_ir::{define_enum, define_op, define_property};
 
-use super::regions::only_block;
 use super::{Application, MapAttr, fold, meaning, syntax, verify};
+use crate::scf::only_block;
 
 define_enum! {
     /// How an `affine.parallel` combines values.

@@ -69,6 +69,11 @@ pub(super) fn as_dimension(module: &Module, value: Value) -> Validity {
     })
 }
 
+/// Whether `value` may be a dimension, but not a symbol.
+pub(super) fn is_dimension_alone(module: &Module, value: Value) -> bool {
+    as_symbol(module, value) == Validity::Invalid && as_dimension(module, value) == Validity::Valid
+}
+
 /// The worst that `judge` says of `start`, and of the values that it adds to its list.
 fn search(start: Value, judge: impl Fn(Value, &mut Vec<Value>) -> Validity) -> Validity {
     let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());

@@ -8,11 +8,9 @@ use pebble_ir::text::{
 use pebble_ir::{Attr, Dimension, Module, Op, OpKind, Region, Type, Value};
 
 use super::ops::{accessed, map_of};
-use super::regions::{
-    as_arguments, assignment, print_assignments, print_results, resolve_assigned,
-};
 use super::{For, If, Parallel, Reduction, Yield};
 use crate::memref;
+use crate::scf::{as_arguments, assignment, print_assignments, print_results, resolve_assigned};
 
 fn indices(p: &mut OpParser<'_>, operands: &[Operand]) -> Parsed<Values> {
     operands.iter().map(|&operand| p.resolve(operand, Type::INDEX)).collect()

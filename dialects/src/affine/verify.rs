@@ -4,7 +4,7 @@ use pebble_ir::affine::AffineMap;
 use pebble_ir::{Diagnostic, Module, Op, OpKind, Type, Value};
 
 use super::ops::{accessed, map_of};
-use super::scope::{Validity, as_dimension, as_symbol};
+use super::scope::{Validity, as_dimension, as_symbol, is_dimension_alone};
 use super::{Apply, For, If, Parallel, Yield};
 
 type Verdict = Result<(), Diagnostic>;
@@ -47,11 +47,7 @@ pub(super) fn apply(module: &Module, op: Op) -> Verdict {
     let (map, operands) = (Apply::assume(op).map(module), module.operands(op));
     input_count(module, op, map.inputs(), operands.len())?;
     require(module, op, map.results().len() == 1, "expects a map with one result")?;
-    let varies = |&value: &Value| {
-        as_symbol(module, value) == Validity::Invalid
-            && as_dimension(module, value) == Validity::Valid
-    };
-    let holds = !operands[map.dimensions()..].iter().any(varies);
+    let holds = !operands[map.dimensions()..].iter().any(|&it| is_dimension_alone(module, it));
     require(module, op, holds, "dimensional operand cannot be used as a symbol")
 }
 

@@ -42,9 +42,9 @@ pub(super) fn parallel(m: &Core<'_>) {
 }
 
 /// A loop with a counter, whose body is being translated.
-struct Counting<'m> {
+pub(crate) struct Counting<'m> {
     /// The counter and the carried values, as the body sees them.
-    state: Vec<Val<'m>>,
+    pub(crate) state: Vec<Val<'m>>,
     step: Term<'m>,
     is_unsigned: bool,
     test: Label,
@@ -53,7 +53,12 @@ struct Counting<'m> {
 
 impl<'m> Counting<'m> {
     /// Enters a loop with this lower bound, upper bound and step, and goes on in its body.
-    fn start(m: &Core<'m>, range: [Val<'m>; 3], is_unsigned: bool, inits: &[Val<'m>]) -> Self {
+    pub(crate) fn start(
+        m: &Core<'m>,
+        range: [Val<'m>; 3],
+        is_unsigned: bool,
+        inits: &[Val<'m>],
+    ) -> Self {
         let [first, bound, step] = range.map(|part| part.defined());
         let stalls = if is_unsigned { step.eq(0) } else { step.sle(0) };
         m.undefined_if(stalls, "the step of a loop is not positive");
@@ -71,7 +76,7 @@ impl<'m> Counting<'m> {
     }
 
     /// Ends the body with the next carried values, and goes on after the loop with the last ones.
-    fn finish(&self, m: &Core<'m>, carried: &[Val<'m>]) -> Vec<Val<'m>> {
+    pub(crate) fn finish(&self, m: &Core<'m>, carried: &[Val<'m>]) -> Vec<Val<'m>> {
         let (counter, step) = (self.state[0].scalar().value, self.step);
         let wraps = if self.is_unsigned {
             counter.uadd_overflows(step)

@@ -30,12 +30,17 @@ mod simplify;
 mod syntax;
 mod verify;
 
+pub(crate) use meaning::Counting;
 pub use ops::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield};
+pub(crate) use ops::{add_block, only_block, types_of};
 pub use parallel::{Parallel, Reduce, ReduceReturn};
 use pebble_ir::definition::Attachment;
 use pebble_ir::interfaces::Inlinable;
 use pebble_ir::{Dialect, OpKind};
 pub use simplify::{canonicalizations, inline_iteration};
+pub(crate) use syntax::{
+    as_arguments, assignment, print_assignments, print_results, resolve_assigned,
+};
 
 /// The `scf` dialect.
 pub static DIALECT: Dialect = Dialect::new("scf")

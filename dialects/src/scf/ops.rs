@@ -307,7 +307,7 @@ define_op! {
     }
 }
 
-pub(super) fn types_of<'a>(
+pub(crate) fn types_of<'a>(
     module: &Module,
     values: impl IntoIterator<Item = &'a Value>,
 ) -> Vec<Type> {
@@ -315,7 +315,7 @@ pub(super) fn types_of<'a>(
 }
 
 /// Adds a block whose arguments have the builder's location.
-pub(super) fn add_block(builder: &mut Builder<'_>, region: Region, arguments: &[Type]) -> Block {
+pub(crate) fn add_block(builder: &mut Builder<'_>, region: Region, arguments: &[Type]) -> Block {
     let (block, location) = (builder.append_block(region, &[]), builder.current_location());
     for &ty in arguments {
         builder.add_argument(block, ty, location);
@@ -323,6 +323,6 @@ pub(super) fn add_block(builder: &mut Builder<'_>, region: Region, arguments: &[
     block
 }
 
-pub(super) fn only_block(module: &Module, region: Region) -> Block {
+pub(crate) fn only_block(module: &Module, region: Region) -> Block {
     module.first_block(region).expect("this region of a valid operation has a block")
 }

@@ -228,17 +228,17 @@ fn yielding_region(p: &mut OpParser<'_>, arguments: &[Argument]) -> Parsed<Regio
 }
 
 /// `%argument = %value`.
-fn assignment(p: &mut OpParser<'_>) -> Parsed<(Operand, Operand)> {
+pub(crate) fn assignment(p: &mut OpParser<'_>) -> Parsed<(Operand, Operand)> {
     let argument = p.operand()?;
     p.expect("=")?;
     Ok((argument, p.operand()?))
 }
 
-fn as_arguments(assigned: &[(Operand, Operand)], types: &[Type]) -> Vec<Argument> {
+pub(crate) fn as_arguments(assigned: &[(Operand, Operand)], types: &[Type]) -> Vec<Argument> {
     assigned.iter().zip(types).map(|(&(name, _), &ty)| Argument::new(name, ty)).collect()
 }
 
-fn resolve_assigned(
+pub(crate) fn resolve_assigned(
     p: &mut OpParser<'_>,
     assigned: &[(Operand, Operand)],
     types: &[Type],
@@ -246,7 +246,12 @@ fn resolve_assigned(
     assigned.iter().zip(types).map(|(&(_, value), &ty)| p.resolve(value, ty)).collect()
 }
 
-fn print_assignments(p: &mut OpPrinter<'_>, opening: &str, arguments: &[Value], values: &[Value]) {
+pub(crate) fn print_assignments(
+    p: &mut OpPrinter<'_>,
+    opening: &str,
+    arguments: &[Value],
+    values: &[Value],
+) {
     if !values.is_empty() {
         p.text(opening);
         p.list(arguments.iter().zip(values), |p, (&argument, &value)| {
@@ -259,7 +264,7 @@ fn print_assignments(p: &mut OpPrinter<'_>, opening: &str, arguments: &[Value], 
 }
 
 /// ` -> (T, U)`, with parentheses even around one type.
-fn print_results(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
+pub(crate) fn print_results(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
     if !module.results(op).is_empty() {
         p.text(" -> (");
         p.types(module.result_types(op));

@@ -153,7 +153,8 @@ impl AffineExpr {
         }
     }
 
-    fn size(&self) -> u32 {
+    /// How many operators it has.
+    pub fn size(&self) -> u32 {
         self.as_binary().map_or(0, |it| it.size)
     }
 

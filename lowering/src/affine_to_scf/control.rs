@@ -4,9 +4,10 @@ use pebble_conversion::{Mismatch, Pattern, Rewriter, TypeList, ValueList};
 use pebble_dialects::affine::{For, If, Parallel, Reduction};
 use pebble_dialects::arith::{self, AndI, CmpI, CmpIPredicate, MaxSI, MinSI};
 use pebble_dialects::scf;
-use pebble_ir::{Block, BlockPoint, Op, OpKind, OpState, Value};
+use pebble_ir::{BlockPoint, Op, OpKind, OpState, Value};
 
 use super::expand::{Expansion, GENERATED, index};
+use crate::scf_to_cf::{locate_at_terminator, take_terminator};
 
 /// Makes `state`, with the results and the blocks of `op`, in place of that. `finish` builds a
 /// terminator in place of each `affine.yield`.
@@ -21,20 +22,12 @@ fn replace(
     for position in 0..rw.regions(op).len() {
         let Some(block) = rw.first_block(rw.region(op, position)) else { continue };
         rw.move_blocks(rw.region(op, position), BlockPoint::End(rw.region(new, position)));
-        let values = take_yield(rw, block);
+        locate_at_terminator(rw, block);
+        let values = take_terminator(rw, block);
         finish(rw, &values);
     }
     let results: ValueList = rw.results(new).iter().collect();
     rw.replace_op(op, &results);
-}
-
-fn take_yield(rw: &mut Rewriter<'_>, block: Block) -> ValueList {
-    let exit = rw.last_op(block).expect("a block of an 'affine' operation has a terminator");
-    let (values, location) = (ValueList::from_slice(rw.operands(exit)), rw.location(exit));
-    rw.go_to_end(block);
-    rw.use_location(location);
-    rw.erase_op(exit);
-    values
 }
 
 fn scf_yield(rw: &mut Rewriter<'_>, values: &[Value]) {

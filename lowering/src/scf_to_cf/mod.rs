@@ -42,7 +42,7 @@ fn receive_results(rw: &mut Rewriter<'_>, block: Block, op: Op) -> ValueList {
 }
 
 /// Erases the terminator of `block`, and builds in its place. Gives the operands that it had.
-fn take_terminator(rw: &mut Rewriter<'_>, block: Block) -> ValueList {
+pub(crate) fn take_terminator(rw: &mut Rewriter<'_>, block: Block) -> ValueList {
     let exit = rw.last_op(block).expect("a block of an 'scf' operation has a terminator");
     let values = ValueList::from_slice(rw.operands(exit));
     rw.go_to_end(block);
@@ -51,7 +51,7 @@ fn take_terminator(rw: &mut Rewriter<'_>, block: Block) -> ValueList {
 }
 
 /// Gives what is built from now on the location of the terminator of `block`.
-fn locate_at_terminator(rw: &mut Rewriter<'_>, block: Block) {
+pub(crate) fn locate_at_terminator(rw: &mut Rewriter<'_>, block: Block) {
     if let Some(location) = rw.last_op(block).map(|exit| rw.location(exit)) {
         rw.use_location(location);
     }

@@ -7,6 +7,7 @@
 mod affine;
 mod aliases;
 mod attributes;
+mod candidates;
 mod elements;
 mod format;
 mod generic;
@@ -163,6 +164,9 @@ fn find_aliases(
     extent: Extent,
     finder: Box<Finder>,
 ) -> Box<Finder> {
+    if !(options.debug_info || options.generic || candidates::holds_aliased_item(module)) {
+        return finder;
+    }
     dry_run(module, options, extent, Some(finder), |printer| match printer.aliasing {
         Aliasing::Finding(finder) => finder,
         _ => unreachable!("a printer keeps its finder"),
