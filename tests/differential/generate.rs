@@ -10,14 +10,23 @@ use rand::{Rng, SeedableRng};
 /// A program: what a seed generates, less some of its statements.
 #[derive(Clone)]
 pub struct Program {
+    pub family: Family,
     pub seed: u64,
     /// The statements left out, by number. Uses of their results get a constant instead.
     pub omitted: BTreeSet<usize>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    /// `pebble`, `arith` and `scf`.
+    Scalars,
+    /// `affine` and `memref`.
+    Buffers,
+}
+
 impl Program {
-    pub fn new(seed: u64) -> Program {
-        Program { seed, omitted: BTreeSet::new() }
+    pub fn new(family: Family, seed: u64) -> Program {
+        Program { family, seed, omitted: BTreeSet::new() }
     }
 
     /// The function to run. It takes nothing and returns an `i64`.
@@ -38,6 +47,10 @@ impl Program {
             depth: 0,
             element: Type::Int(64),
         };
+        if self.family == Family::Buffers {
+            generator.buffer_program(&self.entry());
+            return (generator.text, generator.statements);
+        }
         for number in 0..generator.random.random_range(1..=2) {
             let params = (0..3).map(|_| generator.any_type()).collect();
             let result = generator.any_type();
@@ -76,7 +89,7 @@ pub struct Generator<'a> {
     functions: Vec<(String, Vec<Type>, Type)>,
     names: usize,
     statements: usize,
-    depth: usize,
+    pub depth: usize,
     /// The element type of the function's array, `%array`.
     pub element: Type,
 }
@@ -230,7 +243,15 @@ impl Generator<'_> {
         self.functions.push((name, params, result));
     }
 
-    fn statement(&mut self, emit: impl FnOnce(&mut Self)) {
+    /// Indents what `emit` writes, and closes the brace before it.
+    pub fn nested(&mut self, emit: impl FnOnce(&mut Self)) {
+        self.depth += 1;
+        emit(self);
+        self.depth -= 1;
+        self.line("}");
+    }
+
+    pub fn statement(&mut self, emit: impl FnOnce(&mut Self)) {
         let (number, start, scope) = (self.statements, self.text.len(), self.values.len());
         self.statements += 1;
         emit(self);

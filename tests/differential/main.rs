@@ -1,4 +1,5 @@
 //! Random programs must do the same in the interpreter at each stage, and as native code.
+//! Those over memrefs must also do the same once MLIR has lowered them.
 //!
 //! `PROGRAMS` sets how many are compared and `SEED` the first seed:
 //!
@@ -6,6 +7,7 @@
 //! PROGRAMS=20000 cargo test --release --test differential native_code
 //! ```
 
+mod buffers;
 mod generate;
 mod native;
 mod statements;
@@ -14,7 +16,7 @@ mod support;
 
 use std::fmt::Write;
 
-use generate::Program;
+use generate::{Family, Program};
 use libtest_mimic::{Failed, Trial};
 use pebble_opt::ir::meaning::{Environment, Stream};
 use pebble_opt::ir::{Diagnostic, Module, text};
@@ -24,7 +26,13 @@ use rayon::prelude::*;
 
 /// The programs in one module, which spreads the cost of starting LLVM.
 const BATCH: u64 = 100;
-const LLVM: [&str; 2] = ["lli-22", "mlir-translate-22"];
+/// The same for programs over memrefs, which are far longer once they are lowered.
+const BUFFER_BATCH: u64 = 20;
+const LLVM: [&str; 3] = ["lli-22", "mlir-opt-22", "mlir-translate-22"];
+/// MLIR's way from `affine` to `llvm`, which Pebble has too.
+const STAGES: &str = "expand-strided-metadata,lower-affine,convert-scf-to-cf,convert-to-llvm,reconcile-unrealized-casts";
+/// The body of [`buffers::SHOW`].
+const SHOW: &str = "func.func @show(%number: i64) {\n  pebble.print %number : i64\n  return\n}\n";
 
 /// Each general pass alone, and then all of them. The entries are public, so they stay.
 const GENERAL_PASSES: [(&str, &str); 6] = [
@@ -40,14 +48,28 @@ const GENERAL_PASSES: [(&str, &str); 6] = [
 ];
 
 fn main() {
-    let sound = |native| Tester { native, tamper: |text| text };
-    let broken = |native| Tester { native, tamper: |text| text.replace("pebble.xor", "pebble.or") };
+    use Family::{Buffers, Scalars};
+    let sound = |family, native| Tester { family, native, fault: None };
+    let broken = |family, native| {
+        let fault = match family {
+            Scalars => ["pebble.xor", "pebble.or"],
+            Buffers => ["affine.max", "affine.min"],
+        };
+        Tester { family, native, fault: Some(fault) }
+    };
     support::main(vec![
-        Trial::test("interpreter_agrees_at_each_stage", move || sound(false).agrees()),
-        Trial::test("a_fault_is_found_and_shrunk", move || broken(false).finds_its_fault()),
-        support::needing(&LLVM, "native_code_agrees", move || sound(true).agrees()),
+        Trial::test("interpreter_agrees_at_each_stage", move || sound(Scalars, false).agrees()),
+        Trial::test("a_fault_is_found_and_shrunk", move || {
+            broken(Scalars, false).finds_its_fault()
+        }),
+        support::needing(&LLVM, "native_code_agrees", move || sound(Scalars, true).agrees()),
+        Trial::test("buffers_agree_at_each_stage", move || sound(Buffers, false).agrees()),
+        support::needing(&LLVM, "buffers_agree_with_mlir", move || sound(Buffers, true).agrees()),
+        support::needing(&LLVM, "a_fault_in_buffers_is_found", move || {
+            broken(Buffers, true).finds_its_fault()
+        }),
         support::needing(&LLVM, "a_fault_is_found_natively", move || {
-            broken(true).finds_its_fault()
+            broken(Scalars, true).finds_its_fault()
         }),
     ]);
 }
@@ -60,25 +82,31 @@ struct Behavior {
 }
 
 struct Tester {
+    family: Family,
     native: bool,
-    /// Changes the text on its way to the compiler, to show that a fault is noticed.
-    tamper: fn(String) -> String,
+    /// An op's name, and what replaces it on the way to the compiler, to show that a fault is noticed.
+    fault: Option<[&'static str; 2]>,
 }
 
 /// The number of programs that were compared, and of those that trapped.
 type Counts = [u64; 2];
 
 impl Tester {
+    fn batch(&self) -> u64 {
+        if self.family == Family::Scalars { BATCH } else { BUFFER_BATCH }
+    }
+
     fn agrees(&self) -> Result<(), Failed> {
         let setting =
             |name, default| std::env::var(name).map_or(Ok(default), |text| text.parse::<u64>());
-        let (wanted, first) = (setting("PROGRAMS", 300)?, setting("SEED", 0)?);
+        let usual = if self.family == Family::Scalars { 300 } else { 40 };
+        let (wanted, first) = (setting("PROGRAMS", usual)?, setting("SEED", 0)?);
         let ([mut compared, mut trapped], mut next) = ([0, 0], first);
         while compared < wanted {
-            let batches = (wanted - compared).div_ceil(BATCH).min(20);
+            let batches = (wanted - compared).div_ceil(self.batch()).min(20);
             let results: Vec<_> = (0..batches)
                 .into_par_iter()
-                .map(|batch| self.search(next + batch * BATCH))
+                .map(|batch| self.search(next + batch * self.batch()))
                 .collect();
             for result in results {
                 let counts = result.map_err(|(program, report)| {
@@ -86,7 +114,7 @@ impl Tester {
                 })?;
                 (compared, trapped) = (compared + counts[0], trapped + counts[1]);
             }
-            next += batches * BATCH;
+            next += batches * self.batch();
             assert!(compared > (next - first) / 2, "most programs have undefined behavior");
             println!(
                 "seeds {first} to {}: {compared} programs agree, of which {trapped} trap",
@@ -99,19 +127,24 @@ impl Tester {
     fn finds_its_fault(&self) -> Result<(), Failed> {
         let (program, report) = self.search(0).err().ok_or("the fault was missed")?;
         let text = program.generate().0;
-        assert_eq!(text.matches("pebble.xor").count(), 1, "{text}");
-        assert!(text.len() < Program::new(program.seed).generate().0.len() / 2, "{text}");
-        assert_eq!(
-            report.matches(" gives ").count(),
-            GENERAL_PASSES.len() + if self.native { 4 } else { 2 },
-            "{report}"
-        );
+        let whole = Program::new(self.family, program.seed).generate().0;
+        let mut ways = GENERAL_PASSES.len() + if self.native { 4 } else { 2 };
+        if self.family == Family::Scalars {
+            assert_eq!(text.matches("pebble.xor").count(), 1, "{text}");
+            assert!(text.len() < whole.len() / 2, "{text}");
+        } else {
+            assert!(text.contains("affine.max") && text.len() < whole.len(), "{text}");
+            ways += 1 + usize::from(self.native);
+        }
+        assert_eq!(report.matches(" gives ").count(), ways, "{report}");
         Ok(())
     }
 
     /// Compares a batch. A failure is one shrunk program, with what is wrong.
     fn search(&self, first_seed: u64) -> Result<Counts, (Program, String)> {
-        let programs: Vec<_> = (first_seed..first_seed + BATCH).map(Program::new).collect();
+        let programs: Vec<_> = (first_seed..first_seed + self.batch())
+            .map(|seed| Program::new(self.family, seed))
+            .collect();
         self.compare(&programs).map_err(|report| {
             let alone = programs.iter().find(|program| self.failure(program).is_some());
             alone.map_or_else(
@@ -147,7 +180,7 @@ impl Tester {
             Err(errors) => Err(errors.into_iter().map(render).collect::<String>()),
         };
         let source: String = programs.iter().map(|program| program.generate().0).collect();
-        let module = text::parse(&context, &*source).map_err(render)?;
+        let module = text::parse(&context, source.clone() + SHOW).map_err(render)?;
         let behaviors =
             programs.iter().map(|program| (program.entry(), interpret(&module, &program.entry())));
         let defined =
@@ -157,8 +190,13 @@ impl Tester {
             return Err(format!("the interpreter stops: {}", odd.end));
         }
 
-        let module = text::parse(&context, (self.tamper)(source) + &native::driver(&entries))
-            .map_err(render)?;
+        let source = self.fault.map_or(source.clone(), |[old, new]| source.replace(old, new));
+        let harness = native::driver(&entries) + SHOW;
+        let module = text::parse(&context, source.clone() + &harness).map_err(render)?;
+        let link = |module: &mut Module| {
+            runtime::link(module).map_err(render)?;
+            export::to_llvm_ir(module).map_err(render)
+        };
         let interpret_all = |module: &Module| {
             entries.iter().map(|entry| interpret(module, entry)).collect::<Vec<_>>()
         };
@@ -167,6 +205,10 @@ impl Tester {
         for (way, passes) in GENERAL_PASSES {
             optimized.push((way, interpret_all(&run_passes(module.clone(), passes)?)));
         }
+        if self.family == Family::Buffers {
+            let staged = run_passes(module.clone(), STAGES)?;
+            optimized.push(("the interpreter after lowering in stages", interpret_all(&staged)));
+        }
         let mut lowered = run_passes(module, "convert-pebble-to-llvm")?;
         let mut found = vec![
             ("the interpreter after --canonicalize --cse", interpret_all(&simplified)),
@@ -174,11 +216,19 @@ impl Tester {
         ];
         found.extend(optimized);
         if self.native {
-            runtime::link(&mut lowered).map_err(render)?;
-            let ours = export::to_llvm_ir(&lowered).map_err(render)?;
+            let ours = link(&mut lowered)?;
             let theirs = native::translate(&text::print(&lowered))?;
-            found.push(("native code through --emit=llvm", native::behaviors(&ours)?));
-            found.push(("native code through mlir-translate", native::behaviors(&theirs)?));
+            found.push(("native code through --emit=llvm", native::behaviors(&ours, None)?));
+            found.push(("native code through mlir-translate", native::behaviors(&theirs, None)?));
+        }
+        if self.native && self.family == Family::Buffers {
+            let declared =
+                entries.iter().map(|entry| format!("func.func private @{entry}() -> i64\n"));
+            let harness =
+                text::parse(&context, declared.collect::<String>() + &harness).map_err(render)?;
+            let harness = link(&mut run_passes(harness, "convert-pebble-to-llvm")?)?;
+            let programs = native::lower_with_mlir(&(source + buffers::SHOW), STAGES)?;
+            found.push(("MLIR's own lowering", native::behaviors(&harness, Some(&programs))?));
         }
         let mut report = String::new();
         for (way, found) in found.iter().filter(|(_, found)| *found != expected) {

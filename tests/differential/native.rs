@@ -55,17 +55,32 @@ func.func @pebble_main() -> i64 {{
 
 /// The LLVM IR that MLIR's own exporter makes of `text`.
 pub fn translate(text: &str) -> Result<String, String> {
-    let output = run(command("mlir-translate-22").arg("--mlir-to-llvmir"), text);
+    filter("mlir-translate-22", "--mlir-to-llvmir", text)
+}
+
+/// The LLVM IR that MLIR alone makes of `text` with `passes`.
+pub fn lower_with_mlir(text: &str, passes: &str) -> Result<String, String> {
+    translate(&filter("mlir-opt-22", &format!("--pass-pipeline=builtin.module({passes})"), text)?)
+}
+
+fn filter(program: &str, flag: &str, text: &str) -> Result<String, String> {
+    let output = run(command(program).arg(flag), text);
     let lossy = |bytes| String::from_utf8_lossy(bytes).into_owned();
     if output.status.success() { Ok(lossy(&output.stdout)) } else { Err(lossy(&output.stderr)) }
 }
 
-/// What each program does under the [`driver`] in `llvm_ir`.
-pub fn behaviors(llvm_ir: &str) -> Result<Vec<Behavior>, String> {
+/// What each program does under the [`driver`] in `llvm_ir`. The programs may be in `library`.
+pub fn behaviors(llvm_ir: &str, library: Option<&str>) -> Result<Vec<Behavior>, String> {
     let mut both = file_with("");
     let shared = || both.try_clone().expect("a file can be shared");
     let mut lli = command("lli-22");
     lli.args(["-O0", "--jit-kind=mcjit"]).stdout(shared()).stderr(shared());
+    let folder = tempfile::tempdir().map_err(|cause| cause.to_string())?;
+    if let Some(library) = library {
+        let path = folder.path().join("programs.ll");
+        std::fs::write(&path, library).map_err(|cause| cause.to_string())?;
+        lli.arg("--extra-module").arg(path);
+    }
     let status = run(&mut lli, llvm_ir).status;
     let mut output = String::new();
     both.rewind()
