@@ -4,7 +4,7 @@ use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, FastMathFlags, ICmpPredicate};
 use pebble_dialects::vector::{CombiningKind, Fma, Reduction};
 use pebble_ir::definition::Property;
-use pebble_ir::{Attr, FloatFormat, OpDef, OpKind, OpState, Type, Value};
+use pebble_ir::{FloatFormat, OpDef, OpKind, OpState, Type, Value};
 
 use super::{Promises, lower};
 use crate::arith_to_llvm::arithmetic_type;
@@ -111,16 +111,19 @@ fn reduction(
     Ok(())
 }
 
+/// The bits of 1 in each format that LLVM computes with.
+const ONES: [(FloatFormat, u128); 6] = [
+    (FloatFormat::F16, 0x3C00),
+    (FloatFormat::BF16, 0x3F80),
+    (FloatFormat::F32, 0x3F80 << 16),
+    (FloatFormat::F64, 0x3FF0 << 48),
+    (FloatFormat::F80, 0x3FFF_8000 << 48),
+    (FloatFormat::F128, 0x3FFF << 112),
+];
+
 /// Builds the float 0 for a sum, and 1 for a product.
 fn neutral(rw: &mut Rewriter<'_>, ty: Type, kind: CombiningKind) -> Value {
-    let one = match rw.float_format(ty) {
-        Some(FloatFormat::F16) => 0x3C00,
-        Some(FloatFormat::BF16) => 0x3F80,
-        Some(FloatFormat::F32) => 1_f32.to_bits().into(),
-        Some(FloatFormat::F80) => 0x3FFF_8000 << 48,
-        Some(FloatFormat::F128) => 0x3FFF << 112,
-        _ => 1_f64.to_bits().into(),
-    };
-    let value: Attr = rw.float_attr(ty, if kind == CombiningKind::Mul { one } else { 0 });
+    let one = ONES.iter().find(|it| rw.float_format(ty) == Some(it.0)).map_or(0, |it| it.1);
+    let value = rw.float_attr(ty, if kind == CombiningKind::Mul { one } else { 0 });
     rw.value(llvm::Constant::new(value).result(ty))
 }

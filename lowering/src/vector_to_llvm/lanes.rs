@@ -2,17 +2,23 @@
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, Constant, ExtractElement, InsertElement, Poison, ShuffleVector};
-use pebble_dialects::vector::{self, BitCast, Broadcast, Extract, FromElements, Insert, Shuffle};
+use pebble_dialects::vector::{BitCast, Broadcast, Extract, FromElements, Insert, Shuffle};
 use pebble_ir::{Dimension, OpKind, Type, Value};
 
-use super::{lane_count, lower};
+use super::{lane_count, least_lanes, lower};
 
 pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     let inserting = [Poison::NAME, Constant::NAME, InsertElement::NAME];
     vec![
         lower(types, extract).generates([Constant::NAME, ExtractElement::NAME]).example(AT_POSITIONS),
         lower(types, insert).generates([Constant::NAME, InsertElement::NAME]).example(AT_POSITIONS),
-        lower(types, broadcast).generates(inserting).generates([ShuffleVector::NAME]),
+        lower(types, broadcast).generates(inserting).generates([ShuffleVector::NAME]).example(
+            "func.func @f(%a: i2) -> (vector<3xi2>, vector<i2>) {
+               %0 = vector.broadcast %a : i2 to vector<3xi2>
+               %1 = vector.broadcast %a : i2 to vector<i2>
+               return %0, %1 : vector<3xi2>, vector<i2>
+             }",
+        ),
         lower(types, from_elements).generates(inserting).example(
             "func.func @f(%a: i2, %b: i2) -> vector<3xi2> {
                %r = vector.from_elements %a, %b, %b : vector<3xi2>
@@ -71,16 +77,12 @@ fn require_scalar(rw: &Rewriter<'_>, part: Value) -> MatchResult {
 fn broadcast(op: Broadcast, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     require_scalar(rw, op.source(rw))?;
     let ty = rw.converted_result_type(op)?;
-    let (lanes, is_single) = match llvm::as_vector(rw, ty) {
-        Some((Dimension::Scalable(least), _)) if least <= vector::MOST_LANES as u64 => {
-            (least as usize, false)
-        }
-        _ => lane_count(rw, ty).map(|lanes| (lanes, lanes == 1))?,
-    };
+    let (length, _) = llvm::as_vector(rw, ty).ok_or("its result does not become a vector")?;
+    let lanes = lane_count(rw, rw.vector_type(least_lanes(rw, ty), Type::I1))?;
     let poison = rw.value(Poison::new().result(ty));
     let zero = llvm::constant(rw, Type::I32, 0);
     let mut result = rw.value(InsertElement::new(poison, operands[0], zero));
-    if !is_single {
+    if length != Dimension::Fixed(1) {
         let mask = rw.dense_array_attr(Type::I32, &vec![0; lanes]);
         result = rw.value(ShuffleVector::new(result, poison, mask).result(ty));
     }
@@ -125,14 +127,10 @@ fn shuffle(op: Shuffle, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResul
 
 fn bitcast(op: BitCast, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let (from, to) = (rw.type_of(operands[0]), rw.converted_result_type(op)?);
-    let bits = |ty| match llvm::as_vector(rw, ty)? {
-        (Dimension::Fixed(lanes), lane) => {
-            Some((false, lanes.checked_mul(rw.scalar_width(lane)?.into())?))
-        }
-        (Dimension::Scalable(lanes), lane) => {
-            Some((true, lanes.checked_mul(rw.scalar_width(lane)?.into())?))
-        }
-        _ => None,
+    let bits = |ty| {
+        let (length, lane) = llvm::as_vector(rw, ty)?;
+        let count = least_lanes(rw, ty).checked_mul(rw.scalar_width(lane)?.into())?;
+        Some((count, matches!(length, Dimension::Scalable(_))))
     };
     if bits(from).is_none() || bits(from) != bits(to) {
         return Err("its two types do not become vectors of as many bits".into());

@@ -4,9 +4,9 @@ use pebble_conversion::{Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, ExtractElement, GepFlags, GepIndex, InsertElement};
 use pebble_dialects::memref::MemRefType;
 use pebble_dialects::vector::{self, Load, Store};
-use pebble_ir::{Attr, Context, Dimension, Op, OpKind, OpState, Type, Value};
+use pebble_ir::{Attr, Context, Op, OpKind, OpState, Type, Value};
 
-use super::{Promises, lane_count, lower};
+use super::{Promises, lane_count, least_lanes, lower};
 use crate::memref_to_llvm::element_address;
 
 const ADDRESSING: [&str; 5] = [
@@ -55,7 +55,14 @@ pub(super) fn patterns(types: &TypeConverter, promises: Promises) -> Vec<Pattern
         load.generates([llvm::Load::NAME, llvm::Poison::NAME, InsertElement::NAME]),
         store.generates([llvm::Store::NAME, ExtractElement::NAME]),
     ];
-    patterns.map(|it| it.generates(ADDRESSING).example(example("i8")).example(example("i2"))).into()
+    patterns
+        .map(|it| {
+            it.generates(ADDRESSING)
+                .example(example("i8"))
+                .example(example("i2"))
+                .example(OF_VECTORS)
+        })
+        .into()
 }
 
 /// Stores a vector and loads one that overlaps it, and reads an element of the first as a scalar.
@@ -74,6 +81,14 @@ fn example(ty: &str) -> String {
          }}"
     )
 }
+
+const OF_VECTORS: &str = "func.func @f(%v: vector<2xi2>) -> vector<2xi2> {
+  %one = arith.constant 1 : index
+  %m = memref.alloca() : memref<2xvector<2xi2>>
+  vector.store %v, %m[%one] : memref<2xvector<2xi2>>, vector<2xi2>
+  %r = vector.load %m[%one] {nontemporal = true} : memref<2xvector<2xi2>>, vector<2xi2>
+  return %r : vector<2xi2>
+}";
 
 struct Access {
     start: Value,
@@ -126,11 +141,8 @@ impl Access {
 
 /// The alignment that LLVM's default data layout prefers.
 fn preferred_alignment(cx: &Context, ty: Type) -> i64 {
-    let lanes = match llvm::as_vector(cx, ty) {
-        Some((Dimension::Fixed(lanes) | Dimension::Scalable(lanes), _)) => lanes,
-        _ => 1,
-    };
-    let bits = lanes.saturating_mul(cx.scalar_width(cx.element_type(ty)).unwrap_or(64).into());
+    let bits = least_lanes(cx, ty)
+        .saturating_mul(cx.scalar_width(cx.element_type(ty)).unwrap_or(64).into());
     let most = if cx.int_width(ty).is_some() { 8 } else { 1 << 32 };
     bits.div_ceil(8).min(most).next_power_of_two() as i64
 }

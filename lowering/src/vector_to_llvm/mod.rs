@@ -16,7 +16,7 @@ use pebble_conversion::{
 use pebble_dialects::arith;
 use pebble_dialects::vector::{self, Broadcast, Extract, Print, Step};
 use pebble_ir::builtin::UnrealizedCast;
-use pebble_ir::{Diagnostic, Module, Op, OpKind, Type, TypeKind};
+use pebble_ir::{Context, Diagnostic, Dimension, Module, Op, OpKind, Type, TypeKind};
 
 use crate::passes::Built;
 
@@ -169,6 +169,14 @@ fn lane_count(module: &Module, ty: Type) -> Result<usize, Mismatch> {
     let most = vector::MOST_LANES;
     vector::lane_count(module, ty)
         .ok_or_else(|| format!("its vector is scalable, or has over {most} lanes").into())
+}
+
+/// The number of lanes of a converted type; the least, if it is scalable. A scalar has one.
+fn least_lanes(cx: &Context, ty: Type) -> u64 {
+    match cx.shape(ty) {
+        Some(&[Dimension::Fixed(lanes) | Dimension::Scalable(lanes)]) => lanes,
+        _ => 1,
+    }
 }
 
 /// A pattern for one dimension, named after its root: `vector.fma` gives `vector-fma-to-llvm`.

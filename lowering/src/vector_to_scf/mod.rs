@@ -42,6 +42,15 @@ pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
                vector.print %d : vector<1xi2>
                return
              }",
+        )
+        .example(
+            "func.func @f() {
+               %bytes = arith.constant dense<[-1, 2]> : vector<2xi8>
+               %floats = arith.constant dense<[0.5, -2.0, 3.0]> : vector<3xf16>
+               vector.print %bytes : vector<2xi8>
+               vector.print %floats : vector<3xf16>
+               return
+             }",
         );
     crate::function_scoped([print])
 }
