@@ -229,8 +229,8 @@ impl<'a> PatternIndex<'a> {
         self.0.get(root.index()).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether two patterns of one root have the same benefit.
-    pub(crate) fn has_ties(&self) -> bool {
-        self.0.iter().any(|rivals| rivals.windows(2).any(|pair| pair[0].benefit == pair[1].benefit))
+    /// One more than the greatest index of a root.
+    pub(crate) fn root_bound(&self) -> usize {
+        self.0.len()
     }
 }

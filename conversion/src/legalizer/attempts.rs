@@ -3,7 +3,7 @@
 use pebble_ir::definition::Folded;
 use pebble_ir::{Change, Module, Op, Snapshot, Traits};
 
-use crate::pattern::PatternIndex;
+use super::Candidates;
 use crate::rewriter::{Logged, Pending, Role};
 use crate::target::TargetTable;
 use crate::{
@@ -24,7 +24,7 @@ pub(super) struct Legalizer<'a> {
     /// Set once an attempt had to be undone though that is not allowed.
     pub(super) needed_rollback: bool,
     is_full: bool,
-    patterns: &'a PatternIndex<'a>,
+    patterns: Candidates<'a>,
     pruning: Option<LegalizationGraph<'a>>,
     /// The width of `index` for folds; nothing if there is no folding.
     folding: Option<u32>,
@@ -46,7 +46,7 @@ struct Mark {
 impl<'a> Legalizer<'a> {
     pub(super) fn new(
         conversion: &'a Conversion,
-        patterns: &'a PatternIndex<'a>,
+        patterns: Candidates<'a>,
         listener: Option<&'a mut dyn Listener>,
     ) -> Legalizer<'a> {
         let mut widths =
@@ -103,8 +103,8 @@ impl<'a> Legalizer<'a> {
             Some(Err(refusal)) => attempts.push(Attempt { pattern: None, refusal }),
             None => {}
         }
-        let patterns = self.patterns;
-        for &pattern in patterns.of(module.op_name(op)) {
+        for place in 0.. {
+            let Some(&pattern) = self.patterns.of(module.op_name(op)).get(place) else { break };
             if self.needed_rollback {
                 break;
             }

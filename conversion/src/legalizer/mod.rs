@@ -1,14 +1,15 @@
 //! Dialect conversion: making every operation suit a target, or changing nothing.
 
 mod attempts;
+mod candidates;
 
 use attempts::Legalizer;
+use candidates::Candidates;
 use pebble_ir::{Module, Op, Snapshot};
 use rustc_hash::FxHashMap;
 
 use crate::failure::MOST_EXPLAINED;
 use crate::order::visit_in_order;
-use crate::pattern::PatternIndex;
 use crate::rewriter::Pending;
 use crate::target::TargetTable;
 use crate::{
@@ -132,10 +133,10 @@ impl Conversion {
         roots: &[Op],
         listener: Option<&mut dyn Listener>,
     ) -> Result<Report, ConversionError> {
-        let patterns = self.ordered_patterns(module);
+        let patterns = Candidates::new(self, module);
         let lists_all = listener.is_some() || self.mode == Mode::Analysis;
         let listener = listener.map(|listener| listener as &mut dyn Listener);
-        let mut legalizer = Legalizer::new(self, &patterns, listener);
+        let mut legalizer = Legalizer::new(self, patterns, listener);
         let worklist = worklist(module, roots, &mut legalizer.target, lists_all);
         legalizer.emit(module, Event::Started { conversion: self, worklist: &worklist });
         legalizer.pending.log.reserve(2 * worklist.len());
@@ -165,17 +166,6 @@ impl Conversion {
         }
         self.finish(module, legalizer, whole, &mut report, &mut error);
         if error.is_empty() { Ok(report) } else { Err(error) }
-    }
-
-    fn ordered_patterns(&self, module: &Module) -> PatternIndex<'_> {
-        let by_benefit = PatternIndex::new(module, &self.patterns);
-        if !by_benefit.has_ties() {
-            return by_benefit;
-        }
-        let graph = self.graph();
-        let mut by_depth: Vec<&Pattern> = self.patterns.iter().collect();
-        by_depth.sort_by_cached_key(|pattern| graph.pattern_depth(pattern).unwrap_or(u32::MAX));
-        PatternIndex::new(module, by_depth)
     }
 
     fn finish(

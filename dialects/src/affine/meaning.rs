@@ -126,7 +126,7 @@ pub(super) fn parallel(m: &Core<'_>) {
     for ([from, to], step) in op.groups(m).into_iter().zip(op.steps(m)) {
         let range =
             [combine(&lower[from], greater), combine(&upper[to], lesser), index(m, step).into()];
-        let counting = Counting::start(m, range, false, &carried);
+        let counting = Counting::in_any_order(m, range, &carried);
         carried = counting.state[1..].to_vec();
         nest.push(counting);
     }

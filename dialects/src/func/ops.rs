@@ -5,7 +5,7 @@ use pebble_ir::definition::{
     SymbolAttr, TypeRule, UnitAttr,
 };
 use pebble_ir::interfaces::{self, Callable};
-use pebble_ir::meaning::{Core, FunctionDefinition};
+use pebble_ir::meaning::{Core, FunctionDefinition, Val};
 use pebble_ir::{
     Attr, Block, Builder, Diagnostic, Module, Name, Op, OpKind, SymbolTables, Traits, Type,
     define_op, define_property,
@@ -168,7 +168,7 @@ fn verify_attributes(
 }
 
 define_op! {
-    /// Leaves the function, with its results.
+    /// Leaves the function, with its results. An unranked memref among them must not be poison.
     ///
     /// ```mlir
     /// return %sum, %carry : i32, i1
@@ -179,8 +179,24 @@ define_op! {
         .effects(Effects::None)
         .parents(&["func.func"])
         .format("attr-dict ($operands^ `:` type($operands))?")
-        .meaning(|m| m.leave(&m.operands()))
+        .meaning(|m| {
+            let results = m.operands().into_iter().zip(m.operand_types(m.op()));
+            m.leave(&results.map(|(value, ty)| outliving(m, value, ty)).collect::<Vec<_>>());
+        })
     }
+}
+
+/// `value`, fit to leave its function. An unranked memref gets a copy of its descriptor, as it does when lowered.
+fn outliving<'m>(m: &Core<'m>, value: Val<'m>, ty: Type) -> Val<'m> {
+    if !crate::memref::is_memref(m, ty) || pebble_ir::Context::shape(m, ty).is_some() {
+        return value;
+    }
+    let (rank, descriptor) = (value.at(0).defined().zext(64), value.at(1).defined());
+    // Two pointers, an offset, and a size and a stride for each dimension.
+    let size = (rank * 2 + 1) * m.shape(Type::INDEX).size() as i64 + 16;
+    let copy = m.allocate_heap(size, 16);
+    m.copy(copy, descriptor, size);
+    value.insert([1], &copy.into())
 }
 
 define_op! {

@@ -84,6 +84,8 @@ fn define(m: &Core<'_>) {
         // This way an array may be larger than any value can be.
         (_, Some(value)) if m.defined_by::<Zero>(value).is_some() => Initializer::Zero,
         (_, Some(_)) => Initializer::Region(global.initializer(m)),
+        // No other module can define it, and it is exported as `undef`.
+        (None, None) if global.linkage(m) == Linkage::Private => Initializer::Uninitialized,
         (None, None) => Initializer::External,
     };
     let mut definition = GlobalDefinition::new(global.global_type(m), initializer);

@@ -25,7 +25,7 @@ pub(super) fn parallel(m: &Core<'_>) {
     m.permit(Parallel::ANY_ORDER);
     let (mut nest, mut carried) = (Vec::new(), m.values(op.inits(m)));
     for range in op.ranges(m) {
-        let counting = Counting::start(m, range.map(|it| m.value(it)), false, &carried);
+        let counting = Counting::in_any_order(m, range.map(|it| m.value(it)), &carried);
         carried = counting.state[1..].to_vec();
         nest.push(counting);
     }
@@ -52,6 +52,17 @@ pub(crate) struct Counting<'m> {
 }
 
 impl<'m> Counting<'m> {
+    /// Like [`start`](Self::start), for a parallel loop. It runs in order and sees no race, so its bound is
+    /// hidden from a check, which then cannot prove that any loop may be made parallel.
+    pub(crate) fn in_any_order(
+        m: &Core<'m>,
+        [first, bound, step]: [Val<'m>; 3],
+        inits: &[Val<'m>],
+    ) -> Self {
+        let bound = m.permitted(Parallel::ANY_ORDER, bound.scalar());
+        Counting::start(m, [first, bound.into(), step], false, inits)
+    }
+
     /// Enters a loop with this lower bound, upper bound and step, and goes on in its body.
     pub(crate) fn start(
         m: &Core<'m>,

@@ -26,6 +26,12 @@ impl<'m> Core<'m> {
         self.permissions.borrow_mut().push(flag);
     }
 
+    /// `value`, where `flag` allows another, as [`permit`](Self::permit) has it for results. It serves
+    /// an op whose liberty shows in what it does, and not only in what it gives.
+    pub fn permitted(&self, flag: &'static str, value: Scalar<'m>) -> Scalar<'m> {
+        value.value.obscured(Obscurity::Permission(flag), value.poison).poison_if(value.poison)
+    }
+
     /// Says that ops of other kinds that go by `name` too do the same as this one, given the same
     /// properties. Its opaque attributes can then be carried over to one of those.
     pub fn known_as(&self, name: &'static str) {
@@ -63,8 +69,7 @@ impl<'m> Core<'m> {
             results.iter_mut().for_each(|result| *result = result.clone().map(&mut *change));
         };
         for flag in self.permissions.take() {
-            let by = Obscurity::Permission(flag);
-            obscure(&mut |it| it.value.obscured(by, it.poison).poison_if(it.poison));
+            obscure(&mut |it| self.permitted(flag, it));
         }
         let opaque = self.opaque.take();
         let is_event = !opaque.is_empty();
