@@ -64,6 +64,7 @@ pub(super) const INDIRECT_CALLS: &str = "
 /// Each number in the descriptor differs from the others.
 pub(super) const MEMREFS: &str = "
     !view = memref<?x?xi8, strided<[?, ?], offset: ?>>
+    memref.global \"private\" constant @sevens : memref<20xi8> = dense<7>
     func.func private @set(%x: i8, %m: !view, %i: index) -> (i8, !view) {
       memref.store %x, %m[%i, %i] : !view
       return %x, %m : i8, !view
@@ -72,6 +73,8 @@ pub(super) const MEMREFS: &str = "
       %one = arith.constant 1 : index
       %ten = arith.constant 10 : index
       %all = memref.alloca() : memref<20xi8>
+      %sevens = memref.get_global @sevens : memref<20xi8>
+      memref.copy %sevens, %all : memref<20xi8> to memref<20xi8>
       %part = memref.reinterpret_cast %all to offset: [4], sizes: [2, 3], strides: [5, 1] : memref<20xi8> to memref<2x3xi8, strided<[5, 1], offset: 4>>
       %m = memref.cast %part : memref<2x3xi8, strided<[5, 1], offset: 4>> to !view
       %y = arith.extui %x : i2 to i8

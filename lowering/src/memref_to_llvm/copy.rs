@@ -80,7 +80,7 @@ fn call_runtime(op: CopyElements, operands: &Adaptor, rw: &mut Rewriter<'_>) -> 
             return operands[index];
         };
         let rank = shape.len() as i64;
-        let (rank, one) = (llvm::constant(rw, indices.0, rank), indices.constant(rw, 1));
+        let (rank, one) = (llvm::constant(rw, indices.0, rank), Indices(Type::I64).constant(rw, 1));
         let (ranked, ty) =
             (spill(rw, one, operands[index]), llvm::struct_type(rw, &[indices.0, pointer]));
         pack(rw, ty, &[rank, ranked])

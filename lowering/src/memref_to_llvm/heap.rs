@@ -6,7 +6,7 @@ use pebble_dialects::memref;
 use pebble_ir::{Context, Dimension, OpKind, Type, TypeKind};
 
 use super::buffer::{self, Buffer};
-use super::build::in_space_of;
+use super::build::{Indices, in_space_of};
 use super::unranked::{POINTER_SIZE, pointers};
 use super::{Allocator, Field, examples, lower};
 use crate::func_to_llvm::library;
@@ -105,8 +105,8 @@ fn alloc_aligned(
     function: &str,
 ) -> MatchResult {
     let buffer = buffer(op, operands, rw)?;
-    let element_size =
-        nominal_size(rw, buffer.memref.element).ok_or("the size of its element is not known")?;
+    let element_size = nominal_size(rw, buffer.memref.element, buffer.indices)
+        .ok_or("the size of its element is not known")?;
     let natural = element_size.next_power_of_two();
     let bytes = match op.alignment(rw) {
         // MLIR asks for just what is stated, though loads need an element's own alignment.
@@ -132,21 +132,24 @@ fn alloc_aligned(
 }
 
 /// The bytes in an element of type `ty` under MLIR's default data layout, up to 2^32.
-fn nominal_size(cx: &Context, ty: Type) -> Option<u64> {
+fn nominal_size(cx: &Context, ty: Type, indices: Indices) -> Option<u64> {
     let size = match *cx.type_kind(ty) {
         TypeKind::MemRef { ref shape, .. } => {
-            shape.as_ref().map_or(2, |shape| 3 + 2 * shape.len() as u64) * POINTER_SIZE as u64
+            let (pointers, numbers) =
+                shape.as_ref().map_or((1, 1), |it| (2, 1 + 2 * it.len() as u64));
+            pointers * POINTER_SIZE as u64 + numbers * nominal_size(cx, indices.0, indices)?
         }
-        TypeKind::Complex(part) => 2 * nominal_size(cx, part)?,
+        TypeKind::Complex(part) => 2 * nominal_size(cx, part, indices)?,
         TypeKind::Vector(ref shape, element) => {
             let mut lengths = shape.iter().rev().map(|&dimension| match dimension {
                 Dimension::Fixed(length) => Some(length),
                 _ => None,
             });
             let row = lengths.next().unwrap_or(Some(1))?.checked_next_power_of_two()?;
-            lengths.try_fold(row.checked_mul(nominal_size(cx, element)?)?, |all, length| {
-                all.checked_mul(length?)
-            })?
+            lengths
+                .try_fold(row.checked_mul(nominal_size(cx, element, indices)?)?, |all, length| {
+                    all.checked_mul(length?)
+                })?
         }
         _ => cx.scalar_width(ty)?.div_ceil(8).into(),
     };

@@ -3,7 +3,7 @@
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm;
 use pebble_dialects::memref::{self, MemRefType, Mixed, Strided};
-use pebble_ir::OpKind;
+use pebble_ir::{OpKind, Type};
 
 use super::build::{Indices, advance, spill};
 use super::descriptor::{Descriptor, Field, element_type, pack};
@@ -36,7 +36,7 @@ fn cast(op: memref::Cast, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchRes
         _ if rw.type_of(source) == ty => source,
         Some(rank) => {
             let indices = Indices::of(rw)?;
-            let one = indices.constant(rw, 1);
+            let one = Indices(Type::I64).constant(rw, 1);
             let (ranked, rank) = (spill(rw, one, source), indices.constant(rw, rank as i64));
             pack(rw, ty, &[rank, ranked])
         }
