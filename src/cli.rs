@@ -3,9 +3,12 @@
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use clap::{ArgMatches, Command};
-use pebble_ir::{Context, Diagnostic, Location, text};
+use pebble_ir::text::{self, ParseOptions};
+use pebble_ir::{Context, Diagnostic, Location, Module};
+use pebble_lowering::import;
 
 use crate::files::OutputFile;
 
@@ -31,6 +34,25 @@ impl Input {
         })?;
         Ok(Input { name, text })
     }
+
+    /// The verified module in it, which is MLIR text unless it [is LLVM IR](is_llvm_ir).
+    pub(crate) fn module(
+        self,
+        context: &Arc<Context>,
+        allow_unregistered: bool,
+    ) -> Result<Module, Diagnostic> {
+        if is_llvm_ir(Path::new(&self.name), &self.text) {
+            return import::from_llvm_ir(context, &self.name, self.text);
+        }
+        let options =
+            ParseOptions::new().file_name(&self.name).allow_unregistered(allow_unregistered);
+        text::parse_with(context, self.text, &options)
+    }
+}
+
+/// Whether a file ends in `.ll`, or starts as the output of `clang` and `opt` does and MLIR text cannot.
+pub(crate) fn is_llvm_ir(path: &Path, text: &str) -> bool {
+    path.extension().is_some_and(|extension| extension == "ll") || text.starts_with("; ModuleID")
 }
 
 pub(crate) fn is_standard_stream(path: &Path) -> bool {

@@ -12,6 +12,7 @@ mod casts;
 pub mod cf_to_llvm;
 pub mod export;
 pub mod func_to_llvm;
+pub mod import;
 pub mod index_to_llvm;
 pub mod math_to_libm;
 pub mod math_to_llvm;

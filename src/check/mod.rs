@@ -1,7 +1,7 @@
 //! `pebble-check` as a library, for a tool that checks your patterns too.
 
 mod flags;
-mod input;
+
 mod solver;
 mod undef;
 
@@ -153,14 +153,13 @@ impl Checker<'_> {
 
     fn pair(&self, file: &Path, flags: &ModuleFlags) -> Result<Exit, Diagnostic> {
         let solver = self.flags.smt.then(|| self.flags.solver.required()).transpose()?;
-        let (module, loss) = input::read_module(self.context, file)?;
+        let module = Input::read(self.context, file)?.module(self.context, true)?;
         let environment = self.environment_for(flags);
         let named = |name| Routine::named(&module, name, environment);
         let (source, target) = (named("src")?, named("tgt")?);
         let pair = Pair::new(&source, &target)
             .map_err(|why| Diagnostic::error(module.location(target.op()), why))?;
         let verdict = match &solver {
-            _ if let Some(why) = loss => Verdict::Unknown(why),
             Some(solver) => solver.prove(&pair),
             None => with_progress("inputs", |progress| {
                 pair.enumerate_with(&Budget::default(), progress)
@@ -191,11 +190,8 @@ impl Checker<'_> {
         };
         let mut validator = Validator::new(self.environment_for(flags));
         validator.solver = solver.as_ref();
-        let read = |path| input::read_module(self.context, path);
-        let ((before, earlier_loss), (after, later_loss)) = (read(before)?, read(after)?);
-        if let Some(why) = earlier_loss.or(later_loss) {
-            return cli::print(&format!("unknown: {why}\n")).map(|()| Exit::Unknown);
-        }
+        let read = |path| Input::read(self.context, path)?.module(self.context, true);
+        let (before, after) = (read(before)?, read(after)?);
         let validation = validator.compare(&before, &after);
         cli::print(&validation.to_string())?;
         if validation.functions.is_empty() {

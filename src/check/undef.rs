@@ -56,7 +56,14 @@ pub(super) fn counterexample(
 /// The body of an `llvm.func` that is one block of ops without effects.
 fn straight_line(module: &Module, function: Op) -> Option<Block> {
     let body = module.child_blocks(module.cast::<llvm::Func>(function)?).next()?;
-    let is_plain = |op| module.definition(op).effects == Effects::None;
+    // An intrinsic may be undefined on `undef`, which copies do not show.
+    let has_promises = |op| {
+        let lists = [llvm::annotations::ARGUMENTS, llvm::annotations::RESULTS]
+            .map(|it| module.attr(op, it));
+        let mut all = lists.into_iter().flatten().filter_map(|it| module.as_array(it)).flatten();
+        all.any(|&it| module.dictionary_entry(it, "llvm.noundef").is_some())
+    };
+    let is_plain = |op| module.definition(op).effects == Effects::None && !has_promises(op);
     (module.next_block(body).is_none() && module.ops(body).all(is_plain)).then_some(body)
 }
 

@@ -16,7 +16,7 @@ use crate::cli;
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
 pub(super) struct Flags {
-    /// The file to read; - is standard input
+    /// MLIR text, or LLVM IR if it ends in .ll; - is standard input
     #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
     pub input: PathBuf,
     /// The file to write, once all has gone well

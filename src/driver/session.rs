@@ -8,7 +8,7 @@ use pebble_ir::groups::{Division, PrintedGroups};
 use pebble_ir::text::{self, ParseOptions};
 use pebble_ir::{Context, Diagnostic, Module, Severity};
 use pebble_lowering::export::{self, LineTables};
-use pebble_lowering::runtime;
+use pebble_lowering::{import, runtime};
 
 use super::expectations::Expectations;
 use super::flags::{Emit, Flags};
@@ -86,7 +86,7 @@ impl<'a> Session<'a> {
             .first_line(first_line)
             .allow_unregistered(self.flags.allow_unregistered_dialect);
         let mut diagnostics = Vec::new();
-        let product = self.transform(text, &options, &mut diagnostics);
+        let product = self.transform(name, text, &options, &mut diagnostics);
         let product = product.map_err(|errors| diagnostics.extend(errors)).ok();
         if let Some((which, expectations)) = expected {
             diagnostics = expectations.mismatches(self.context, &diagnostics, which);
@@ -97,6 +97,7 @@ impl<'a> Session<'a> {
 
     fn transform(
         &mut self,
+        name: &str,
         text: String,
         options: &ParseOptions,
         remarks: &mut Vec<Diagnostic>,
@@ -107,7 +108,11 @@ impl<'a> Session<'a> {
         let mut steps = self.pipeline.steps();
         let grouper = Grouper::new(self.flags, self.context, steps, is_watched);
         let (mut verified, mut lines) = (None, None);
-        let mut division = match grouper.read(self.context, text, options, steps).map_err(alone)? {
+        let division = match cli::is_llvm_ir(&self.flags.input, &text) {
+            true => import::from_llvm_ir(self.context, name, text).map(Division::Whole),
+            false => grouper.read(self.context, text, options, steps),
+        };
+        let mut division = match division.map_err(alone)? {
             Division::Whole(module) => {
                 self.timing.end("Parser");
                 self.verify(&module, &mut verified).map_err(alone)?;

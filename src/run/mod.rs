@@ -10,7 +10,7 @@ use std::sync::Arc;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use pebble_conversion::Registry;
 use pebble_ir::meaning::{Environment, Stream};
-use pebble_ir::text::{self, ParseOptions};
+
 use pebble_ir::{Context, Diagnostic, Module};
 use pebble_lowering::runtime;
 use pebble_refine::{Datum, End, Limits, Routine};
@@ -21,7 +21,7 @@ use crate::cli::{self, Input};
 #[derive(Parser)]
 #[command(version, after_help = EXIT_STATUS)]
 struct Flags {
-    /// The file to read; - is standard input
+    /// MLIR text, or LLVM IR if it ends in .ll; - is standard input
     #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
     input: PathBuf,
     /// Call one function instead and print its results, as in 'f(3, poison, [1.5, nan])'
@@ -65,10 +65,8 @@ pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
 
 /// Gives the exit status.
 fn run(flags: &Flags, context: &Arc<Context>) -> Result<u8, Diagnostic> {
-    let Input { name, text } = Input::read(context, &flags.input)?;
-    let options =
-        ParseOptions::new().file_name(&name).allow_unregistered(flags.allow_unregistered_dialect);
-    let module = text::parse_with(context, text, &options)?;
+    let module =
+        Input::read(context, &flags.input)?.module(context, flags.allow_unregistered_dialect)?;
     let mut environment = Environment::new(runtime::externals);
     environment.index_width = flags.index_bitwidth;
     let (routine, arguments) = entry(flags, &module, environment)?;

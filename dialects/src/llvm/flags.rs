@@ -29,7 +29,10 @@ pub(super) fn unless_broken<'m>(
 
 /// The operation's fast-math flags that have an exact meaning. It notes the others as permissions.
 pub(super) fn fast_math(m: &Core<'_>) -> FastMath {
-    let flags = FastMathFlags::read(m, m.attr(m.op(), "fastmathFlags")).unwrap_or_default();
+    permitting(m, FastMathFlags::read(m, m.attr(m.op(), "fastmathFlags")).unwrap_or_default())
+}
+
+pub(super) fn permitting(m: &Core<'_>, flags: FastMathFlags) -> FastMath {
     let permissions = [
         (FastMathFlags::REASSOC, "reassoc"),
         (FastMathFlags::ARCP, "arcp"),

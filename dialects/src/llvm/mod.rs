@@ -5,6 +5,7 @@
 
 mod aggregate;
 mod alias;
+pub mod annotations;
 mod assembly;
 mod atomic;
 mod attributes;
@@ -129,6 +130,8 @@ pub static DIALECT: Dialect = Dialect::new("llvm")
         TailCallKind::DEFINITION,
     ])
     .constant(constant::materialize)
+    .annotations(annotations::PREFIX, annotations::meaning)
+    .module_attribute(annotations::module_attribute)
     .attachments(export::ATTACHMENTS);
 
 /// The patterns that `--canonicalize` applies to this dialect. As in MLIR, it has only folds.

@@ -47,7 +47,7 @@ pub(crate) const DESCRIPTIVE: &[&str] = &[
 ];
 
 /// The entries of `passthrough` that only steer how code is generated.
-const HINTS: &[&str] = &[
+pub(super) const HINTS: &[&str] = &[
     "alwaysinline",
     "builtin",
     "cold",

@@ -3,6 +3,7 @@
 use super::{
     Attachment, EnumDef, Interface, ModuleAttributeFn, OpDef, identified_by_address, setters,
 };
+use crate::meaning::Meaning;
 use crate::meaning::TypeMeaning;
 use crate::text::{Parsed, Parser, Printer};
 use crate::{Attr, Builder, Context, Param, Scope, Type, Value};
@@ -31,6 +32,8 @@ pub struct Dialect {
     pub constant: Option<ConstantFn>,
     /// Checks and explains the attributes of a module that have its prefix.
     pub module_attribute: Option<ModuleAttributeFn>,
+    /// How the names of its annotations start, and the meaning of an operation that has one.
+    pub annotations: Option<(&'static str, Meaning)>,
     /// The implementations of interfaces that it gives to operations and types.
     pub attachments: &'static [Attachment],
     /// What the hooks of its operations need to see.
@@ -54,6 +57,7 @@ impl Dialect {
             opaque_attributes: false,
             constant: None,
             module_attribute: None,
+            annotations: None,
             attachments: &[],
             scope: Scope::Module,
             has_cacheable_syntax: false,
@@ -75,6 +79,14 @@ impl Dialect {
     #[must_use]
     pub const fn local_symbol_checks(mut self) -> Dialect {
         self.has_local_symbol_checks = true;
+        self
+    }
+
+    /// Makes the discardable attributes whose names start with `prefix` bear on what its operations mean.
+    /// For an operation that has one, `meaning` runs in place of its own. Any that it does not read is opaque.
+    #[must_use]
+    pub const fn annotations(mut self, prefix: &'static str, meaning: Meaning) -> Dialect {
+        self.annotations = Some((prefix, meaning));
         self
     }
 

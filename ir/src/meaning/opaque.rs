@@ -64,6 +64,7 @@ impl<'m> Core<'m> {
     /// Runs the `meaning` of an op in a block, with all that its opaque parts call for.
     pub(super) fn apply_to_op(&self, meaning: Meaning) -> impl Iterator<Item = Val<'m>> {
         let op = self.op();
+        let meaning = annotations(self, op).next().map_or(meaning, |it| it.2);
         let mut results = self.classifying(|| self.apply(meaning));
         let mut obscure = |change: &mut dyn FnMut(Scalar<'m>) -> Scalar<'m>| {
             results.iter_mut().for_each(|result| *result = result.clone().map(&mut *change));
@@ -100,6 +101,8 @@ impl<'m> Core<'m> {
             .filter(|it| matters(it.1.name))
             .filter_map(|(&value, property)| Some((property.name, self.show_attr(value?))))
             .collect();
+        let annotated = annotations(self, self.op()).map(|it| (it.0, self.show_attr(it.1)));
+        properties.extend(annotated);
         properties.sort();
         let mut sorts = Vec::new();
         self.result_shapes
@@ -137,8 +140,19 @@ fn slots(values: &[Val<'_>]) -> Vec<Slot> {
     values.iter().flat_map(Val::scalars).map(|scalar| scalar.slot()).collect()
 }
 
-/// The attributes that can bear on what `op` means: its properties that are not at their default,
-/// and all others if it is a symbol. On any other op MLIR lets a pass drop those at will.
+/// The name and value of each of `op`'s [annotations](crate::Dialect::annotations), and their meaning.
+fn annotations(module: &Module, op: Op) -> impl Iterator<Item = (&str, Attr, Meaning)> {
+    let all = module.as_dictionary(module.attributes(op)).unwrap_or_default();
+    all.iter().filter_map(move |&(name, value)| {
+        let (prefix, meaning) =
+            module.dialect(module.op_dialect_text(module.op_name(op)))?.annotations?;
+        let name = str::from_utf8(module.bytes(name)).ok().filter(|it| it.starts_with(prefix))?;
+        Some((name, value, meaning))
+    })
+}
+
+/// The attributes that can bear on what `op` means: its properties that are not at their default, its
+/// annotations, and all others if it is a symbol. On any other op MLIR lets a pass drop those at will.
 fn attributes(module: &Module, op: Op) -> impl Iterator<Item = (String, Attr, Asked)> {
     let definition = module.definition(op);
     let stored = module.stored_properties(op).iter().zip(definition.properties).enumerate();
@@ -149,7 +163,9 @@ fn attributes(module: &Module, op: Op) -> impl Iterator<Item = (String, Attr, As
     });
     let others = module.has_traits(op, Traits::SYMBOL).then(|| module.attributes(op));
     let others = others.and_then(|all| module.as_dictionary(all)).unwrap_or_default();
-    properties.chain(others.iter().map(|&(name, value)| {
+    let annotated = annotations(module, op).filter(|_| others.is_empty());
+    let annotated = annotated.map(|it| (it.0.to_owned(), it.1, Asked::Attribute(it.0.to_owned())));
+    properties.chain(annotated).chain(others.iter().map(|&(name, value)| {
         let name = module.text(name).into_owned();
         (name.clone(), value, Asked::Attribute(name))
     }))

@@ -1,6 +1,8 @@
 //! Inline assembly, and calls of intrinsics that only LLVM knows.
 
-use pebble_dialects::llvm::{AsmDialect, CallIntrinsic, InlineAsm, StructType, TailCallKind};
+use pebble_dialects::llvm::{
+    AsmDialect, CallIntrinsic, InlineAsm, StructType, TailCallKind, annotations,
+};
 use pebble_ir::{Module, Type};
 
 use super::writer::{Quoted, Writer, emit};
@@ -33,6 +35,7 @@ impl Writer<'_> {
             emit!(w, m.type_of(argument), element, " ", argument);
         });
         emit!(self, ")");
+        self.kept_attributes();
     }
 
     /// LLVM declares the intrinsic as it reads the call, and adds the types to its name.
@@ -40,6 +43,11 @@ impl Writer<'_> {
         let m = self.m;
         let (name, result) = (call.intrinsic(m), m.result_types(call).next());
         self.check_if_listed(&m.text(name), call.arguments(m));
+        // With a declaration, LLVM also takes a name that it does not know.
+        if self.symbols.get(name).is_some() {
+            self.declare_intrinsic(&m.text(name), call.arguments(m), None);
+        }
+        emit!(self, self.annotation(annotations::TAIL).map(|_| "tail "));
         self.mnemonic("call", &[]);
         self.result_attributes(call.res_attrs(m), result);
         emit!(self, " ");
@@ -47,6 +55,7 @@ impl Writer<'_> {
         emit!(self, " @", name, "(");
         self.arguments(call.arguments(m), call.arg_attrs(m), usize::MAX);
         emit!(self, ")");
+        self.kept_attributes();
         if m.bytes(name) == b"llvm.assume" {
             self.check_assumptions(call.bundles(m));
         }

@@ -6,7 +6,7 @@ use pebble_ir::Attr;
 use super::writer::{Piece, Quoted, Writer, emit};
 
 /// Unit properties of functions and calls, with LLVM's keywords.
-const FUNCTION_FLAGS: [(&str, &str); 7] = [
+pub(crate) const FUNCTION_FLAGS: [(&str, &str); 7] = [
     ("always_inline", "alwaysinline"),
     ("convergent", "convergent"),
     ("inline_hint", "inlinehint"),
@@ -17,7 +17,7 @@ const FUNCTION_FLAGS: [(&str, &str); 7] = [
 ];
 
 /// Properties of functions that are string attributes in LLVM.
-const FUNCTION_STRINGS: [(&str, &str); 12] = [
+pub(crate) const FUNCTION_STRINGS: [(&str, &str); 12] = [
     ("denormal_fp_math", "denormal-fp-math"),
     ("denormal_fp_math_f32", "denormal-fp-math-f32"),
     ("fp_contract", "fp-contract"),
@@ -33,7 +33,7 @@ const FUNCTION_STRINGS: [(&str, &str); 12] = [
 ];
 
 /// Unit properties of functions that are string attributes in LLVM.
-const FUNCTION_MARKS: [(&str, &str); 8] = [
+pub(crate) const FUNCTION_MARKS: [(&str, &str); 8] = [
     ("arm_streaming", "aarch64_pstate_sm_enabled"),
     ("arm_locally_streaming", "aarch64_pstate_sm_body"),
     ("arm_streaming_compatible", "aarch64_pstate_sm_compatible"),
@@ -45,7 +45,7 @@ const FUNCTION_MARKS: [(&str, &str); 8] = [
 ];
 
 /// The entries of `passthrough` that are keywords in LLVM. Any other is a string attribute.
-const PASSTHROUGH_KEYWORDS: &[&str] = &[
+pub(crate) const PASSTHROUGH_KEYWORDS: &[&str] = &[
     "alwaysinline",
     "cold",
     "convergent",
@@ -195,6 +195,7 @@ impl Writer<'_> {
     fn unchecked_attributes(&mut self, func: Func) {
         let m = self.m;
         self.function_flags();
+        self.kept_attributes();
         for (property, key) in FUNCTION_MARKS {
             emit!(self, m.attr(func, property).map(|_| (" ", Quoted(key.as_bytes()))));
         }

@@ -77,6 +77,7 @@ impl Writer<'_> {
         }
         emit!(self, ")");
         self.function_flags();
+        self.kept_attributes();
         if call.no_inline(m) && call.always_inline(m) {
             self.fail("cannot be both 'no_inline' and 'always_inline'");
         }

@@ -175,6 +175,7 @@ impl Writer<'_> {
     pub fn mnemonic(&mut self, name: &str, flags: Flags) {
         let (m, op) = (self.m, self.op);
         emit!(self, name);
+        self.kept_flags();
         for (property, &stored) in m.definition(op).properties.iter().zip(m.stored_properties(op)) {
             match property.name {
                 _ if stored.is_none() => {}
@@ -198,7 +199,7 @@ impl Writer<'_> {
     }
 
     /// LLVM allows the flags on a call or a select only if it gives floats.
-    fn fast_math(&mut self, flags: FastMathFlags) {
+    pub fn fast_math(&mut self, flags: FastMathFlags) {
         let m = self.m;
         let is_float = |ty| m.float_format(m.element_type(ty)).is_some();
         if m.is::<FCmp>(self.op) || m.result_types(self.op).any(is_float) {

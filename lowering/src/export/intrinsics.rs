@@ -1,6 +1,6 @@
 //! Calls of LLVM's intrinsics.
 
-use pebble_dialects::llvm::{self, Assume, Export, Func, NoAliasScopeDecl};
+use pebble_dialects::llvm::{self, Assume, Export, Func, NoAliasScopeDecl, annotations};
 use pebble_ir::{Attr, Dimension, FloatFormat, Type, Value};
 
 use super::attributes::Alignment;
@@ -30,20 +30,19 @@ impl Writer<'_> {
         });
         let immediate = export.immediate.and_then(|name| m.attr(op, name));
         let last = immediate.and_then(|attr| m.attr_type(attr));
+        emit!(self, self.annotation(annotations::TAIL).map(|_| "tail "));
         self.mnemonic("call", &[]);
+        self.result_attributes(self.kept_list("res_attrs", annotations::RESULTS), result);
         emit!(self, " ");
         self.result_type(result);
         emit!(self, " @", &*symbol, "(");
-        self.arguments(
-            operands,
-            m.attr(op, "arg_attrs").and_then(|all| m.as_array(all)),
-            usize::MAX,
-        );
+        self.arguments(operands, self.kept_list("arg_attrs", annotations::ARGUMENTS), usize::MAX);
         if let Some((attr, ty)) = immediate.zip(last) {
             emit!(self, (!operands.is_empty()).then_some(", "), ty, " ");
             self.literal(ty, attr);
         }
         emit!(self, ")");
+        self.kept_attributes();
         if let Some(bundles) = assume.map(|it| it.bundles(m)).filter(|it| !it.is_empty()) {
             // LLVM takes bundles only where the condition is `true`.
             if m.constant_value(operands[0]) != Some(Attr::TRUE) {

@@ -8,7 +8,7 @@ use super::writer::{Writer, emit};
 
 /// How a field becomes a property.
 #[derive(Clone, Copy)]
-enum As {
+pub(crate) enum As {
     /// The bare name, if the field is true.
     Unit,
     /// `disable` or `enable` after the name.
@@ -21,7 +21,7 @@ enum As {
 }
 
 /// The path to each field, with the name of its property after `llvm.`.
-const PROPERTIES: [(&str, &str, As); 36] = [
+pub(crate) const PROPERTIES: [(&str, &str, As); 36] = [
     ("disableNonforced", "loop.disable_nonforced", As::Unit),
     ("mustProgress", "loop.mustprogress", As::Unit),
     ("isVectorized", "loop.isvectorized", As::Count),

@@ -110,6 +110,7 @@ impl Writer<'_> {
                 emit!(self, ", !", kind, " ", node);
             }
         }
+        self.kept_metadata(",");
         self.debug_location();
     }
 

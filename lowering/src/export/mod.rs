@@ -7,9 +7,10 @@
 //! MLIR's verifier accepts much that LLVM's does not. Each part checks LLVM's rules for what it
 //! writes, so that the text is one that LLVM accepts, or there is an error.
 
+pub(crate) mod annotations;
 mod assembly;
 mod atomics;
-mod attributes;
+pub(crate) mod attributes;
 mod blocks;
 mod calls;
 mod constants;
@@ -18,11 +19,11 @@ mod instructions;
 mod intrinsics;
 mod lines;
 mod linking;
-mod loops;
+pub(crate) mod loops;
 mod metadata;
 mod namesakes;
 mod parameters;
-mod signatures;
+pub(crate) mod signatures;
 mod symbols;
 mod target;
 mod types;

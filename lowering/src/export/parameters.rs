@@ -80,6 +80,9 @@ impl Writer<'_> {
     fn attributes_of(&mut self, all: Option<&[Attr]>, index: usize, ty: Type, is_result: bool) {
         let m = self.m;
         for (key, value) in entries(m, all, index) {
+            if key.starts_with("ir.") {
+                self.kept_text(value);
+            }
             let Some((on, is_for_results)) = rule(key) else { continue };
             let fits = match on {
                 On::Anything => true,

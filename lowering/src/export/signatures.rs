@@ -191,7 +191,7 @@ impl Writer<'_> {
 }
 
 /// The name of an intrinsic without `llvm.`, and without those of its types, as in `llvm.sqrt.v4f32`.
-fn stem(name: &str) -> &str {
+pub(crate) fn stem(name: &str) -> &str {
     let is_type = |part: &str| {
         let stem = part.trim_start_matches("nx").trim_start_matches('v');
         let stem = stem.trim_start_matches(|it: char| it.is_ascii_digit());

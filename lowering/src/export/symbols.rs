@@ -47,6 +47,7 @@ impl Writer<'_> {
         self.library_name_attributes();
         self.module_lists();
         self.module_flags();
+        self.kept_named_metadata();
         self.node_definitions();
         // LLVM must know a struct's fields before it reads an instruction that depends on them.
         let types = self.capture(|w| {
@@ -101,7 +102,9 @@ impl Writer<'_> {
         }
         self.named(", section ", global.section(m));
         self.comdat(",");
-        emit!(self, Alignment(",", global.alignment(m)), "\n");
+        emit!(self, Alignment(",", global.alignment(m)));
+        self.kept_metadata(",");
+        emit!(self, "\n");
     }
 
     fn check_global(&mut self, global: Global, is_declaration: bool) {
@@ -154,9 +157,15 @@ impl Writer<'_> {
                 .and_then(|address| llvm::address_space(m, m.type_of(address)))
                 .unwrap_or(self.code_space),
         });
+        let is_variable = || {
+            let global = self.symbols.get(name).and_then(|op| m.cast::<Global>(op));
+            global.is_some_and(|it| it.linkage(m) != Linkage::Appending)
+        };
         let problem = match space {
             None => "is not in the module",
-            _ if m.bytes(name).starts_with(b"llvm.") => "LLVM does not give an address",
+            _ if m.bytes(name).starts_with(b"llvm.") && !is_variable() => {
+                "LLVM does not give an address"
+            }
             _ if space != llvm::address_space(m, ty) => "is in another address space",
             _ => return emit!(self, "@", name),
         };
@@ -180,6 +189,9 @@ impl Writer<'_> {
         }
         self.check_convention(func);
         emit!(self, if blocks.is_empty() { "declare" } else { "\ndefine" });
+        if blocks.is_empty() {
+            self.kept_metadata("");
+        }
         self.linkage(func.linkage(m), func.dso_local(m), func.visibility(m));
         emit!(self, func.convention(m));
         self.result_attributes(func.res_attrs(m), ty.result);
@@ -215,6 +227,7 @@ impl Writer<'_> {
                 let node = self.node(|w| emit!(w, "!{!\"function_entry_count\", i64 ", count, "}"));
                 emit!(self, " !prof ", node);
             }
+            self.kept_metadata("");
             self.debug_function(name);
             emit!(self, " {\n");
             self.body(&blocks);

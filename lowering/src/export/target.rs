@@ -1,6 +1,7 @@
 //! What the module says of its target: the data layout, the triple and assembly.
 
 use pebble_dialects::dlti::DataLayout;
+use pebble_dialects::llvm::annotations;
 
 use super::writer::{Quoted, Writer, emit};
 
@@ -16,18 +17,17 @@ impl Writer<'_> {
         let m = self.m;
         let text = |attr| m.as_string(attr).map(|text| m.bytes(text));
         let stated = |name| m.attr(m.root(), name).and_then(text).filter(|text| !text.is_empty());
-        let triple = stated("llvm.target_triple");
+        let triple = stated("llvm.target_triple").or(stated(annotations::TARGET_TRIPLE));
+        let own = stated("llvm.data_layout").or(stated(annotations::DATA_LAYOUT));
         self.stack_space = triple.filter(|triple| triple.starts_with(b"amdgcn")).map(|_| 5);
-        let specified =
-            match DataLayout::of(m, m.root()).filter(|_| stated("llvm.data_layout").is_none()) {
-                Some(layout) => layout.to_llvm().unwrap_or_else(|why| {
-                    self.fail(format_args!("has a data layout that cannot be exported: {why}"));
-                    String::new()
-                }),
-                None => String::new(),
-            };
-        match stated("llvm.data_layout").or(Some(specified.as_bytes()).filter(|it| !it.is_empty()))
-        {
+        let specified = match DataLayout::of(m, m.root()).filter(|_| own.is_none()) {
+            Some(layout) => layout.to_llvm().unwrap_or_else(|why| {
+                self.fail(format_args!("has a data layout that cannot be exported: {why}"));
+                String::new()
+            }),
+            None => String::new(),
+        };
+        match own.or(Some(specified.as_bytes()).filter(|it| !it.is_empty())) {
             Some(layout) => self.own_layout(layout),
             // LLVM knows the layout of a target that is named.
             None if triple.is_some() => {}

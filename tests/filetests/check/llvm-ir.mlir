@@ -1,4 +1,3 @@
-// RUN: mlir-translate-22 --version
 // RUN: exits 1 pebble-check pair %S/inputs/abs.ll | FileCheck %s
 
 // CHECK: invalid: target is more poisonous than source

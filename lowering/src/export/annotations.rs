@@ -1,0 +1,131 @@
+//! What the reader of LLVM IR has kept in [`annotations`], written again.
+
+use pebble_dialects::llvm::{self, FastMathFlags, Filler, annotations};
+use pebble_ir::definition::Property;
+use pebble_ir::{Attr, AttrKind, Op};
+
+use super::metadata::{Node, Text};
+use super::writer::{Writer, emit};
+
+/// The kinds of memory in `memory(...)`, with their names in the dialect. The first is all the rest.
+pub(crate) const MEMORIES: [(&str, &str); 6] = [
+    ("", "other"),
+    ("argmem", "argMem"),
+    ("inaccessiblemem", "inaccessibleMem"),
+    ("errnomem", "errnoMem"),
+    ("target_mem0", "targetMem0"),
+    ("target_mem1", "targetMem1"),
+];
+
+impl<'m> Writer<'m> {
+    pub fn annotation(&self, name: &str) -> Option<Attr> {
+        let has_any = self.m.attributes(self.op) != Attr::EMPTY_DICTIONARY;
+        has_any.then(|| self.m.attr(self.op, name)).flatten()
+    }
+
+    /// The current operation's `arg_attrs` or `res_attrs`, or else the `annotation` for them.
+    pub fn kept_list(&self, property: &str, annotation: &str) -> Option<&'m [Attr]> {
+        self.m.as_array(self.m.attr(self.op, property).or(self.annotation(annotation))?)
+    }
+
+    pub fn kept_flags(&mut self) {
+        emit!(self, self.annotation(annotations::SAME_SIGN).map(|_| " samesign"));
+        if let Some(flags) = self.annotation(annotations::FAST_MATH) {
+            self.fast_math(FastMathFlags::read(self.m, Some(flags)).unwrap_or_default());
+        }
+    }
+
+    /// Writes the text of one of LLVM's attributes as it is.
+    pub fn kept_text(&mut self, text: Attr) {
+        match self.m.as_string(text) {
+            Some(text) => emit!(self, " ", &*self.m.text(text)),
+            None => self.fail("needs a string for each of LLVM's own attributes"),
+        }
+    }
+
+    /// Writes the effects on memory and the further attributes of the current function or call.
+    pub fn kept_attributes(&mut self) {
+        let m = self.m;
+        if let Some(effects) = m.attr(self.op, "memory_effects") {
+            let access = |kind| llvm::opaque_field(m, effects, "memory_effects", kind);
+            let rest = access(MEMORIES[0].1).unwrap_or("readwrite");
+            emit!(self, " memory(", rest);
+            for (keyword, kind) in MEMORIES {
+                emit!(
+                    self,
+                    access(kind).filter(|&it| it != rest).map(|it| ((", ", keyword), (": ", it)))
+                );
+            }
+            emit!(self, ")");
+        }
+        let texts = self.annotation(annotations::ATTRIBUTES).and_then(|all| m.as_array(all));
+        texts.unwrap_or_default().iter().for_each(|&text| self.kept_text(text));
+    }
+
+    /// Writes each `!kind !node` of the current operation after `separator`.
+    pub fn kept_metadata(&mut self, separator: &'static str) {
+        for (kind, attr) in self.kinds_of(self.op) {
+            let node = self.kept_node(attr);
+            emit!(self, separator, " !", kind, " ", node);
+        }
+    }
+
+    pub fn kept_named_metadata(&mut self) {
+        let m = self.m;
+        for (name, list) in self.kinds_of(m.root()) {
+            let nodes = m.as_array(list).unwrap_or_default().iter().map(|&it| self.kept_node(it));
+            let nodes: Vec<_> = nodes.collect();
+            self.named_metadata(name, &nodes);
+        }
+    }
+
+    fn kinds_of(&self, op: Op) -> impl Iterator<Item = (&'m str, Attr)> + use<'m> {
+        let m = self.m;
+        m.as_dictionary(m.attributes(op)).unwrap_or_default().iter().filter_map(|&(name, attr)| {
+            Some((str::from_utf8(m.bytes(name)).ok()?.strip_prefix(annotations::METADATA)?, attr))
+        })
+    }
+
+    /// It nests no deeper than attributes may.
+    fn kept_node(&mut self, attr: Attr) -> Node {
+        let entry = |key| self.m.dictionary_entry(attr, key);
+        let (identity, operands) = (entry(annotations::IDENTITY), entry(annotations::OPERANDS));
+        self.node_of(attr, |w| match identity.zip(operands) {
+            Some((identity, operands)) => {
+                w.distinct_node(|w, own| w.kept_operands(operands, Some((identity, own))))
+            }
+            None => w.node(|w| w.kept_operands(attr, None)),
+        })
+    }
+
+    fn kept_operands(&mut self, list: Attr, own: Option<(Attr, Node)>) {
+        let m = self.m;
+        let Some(operands) = m.as_array(list) else {
+            return self.fail("needs an array for each node of metadata");
+        };
+        emit!(self, "!{");
+        self.list(operands, |w, &attr| match *m.attr_kind(attr) {
+            AttrKind::Unit => emit!(w, "null"),
+            AttrKind::String(text, _) => emit!(w, Text(m.bytes(text))),
+            AttrKind::Integer(ty, _) | AttrKind::Float(ty, _) => {
+                emit!(w, ty, " ");
+                w.literal(ty, attr);
+            }
+            // As in LLVM, metadata does not keep a symbol alive.
+            AttrKind::SymbolRef(name, _) if w.symbols.get(name).is_none() => emit!(w, "null"),
+            AttrKind::SymbolRef(name, _) => {
+                emit!(w, "ptr ");
+                w.address(name, llvm::ptr_type(m));
+            }
+            _ if Filler::of(m, attr) == Some(Filler::Zero) => emit!(w, "ptr null"),
+            _ => {
+                let is_own = |it: &(Attr, Node)| {
+                    m.dictionary_entry(attr, annotations::IDENTITY) == Some(it.0)
+                };
+                let node = own.filter(is_own).map_or_else(|| w.kept_node(attr), |it| it.1);
+                emit!(w, node);
+            }
+        });
+        emit!(self, "}");
+    }
+}
