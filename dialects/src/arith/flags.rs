@@ -69,16 +69,22 @@ pub(crate) fn with_fast_math<'a, 'm>(m: &'a Core<'m>) -> &'a Core<'m> {
     m.fast_math(fast_math(m))
 }
 
-/// The operation's fast-math flags that have an exact meaning. It notes the others as permissions.
-pub(crate) fn fast_math(m: &Core<'_>) -> FastMath {
-    let has = |flag| FastMathFlags::of(m, m.op()).contains(flag);
-    let permissions = [
+/// The operation's fast-math flags that allow other results than the exact one.
+pub(crate) fn permissions(m: &Core<'_>) -> impl Iterator<Item = &'static str> {
+    const ALL: [(FastMathFlags, &str); 4] = [
         (FastMathFlags::REASSOC, "reassoc"),
         (FastMathFlags::ARCP, "arcp"),
         (FastMathFlags::CONTRACT, "contract"),
         (FastMathFlags::AFN, "afn"),
     ];
-    permissions.into_iter().filter(|it| has(it.0)).for_each(|it| m.permit(it.1));
+    let flags = FastMathFlags::of(m, m.op());
+    ALL.into_iter().filter(move |it| flags.contains(it.0)).map(|it| it.1)
+}
+
+/// The operation's fast-math flags that have an exact meaning. It notes the others as permissions.
+pub(crate) fn fast_math(m: &Core<'_>) -> FastMath {
+    let has = |flag| FastMathFlags::of(m, m.op()).contains(flag);
+    permissions(m).for_each(|flag| m.permit(flag));
     FastMath {
         nnan: has(FastMathFlags::NNAN),
         ninf: has(FastMathFlags::NINF),

@@ -194,9 +194,7 @@ fn outliving<'m>(m: &Core<'m>, value: Val<'m>, ty: Type) -> Val<'m> {
     let (rank, descriptor) = (value.at(0).defined().zext(64), value.at(1).defined());
     // Two pointers, an offset, and a size and a stride for each dimension.
     let size = (rank * 2 + 1) * m.shape(Type::INDEX).size() as i64 + 16;
-    let copy = m.allocate_heap(size, 16);
-    m.copy(copy, descriptor, size);
-    value.insert([1], &copy.into())
+    value.insert([1], &m.copy_constant(descriptor, size, 16).into())
 }
 
 define_op! {

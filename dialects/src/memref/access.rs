@@ -1,22 +1,10 @@
 //! Reading and writing elements.
 
-use pebble_ir::definition::{AttrRule, BoolAttr, Effects, INDEX, Optional, Property};
+use pebble_ir::definition::{BoolAttr, Effects, INDEX, Optional, Property};
 use pebble_ir::interfaces::{Access, MemoryAccess};
-use pebble_ir::{Attr, Context, Module, Op, define_op};
+use pebble_ir::{Module, Op, define_op};
 
 use super::{ANY_MEMREF, Alignment, ELEMENT, MemRefType, RANKED, examples, fold, meaning, verify};
-
-/// The hint that an element will not be needed again soon. A `false` shows only in generic form.
-pub struct Nontemporal;
-
-impl Property for Nontemporal {
-    const RULE: AttrRule = <Optional<BoolAttr>>::RULE.implied(Attr::FALSE);
-    type Value<'a> = Option<bool>;
-
-    fn read(cx: &Context, attr: Option<Attr>) -> Option<Option<bool>> {
-        <Optional<BoolAttr>>::read(cx, attr)
-    }
-}
 
 /// `access`, if the operand at `index` is a memref of one element, which any subscripts then name.
 pub fn if_single_element(module: &Module, op: Op, index: usize, access: Access) -> Access {
@@ -35,7 +23,7 @@ define_op! {
         operands { memref: one(RANKED), indices: many(INDEX) }
         results { result: one(ELEMENT) }
         options {
-            nontemporal("nontemporal"): Nontemporal,
+            nontemporal("nontemporal"): Optional<BoolAttr>,
             alignment("alignment"): Optional<Alignment>,
         }
         .effects(Effects::Reads)
@@ -61,7 +49,7 @@ define_op! {
     pub struct Store = "memref.store" {
         operands { value: one(ELEMENT), memref: one(RANKED), indices: many(INDEX) }
         options {
-            nontemporal("nontemporal"): Nontemporal,
+            nontemporal("nontemporal"): Optional<BoolAttr>,
             alignment("alignment"): Optional<Alignment>,
         }
         .format("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)")

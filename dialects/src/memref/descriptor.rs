@@ -106,7 +106,8 @@ impl<'m> Descriptor<'m> {
 
     pub(super) fn at_type(mut self, m: &Core<'m>, ty: &MemRefType) -> Descriptor<'m> {
         for (number, stated) in self.numbers(m, ty) {
-            *number = stated.map_or(*number, |stated| number.value.like(stated).into());
+            *number =
+                stated.map_or(*number, |stated| number.value.like(stated).poison_if(number.poison));
         }
         self
     }

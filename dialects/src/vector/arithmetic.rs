@@ -70,10 +70,18 @@ impl CombiningKind {
         flags: pebble_ir::meaning::FastMath,
         lanes: &[Scalar<'m>],
     ) {
+        m.set_results(self.combine_all(flags, lanes));
+    }
+
+    fn combine_all<'m>(
+        self,
+        flags: pebble_ir::meaning::FastMath,
+        lanes: &[Scalar<'m>],
+    ) -> Option<Scalar<'m>> {
         let operands = lanes.iter().map(|lane| lane.fast_math(flags));
-        m.set_results(operands.reduce(|a, b| {
+        operands.reduce(|a, b| {
             self.combine(a.value, b.value).poison_if(a.poison | b.poison).fast_math(flags)
-        }));
+        })
     }
 }
 
@@ -133,6 +141,16 @@ fn reduction(m: &Core<'_>) {
         }
         (CombiningKind::Mul, Sort::Float(_)) => {
             lanes.insert(0, acc.unwrap_or_else(|| m.int(1, 1).unsigned_to_float(sort).into()));
+        }
+        // The lowering reduces the lanes with the flags, and only then takes `acc`.
+        (_, Sort::Float(_)) if let Some(acc) = acc => {
+            let extremum = kind.combine_all(arith::fast_math(m), &lanes);
+            let permit = |extremum, flag| m.permitted(flag, extremum);
+            lanes = extremum
+                .map(|it| arith::permissions(m).fold(it, permit))
+                .into_iter()
+                .chain([acc])
+                .collect();
         }
         _ => lanes.extend(acc),
     }

@@ -1,11 +1,11 @@
 //! Reading and writing the neighboring elements of a memref.
 
-use pebble_ir::definition::{Effects, Folded, Folder, INDEX, Optional};
+use pebble_ir::definition::{BoolAttr, Effects, Folded, Folder, INDEX, Optional};
 use pebble_ir::meaning::{Core, Term};
 use pebble_ir::{Diagnostic, Module, Op, Type, Value, define_op};
 
 use super::types::{VECTOR, dimensions, is_vector, product, subscripts};
-use crate::memref::{self, Alignment, Descriptor, MemRefType, Nontemporal, RANKED};
+use crate::memref::{self, Alignment, Descriptor, MemRefType, RANKED};
 
 define_op! {
     /// The elements from the subscripts on, along the last dimensions of the memref. If the elements
@@ -21,7 +21,7 @@ define_op! {
         operands { base: one(RANKED), indices: many(INDEX) }
         results { result: one(VECTOR) }
         options {
-            nontemporal("nontemporal"): Nontemporal,
+            nontemporal("nontemporal"): Optional<BoolAttr>,
             alignment("alignment"): Optional<Alignment>,
         }
         .modelled(&["alignment"])
@@ -49,7 +49,7 @@ define_op! {
     pub struct Store = "vector.store" {
         operands { value: one(VECTOR), base: one(RANKED), indices: many(INDEX) }
         options {
-            nontemporal("nontemporal"): Nontemporal,
+            nontemporal("nontemporal"): Optional<BoolAttr>,
             alignment("alignment"): Optional<Alignment>,
         }
         .modelled(&["alignment"])

@@ -17,8 +17,6 @@ pub struct AttrRule {
     pub form: AttrForm,
     /// What it means when the property is not there.
     pub absence: Absence,
-    /// The value that absence implies, though it is not stored. `attr-dict` leaves that out.
-    pub implied: Option<Attr>,
 }
 
 /// What is known of a property's attribute before it is read.
@@ -58,7 +56,7 @@ pub enum Absence {
 impl AttrRule {
     /// A required attribute for which `accepts` holds.
     pub const fn new(summary: &'static str, accepts: fn(&Context, Attr) -> bool) -> AttrRule {
-        AttrRule { summary, accepts, form: AttrForm::Any, absence: Absence::Invalid, implied: None }
+        AttrRule { summary, accepts, form: AttrForm::Any, absence: Absence::Invalid }
     }
 
     setters! {
@@ -66,8 +64,6 @@ impl AttrRule {
         form(form: AttrForm) = form;
         /// Says what it means when the property is not there.
         absence(absence: Absence) = absence;
-        /// Names the value that absence implies.
-        implied(value: Attr) = Some(value);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Memory, output and the ends of a program.
 
-use super::code::{Inst, Lifetime, Spelling, Storage, Terminator, Text, Trap};
+use super::code::{Inst, Lifetime, Reg, Spelling, Storage, Terminator, Text, Trap};
 use super::emitter::PROLOGUE;
 use super::{Core, Precision, Scalar, Shape, Sort, Term, Val};
 
@@ -32,6 +32,12 @@ pub enum Output<'a, 'm> {
     Memory(Term<'m>, Term<'m>),
     /// The bytes at a pointer before the first zero.
     CString(Term<'m>),
+}
+
+/// `len` as a word. One that does not fit stays too long for any block.
+fn length(len: Term<'_>) -> Reg {
+    let word = len.zext(64);
+    if len.width() <= 64 { word } else { len.lshr(64).eq(0).select(word, -1) }.plain()
 }
 
 impl<'m> Core<'m> {
@@ -84,6 +90,13 @@ impl<'m> Core<'m> {
         let size = self.int(64, value.shape.size() as i64);
         let pointer = self.allocate_now(size, value.shape.align(), Storage::Value);
         self.store(pointer, value);
+        pointer
+    }
+
+    /// Like [`constant_block`](Self::constant_block), for a copy of the `size` bytes of another.
+    pub fn copy_constant(&self, from: Term<'m>, size: Term<'m>, align: u64) -> Term<'m> {
+        let pointer = self.allocate_now(size, align, Storage::Value);
+        self.copy(pointer, from, size);
         pointer
     }
 
@@ -172,17 +185,17 @@ impl<'m> Core<'m> {
     pub fn fill(&self, to: Term<'m>, byte: impl Into<Scalar<'m>>, len: Term<'m>) {
         let byte = byte.into();
         byte.value.reg_of(Sort::Bits(8));
-        self.push(Inst::Fill { to: to.address(), byte: byte.slot(), len: len.zext(64).plain() });
+        self.push(Inst::Fill { to: to.address(), byte: byte.slot(), len: length(len) });
     }
 
     /// Makes `len` bytes uninitialized.
     pub fn forget(&self, to: Term<'m>, len: Term<'m>) {
-        self.push(Inst::Forget(to.address(), len.zext(64).plain()));
+        self.push(Inst::Forget(to.address(), length(len)));
     }
 
     /// Copies `len` bytes as they are. The ranges may overlap.
     pub fn copy(&self, to: Term<'m>, from: Term<'m>, len: Term<'m>) {
-        self.push(Inst::Copy { to: to.address(), from: from.address(), len: len.zext(64).plain() });
+        self.push(Inst::Copy { to: to.address(), from: from.address(), len: length(len) });
     }
 
     /// Writes bytes to a stream. Adjacent writes are observed as one.
@@ -200,7 +213,7 @@ impl<'m> Core<'m> {
                 let spelling = Spelling { name: name.into(), render };
                 Text::Formatted(spelling, value.to_bits().zext(64).plain())
             }
-            Output::Memory(at, len) => Text::Memory(at.address(), len.zext(64).plain()),
+            Output::Memory(at, len) => Text::Memory(at.address(), length(len)),
             Output::CString(at) => Text::CString(at.address()),
         };
         self.push(Inst::Write(stream, text));

@@ -120,7 +120,7 @@ fn assume_alignment(
 ) -> MatchResult {
     let first = element_address(rw, rw.type_of(op.memref(rw)), operands[0], &[])?;
     let holds = rw.value(llvm::Constant::new(Attr::TRUE).result(Type::I1));
-    let alignment = i64::from(op.alignment(rw));
+    let alignment = op.alignment(rw);
     let alignment = Indices::of(rw)?.constant(rw, alignment);
     let state = llvm::Assume::new(holds, &[first, alignment])
         .with("op_bundle_sizes", rw.dense_array_attr(Type::I32, &[2]))

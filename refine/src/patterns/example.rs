@@ -47,14 +47,18 @@ pub(super) fn float_names(options: &Options) -> Vec<&'static str> {
     ["f16", "f32", "f64"].into_iter().chain(options.solver.is_none().then_some("bf16")).collect()
 }
 
+/// If so, `index` stays at 64 bits, since it must be able to hold an address.
+pub(super) fn has_memref(program: &str) -> bool {
+    program.contains("memref<")
+}
+
 pub(super) fn variants(example: &str, options: &Options) -> Vec<Variant> {
     let used = |names: &[&'static str]| -> Vec<&str> {
         let is_used = |name| example.contains(name) || (name == "$T" && example.contains("$W"));
         names.iter().copied().filter(|&name| is_used(name)).collect()
     };
     let (integers, floats) = (used(&["$T", "$U", "$V"]), used(&["$F", "$G"]));
-    // Beside a memref, an `index` must be able to hold an address.
-    let has_index = !example.contains("memref<")
+    let has_index = !has_memref(example)
         && example
             .split(|c: char| !c.is_alphanumeric() && c != '_')
             .any(|it| it == "index" || it.ends_with("xindex"));

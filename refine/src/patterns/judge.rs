@@ -7,6 +7,7 @@ use pebble_ir::meaning::Sort;
 use super::{Kind, Options, Row, Status};
 use crate::check::judge::{NO_RUN_ENDS, TOO_MANY_CHOICES};
 use crate::domain::Domain;
+use crate::scalar::OUT_OF_MEMORY;
 use crate::smt::is_beyond_solver;
 use crate::{Budget, Datum, Pair, Routine, Verdict};
 
@@ -193,6 +194,10 @@ pub(super) fn judge(
     if effort.is_probe || has_pointers {
         match pair.sample(&if effort.is_probe { effort.budget } else { Effort::PROBE.budget }) {
             Verdict::Unknown(why) if why == TOO_MANY_CHOICES => tally.weaken(Status::Sampled),
+            // An edit may ask for an alignment of gigabytes, which only the target must pay for.
+            Verdict::Unknown(why) if effort.is_probe && why.contains(OUT_OF_MEMORY) => {
+                tally.weaken(Status::Sampled)
+            }
             verdict => tally.record(&pair, verdict),
         }
         if has_pointers {

@@ -21,6 +21,9 @@ type Repeats = Vec<(usize, usize)>;
 
 pub(super) const ALL_UNDEFINED: &str = "each instance has undefined behavior on every input, or runs too long, so anything refines it\n";
 
+/// An operand's position, and the constant that it is.
+type Constant = (usize, Attr);
+
 struct Survey<'a> {
     trial: Trial<'a>,
     options: &'a Options,
@@ -189,8 +192,7 @@ impl Survey<'_> {
     /// Checks `case` with each way to supply its operands. A rewrite that ignores a constant is
     /// the one made for an argument, which has been checked on that value already.
     fn case(&self, harness: &Harness<'_>, case: &Case) -> Tally {
-        let mut checked: FxHashSet<(Repeats, Option<(usize, Attr)>, Outline)> =
-            FxHashSet::default();
+        let mut checked: FxHashSet<(Repeats, Option<Constant>, Outline)> = FxHashSet::default();
         let mut tally = Tally::default();
         for operands in case.suppliers() {
             let Some((mut specimen, sources)) = harness.specimen(case, &operands) else { continue };

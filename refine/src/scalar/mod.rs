@@ -23,6 +23,8 @@ use crate::domain::Decisions;
 use crate::outcome::Footnotes;
 use crate::{End, Event, Routine, Stop};
 
+pub(crate) const OUT_OF_MEMORY: &str = "out of memory";
+
 /// Where a run is cut off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -186,8 +188,8 @@ impl<'a> Machine<'a> {
         let frames = size_of_val(&self.stack[..]) + size_of_val(&self.frames[..]);
         let used = self.memory.used() + tags + frames as u64;
         if used.saturating_add(bytes) > self.limits.memory {
-            let what = if storage.is_local() { "stack" } else { "memory" };
-            let why = format!("out of {what}: the run needs over {} bytes", self.limits.memory);
+            let what = if storage.is_local() { "out of stack" } else { OUT_OF_MEMORY };
+            let why = format!("{what}: the run needs over {} bytes", self.limits.memory);
             return Err(End::Limit(self.stop(why)));
         }
         Ok(())

@@ -302,7 +302,7 @@ impl<'a> Executor<'a> {
                         Lifetime::Suspend => Byte::new(terms, terms.int(8, 0), TRUE, INTEGER),
                         _ => Byte::uninitialized(terms),
                     };
-                    let bytes = block.bytes.iter_mut().flat_map(|bytes| Rc::make_mut(bytes));
+                    let bytes = block.bytes.iter_mut().flat_map(Rc::make_mut);
                     bytes.for_each(|byte| byte.replace_if(terms, condition, fresh));
                     self.spend(block.modelled_size())?;
                 }

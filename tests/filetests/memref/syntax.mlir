@@ -20,7 +20,7 @@ func.func @allocation(%n: index) {
 
 func.func @access(%m: memref<?x4xf32>, %any: memref<*xf32>, %i: index) -> index {
   %x = memref.load %m[%i, %i] {nontemporal = true, alignment = 4} : memref<?x4xf32>
-  memref.store %x, %m[%i, %i] {nontemporal = false} : memref<?x4xf32>
+  memref.store %x, %m[%i, %i] : memref<?x4xf32>
   memref.copy %m, %any : memref<?x4xf32> to memref<*xf32>
   %size = memref.dim {note} %any, %i : memref<*xf32>
   %rank = memref.rank %any : memref<*xf32>

@@ -18,7 +18,7 @@ func.func @f(%x: f32, %i: index, %z: vector<f32>, %v: vector<[4]xf32>, %m: vecto
   // CHECK: vector.reduction <maxnumf>, %arg3, %arg0 fastmath<nnan,ninf> : vector<[4]xf32> into f32
   %8 = vector.reduction <maxnumf>, %v, %x fastmath<ninf, nnan> : vector<[4]xf32> into f32
   // CHECK: vector.load %arg5[%arg1, %arg1] : memref<?x8xf32>, vector<2x3xf32>
-  %9 = vector.load %p[%i, %i] {nontemporal = false} : memref<?x8xf32>, vector<2x3xf32>
+  %9 = vector.load %p[%i, %i] : memref<?x8xf32>, vector<2x3xf32>
   vector.store %v, %p[%i, %i] {alignment = 16, nontemporal = true} : memref<?x8xf32>, vector<[4]xf32>
   // CHECK: vector.print %arg0 : f32{{$}}
   vector.print %x : f32 punctuation <newline>

@@ -224,7 +224,6 @@ impl<'a> OpPrinter<'a> {
         for (property, value) in declared.iter().zip(properties) {
             if let Some(value) = *value
                 && !elided.contains(&property.name)
-                && (defaults || property.rule.implied != Some(value))
                 && property.name != "operandSegmentSizes"
             {
                 entries.push((property.name.as_bytes(), value));

@@ -149,7 +149,9 @@ impl Search<'_> {
         if verify(&module).is_err() {
             return Some(());
         }
-        let hash = FxBuildHasher.hash_one((module.to_string(), index_width));
+        let text = module.to_string();
+        let index_width = if super::example::has_memref(&text) { 64 } else { index_width };
+        let hash = FxBuildHasher.hash_one((text, index_width));
         if !self.seen.insert(hash) {
             return Some(());
         }
