@@ -1,6 +1,6 @@
 //! Reading and writing elements.
 
-use pebble_ir::definition::{BoolAttr, Effects, INDEX, Optional, Property};
+use pebble_ir::definition::{BoolAttr, Effects, INDEX, Optional};
 use pebble_ir::interfaces::{Access, MemoryAccess};
 use pebble_ir::{Module, Op, define_op};
 

@@ -178,6 +178,12 @@ impl<'a> Trial<'a> {
                         format!("the linkage of @{} has changed\n", source.name().escape_debug());
                     total.add(Tally::failure(Status::Unknown, why));
                 }
+                // An edit has exported a function whose convention changes, which only its callers can test.
+                Some(target)
+                    if effort.is_probe
+                        && has_pointers
+                        && source.param_sorts() != target.param_sorts()
+                        && sources.iter().any(calls_it) => {}
                 Some(target) if !(has_pointers && is_covered) => {
                     total.add(self.judge(source, target, effort))
                 }

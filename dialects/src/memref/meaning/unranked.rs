@@ -82,6 +82,7 @@ fn pick<'m>(list: &[Scalar<'m>], index: Term<'m>) -> Scalar<'m> {
 pub(in crate::memref) fn cast(m: &Core<'_>) {
     let cast = m.op_as::<Cast>();
     let [from, to] = [cast.source(m), cast.result(m)].map(|it| MemRefType::of(m, m.type_of(it)));
+    let known = from.as_ref().and_then(|ty| ty.numbers(m)).unwrap_or_default();
     let (mut memref, ty) = match (from, to) {
         (Some(_), Some(to)) => (Descriptor::of(m, cast.source(m)), to),
         (None, Some(to)) => {
@@ -91,8 +92,8 @@ pub(in crate::memref) fn cast(m: &Core<'_>) {
         }
         (from, None) => return forget_rank(m, from.map_or(0, |ty| ty.rank())),
     };
-    for (number, stated) in memref.numbers(m, &ty) {
-        if let Some(stated) = stated {
+    for (place, (number, stated)) in memref.numbers(m, &ty).enumerate() {
+        if let Some(stated) = stated.filter(|_| known.get(place) != Some(&stated)) {
             let differs = number.poison | number.value.sext(64).ne(stated);
             m.undefined_if(differs, "a memref is cast to another size, stride or offset");
         }
