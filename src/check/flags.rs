@@ -34,9 +34,12 @@ pub(super) enum Task {
     Patterns {
         #[command(flatten)]
         table: TableFlags,
-        /// Take pairs of constants in full only up to i4, as `cargo test` does
+        /// Take pairs of constants in full only up to i4, and make fewer variations
         #[arg(long)]
         quick: bool,
+        /// Check only the definitions and examples as they are written
+        #[arg(long)]
+        no_variations: bool,
     },
     /// Check that @tgt refines @src
     Pair {

@@ -98,15 +98,18 @@ impl Checker<'_> {
             pool.build_global().map_err(|cause| cli::error(cause.to_string()))?;
         }
         match task {
-            Task::Patterns { table, quick } => self.patterns(table, *quick),
+            Task::Patterns { table, quick, no_variations } => {
+                self.patterns(table, *quick, !no_variations)
+            }
             Task::Pair { file, module } => self.pair(file, module),
             Task::Rules { file, table } => self.rules(file, table),
             Task::Modules { before, after, module } => self.modules(before, after, module),
         }
     }
 
-    fn patterns(&self, table: &TableFlags, quick: bool) -> Result<Exit, Diagnostic> {
-        let options = self.options(table, if quick { Options::quick } else { Options::new })?;
+    fn patterns(&self, table: &TableFlags, quick: bool, varies: bool) -> Result<Exit, Diagnostic> {
+        let mut options = self.options(table, if quick { Options::quick } else { Options::new })?;
+        options.varies = varies;
         let report = with_progress("patterns", |progress| {
             patterns::check_with_progress(self.registry, &options, progress)
         });

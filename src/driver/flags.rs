@@ -138,8 +138,7 @@ impl Flags {
         let pass_flags = registry.passes.iter().map(|pass| {
             Arg::new(pass.name)
                 .long(pass.name)
-                .help(pass.summary)
-                .help_heading("Passes (--list-passes shows their options)")
+                .hide(true)
                 .action(ArgAction::Append)
                 .value_name("…")
                 .num_args(0..=1)
@@ -150,6 +149,7 @@ impl Flags {
         let command = Flags::command()
             .name(program)
             .override_usage(format!("{program} [FILE] [-o FILE] [OPTIONS] [PASSES]"))
+            .after_help(pass_names(registry))
             .args(pass_flags);
         let matches = cli::match_arguments(command, arguments)?;
         let mut passes = Vec::new();
@@ -179,4 +179,18 @@ impl Flags {
             .aliases(!self.mlir_print_local_scope)
             .threads(!self.mlir_disable_threading)
     }
+}
+
+/// The end of `--help`: every pass, as many to a line as fit.
+fn pass_names(registry: &Registry) -> String {
+    const WIDTH: usize = 100;
+    let mut lines =
+        vec!["Passes (--list-passes describes them and their options):".to_owned(), String::new()];
+    for flag in registry.passes.iter().map(|pass| format!("  --{}", pass.name)) {
+        match lines.last_mut() {
+            Some(line) if line.len() + flag.len() <= WIDTH => line.push_str(&flag),
+            _ => lines.push(flag),
+        }
+    }
+    lines.join("\n")
 }

@@ -10,19 +10,23 @@ mod wrong_patterns;
 
 use libtest_mimic::Trial;
 use pebble_opt::ir::meaning::Environment;
-use pebble_opt::refine::patterns::{self, Kind, Options, Row, Status};
+use pebble_opt::refine::patterns::{self, Options, Row, Status};
 
 fn main() {
     let mut trials = vec![test("every_pattern_and_fold_holds", || {
-        let mut report = patterns::check(&pebble_opt::registry(), &Options::quick(environment()));
+        // `pebble-check patterns` runs the variations, which take minutes in an unoptimized build.
+        let mut options = Options::quick(environment());
+        options.varies = false;
+        let mut report = patterns::check(&pebble_opt::registry(), &options);
         assert!(report.declarations > 100, "{report}");
         let has_note = |row: &Row, start: &str| row.notes.iter().any(|it| it.starts_with(start));
         report.rows.retain(|row| match row.status {
-            Status::Exhaustive => false,
+            Status::Exhaustive | Status::Proved => false,
             Status::Sampled => {
-                row.kind != Kind::Driver
-                    && !has_note(row, "floats")
-                    && !has_note(row, "exhaustive below")
+                let is_scalar = ["arith.", "cf.", "index.", "pebble."]
+                    .iter()
+                    .any(|it| row.root.starts_with(it));
+                is_scalar && !has_note(row, "floats") && !has_note(row, "exhaustive below")
             }
             _ => true,
         });

@@ -73,12 +73,10 @@ fn blocks_and_functions() {
 #[test]
 fn other_dialects_are_told_about_generic_form() {
     let hint = "--mlir-print-op-generic";
-    for source in
-        ["memref.dealloc %a : memref<f32>", "\"memref.dealloc\"(%a) : (memref<f32>) -> ()"]
-    {
+    for source in ["gpu.dealloc %a : memref<f32>", "\"gpu.dealloc\"(%a) : (memref<f32>) -> ()"] {
         assert!(refusal(source, &ParseOptions::new()).contains(hint));
     }
-    assert!(refusal("memref.dealloc %a : memref<f32>", &OPEN).contains(hint));
+    assert!(refusal("gpu.dealloc %a : memref<f32>", &OPEN).contains(hint));
     for source in ["!t = !gpu.async.token", "#a = #gpu.thread<x>"] {
         assert!(refusal(source, &ParseOptions::new()).contains("--allow-unregistered-dialect"));
     }
@@ -89,7 +87,7 @@ fn a_slip_gets_a_suggestion() {
     let cases = [
         ("%a = arith.constnat 1", "arith.constant"),
         ("func.func @f() { retrun }", "return"),
-        ("func.func @f() { scf.execute_region { yield } }", "scf.yield"),
+        ("func.func @f() { scf.execute_region { yield } }", "affine.yield' or 'scf.yield"),
         ("!t = !llvm.prt", "llvm.ptr"),
         ("#map = 1 #a = #mapp", "#map"),
     ];
@@ -138,4 +136,11 @@ fn types_and_attributes() {
         let found = refusal(&holding(attr), &OPEN);
         assert!(found.contains(expected), "{attr}: {found}");
     }
+}
+
+#[test]
+fn an_operand_that_its_own_region_defines_is_refused_for_that() {
+    let source = "func.func @f() { scf.if %c { %c = arith.constant true } return }";
+    let found = refusal(source, &ParseOptions::new());
+    assert!(found.contains("dominate"), "{found}");
 }

@@ -22,6 +22,11 @@ pub(super) const EXTRACT_EXAMPLES: &[&str] = &[
        %row = vector.extract %m[1] : vector<2xi2> from vector<2x2xi2>
        return %lane, %row : i2, vector<2xi2>
      }",
+    "func.func @f(%v: vector<2x2xi1>) -> i1 {
+       %at = arith.constant ${0|1} : index
+       %lane = vector.extract %v[%at, 1] : i1 from vector<2x2xi1>
+       return %lane : i1
+     }",
     "func.func @f(%a: i1, %v: vector<2xi1>, %w: vector<2xi1>) -> (i1, i1, vector<2xi1>) {
        %m = vector.broadcast %w : vector<2xi1> to vector<2x2xi1>
        %n = vector.insert %v, %m[${0|1}] : vector<2xi1> into vector<2x2xi1>

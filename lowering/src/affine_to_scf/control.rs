@@ -81,6 +81,14 @@ pub(super) fn if_else() -> Pattern {
            return %r : i2
          }",
     )
+    .example(
+        "func.func @f(%a: index, %x: i2) {
+           affine.if affine_set<()[s0] : (s0 >= 0)>()[%a] {
+             pebble.print %x : i2
+           }
+           return
+         }",
+    )
 }
 
 type Join = fn(Value, Value) -> OpState;

@@ -6,6 +6,7 @@ use pebble_ir::{Attr, AttrKind, Op};
 
 use super::metadata::{Node, Text};
 use super::writer::{Writer, emit};
+use crate::import::{is_in_name, is_one_attribute};
 
 /// The kinds of memory in `memory(...)`, with their names in the dialect. The first is all the rest.
 pub(crate) const MEMORIES: [(&str, &str); 6] = [
@@ -37,9 +38,14 @@ impl<'m> Writer<'m> {
 
     /// Writes the text of one of LLVM's attributes as it is.
     pub fn kept_text(&mut self, text: Attr) {
-        match self.m.as_string(text) {
-            Some(text) => emit!(self, " ", &*self.m.text(text)),
-            None => self.fail("needs a string for each of LLVM's own attributes"),
+        match self
+            .m
+            .as_string(text)
+            .map(|text| self.m.text(text))
+            .filter(|text| is_one_attribute(text))
+        {
+            Some(text) => emit!(self, " ", &*text),
+            None => self.fail("needs a string that holds one attribute for each of LLVM's own"),
         }
     }
 
@@ -79,11 +85,21 @@ impl<'m> Writer<'m> {
         }
     }
 
-    fn kinds_of(&self, op: Op) -> impl Iterator<Item = (&'m str, Attr)> + use<'m> {
+    fn kinds_of(&mut self, op: Op) -> Vec<(&'m str, Attr)> {
         let m = self.m;
-        m.as_dictionary(m.attributes(op)).unwrap_or_default().iter().filter_map(|&(name, attr)| {
+        let kind = |&(name, attr)| {
             Some((str::from_utf8(m.bytes(name)).ok()?.strip_prefix(annotations::METADATA)?, attr))
-        })
+        };
+        let kinds: Vec<_> =
+            m.as_dictionary(m.attributes(op)).unwrap_or_default().iter().filter_map(kind).collect();
+        let is_name = |name: &str| {
+            name.starts_with(|it: char| !it.is_ascii_digit())
+                && name.bytes().all(|it| is_in_name(it) || it == b'\\')
+        };
+        if !kinds.iter().all(|it| is_name(it.0)) {
+            self.fail("has metadata whose name LLVM cannot read");
+        }
+        kinds
     }
 
     /// It nests no deeper than attributes may.

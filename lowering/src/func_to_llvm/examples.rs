@@ -42,7 +42,7 @@ pub(super) const C_INTERFACE: &str = "
       %x = call @first(%m) : (memref<i8>) -> i8
       return %x : i8
     }
-    func.func @defined(%a: $T, %b: $T) -> ($T, $T) attributes {llvm.emit_c_interface} {
+    func.func @defined(%a: $T {llvm.noundef}, %b: $T) -> ($T, $T) attributes {llvm.emit_c_interface} {
       return %b, %a : $T, $T
     }";
 

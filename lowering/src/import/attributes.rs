@@ -6,7 +6,7 @@ use pebble_dialects::llvm::{self, annotations};
 use pebble_ir::{Attr, AttrKind, OpKind, Type};
 
 use super::draft::Draft;
-use super::lexer::Kind;
+use super::lexer::{Kind, first_token};
 use super::reader::{Read, Reader};
 use super::types::Stated;
 use crate::export::annotations::MEMORIES;
@@ -32,6 +32,37 @@ const FOREIGN_KEYWORDS: &str = "alignstack allockind allocsize argmemonly builti
 
 fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|it| it == word)
+}
+
+/// Whether `text` is one attribute and no more, so that it can be written into LLVM IR as it is.
+pub(crate) fn is_one_attribute(mut text: &str) -> bool {
+    let mut tokens = Vec::new();
+    while let Ok((kind, token, length)) = first_token(text)
+        && kind != Kind::End
+    {
+        tokens.push((kind, token));
+        text = text[length..].trim_start_matches(' ');
+    }
+    let is_keyword = |word| {
+        PASSTHROUGH_KEYWORDS.contains(&word)
+            || [FOREIGN, FOREIGN_KEYWORDS, "range"].iter().any(|it| is_among(it, word))
+    };
+    let closes_last = |inner: &[(Kind, &str)]| {
+        let step = |depth: u32, it: &(Kind, &str)| {
+            depth.checked_add_signed(i32::from(it.1 == "(") - i32::from(it.1 == ")"))
+        };
+        inner.iter().try_fold(0, step) == Some(0)
+    };
+    text.is_empty()
+        && match tokens[..] {
+            [(Kind::String, _)] | [(Kind::String, _), (_, "="), (Kind::String, _)] => true,
+            [(Kind::Word, "align"), (Kind::Word, bytes)] => bytes.parse::<u64>().is_ok(),
+            [(Kind::Word, word)] => is_keyword(word),
+            [(Kind::Word, word), (_, "("), ref inner @ .., (_, ")")] => {
+                is_keyword(word) && closes_last(inner)
+            }
+            _ => false,
+        }
 }
 
 #[derive(Clone)]

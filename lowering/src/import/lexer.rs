@@ -95,7 +95,7 @@ pub(super) fn tokens(source: &Source) -> Result<Vec<Token<'_>>, Diagnostic> {
 }
 
 /// The kind and text of the token that `rest` starts with, and how many bytes it takes.
-fn first_token(rest: &str) -> Result<(Kind, &str, usize), &'static str> {
+pub(super) fn first_token(rest: &str) -> Result<(Kind, &str, usize), &'static str> {
     let kind = match rest.as_bytes() {
         [] => return Ok((Kind::End, "", 0)),
         [b'%', ..] => Kind::Local,
@@ -134,6 +134,6 @@ fn first_token(rest: &str) -> Result<(Kind, &str, usize), &'static str> {
     })
 }
 
-fn is_in_name(byte: u8) -> bool {
+pub(crate) fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"-$._".contains(&byte)
 }

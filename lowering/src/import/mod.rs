@@ -23,6 +23,8 @@ mod reader;
 mod symbols;
 mod types;
 
+pub(crate) use attributes::is_one_attribute;
+pub(crate) use lexer::is_in_name;
 use std::sync::Arc;
 
 use pebble_ir::{Context, Diagnostic, Location, Module, verify};

@@ -27,12 +27,12 @@ pub(super) const ELEMENTS: &str = "
     !element = ${vector<8xi32>|vector<3x2xi32>|memref<2xi8>}
     func.func @f(%x: i2) -> i2 {
       %m = memref.alloc() : memref<3x!element>
-      %s = memref.alloc() : memref<i2>
-      memref.store %x, %s[] : memref<i2>
+      %s = memref.alloc() : memref<i2, 1>
+      memref.store %x, %s[] : memref<i2, 1>
       %c2 = arith.constant 2 : index
       %v = ub.poison : !element
       memref.store %v, %m[%c2] : memref<3x!element>
-      %y = memref.load %s[] : memref<i2>
+      %y = memref.load %s[] : memref<i2, 1>
       memref.dealloc %m : memref<3x!element>
       return %y : i2
     }";

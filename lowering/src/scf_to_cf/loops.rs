@@ -44,6 +44,14 @@ pub(super) fn for_loop() -> Pattern {
            return %r#0, %r#1 : $T, $T
          }",
     )
+    .example(
+        "func.func @f(%from: i2, %to: i2, %step: i2) -> i2 {
+           %r = scf.for %i = %from to %to step %step iter_args(%a = %to) -> i2 : i2 {
+             scf.yield %i : i2
+           } {hint = #llvm.loop_annotation<disableNonforced = true>, file = #llvm.di_file<\"a\" in \"b\">}
+           return %r : i2
+         }",
+    )
 }
 
 /// One `scf.for` for each dimension. They carry the results of the reductions so far.

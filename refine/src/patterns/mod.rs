@@ -84,6 +84,8 @@ pub struct Options {
     pub constants: u64,
     /// How many random variations each pattern gets, beyond those that are always tried.
     pub variations: u64,
+    /// Whether there are variations at all. Without them the drivers have no rows.
+    pub varies: bool,
 }
 
 impl Options {
@@ -97,6 +99,7 @@ impl Options {
             budget: Budget { work: 1 << 27, ..Budget::default() },
             constants: 700_000,
             variations: 1000,
+            varies: true,
         }
     }
 

@@ -68,10 +68,12 @@ pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> 
             );
         }
     }
-    if tally.status < Status::Unknown {
+    // A pattern that no instance has reached may still apply to a variation.
+    let varies = options.varies || (tally.instances == 0 && subject.has_root());
+    if varies && tally.status < Status::Unknown {
         tally.add(at(&WIDE_WIDTHS, true).into_variations());
     }
-    if tally.status < Status::Unknown {
+    if varies && tally.status < Status::Unknown {
         tally.add(vary::check(&Trial::new(catalog, subject, options)));
     }
     match (tally.instances, tally.variations) {

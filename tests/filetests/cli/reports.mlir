@@ -14,7 +14,7 @@
 // GENERIC: "func.return"(%0, %1) : (i8, i8) -> () loc(#loc
 
 // RUN: pebble-opt --show-dialects | FileCheck %s --check-prefix=DIALECTS
-// DIALECTS: Available Dialects: arith,builtin,cf,func,llvm,pebble,scf,ub
+// DIALECTS: Available Dialects: affine,arith,builtin,cf,dlti,func,index,llvm,math,memref,pebble,scf,ub,vector
 
 // RUN: pebble-opt --list-passes | FileCheck %s --check-prefix=PASSES
 // PASSES: --convert-to-llvm

@@ -2,8 +2,8 @@
 // OP: unknown op 'arith.adi'; did you mean 'arith.addi'?
 // RUN: not pebble-opt %s --convert=illegal=lvm 2>&1 | FileCheck %s --check-prefix=DIALECT
 // DIALECT: unknown dialect 'lvm'; did you mean 'llvm'?
-// RUN: not pebble-opt %s --convert=recursive=affine 2>&1 | FileCheck %s --check-prefix=FOREIGN
-// FOREIGN: unknown dialect 'affine'; the dialects are builtin,
+// RUN: not pebble-opt %s --convert=recursive=sparse 2>&1 | FileCheck %s --check-prefix=FOREIGN
+// FOREIGN: unknown dialect 'sparse'; the dialects are builtin,
 // RUN: not pebble-opt %s --convert=mode=ful 2>&1 | FileCheck %s --check-prefix=MODE
 // MODE: unknown mode 'ful'; did you mean 'full'?
 // RUN: not pebble-opt %s --convert=patterns=arith-to-lvm 2>&1 | FileCheck %s --check-prefix=SET

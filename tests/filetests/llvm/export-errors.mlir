@@ -375,3 +375,13 @@ llvm.module_flags [#llvm.mlir.module_flag<min, "a", "b">]
 
 // expected-error @+1 {{needs 8 bytes in the resource 'absent'}}
 llvm.mlir.global @g(dense_resource<absent> : tensor<2xf32>) : !llvm.array<2 x f32>
+
+// -----
+
+// expected-error@+1 {{needs a string that holds one attribute}}
+llvm.func @f() attributes {llvm.ir.attributes = ["allocsize(0) define void @g()"]}
+
+// -----
+
+// expected-error@+1 {{has metadata whose name LLVM cannot read}}
+module attributes {"llvm.ir.md.a = !{} !b" = [[]]} {}

@@ -116,7 +116,8 @@ fn reinterpretation_of_metadata() -> Pattern {
         "%s = memref.subview %m[%j] [2] [1] : memref<4xi8> to memref<2xi8, strided<[1], offset: ?>>
         %base, %offset, %size, %stride = memref.extract_strided_metadata %s
           : memref<2xi8, strided<[1], offset: ?>> -> memref<i8>, index, index, index
-        %v = memref.reinterpret_cast %base to offset: [${%offset|0}], sizes: [2], strides: [1]
+        %two = arith.constant ${2|1} : index
+        %v = memref.reinterpret_cast %base to offset: [${%offset|0}], sizes: [${2|%two}], strides: [1]
           : memref<i8> to memref<?xi8, strided<[1], offset: ?>>
         %r = memref.load %v[%i] : memref<?xi8, strided<[1], offset: ?>>"
     ))

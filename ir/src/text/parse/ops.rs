@@ -307,10 +307,10 @@ impl<'a> OpParser<'a> {
         if !name.contains('.') {
             let short = |full: &'static str| full.split_once('.').map_or(full, |parts| parts.1);
             let in_default = |full: &&str| full.starts_with(self.default_dialect);
-            let same = known().filter(|&full| short(full) == name).min_by_key(|it| !in_default(it));
-            return match same {
-                Some(full) => error.note(format!("did you mean '{full}'?")),
-                None => with_suggestion(error, name, known().filter(in_default).map(short)),
+            let same: Vec<_> = known().filter(|&full| short(full) == name).collect();
+            return match same[..] {
+                [_, ..] => error.note(format!("did you mean '{}'?", same.join("' or '"))),
+                [] => with_suggestion(error, name, known().filter(in_default).map(short)),
             };
         }
         with_suggestion(error, name, known()).note(

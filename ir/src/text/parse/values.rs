@@ -31,6 +31,8 @@ pub(super) struct ValueNames<'a> {
     early: FxHashMap<&'a str, FxHashMap<u32, (Value, Position)>>,
     /// The detached block whose arguments the stand-ins are.
     stand_ins: Option<Block>,
+    /// Each stand-in whose value is now defined, with that value.
+    defined: Vec<(Value, Value)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -240,6 +242,7 @@ impl<'a> OpParser<'a> {
                     .note_at(self.location_of(first_use), &note));
             }
             self.module.replace_all_uses(stand_in, value);
+            self.values.defined.push((stand_in, value));
         }
         Ok(())
     }
@@ -251,6 +254,10 @@ impl<'a> OpParser<'a> {
         if let Some((position, name)) = uses.min() {
             let message = format!("use of undeclared SSA value name '{}'", brief(name));
             return Err(self.error_at(position, message));
+        }
+        // An operation is made after its regions, so it may have come with a stand-in that they defined.
+        for (stand_in, value) in std::mem::take(&mut self.values.defined) {
+            self.module.replace_all_uses(stand_in, value);
         }
         if let Some(block) = self.values.stand_ins.take() {
             self.module.erase_block(block);
