@@ -5,27 +5,36 @@ mod common;
 use std::process::Command;
 
 use common::process::{launch_if_asked, measure};
-use common::programs::{Style, program};
+use common::programs::{Style, kernels, program};
+
+type Generator = fn() -> String;
 
 fn main() -> std::io::Result<()> {
     launch_if_asked();
-    let workloads = [
-        ("many functions", Style::Branches, 500_000, 100),
-        ("one function", Style::Branches, 500_000, 500_000),
-        ("loops", Style::Structured, 500_000, 100),
-        ("ten lines", Style::Branches, 10, 10),
+    let workloads: [(&str, Generator); 5] = [
+        ("many functions", || program(Style::Branches, 500_000, 100)),
+        ("one function", || program(Style::Branches, 500_000, 500_000)),
+        ("loops", || program(Style::Structured, 500_000, 100)),
+        ("kernels", || kernels(100_000)),
+        ("ten lines", || program(Style::Branches, 10, 10)),
     ];
     let folder = tempfile::tempdir()?;
     let [input, ours, theirs] = ["input", "ours", "theirs"].map(|name| folder.path().join(name));
-    for (name, style, ops, ops_per_function) in
-        workloads.into_iter().filter(|workload| common::is_selected(workload.0))
+    for (name, generate) in workloads.into_iter().filter(|workload| common::is_selected(workload.0))
     {
-        std::fs::write(&input, program(style, ops, ops_per_function))?;
-        let rounds = if ops < 1000 { 100 } else { 5 };
+        let text = generate();
+        let (rounds, is_affine) =
+            (if text.len() < 10_000 { 100 } else { 5 }, text.contains("affine."));
+        std::fs::write(&input, text)?;
         let lower = |program, output, to_llvm| {
             let passes = ["--convert-scf-to-cf", to_llvm, "--reconcile-unrealized-casts"];
             let mut command = Command::new(program);
-            command.arg(&input).args(passes).arg("-o").arg(output);
+            command
+                .arg(&input)
+                .args(is_affine.then_some("--lower-affine"))
+                .args(passes)
+                .arg("-o")
+                .arg(output);
             command
         };
         // MLIR gets its faster setting, while ours keeps rollback on. It folds more without

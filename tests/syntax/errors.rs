@@ -142,5 +142,5 @@ fn types_and_attributes() {
 fn an_operand_that_its_own_region_defines_is_refused_for_that() {
     let source = "func.func @f() { scf.if %c { %c = arith.constant true } return }";
     let found = refusal(source, &ParseOptions::new());
-    assert!(found.contains("dominate"), "{found}");
+    assert!(found.contains("the value is defined here"), "{found}");
 }

@@ -4,9 +4,9 @@ use pebble_ir::definition::Effects;
 use pebble_ir::meaning::Core;
 use pebble_ir::{Value, define_op};
 
+use super::fold;
 use super::type_rules::{PTRS, lane};
 use super::types::address_space;
-use super::{fold, parameters};
 
 define_op! {
     /// A pointer to the same memory in another address space.
@@ -48,7 +48,7 @@ pub(super) fn doubt_null(m: &Core<'_>, index: usize) {
 
 fn doubt_if_null(m: &Core<'_>, pointers: Value) {
     for pointer in m.value(pointers).scalars() {
-        let is_null = !pointer.poison & parameters::is_null(m, pointer.value);
-        m.inexact_if(is_null, "what null is in another address space depends on the target");
+        let may_be_null = !pointer.poison & !pointer.value.is_in_a_block();
+        m.inexact_if(may_be_null, "what null is in another address space depends on the target");
     }
 }

@@ -46,6 +46,12 @@ impl<'m> Term<'m> {
         self.parts().1.ule(self.extent().size)
     }
 
+    /// Whether this pointer is in a block, and so is not null. It takes for granted that an
+    /// allocation succeeds, which [`comparable`](Self::comparable) does not.
+    pub fn is_in_a_block(self) -> Term<'m> {
+        self.parts().0.ne(0) & self.in_bounds()
+    }
+
     /// Whether this pointer is certain to be a multiple of `align`, a power of two.
     pub fn is_aligned(self, align: u64) -> Term<'m> {
         let low_bits = align.saturating_sub(1) as i64;
