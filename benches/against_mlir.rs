@@ -4,8 +4,9 @@ mod common;
 
 use std::process::Command;
 
+use common::kernels::kernels;
 use common::process::{launch_if_asked, measure};
-use common::programs::{Style, kernels, program};
+use common::programs::{Style, program};
 
 type Generator = fn() -> String;
 

@@ -3,6 +3,7 @@
 // Each benchmark uses its own part.
 #![allow(dead_code)]
 
+pub mod kernels;
 pub mod process;
 pub mod programs;
 
