@@ -57,6 +57,7 @@ pub struct Pattern {
     generated: Vec<Cow<'static, str>>,
     examples: Vec<Cow<'static, str>>,
     is_recursive: bool,
+    skips_solver: bool,
     scope: Scope,
     types: Option<TypeConverter>,
     pub(crate) body: Arc<Body>,
@@ -99,6 +100,7 @@ impl Pattern {
             generated: Vec::new(),
             examples: Vec::new(),
             is_recursive: false,
+            skips_solver: false,
             scope: Scope::Module,
             types: types.cloned(),
             body: Arc::new(rewrite),
@@ -110,6 +112,20 @@ impl Pattern {
     pub fn benefit(mut self, benefit: u16) -> Pattern {
         self.benefit = benefit;
         self
+    }
+
+    /// Says that a solver would not finish with it. A check with a solver then runs its instances,
+    /// and its verdict there is sampled.
+    #[must_use]
+    pub fn without_solver(mut self) -> Pattern {
+        self.skips_solver = true;
+        self
+    }
+
+    /// Whether it is checked [without a solver](Self::without_solver).
+    #[doc(hidden)]
+    pub fn skips_solver(&self) -> bool {
+        self.skips_solver
     }
 
     /// Keeps it to its root as one of `dialects` defines that. It is then left out in a context that

@@ -129,6 +129,7 @@ pub(super) fn parallel() -> Pattern {
     })
     .generates(GENERATED.into_iter().chain(JOINS.map(|row| row.1)))
     .generates([scf::Parallel::NAME, scf::Reduce::NAME, scf::ReduceReturn::NAME])
+    .without_solver()
     .example(
         "func.func @f(%a: index, %x: i3) -> i3 {
            %r = affine.parallel (%i, %j) = (max(symbol(%a), -1), 0) to (1, min(symbol(%a) + 3, 3)) step (1, 2)

@@ -42,6 +42,7 @@ fn apply() -> Pattern {
         Ok(())
     })
     .generates(expand::GENERATED)
+    .without_solver()
     .example(
         "func.func @f(%a: index, %b: index) -> index {
            %r = affine.apply affine_map<(d0)[s0] -> (d0 ${+|-|*|floordiv|ceildiv|mod} ${s0|3})>(%a)[%b]

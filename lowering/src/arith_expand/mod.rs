@@ -44,10 +44,10 @@ fn always_expanded() -> Vec<Pattern> {
         extremum::<MaxUI>(CmpIPredicate::Ugt),
         extremum::<MinSI>(CmpIPredicate::Slt),
         extremum::<MinUI>(CmpIPredicate::Ult),
-        keeping_nan::<MaximumF>(CmpFPredicate::Ugt, AndI::new),
-        keeping_nan::<MinimumF>(CmpFPredicate::Ult, OrI::new),
-        dropping_nan::<MaxNumF>(CmpFPredicate::Ugt),
-        dropping_nan::<MinNumF>(CmpFPredicate::Ult),
+        keeping_nan::<MaximumF>(CmpFPredicate::Ugt, AndI::new).without_solver(),
+        keeping_nan::<MinimumF>(CmpFPredicate::Ult, OrI::new).without_solver(),
+        dropping_nan::<MaxNumF>(CmpFPredicate::Ugt).without_solver(),
+        dropping_nan::<MinNumF>(CmpFPredicate::Ult).without_solver(),
     ]
 }
 

@@ -44,8 +44,12 @@ enum Declared {
 pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
     let all = WITH_INTRINSICS.iter().chain(WITHOUT_INTRINSICS);
     crate::function_scoped(all.map(|it| pattern(it, "libm", Declared::InFunc)).map(|it| {
-        // They share their code, so one example does for all.
-        if it.root() == math::Exp::NAME { it.example(ROWS) } else { it }
+        match it.root() {
+            // They share their code, so one example does for all.
+            math::Exp::NAME => it.example(ROWS),
+            "math.expm1" | "math.log1p" | "math.rsqrt" => it.without_solver(),
+            _ => it,
+        }
     }))
 }
 

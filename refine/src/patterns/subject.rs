@@ -40,6 +40,7 @@ pub(super) struct Build {
 
 /// A pattern, fold or driver to check.
 pub(super) struct Subject {
+    pub skips_solver: bool,
     pub name: String,
     pub root: String,
     pub kind: Kind,
@@ -150,6 +151,7 @@ impl Catalog {
             };
             subjects.extend(patterns.iter().enumerate().filter(matching).map(
                 |(index, pattern)| Subject {
+                    skips_solver: pattern.skips_solver(),
                     name: if set.is_of_pass {
                         format!("{} in --{}", pattern.name(), set.name)
                     } else {
@@ -170,6 +172,7 @@ impl Catalog {
             .filter(folds)
             .filter(|it| it.name.contains(filter));
         subjects.extend(matching.map(|definition| Subject {
+            skips_solver: false,
             name: definition.name.to_owned(),
             root: definition.name.to_owned(),
             kind: Kind::Fold,
@@ -178,6 +181,7 @@ impl Catalog {
         }));
         subjects.extend(DRIVERS.iter().filter(|it| it.name.contains(filter)).map(|driver| {
             Subject {
+                skips_solver: false,
                 name: driver.name.to_owned(),
                 root: "builtin.module".to_owned(),
                 kind: Kind::Driver,

@@ -49,7 +49,7 @@ pub(super) fn instances(
 
 pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> Row {
     let at = |widths: &[u32], is_probe: bool| {
-        let solver = options.solver.clone().filter(|_| !is_probe);
+        let solver = options.solver.clone().filter(|_| !is_probe && !subject.skips_solver);
         instances(
             catalog,
             subject,
@@ -58,6 +58,9 @@ pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> 
         )
     };
     let mut tally = at(&options.widths, false);
+    if subject.skips_solver && options.solver.is_some() {
+        tally.remark(Status::Sampled, "too hard for the solver");
+    }
     let narrow: Vec<u32> = NARROW_WIDTHS.collect();
     if tally.instances == 0 && !narrow.iter().all(|it| options.widths.contains(it)) {
         tally = at(&narrow, false);

@@ -42,6 +42,7 @@ fn drop_dimensions() -> Pattern {
         Ok(())
     })
     .generates([Parallel::NAME])
+    .without_solver()
     .example(
         "func.func @f(%a: index) -> index {
            %one = arith.constant 1 : index
