@@ -12,6 +12,7 @@ use crate::{Base, Datum};
 
 pub(crate) const ADDRESS_IS_OBSERVED: &str = "the address of a pointer is observed";
 pub(crate) const POINTER_FROM_INTEGER: &str = "a pointer is made from an integer";
+pub(crate) const UNDEF_IS_OBSERVED: &str = "undef or uninitialized memory is observed";
 pub(crate) const VARIADIC_ARGUMENTS: &str = "variadic arguments are read";
 pub(crate) const FOREIGN_LIFETIME: &str =
     "the life of memory that the function did not make is changed";

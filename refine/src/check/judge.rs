@@ -5,6 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Budget, Counterexample, Pair, Reason, Verdict, Witness};
 use crate::domain::Decisions;
+use crate::outcome::UNDEF_IS_OBSERVED;
 use crate::scalar::{Machine, STEPS_PER_RUN};
 use crate::{Datum, End, Limits, Outcome};
 
@@ -204,9 +205,13 @@ impl<'a> Judge<'a> {
         }
         self.target.choices = Decisions::starting_with(choices.to_vec());
         let mut target = self.run_target(arguments);
+        // Without a choice, an `undef` shows as poison. So events that match do not depend on it, and
+        // after those an undefined source allows anything.
+        let is_excused =
+            |&why: &&str| why == UNDEF_IS_OBSERVED && matches!(first.end, End::Undefined(_));
         // Nearly every input ends here.
         if self.target.choices.taken.is_empty()
-            && first.doubt.or(target.doubt).is_none()
+            && first.doubt.or(target.doubt.filter(|why| !is_excused(why))).is_none()
             && first.allows(&target)
         {
             return Finding::Holds;

@@ -12,7 +12,7 @@ use super::bytecode::{int_of, word_count, words_of};
 use super::lifetimes::{WILD, WILD_ACCESS};
 use super::memory::{Access, DEFINED, POINTER, POISON, UNINITIALIZED};
 use super::{Machine, Sink};
-use crate::outcome::{Footnotes, POINTER_FROM_INTEGER};
+use crate::outcome::{Footnotes, POINTER_FROM_INTEGER, UNDEF_IS_OBSERVED};
 use crate::{Base, Datum, End, Outcome};
 
 const BUFFER_SIZE: u64 = 4096;
@@ -48,7 +48,7 @@ impl Machine<'_> {
         if self.saw_undef
             && (is_undefined || !self.choices.taken.is_empty() || outcome.has_poison())
         {
-            outcome.doubt = Some("undef or uninitialized memory is observed");
+            outcome.doubt = outcome.doubt.or(Some(UNDEF_IS_OBSERVED));
         }
         outcome
     }

@@ -164,10 +164,7 @@ impl<'a> Executor<'a> {
             terms.and(run.returns(terms), terms.any(run.results.iter().map(|it| it.poison)));
         let chose = run.choices.iter().map(|choice| choice.made);
         let suspect = terms.any([run.undefined, returned].into_iter().chain(chose).chain(passed));
-        self.note_unmodelled(
-            terms.and(self.saw_undef, suspect),
-            "undef or uninitialized memory is observed",
-        );
+        self.note_unmodelled(terms.and(self.saw_undef, suspect), crate::outcome::UNDEF_IS_OBSERVED);
         self.behavior.undefined = terms.and_not(self.behavior.undefined, self.saw_undef);
         self.behavior.cut_off = terms.and_not(self.behavior.cut_off, self.behavior.undefined);
         self.behavior

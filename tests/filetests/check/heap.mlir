@@ -78,3 +78,11 @@ llvm.func @callers(%p: !llvm.ptr, %x: i8) -> i8 {
   llvm.call @free(%p) : (!llvm.ptr) -> ()
   llvm.return %x : i8
 }
+
+// The source is undefined after its call, so what the target then reads does not matter.
+// CHECK: @after_the_call: {{exhaustive|proved|valid}}
+llvm.func @after_the_call(%x: i8) -> i8 {
+  llvm.call @observe(%x) : (i8) -> ()
+  llvm.unreachable
+}
+llvm.func @observe(i8)
