@@ -262,7 +262,7 @@ llvm.func @tgt() {
 
 // case an assumption has a bundle: unknown
 llvm.func @src(%x: i1) -> i1 {
-  llvm.intr.assume %x ["cold"()] : i1
+  llvm.intr.assume %x ["convergent"()] : i1
   llvm.return %x : i1
 }
 llvm.func @tgt(%x: i1) -> i1 {
