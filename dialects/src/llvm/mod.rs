@@ -75,7 +75,6 @@ pub use stack::*;
 pub use symbol_attributes::no_memory_effects;
 pub use types::*;
 pub use vector::*;
-#[allow(unused_imports)]
 pub use {mathematics::*, reduction::*};
 
 /// The operations that are named, followed by those of each table.
