@@ -1,150 +1,71 @@
-//! How time and memory grow when the input grows tenfold, on shapes that invite quadratic work.
+//! How the cost grows when the input grows tenfold, on shapes that invite quadratic work.
+//!
+//! `cargo bench --bench scaling -- [--size=N] [--instructions] [NAME]..` runs the shapes whose names
+//! contain a `NAME`, at `N` and at `10 * N` items. `--instructions` counts instructions with
+//! Valgrind in place of time and memory, which gives steady figures on a busy machine.
 
 mod common;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use common::process::{Cost, launch_if_asked, measure};
-use common::programs::{Style, program};
+use common::process::{count_instructions, launch_if_asked, measure};
+use common::shapes::{Job, SHAPES};
 
-const SMALL: usize = 100_000;
+const DEFAULT_SIZE: usize = 100_000;
+const LEAST_SIZE: usize = 10;
 const ROUNDS: usize = 3;
-
-/// The text of `item` for each number from 1 to `count`.
-fn each(count: usize, item: impl Fn(usize) -> String) -> String {
-    (1..=count).map(item).collect()
-}
-
-/// A function of `%v0` and `%c`, whose `body` ends by defining `%v{last}`.
-fn function(body: String, last: usize) -> String {
-    format!("func.func @f(%v0: i64, %c: i1) -> i64 {{\n{body}return %v{last} : i64\n}}\n")
-}
-
-fn huge_block(n: usize) -> String {
-    function(
-        each(n, |i| format!("%v{i} = arith.muli %v{}, %v{} : i64\n", i - 1, i.saturating_sub(2))),
-        n,
-    )
-}
-
-fn block_chain(n: usize) -> String {
-    let link = |i| {
-        format!(
-            "%s{i} = arith.muli %v{0}, %v{0} : i64\ncf.br ^b{i}(%s{i} : i64)\n^b{i}(%v{i}: i64):\n",
-            i - 1
-        )
-    };
-    function(each(n, link), n)
-}
-
-fn huge_switch(n: usize) -> String {
-    let cases = each(n, |i| format!(",\n{i}: ^b{i}(%v0 : i64)"));
-    let blocks = each(n, |i| {
-        format!("^b{i}(%a{i}: i64):\n%r{i} = arith.constant {i} : i64\nreturn %r{i} : i64\n")
-    });
-    function(format!("cf.switch %v0 : i64, [default: ^exit{cases}]\n{blocks}^exit:\n"), 0)
-}
-
-fn many_uses(n: usize) -> String {
-    let uses = each(n, |i| format!("%v{i} = arith.muli %v{}, %k : i64\n", i - 1));
-    function(format!("%k = arith.constant 3 : i64\n{uses}"), n)
-}
-
-fn many_predecessors(n: usize) -> String {
-    let link = |i| {
-        format!(
-            "%s{i} = arith.constant {i} : i64\n%t{i} = arith.cmpi eq, %v0, %s{i} : i64\ncf.cond_br %t{i}, ^exit(%s{i} : i64), ^b{i}\n^b{i}:\n"
-        )
-    };
-    function(format!("{}cf.br ^exit(%v0 : i64)\n^exit(%v1: i64):\n", each(n, link)), 1)
-}
-
-fn many_functions(n: usize) -> String {
-    each(n, |i| {
-        format!(
-            "func.func @f{i}(%a: index) -> index {{\n%r = call @f{}(%a) : (index) -> index\nreturn %r : index\n}}\n",
-            i.div_ceil(2)
-        )
-    })
-}
-
-fn many_arguments(n: usize) -> String {
-    let declared = |letter: char| each(n, |i| format!(", %{letter}{i}: index"));
-    let (passed, types) = (each(n, |i| format!(", %a{i}")), ", index".repeat(n));
-    format!(
-        "func.func @f(%a0: index{}) {{\ncf.br ^next(%a0{passed} : index{types})\n^next(%b0: index{}):\n\
-         call @f(%b0{passed}) : (index{types}) -> ()\nreturn\n}}\n",
-        declared('a'),
-        declared('b')
-    )
-}
-
-fn checked_ops(n: usize) -> String {
-    function(each(n, |i| format!("%v{i} = pebble.add %v{}, %v0 : i64\n", i - 1)), n)
-}
-
-fn conditions(n: usize) -> String {
-    let condition = |i| {
-        format!(
-            "%v{i} = scf.if %c -> i64 {{\n%q = arith.divsi %v{0}, %v0 : i64\nscf.yield %q : i64\n}} else {{\nscf.yield %v{0} : i64\n}}\n",
-            i - 1
-        )
-    };
-    function(each(n, condition), n)
-}
-
-fn one_line(n: usize) -> String {
-    program(Style::Checked, n, 100).replace('\n', " ")
-}
-
-fn all_illegal(n: usize) -> String {
-    function(each(n, |i| format!("%v{i} = \"other.op\"(%v{}) : (i64) -> i64\n", i - 1)), n)
-}
-
-type Shape = (&'static str, fn(usize) -> String);
-
-const SHAPES: [Shape; 11] = [
-    ("huge block", huge_block),
-    ("block chain", block_chain),
-    ("huge switch", huge_switch),
-    ("many uses", many_uses),
-    ("many predecessors", many_predecessors),
-    ("many functions", many_functions),
-    ("many arguments", many_arguments),
-    ("checked ops", checked_ops),
-    ("conditions", conditions),
-    ("one line", one_line),
-    ("all illegal", all_illegal),
-];
-
-/// The least cost of `passes` on each of `inputs`.
-fn least_costs(inputs: &[PathBuf; 2], passes: &[&str], status: i32) -> [Cost; 2] {
-    let command = |input| {
-        let mut tool = Command::new(env!("CARGO_BIN_EXE_pebble-opt"));
-        tool.arg(input).arg("--allow-unregistered-dialect").args(passes);
-        tool
-    };
-    measure(inputs.each_ref().map(command), status, ROUNDS)
-}
 
 fn main() -> std::io::Result<()> {
     launch_if_asked();
+    let size = chosen_size()?;
+    let counts = std::env::args().any(|word| word == "--instructions");
     let folder = tempfile::tempdir()?;
     let inputs = ["small", "large"].map(|name| folder.path().join(name));
-    println!("Time and memory at {} items, over those at {SMALL}:", 10 * SMALL);
-    for (name, write) in SHAPES.into_iter().filter(|shape| common::is_selected(shape.0)) {
-        std::fs::write(&inputs[0], write(SMALL))?;
-        std::fs::write(&inputs[1], write(10 * SMALL))?;
-        let lowering_status = i32::from(name == "all illegal");
-        let lowering = least_costs(&inputs, &["--convert-pebble-to-llvm"], lowering_status);
-        let simplifying = least_costs(&inputs, &["--canonicalize", "--cse"], 0);
-        print!("{name:18}");
-        for (job, [small, large]) in [("lower", lowering), ("simplify", simplifying)] {
-            let (time, memory) = (large.seconds / small.seconds, large.mebibytes / small.mebibytes);
-            print!("   {job} {time:4.1} {memory:4.1} ({:5.2} s)", large.seconds);
+    let empty = folder.path().join("empty");
+    std::fs::write(&empty, "")?;
+    let cost = if counts { "Instructions" } else { "Time and memory" };
+    println!("{cost} at {} items, over those at {size}:", 10 * size);
+    for shape in SHAPES.iter().filter(|shape| common::is_selected(shape.name)) {
+        std::fs::write(&inputs[0], (shape.write)(size))?;
+        std::fs::write(&inputs[1], (shape.write)(10 * size))?;
+        print!("{:18}", shape.name);
+        for job in shape.jobs {
+            let growth = match counts {
+                true => growth_of_instructions(job, &inputs, &empty),
+                false => growth_of_time_and_memory(job, &inputs),
+            };
+            print!("   {:9} {growth}", job.name);
         }
         println!();
     }
     Ok(())
+}
+
+fn chosen_size() -> std::io::Result<usize> {
+    let given = std::env::args().find_map(|word| Some(word.strip_prefix("--size=")?.parse().ok()));
+    let size = given.unwrap_or(Some(DEFAULT_SIZE)).filter(|&size| size >= LEAST_SIZE);
+    size.ok_or_else(|| std::io::Error::other(format!("--size takes a number from {LEAST_SIZE} up")))
+}
+
+fn command(job: &Job, input: &Path) -> Command {
+    let mut tool = Command::new(env!("CARGO_BIN_EXE_pebble-opt"));
+    tool.arg(input).arg("--allow-unregistered-dialect").args(job.flags);
+    tool
+}
+
+fn growth_of_time_and_memory(job: &Job, inputs: &[PathBuf; 2]) -> String {
+    let [small, large] = measure(inputs.each_ref().map(|it| command(job, it)), job.status, ROUNDS);
+    let (time, memory) = (large.seconds / small.seconds, large.mebibytes / small.mebibytes);
+    format!("{time:4.1} {memory:4.1} ({:5.2} s)", large.seconds)
+}
+
+/// Leaves out the instructions that an `empty` input takes, which would hide growth at small sizes.
+fn growth_of_instructions(job: &Job, inputs: &[PathBuf; 2], empty: &Path) -> String {
+    let count = |input: &Path, status| {
+        count_instructions(command(job, input).arg("--mlir-disable-threading"), status) as f64
+    };
+    let start_up = count(empty, 0);
+    let [small, large] = inputs.each_ref().map(|input| count(input, job.status) - start_up);
+    format!("{:4.1} ({:6.0} million)", large / small, large / 1e6)
 }

@@ -1,4 +1,5 @@
-//! What the programs share: reading arguments and files, and writing results and errors.
+//! Code shared by the command-line tools: reading arguments and files, and writing results and
+//! errors.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -12,7 +13,7 @@ use pebble_lowering::import;
 
 use crate::files::OutputFile;
 
-/// The text of a file, with the name that errors call it by.
+/// The text of a file, and the name that diagnostics use for it.
 pub(crate) struct Input {
     pub(crate) name: String,
     pub(crate) text: String,
@@ -35,7 +36,7 @@ impl Input {
         Ok(Input { name, text })
     }
 
-    /// The verified module in it, which is MLIR text unless it [is LLVM IR](is_llvm_ir).
+    /// Parses and verifies the input. It is read as MLIR text unless it [is LLVM IR](is_llvm_ir).
     pub(crate) fn module(
         self,
         context: &Arc<Context>,
@@ -50,9 +51,13 @@ impl Input {
     }
 }
 
-/// Whether a file ends in `.ll`, or starts as the output of `clang` and `opt` does and MLIR text cannot.
+/// Whether the file name ends in `.ll`, or the text starts like the output of `clang`, `opt` or
+/// `--emit=llvm`, which MLIR text never does.
 pub(crate) fn is_llvm_ir(path: &Path, text: &str) -> bool {
-    path.extension().is_some_and(|extension| extension == "ll") || text.starts_with("; ModuleID")
+    path.extension().is_some_and(|extension| extension == "ll")
+        || ["; ModuleID", "target datalayout", "target triple"]
+            .iter()
+            .any(|it| text.starts_with(it))
 }
 
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
@@ -66,7 +71,7 @@ pub(crate) enum Output {
 }
 
 impl Output {
-    /// Starts to write `path`, or standard output for `-`.
+    /// Opens `path` for writing, or standard output for `-`.
     pub(crate) fn open(path: &Path) -> Result<Output, Diagnostic> {
         if is_standard_stream(path) {
             return Ok(Output::Stream(Box::new(io::stdout())));
@@ -74,7 +79,7 @@ impl Output {
         OutputFile::create(path).map(Output::File).map_err(|cause| cannot_write(path, &cause))
     }
 
-    /// Until this is called, a file holds what it held before.
+    /// Completes the output. Until this is called, a file keeps its old contents.
     pub(crate) fn finish(self) -> io::Result<()> {
         match self {
             Output::Stream(mut stream) => stream.flush(),
@@ -100,7 +105,7 @@ impl Write for Output {
     }
 }
 
-/// Lets `write` fill `path`, or standard output for `-`. A reader that has left is no error.
+/// Calls `write` to fill `path`, or standard output for `-`. A broken pipe is not an error.
 pub(crate) fn write_to(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -131,7 +136,7 @@ pub(crate) fn report<'a>(context: &Context, diagnostics: impl IntoIterator<Item 
     diagnostics.into_iter().for_each(|diagnostic| log(&diagnostic.render(context)));
 }
 
-/// An error that has no place in a file.
+/// Creates an error without a source location.
 pub(crate) fn error(message: impl Into<String>) -> Diagnostic {
     Diagnostic::error(Location::UNKNOWN, message)
 }

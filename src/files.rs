@@ -1,4 +1,4 @@
-//! Writing files without losing what they held.
+//! Writes output files so that a failure does not destroy their old contents.
 //!
 //! A regular file keeps its old contents until the new ones are complete, whether the write fails
 //! or the process is killed. Devices and pipes are written directly.
@@ -13,9 +13,9 @@ use tempfile::TempPath;
 const MOST_LINKS: usize = 40;
 
 /// A file that is being written. If it is dropped before [`commit`](OutputFile::commit), a regular
-/// file stays as it was.
+/// file keeps its old contents.
 ///
-/// Symbolic links are followed, and the file keeps its owner, permissions and other names.
+/// Symbolic links are followed, and the file keeps its owner, permissions and hard links.
 ///
 /// ```
 /// use std::io::Write;
@@ -31,20 +31,21 @@ const MOST_LINKS: usize = 40;
 /// ```
 #[derive(Debug)]
 pub struct OutputFile {
-    /// A draft without a name, so that a killed process leaves nothing behind, or else the device.
+    /// The draft, or the device or pipe itself. The draft is an unnamed temporary file, so that a
+    /// killed process leaves nothing behind.
     file: File,
     /// The file that the draft will replace.
     target: Option<PathBuf>,
 }
 
 impl OutputFile {
-    /// Starts to write `path`. Fails if it cannot be written.
+    /// Opens `path` for writing. Fails if it cannot be written.
     pub fn create(path: &Path) -> io::Result<OutputFile> {
         let Some(target) = regular_target(path) else {
             return Ok(OutputFile { file: open_stream(path)?, target: None });
         };
         let file = match OpenOptions::new().write(true).open(&target) {
-            // The file may be writable in a folder that is not.
+            // The file may be writable even if its folder is not.
             Ok(_) => tempfile::tempfile_in(folder_of(&target)).or_else(|_| tempfile::tempfile()),
             Err(cause) => match cause.kind() {
                 ErrorKind::NotFound | ErrorKind::ExecutableFileBusy => {
@@ -56,7 +57,7 @@ impl OutputFile {
         Ok(OutputFile { file, target: Some(target) })
     }
 
-    /// Puts what has been written in the file's place.
+    /// Replaces the file's contents with what has been written.
     pub fn commit(mut self) -> io::Result<()> {
         let Some(target) = self.target else { return Ok(()) };
         let old = fs::metadata(&target).ok();
@@ -69,7 +70,7 @@ impl OutputFile {
             },
             named => named.ok(),
         };
-        // If the process dies during the copy, the named draft is left with the whole text.
+        // If the process dies during the copy, the named draft still has the complete output.
         let copied = overwrite(&target, &mut self.file);
         drop(named);
         copied
@@ -96,8 +97,8 @@ pub fn are_same(a: &Path, b: &Path) -> bool {
     regular_target(a).is_some_and(|a| Some(a) == regular_target(b))
 }
 
-/// The regular file, old or new, that `path` leads to. A name such as `/dev/stdout` gives nothing,
-/// since whoever holds that descriptor would not see a replacement.
+/// Resolves `path` to a regular file, which need not exist yet. Returns `None` for a name such as
+/// `/dev/stdout`, since the holder of that descriptor would not see a replaced file.
 fn regular_target(path: &Path) -> Option<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {
@@ -119,7 +120,8 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Opening a standard stream anew would empty the file that the shell appends it to.
+/// Opens a device or pipe. A standard stream is duplicated, because reopening it would truncate a
+/// file that the shell is appending to.
 fn open_stream(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     {
@@ -152,7 +154,8 @@ fn name_draft(draft: &mut File, folder: &Path) -> io::Result<TempPath> {
     Ok(named.into_temp_path())
 }
 
-/// Gives `draft` the owner and permissions of `old`, and tells whether a rename then loses nothing.
+/// Gives `draft` the owner and permissions of `old`. Returns whether renaming the draft over the
+/// old file would preserve its owner, permissions and hard links.
 fn stands_in_for(draft: &Path, old: &Metadata) -> bool {
     #[cfg(unix)]
     let has_owner_and_names = {
@@ -164,7 +167,8 @@ fn stands_in_for(draft: &Path, old: &Metadata) -> bool {
     fs::set_permissions(draft, old.permissions()).is_ok() && has_owner_and_names
 }
 
-/// Copies `draft` over `target`. The file grows first, so a full disk leaves its old bytes intact.
+/// Copies `draft` over `target`. The file is extended first, so a full disk leaves its old bytes
+/// intact.
 fn overwrite(target: &Path, draft: &mut File) -> io::Result<()> {
     let mut file = OpenOptions::new().write(true).open(target)?;
     let (old_length, new_length) = (file.seek(SeekFrom::End(0))?, draft.metadata()?.len());

@@ -15,6 +15,9 @@ mod cli;
 mod driver;
 pub mod files;
 pub mod native;
+mod pdll;
+#[doc(hidden)]
+pub mod random;
 mod run;
 
 pub use check::{assert_patterns_correct, check_main};
@@ -27,7 +30,7 @@ pub use pebble_lowering::registry;
 pub use pebble_refine as refine;
 pub use run::{run_main, run_program};
 
-/// What most users need, for `use pebble_opt::prelude::*`.
+/// The most commonly used items, for `use pebble_opt::prelude::*`.
 pub mod prelude {
     pub use pebble_conversion::{
         Adaptor, Conversion, ConversionTarget, FunctionScoped, MatchResult, Mode, Pass, PassDef,

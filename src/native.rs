@@ -25,10 +25,11 @@ use pebble_lowering::export::{self, LineTables};
 use crate::cli;
 use crate::files::OutputFile;
 
-/// Older releases cannot read opaque pointers. Some intrinsics and flags need a later one.
+/// The oldest supported LLVM. Older releases cannot read opaque pointers. Some intrinsics and flags
+/// need an even newer release.
 const OLDEST_LLVM: u32 = 15;
 
-/// How to make native code.
+/// The settings for compiling to native code.
 #[derive(Clone, Debug)]
 pub struct Compiler {
     optimizes: bool,
@@ -43,12 +44,12 @@ enum Product {
 }
 
 impl Compiler {
-    /// One that optimizes, and writes no line tables.
+    /// Creates a compiler that optimizes and writes no line tables.
     pub fn new() -> Compiler {
         Compiler { optimizes: true, lines: None, linker_arguments: Vec::new() }
     }
 
-    /// Says whether LLVM runs at `-O2` or at `-O0`.
+    /// Sets whether LLVM runs at `-O2` or at `-O0`.
     #[must_use]
     pub fn optimize(self, optimizes: bool) -> Compiler {
         Compiler { optimizes, ..self }
@@ -60,7 +61,7 @@ impl Compiler {
         Compiler { lines: Some(lines), ..self }
     }
 
-    /// Passes `argument` when linking an executable: an object file, say, or `-lz`.
+    /// Passes `argument`, such as an object file or `-lz`, to the linker when making an executable.
     #[must_use]
     pub fn link_with(mut self, argument: impl Into<OsString>) -> Compiler {
         self.linker_arguments.push(argument.into());
@@ -70,14 +71,15 @@ impl Compiler {
     /// Writes position-independent code for `module` to the object file `path`.
     ///
     /// # Errors
-    /// If the module cannot be [exported](export::to_llvm_ir), or a tool is missing or fails. The
-    /// file is then as it was.
+    ///
+    /// Fails if the module cannot be [exported](export::to_llvm_ir), or if a tool is missing or
+    /// fails. The file is then left unchanged.
     pub fn object(&self, module: &Module, path: &Path) -> Result<(), Diagnostic> {
         self.make(Product::Object, module, path)
     }
 
-    /// Links `module` with libc and libm, to the executable `path`. It needs a `main`, such as
-    /// [`runtime::link`](pebble_lowering::runtime::link) adds.
+    /// Compiles `module` and links it with libc and libm into the executable `path`. The module
+    /// needs a `main`, such as the one that [`runtime::link`](pebble_lowering::runtime::link) adds.
     ///
     /// # Errors
     /// As for [`object`](Self::object).
@@ -99,10 +101,11 @@ impl Compiler {
             file.commit()?;
             if product == Product::Executable { make_executable(path) } else { Ok(()) }
         });
-        written.map_err(|cause| cli::error(format!("cannot make '{}': {cause}", path.display())))
+        written.map_err(|cause| cli::error(format!("cannot build '{}': {cause}", path.display())))
     }
 
-    /// Gives the product's bytes, since a linker that fails deletes its output.
+    /// Builds in a temporary folder and returns the bytes, since a failing linker deletes its
+    /// output.
     fn build(&self, product: Product, llvm_ir: &str, triple: Option<&str>) -> io::Result<Vec<u8>> {
         let scratch = tempfile::tempdir()?;
         let [input, object, executable] =
@@ -142,7 +145,7 @@ impl Default for Compiler {
     }
 }
 
-/// Lets whoever may read the file at `path` run it.
+/// Makes the file at `path` executable for everyone who may read it.
 fn make_executable(path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     if path.is_file() {
@@ -153,7 +156,7 @@ fn make_executable(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// An LLVM tool that is new enough, under its plain name or with Debian's version suffix.
+/// Finds an LLVM tool that is new enough, under its plain name or with Debian's version suffix.
 fn find(tool: &str) -> Option<String> {
     let suffixed = (OLDEST_LLVM..=30).rev().map(|version| format!("{tool}-{version}"));
     let mut names = std::iter::once(tool.to_owned()).chain(suffixed);

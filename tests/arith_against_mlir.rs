@@ -81,7 +81,7 @@ fn binary(names: &str, types: &[(&str, &[&str])], spell: fn(&str) -> String) -> 
     let mut functions = Vec::new();
     for operation in names.split_whitespace().map(spell) {
         for &(ty, _) in types {
-            // MLIR miscompiles this one, as docs/mlir-differences.md says.
+            // MLIR miscompiles this one, as docs/mlir-faults.md says.
             if (&*operation, ty) == ("floordivsi ", "i128") {
                 continue;
             }

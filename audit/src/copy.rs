@@ -1,4 +1,4 @@
-//! Building and running `pebble-check` with hooks, in `target/audit`.
+//! Builds and runs an instrumented `pebble-check` in `target/audit`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,11 +11,11 @@ use serde_json::Value;
 use crate::hook::{REACHED, VARIABLE};
 use crate::source::{self, checkout};
 
-/// How a site calls its hook.
+/// The path by which a site calls the hook.
 pub const HOOK: &str = "pebble_dialects::hook::hook";
 const HOOK_HOME: &str = "dialects/src/lib.rs";
 
-/// What the compiler rejects: a file, a byte offset in it and a message.
+/// A compile error: its file, byte offset and message.
 pub type Rejection = (String, usize, String);
 
 fn folder() -> PathBuf {
@@ -26,7 +26,7 @@ pub fn checker() -> PathBuf {
     folder().join("target/release/pebble-check")
 }
 
-/// Builds the checkout with each of `edited`, a path and its text, in place of that file.
+/// Builds a copy of the checkout in which each (path, text) of `edited` replaces that file.
 pub fn build(edited: &[(&str, String)]) -> Result<Vec<Rejection>> {
     for path in source::files()? {
         let mut bytes = match edited.iter().find(|it| it.0 == path) {
@@ -40,7 +40,7 @@ pub fn build(edited: &[(&str, String)]) -> Result<Vec<Rejection>> {
                     .bytes(),
             );
         }
-        // Cargo builds again whatever has a new date.
+        // Write only changed files, since Cargo rebuilds anything with a new timestamp.
         let copy = folder().join(&path);
         if fs::read(&copy).ok().as_ref() != Some(&bytes) {
             fs::create_dir_all(copy.parent().context("a file is in a folder")?)?;
@@ -50,7 +50,7 @@ pub fn build(edited: &[(&str, String)]) -> Result<Vec<Rejection>> {
     let built = Command::new(env!("CARGO"))
         .args(["build", "--release", "--bin=pebble-check", "--message-format=json"])
         .arg("--target-dir=target")
-        // These have the hooks, and take long to optimise.
+        // These crates contain the hooks, and would take long to optimize fully.
         .args(
             ["dialects", "lowering", "opt"]
                 .map(|it| format!("--config=profile.release.package.pebble-{it}.opt-level=1")),
@@ -78,7 +78,7 @@ fn rejection(message: &Value) -> Option<Rejection> {
 
 /// One run of `pebble-check patterns --quick`.
 pub struct Run {
-    /// Nothing if it crashed or was stopped.
+    /// `None` if the checker crashed or was killed.
     pub rows: Option<Vec<Value>>,
     pub has_passed: bool,
     pub reached: BTreeSet<usize>,
@@ -103,7 +103,7 @@ pub fn check(filter: &str, fault: Option<usize>) -> Result<Run> {
     })
 }
 
-/// The run of everything without a fault, which must pass.
+/// Checks all patterns with no fault enabled, which must pass.
 pub fn check_unchanged() -> Result<Run> {
     let run = check("", None)?;
     anyhow::ensure!(run.has_passed, "`pebble-check patterns --quick` fails as it is");

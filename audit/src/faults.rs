@@ -1,6 +1,7 @@
-//! Planting faults, and finding out which of them the checker catches.
+//! Mutation testing: plants faults in patterns and folds, and reports which ones the checker
+//! catches.
 //!
-//! One build holds them all, each behind its hook, and a run turns one on.
+//! One build contains all faults, each guarded by a hook, and each run enables one of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -83,7 +84,7 @@ fn plant(sources: &[Source], faults: &mut Vec<Fault<'_>>) -> Result<()> {
     }
 }
 
-/// The text of `source` with its faults, and where each of them is in that.
+/// Returns the text of `source` with its faults, and the range of each fault in that text.
 fn with_faults(source: &Source, faults: &[Fault<'_>]) -> (String, Vec<(usize, Range<usize>)>) {
     let own = faults.iter().enumerate().filter(|it| it.1.source.path() == source.path());
     let mut own: Vec<_> = own.map(|(site, fault)| (site, &fault.mutation)).collect();
@@ -100,7 +101,8 @@ fn with_faults(source: &Source, faults: &[Fault<'_>]) -> (String, Vec<(usize, Ra
     (text + &source.text[copied..], places)
 }
 
-/// A filter for the rows of each root op and for each driver, with the sites that it reaches. The quickest is first.
+/// Returns a `--filter` for each root op and each driver, with the sites that checking it reaches.
+/// The fastest comes first.
 fn groups() -> Result<Vec<(String, BTreeSet<usize>)>> {
     let rows = copy::check_unchanged()?.rows.unwrap_or_default();
     let filter = |row: &serde_json::Value| {
@@ -116,7 +118,8 @@ fn groups() -> Result<Vec<(String, BTreeSet<usize>)>> {
     Ok(groups.into_iter().map(|it| it.1).collect())
 }
 
-/// The verdict of the first row that fails with the fault at `site`. Rows that never run it are skipped.
+/// Returns the verdict of the first row that fails with the fault at `site`. Rows that never reach
+/// the site are skipped.
 fn outcome(site: usize, groups: &[(String, BTreeSet<usize>)]) -> Result<String> {
     for (filter, _) in groups.iter().filter(|it| it.1.contains(&site)) {
         let run = copy::check(filter, Some(site))?;

@@ -1,14 +1,14 @@
-//! What each site of the copy calls.
+//! The hook that each instrumented site calls in the copy of the checkout.
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Names the site whose fault is on.
+/// The environment variable that selects the site whose fault is enabled.
 pub const VARIABLE: &str = "PEBBLE_FAULT";
-/// Starts the line on standard error that tells of a site's first run.
+/// The prefix of the line written to standard error when a site first runs.
 pub const REACHED: &str = "reached ";
 
-/// Notes that `site` ran, and tells whether its fault is on.
+/// Records that `site` ran, and returns whether its fault is enabled.
 pub fn hook(site: u16) -> bool {
     static SEEN: [AtomicBool; 1 << 16] = [const { AtomicBool::new(false) }; 1 << 16];
     static PLANTED: LazyLock<Option<u16>> =

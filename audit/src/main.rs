@@ -1,4 +1,5 @@
-//! Measures the pattern checker, on a copy of the checkout with hooks in its patterns and folds.
+//! Measures the pattern checker's coverage, on a copy of the checkout with instrumented patterns
+//! and folds.
 //!
 //! `docs/checking.md` gives the method and the figures.
 
@@ -14,18 +15,18 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Measures how much of the patterns and folds `pebble-check patterns --quick` sees
+/// Measures how well `pebble-check patterns --quick` covers the patterns and folds
 #[derive(Parser)]
 enum Command {
-    /// List the lines that it never runs. Fails on one that does more than refuse, unless
-    /// audit/unreached.txt gives a reason
+    /// List the lines that the checker never runs. Fails if such a line does more than decline a
+    /// match, unless audit/unreached.txt gives a reason
     Reach,
-    /// Plant random faults, one at a time, and list those that it lets pass
+    /// Plant random faults, one at a time, and list those that the checker misses
     Faults {
-        /// How many
+        /// The number of faults
         #[arg(long, default_value_t = 300)]
         count: usize,
-        /// Picks the faults
+        /// The seed for choosing the faults
         #[arg(long, default_value_t = 0)]
         seed: u64,
     },

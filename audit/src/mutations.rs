@@ -1,4 +1,4 @@
-//! The small slips that can be made in a file.
+//! Finds the small mutations that can be applied to a source file.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use syn::{BinOp, Expr, Lit, Stmt, UnOp};
 
 use crate::source::{self, Source, range};
 
-/// Names and operators that are easily taken for each other. Each becomes its neighbors.
+/// Names and operators that are easily confused. Each is mutated to its neighbors in its list.
 const CONFUSIONS: &[&[&str]] = &[
     &["==", "!="],
     &["<", "<="],
@@ -53,10 +53,10 @@ const CONFUSIONS: &[&[&str]] = &[
     &["DivByZero", "Overflow", "Shift", "Bounds"],
 ];
 
-/// What a deleted statement becomes.
+/// The text that replaces a deleted statement.
 pub const DELETED: &str = "()";
 
-/// An expression, and what it becomes.
+/// The range of an expression, and the text that replaces it.
 pub struct Mutation {
     pub place: Range<usize>,
     pub text: String,
@@ -78,12 +78,12 @@ impl<'a> Finder<'a> {
         &self.text[range(node)]
     }
 
-    /// Writes `new` for `part` of `whole`.
+    /// Adds the mutation that replaces `part` of `whole` with `new`.
     fn replace(&mut self, whole: &Expr, part: Range<usize>, new: &str) {
         let place = range(whole);
         let text =
             [&self.text[place.start..part.start], new, &self.text[part.end..place.end]].concat();
-        // A condition that binds a name cannot stand in a branch.
+        // A condition that binds a name cannot be wrapped in the hook's `if`.
         if !self.text(whole).contains("let ") {
             self.found.push(Mutation { place, text });
         }
@@ -151,7 +151,7 @@ impl Visit<'_> for Finder<'_> {
                 self.swap_neighbors(whole, &it.args);
                 return it.args.iter().for_each(|argument| self.visit_expr(argument));
             }
-            // What a pattern says of itself changes no program.
+            // A pattern's metadata does not affect how it rewrites.
             Expr::MethodCall(it) if it.method == "generates" || it.method == "example" => {
                 return self.visit_expr(&it.receiver);
             }

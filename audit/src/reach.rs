@@ -1,4 +1,4 @@
-//! The lines of patterns and folds that the checker never runs.
+//! Finds the lines of patterns and folds that the checker never runs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::ExitCode;
@@ -66,7 +66,7 @@ pub fn run() -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(unlisted > 0 || !stale.is_empty())))
 }
 
-/// Where each stretch of code that did not run starts.
+/// Returns the first site of each stretch of code that did not run.
 fn first_unreached<'a>(sites: &'a [Site], reached: &BTreeSet<usize>) -> Vec<&'a Site> {
     let is_first = |(index, site): &(usize, &Site)| {
         !reached.contains(index) && site.after.is_none_or(|it| reached.contains(&it))
@@ -74,7 +74,7 @@ fn first_unreached<'a>(sites: &'a [Site], reached: &BTreeSet<usize>) -> Vec<&'a 
     sites.iter().enumerate().filter(is_first).map(|it| it.1).collect()
 }
 
-/// The reason for each path and line: the last comment above `path: line`.
+/// Parses the reasons. The reason for each `path: line` entry is the last comment above it.
 fn parse_reasons(text: &str) -> Result<BTreeMap<(&str, &str), &str>> {
     let (mut reasons, mut reason) = (BTreeMap::new(), None);
     for line in text.lines() {
@@ -91,7 +91,8 @@ fn parse_reasons(text: &str) -> Result<BTreeMap<(&str, &str), &str>> {
     Ok(reasons)
 }
 
-/// The text of `source`, the file at `index`, with a hook at each site, which is added to `sites`.
+/// Returns the text of `source` with a hook at each site, and adds the sites to `sites`. `index`
+/// identifies the file.
 fn with_hooks(source: &Source, index: usize, sites: &mut Vec<Site>) -> String {
     let mut finder = Finder { source: index, sites, insertions: Vec::new(), last: None };
     finder.visit_file(&source.syntax);
@@ -164,7 +165,7 @@ impl Visit<'_> for Finder<'_> {
     }
 }
 
-/// Whether `expression` gives `None` or an error, and so leaves the IR as it is.
+/// Whether `expression` only returns `None` or an error, and so leaves the IR unchanged.
 fn only_refuses(expression: &Expr) -> bool {
     let is = |it: &Expr, name: &str| matches!(it, Expr::Path(it) if it.path.is_ident(name));
     match expression {

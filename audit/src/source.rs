@@ -1,4 +1,4 @@
-//! The files that hold patterns and folds, and places in them.
+//! Finds the source files that contain patterns and folds, and positions within them.
 
 use std::ops::Range;
 use std::path::Path;
@@ -9,11 +9,11 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr, Macro, Signature, Token};
 
-/// Code that only patterns and folds call, in files that name neither.
+/// Paths of helper code that only patterns and folds call, but that a text search would not find.
 const HELPERS: [&str; 5] = ["/fold/", "/simplify/", "/canonicalize/", "/number.rs", "/range.rs"];
 
 pub struct Source {
-    /// From the checkout's root.
+    /// The path, relative to the checkout's root.
     path: String,
     pub text: String,
     pub syntax: syn::File,
@@ -34,7 +34,7 @@ pub fn files() -> Result<Vec<String>> {
     Ok(paths.map(str::to_owned).collect())
 }
 
-/// Each file of the dialects and their lowerings in which a pattern or fold can be.
+/// Returns each file of the dialects and their lowerings that may contain a pattern or fold.
 pub fn rewriting() -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     for path in files()? {
@@ -62,7 +62,7 @@ impl Source {
         &self.path
     }
 
-    /// The number and the text of the line with the byte `offset`.
+    /// Returns the number and text of the line that contains the byte `offset`.
     pub fn line(&self, offset: usize) -> (usize, &str) {
         let index = self.text[..offset].matches('\n').count();
         (index + 1, self.text.lines().nth(index).unwrap_or_default().trim())
@@ -79,7 +79,7 @@ pub fn items(call: &Macro) -> Punctuated<Expr, Token![,]> {
     call.parse_body_with(Punctuated::parse_terminated).ok().filter(|_| is_list).unwrap_or_default()
 }
 
-/// A `const fn` cannot call a hook.
+/// Whether hooks can be inserted into a function. A `const fn` cannot call one.
 pub fn takes_hooks(signature: &Signature) -> bool {
     signature.constness.is_none()
 }

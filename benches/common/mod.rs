@@ -6,6 +6,7 @@
 pub mod kernels;
 pub mod process;
 pub mod programs;
+pub mod shapes;
 
 /// Whether the command line asks for `name`: it does if it names nothing.
 pub fn is_selected(name: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The time and peak memory of a whole process.
+//! The time, peak memory and instruction count of a whole process.
 //!
 //! On Linux a child's peak memory starts at what its parent holds, and a benchmark holds large
 //! inputs. So a fresh copy of the benchmark, the launcher, starts each program.
@@ -37,6 +37,20 @@ fn run(command: &Command, status: i32) -> Cost {
     let (seconds, mebibytes) = report.trim().split_once(' ').expect("the launcher reports");
     let number = |text: &str| text.parse().expect("the launcher reports numbers");
     Cost { seconds: number(seconds), mebibytes: number(mebibytes) }
+}
+
+/// Counts the instructions of `command` with Valgrind. The command must exit with `status`.
+pub fn count_instructions(command: &Command, status: i32) -> u64 {
+    let counts = tempfile::NamedTempFile::new().expect("a temporary file can be made");
+    let mut valgrind = Command::new("valgrind");
+    valgrind.args(["--tool=cachegrind", "--cache-sim=no"]);
+    valgrind.arg(format!("--cachegrind-out-file={}", counts.path().display()));
+    valgrind.arg(command.get_program()).args(command.get_args());
+    let exit = valgrind.stdout(Stdio::null()).stderr(Stdio::null()).status();
+    assert_eq!(exit.expect("valgrind is installed").code(), Some(status), "{command:?}");
+    let report = std::fs::read_to_string(counts.path()).expect("valgrind writes its counts");
+    let total = report.lines().find_map(|line| line.strip_prefix("summary:")?.trim().parse().ok());
+    total.expect("the counts have a summary")
 }
 
 /// If this process is a launcher, runs its program, prints the cost and exits as the program did.

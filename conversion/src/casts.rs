@@ -1,4 +1,4 @@
-//! Removing unrealized casts that undo each other or that nothing needs.
+//! Removes unrealized casts that cancel each other or are unused.
 
 use indexmap::IndexSet;
 use pebble_ir::builtin::UnrealizedCast;
@@ -7,9 +7,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::{TypeList, ValueList};
 
-/// Reconciles every `builtin.unrealized_conversion_cast` in `root`: a chain of casts that comes
-/// back to the types it started from is bypassed, and casts that nothing else needs are erased.
-/// Gives those that remain.
+/// Reconciles every `builtin.unrealized_conversion_cast` in `root`. A chain of casts that ends in
+/// the types it started from is bypassed, and unused casts are erased. Returns the casts that
+/// remain.
 pub fn reconcile_casts(module: &mut Module, root: Op) -> Vec<Op> {
     if !module.op_names().any(|name| module.op_definition(name) == UnrealizedCast::DEFINITION) {
         return Vec::new();
@@ -18,7 +18,7 @@ pub fn reconcile_casts(module: &mut Module, root: Op) -> Vec<Op> {
     reconcile(module, &casts, |_| false)
 }
 
-/// Reconciles `casts`, where a use by an operation that `is_dead` keeps nothing alive.
+/// Reconciles `casts`, ignoring uses by operations for which `is_dead` returns true.
 pub(crate) fn reconcile(
     module: &mut Module,
     casts: &[Op],
@@ -46,8 +46,8 @@ pub(crate) fn reconcile(
     casts.iter().copied().filter(|cast| live.contains(cast)).collect()
 }
 
-/// For a cast and some types: the nearest cast up its chain that takes them, if there is one.
-/// Long chains are walked once for each list of types, and cycles end.
+/// Maps a cast and a list of types to the nearest cast up its chain whose inputs have those types.
+/// With this cache a long chain is walked once per list of types, and a cyclic walk terminates.
 type Shortcuts = FxHashMap<(Op, TypeList), Option<Op>>;
 
 fn bypass(module: &mut Module, cast: Op, shortcuts: &mut Shortcuts) {
@@ -78,7 +78,7 @@ fn bypass(module: &mut Module, cast: Op, shortcuts: &mut Shortcuts) {
     }
 }
 
-/// The cast whose results are exactly the inputs of `cast`.
+/// Returns the cast whose results are exactly the inputs of `cast`.
 fn feeding_cast(module: &Module, cast: Op) -> Option<Op> {
     let inputs = module.operands(cast);
     let feeder = module.defined_by::<UnrealizedCast>(*inputs.first()?)?.op();

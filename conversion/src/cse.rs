@@ -19,9 +19,12 @@ pub const CSE: PassDef =
         }))
     });
 
-/// Replaces each operation in `root` with an equal one that dominates it, and erases those that
-/// are unused. An operation that may write, print, trap or never end stays. Two that read memory
-/// are equal only in one block, with no such operation between them.
+/// Replaces each operation in `root` with an equal one that dominates it, and erases unused
+/// operations.
+///
+/// An operation that may write memory, print, trap or fail to terminate is kept. Two operations
+/// that read memory are merged only if they are in the same block, with no such side effect between
+/// them.
 ///
 /// ```
 /// use pebble_ir::builtin::UnrealizedCast;
@@ -41,7 +44,7 @@ pub fn eliminate_common_subexpressions(module: &mut Module, root: Op) {
 #[derive(Default)]
 struct Available {
     ops: IndexMap<Fingerprint, Op, NearbyHash>,
-    /// Goes up wherever memory may have changed.
+    /// Incremented wherever memory may have changed.
     memory_state: usize,
 }
 
@@ -65,7 +68,8 @@ impl Available {
         }
     }
 
-    /// `IndexMap::truncate` may sweep the whole table, which would be quadratic here.
+    /// Keeps the first `len` entries. `IndexMap::truncate` may scan the whole table, which would be
+    /// quadratic here.
     fn forget_after(&mut self, len: usize) {
         while self.ops.len() > len {
             self.ops.pop();

@@ -1,16 +1,16 @@
-//! What an operation does besides giving results, counting all that is nested in it.
+//! The side effects of an operation, including those of the operations nested in it.
 
 use pebble_ir::definition::Effects;
 use pebble_ir::{Module, Op, Region, Traits};
 use rustc_hash::FxHashSet;
 
-/// Each level allows all that those before it do.
+/// Levels of side effect. Each level includes the lower ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Impact {
     None,
     Reads,
     Allocates,
-    /// It may write, print, trap or never end.
+    /// The operation may write memory, print, trap or fail to terminate.
     Observable,
 }
 
@@ -28,12 +28,15 @@ pub(crate) fn impact(module: &Module, op: Op) -> Impact {
     most
 }
 
-/// Whether `op` can go once nothing uses its results.
+/// Returns whether `op` may be erased once its results are unused.
+#[inline]
 pub(crate) fn is_removable(module: &Module, op: Op) -> bool {
-    !module.definition(op).traits.intersects(Traits::TERMINATOR | Traits::SYMBOL)
-        && impact(module, op) < Impact::Observable
+    let definition = module.definition(op);
+    !definition.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL)
+        && (definition.effects == Effects::None || impact(module, op) < Impact::Observable)
 }
 
+#[inline]
 pub(crate) fn is_dead(module: &Module, op: Op) -> bool {
     !module.results(op).iter().any(|result| module.is_used(result)) && is_removable(module, op)
 }
@@ -49,7 +52,7 @@ fn own_impact(module: &Module, op: Op) -> Impact {
     }
 }
 
-/// Every loop among the blocks of a region has a branch that does not go forward.
+/// Returns whether all branches of `region` go to later blocks, which rules out loops.
 fn only_branches_forward(module: &Module, region: Region) -> bool {
     let mut passed = FxHashSet::default();
     module.first_block(region) == module.last_block(region)
@@ -59,7 +62,7 @@ fn only_branches_forward(module: &Module, region: Region) -> bool {
         })
 }
 
-/// Whether the regions of `op` may be unable to use a value from outside.
+/// Returns whether `op` is isolated from above, or is unregistered and so might be.
 pub(crate) fn is_isolated(module: &Module, op: Op) -> bool {
     let definition = module.definition(op);
     definition.traits.contains(Traits::ISOLATED) || !definition.is_registered()

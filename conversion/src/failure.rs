@@ -1,4 +1,4 @@
-//! Why a conversion failed: each operation, each attempt on it, down to the cause.
+//! The errors of a conversion: which operations failed, what was tried on each, and why it failed.
 
 use std::cmp::Ordering;
 use std::fmt::Write;
@@ -7,22 +7,22 @@ use pebble_ir::{Context, Diagnostic, Location, Module, Op, OpName, Type};
 
 use crate::{Legality, Mismatch, TypeList};
 
-/// A conversion explains this many failures, and counts the rest.
+/// The most failures that a conversion explains. Further failures are only counted.
 pub(crate) const MOST_EXPLAINED: usize = 20;
 
 /// An operation that could not be legalized.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Failure {
-    /// Its name.
+    /// The operation's name.
     pub name: OpName,
-    /// Its location.
+    /// The operation's location.
     pub location: Location,
-    /// What the target says of it.
+    /// The operation's legality under the target.
     pub legality: Legality,
-    /// What was tried, in order.
+    /// The fold and patterns that were tried, in order.
     pub attempts: Vec<Attempt>,
-    /// What the target [advises](crate::ConversionTarget::advice).
+    /// The target's [advice](crate::ConversionTarget::advice) for this operation.
     pub advice: Option<&'static str>,
 }
 
@@ -30,9 +30,9 @@ pub struct Failure {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Attempt {
-    /// The pattern's name and benefit, or nothing for the fold.
+    /// The pattern's name and benefit, or `None` for the fold.
     pub pattern: Option<(String, u16)>,
-    /// Why it did not.
+    /// Why the attempt failed.
     pub refusal: Refusal,
 }
 
@@ -40,24 +40,25 @@ pub struct Attempt {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Refusal {
-    /// The pattern says that it does not apply.
+    /// The pattern reported that it does not apply.
     Mismatch(Mismatch),
     /// The operand at this index has a type without a conversion.
     UnconvertibleOperand(usize, Type),
-    /// It made or changed an operation that cannot be legalized.
+    /// The attempt created or modified an operation that cannot be legalized.
     Illegal(Box<Failure>),
     /// The pattern reported success, but neither replaced nor changed its root.
     Unchanged,
-    /// The pattern is already being applied, further up.
+    /// An enclosing attempt is already applying the same pattern.
     Cycle,
     /// The attempts on one operation nest too deeply, or are too many.
     OverLimit,
-    /// The legalization graph says that it leads only to illegal operations.
+    /// The legalization graph shows that the pattern may generate an operation that cannot be
+    /// legalized.
     Pruned,
 }
 
 impl Refusal {
-    /// The reason in one line. That of [`Refusal::Illegal`] leaves out what was tried in turn.
+    /// Returns the reason as one line. For [`Refusal::Illegal`], the nested attempts are omitted.
     pub fn summary(&self, context: &Context) -> String {
         match self {
             Refusal::Mismatch(reason) => reason.to_string(),
@@ -78,7 +79,9 @@ impl Refusal {
                 "it reported success, but did not replace, erase or change the op".into()
             }
             Refusal::Cycle => "it is already being applied here: the patterns form a cycle".into(),
-            Refusal::OverLimit => "the attempts on this op go past the limit without ending".into(),
+            Refusal::OverLimit => {
+                "attempts on this op nest too deep, or too many have failed".into()
+            }
             Refusal::Pruned => "pruned: it may generate an op that no pattern can legalize".into(),
         }
     }
@@ -95,7 +98,7 @@ impl Failure {
         format!("{marking}{}", if has_pattern { "" } else { ", and no pattern converts it" })
     }
 
-    /// The whole tree of attempts, as indented lines.
+    /// Returns the whole tree of attempts as indented lines.
     pub fn explain(&self, context: &Context) -> String {
         let mut text = format!("'{}' {}", context.op_name_text(self.name), self.standing());
         self.explain_attempts(context, 1, &mut text);
@@ -122,7 +125,7 @@ impl Failure {
         }
     }
 
-    /// The error that reports this failure.
+    /// Returns the error that reports this failure.
     pub fn diagnostic(&self, context: &Context) -> Diagnostic {
         let name = context.op_name_text(self.name);
         let marked =
@@ -133,21 +136,21 @@ impl Failure {
     }
 }
 
-/// A cast between converted and unconverted code that something still uses.
+/// A cast between converted and unconverted code that is still in use.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LiveCast {
-    /// The types that it takes.
+    /// The types of its inputs.
     pub from: TypeList,
-    /// The types that it gives.
+    /// The types of its results.
     pub to: TypeList,
-    /// The operation that makes its input; nothing for a block's argument or a dropped value.
+    /// The operation that defines its input, or `None` for a block argument or a dropped value.
     pub producer: Option<OpName>,
-    /// Where its input comes from.
+    /// The location of its input.
     pub producer_location: Location,
-    /// An operation that uses it.
+    /// An operation that uses the cast.
     pub user: OpName,
-    /// Where that operation is.
+    /// The location of `user`.
     pub user_location: Location,
 }
 
@@ -167,7 +170,7 @@ impl LiveCast {
         }
     }
 
-    /// Its types, its producer and its user, in one line.
+    /// Describes the cast's types, producer and user in one line.
     pub fn explain(&self, context: &Context) -> String {
         let list = |types: &[Type]| match types {
             [ty] => context.show_type(*ty),
@@ -185,7 +188,7 @@ impl LiveCast {
         format!("a cast from {from} to {to} remains: {source}, but '{user}' needs {to}")
     }
 
-    fn diagnostic(&self, context: &Context) -> Diagnostic {
+    pub(crate) fn diagnostic(&self, context: &Context) -> Diagnostic {
         Diagnostic::error(self.user_location, self.explain(context))
             .note_at(self.producer_location, "the value comes from here")
             .note("convert both ops, or give the type converter a materialization")
@@ -200,16 +203,16 @@ pub struct ConversionError {
     pub failures: Vec<Failure>,
     /// The first casts that remain, if every operation was legalized.
     pub live_casts: Vec<LiveCast>,
-    /// How many more failures or casts there are.
+    /// The number of further failures or casts that are not listed.
     pub omitted: usize,
-    /// Whether the conversion stopped since it needed a rollback, which was not allowed.
+    /// Whether the conversion stopped because it needed a rollback, which was disabled.
     pub needed_rollback: bool,
-    /// Other faults, such as a branch that no longer fits its block.
+    /// Other errors, such as a branch whose operands do not match its converted successor.
     pub faults: Vec<Diagnostic>,
 }
 
 impl ConversionError {
-    /// One error for each failure and cast.
+    /// Returns one error for each failure, remaining cast and fault.
     pub fn diagnostics(&self, context: &Context) -> Vec<Diagnostic> {
         let failures = self.failures.iter().map(|failure| failure.diagnostic(context));
         let casts = self.live_casts.iter().map(|cast| cast.diagnostic(context));
@@ -222,7 +225,7 @@ impl ConversionError {
             if self.needed_rollback {
                 last.notes.push((
                     None,
-                    "going on needs a rollback, and allow-pattern-rollback is off".into(),
+                    "the conversion needs a rollback to continue, but allow-pattern-rollback is off".into(),
                 ));
             }
             if self.omitted > 0 {
@@ -233,9 +236,10 @@ impl ConversionError {
         all
     }
 
-    /// Adds the error of the same conversion on later functions, as if it had run on both at once.
+    /// Merges in the error of the same conversion on later functions, as if one run had covered
+    /// both.
     pub(crate) fn append(&mut self, mut later: ConversionError) {
-        // A conversion meets its failures first, then one fault, and then its casts.
+        // A single run finds failures first, then at most one fault, and then remaining casts.
         let rank = |it: &ConversionError| {
             (it.failures.is_empty(), it.faults.is_empty() && it.failures.is_empty())
         };
@@ -258,7 +262,7 @@ impl ConversionError {
     }
 }
 
-/// Gives how many of `later` did not fit.
+/// Appends `later` up to the limit, and returns how many items did not fit.
 fn append_some<T>(explained: &mut Vec<T>, later: Vec<T>) -> usize {
     let total = explained.len() + later.len();
     explained.extend(later);

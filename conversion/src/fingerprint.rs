@@ -1,4 +1,4 @@
-//! Keys that are equal only for operations, or blocks, that compute the same thing.
+//! Hash keys for operations and blocks. Equal keys mean that the code computes the same thing.
 
 use std::hash::{Hash, Hasher};
 
@@ -7,20 +7,27 @@ use pebble_ir::{Block, Location, Module, Op, Traits, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-/// The structure of some code, in which the values that it defines are numbered in order.
+/// Room for this many operations is reserved for an operation with regions.
+const TYPICAL_NESTED_OPS: usize = 14;
+
+/// The structure of an operation or block, with the values that it defines numbered in order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Fingerprint(SmallVec<[u32; 10]>);
 
 impl Fingerprint {
-    /// `state` tells apart operations that are alike but see different memory.
+    /// `state` distinguishes identical operations that read different states of memory.
     pub(crate) fn of_op(module: &Module, op: Op, state: usize) -> Fingerprint {
         let mut writer = Writer::new(module);
+        if !module.regions(op).is_empty() {
+            writer.numbers.reserve(16 * TYPICAL_NESTED_OPS);
+            writer.locals.reserve(TYPICAL_NESTED_OPS);
+        }
         writer.number(state);
         writer.op(op);
         Fingerprint(writer.numbers)
     }
 
-    /// Also gives the location of each operation that may trap, since a trap reports it.
+    /// Also returns the location of each operation that may trap, since a trap prints its location.
     pub(crate) fn of_block(module: &Module, block: Block) -> (Fingerprint, Vec<Location>) {
         let mut writer = Writer::new(module);
         writer.block(block);
@@ -30,7 +37,7 @@ impl Fingerprint {
     }
 }
 
-/// The highest number goes last, since that is what differs from one operation to the next.
+/// Hashes the highest number last, since it is what differs between neighboring operations.
 impl Hash for Fingerprint {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let highest = self.0.iter().copied().max().unwrap_or_default();
@@ -42,7 +49,8 @@ impl Hash for Fingerprint {
 struct Writer<'a> {
     module: &'a Module,
     numbers: SmallVec<[u32; 10]>,
-    /// Counted down from the top, to keep clear of the indices of values from outside.
+    /// Numbers for local values. They count down from `u32::MAX` to avoid the indices of outside
+    /// values.
     locals: FxHashMap<Value, u32>,
 }
 
@@ -51,6 +59,7 @@ impl<'a> Writer<'a> {
         Writer { module, numbers: SmallVec::new(), locals: FxHashMap::default() }
     }
 
+    #[inline]
     fn number(&mut self, number: usize) {
         self.numbers.push(number as u32);
     }

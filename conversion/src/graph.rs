@@ -1,4 +1,4 @@
-//! The legalization graph: which kinds of operation the patterns may turn into which.
+//! The legalization graph: which kinds of operation the patterns may rewrite into which others.
 
 use indexmap::IndexMap;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -9,18 +9,19 @@ use crate::{ConversionTarget, Marking, Pattern};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GraphNode<'a> {
-    /// Its name.
+    /// The operation's name.
     pub name: &'a str,
-    /// What the target says of it.
+    /// How the target marks it.
     pub marking: Marking,
-    /// The fewest rounds of patterns that surely end in kinds that may be legal. A dead end has
-    /// none.
+    /// The fewest rounds of rewriting after which only kinds that may be legal remain. It is `None`
+    /// for a dead end, from which no patterns lead to such kinds.
     pub depth: Option<u32>,
-    /// Whether patterns may lead from it back to it.
+    /// Whether a chain of patterns may lead from this kind back to itself.
     pub is_on_cycle: bool,
 }
 
-/// An edge goes from a pattern's root to each operation that it declares it may generate.
+/// A graph with a node for each kind of operation, and an edge from each pattern's root to each
+/// operation that the pattern declares it may generate.
 #[derive(Clone, Debug)]
 pub struct LegalizationGraph<'a> {
     graph: DiGraph<GraphNode<'a>, &'a Pattern>,
@@ -28,7 +29,7 @@ pub struct LegalizationGraph<'a> {
 }
 
 impl<'a> LegalizationGraph<'a> {
-    /// The graph of `patterns` under `target`.
+    /// Builds the graph of `patterns` under `target`.
     pub fn new(target: &ConversionTarget, patterns: &'a [Pattern]) -> LegalizationGraph<'a> {
         let mut this = LegalizationGraph { graph: DiGraph::new(), by_name: IndexMap::new() };
         for pattern in patterns {
@@ -56,7 +57,8 @@ impl<'a> LegalizationGraph<'a> {
         })
     }
 
-    /// Depths only fall, and each round settles the next depth, so this ends.
+    /// Iterates to a fixed point. Depths only decrease and each round fixes the next depth, so this
+    /// terminates.
     fn settle_depths(&mut self, patterns: &[Pattern]) {
         let mut changed = true;
         while std::mem::take(&mut changed) {
@@ -71,23 +73,24 @@ impl<'a> LegalizationGraph<'a> {
         }
     }
 
-    /// The kind called `name`, if a pattern mentions it.
+    /// Returns the node for the operation called `name`, if a pattern mentions it.
     pub fn node(&self, name: &str) -> Option<&GraphNode<'a>> {
         self.by_name.get(name).map(|&node| &self.graph[node])
     }
 
-    /// Every kind, in the order that the patterns mention them.
+    /// Returns all nodes, in the order in which the patterns mention them.
     pub fn nodes(&self) -> impl Iterator<Item = &GraphNode<'a>> {
         self.graph.node_weights()
     }
 
-    /// Every edge, as its root, its pattern and the kind that it may generate.
+    /// Returns each edge as a root, a pattern, and a kind that the pattern may generate.
     pub fn edges(&self) -> impl Iterator<Item = (&GraphNode<'a>, &'a Pattern, &GraphNode<'a>)> {
         let edges = self.graph.raw_edges().iter();
         edges.map(|edge| (&self.graph[edge.source()], edge.weight, &self.graph[edge.target()]))
     }
 
-    /// One more than the deepest kind that `pattern` may generate; nothing if one is a dead end.
+    /// Returns one more than the greatest depth among the kinds that `pattern` may generate, or
+    /// `None` if any of them is a dead end.
     pub fn pattern_depth(&self, pattern: &Pattern) -> Option<u32> {
         let mut generated = pattern.generated();
         generated.try_fold(1, |depth: u32, name| Some(depth.max(self.node(name)?.depth? + 1)))

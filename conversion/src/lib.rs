@@ -1,9 +1,9 @@
 //! Pebble's rewrite patterns, dialect conversion driver and pass manager.
 //!
-//! A [`Conversion`] applies [`Pattern`]s until every operation suits a [`ConversionTarget`]. A
-//! pattern edits the IR through a [`Rewriter`], which records each edit, so an attempt that leads
-//! nowhere is rolled back and a conversion that fails leaves the module as it was. Nothing here
-//! knows any dialect but `builtin`.
+//! A [`Conversion`] applies [`Pattern`]s until every operation is acceptable to a
+//! [`ConversionTarget`]. A pattern edits the IR through a [`Rewriter`], which records each edit. A
+//! failed attempt is therefore rolled back, and a failed conversion leaves the module unchanged.
+//! This crate depends on no dialect except `builtin`.
 
 mod casts;
 pub mod convert_pass;
@@ -30,7 +30,7 @@ mod type_converter;
 
 pub use casts::reconcile_casts;
 pub use cse::{CSE, eliminate_common_subexpressions};
-pub use events::{Event, Listener};
+pub use events::{Event, Listener, Simplification};
 pub use failure::{Attempt, ConversionError, Failure, LiveCast, Refusal};
 pub use graph::{GraphNode, LegalizationGraph};
 pub use greedy::{CANONICALIZE, Convergence, Greedy, RegionSimplification, apply_greedily};

@@ -1,11 +1,13 @@
-//! The order in which both drivers visit operations, and a walk down a dominator tree.
+//! The order in which the legalizer and the greedy driver visit operations, and a dominator tree
+//! walk.
 //!
-//! An operation comes before what is nested in it. A region's blocks come depth first from its
-//! entry, as in MLIR, so that a definition comes before its uses; unreachable blocks come last.
+//! An operation is visited before the operations nested in it. As in MLIR, a region's blocks are
+//! visited depth first from its entry, so definitions come before uses. Unreachable blocks come
+//! last.
 
 use pebble_ir::{Block, Dominators, Module, Op, Region};
 
-/// Visits `roots`, and what is nested in each operation for which `visit` gives true.
+/// Visits `roots`, and descends into each operation for which `visit` returns true.
 #[inline]
 pub(crate) fn visit_in_order(module: &Module, roots: &[Op], mut visit: impl FnMut(Op) -> bool) {
     let mut blocks = BlockOrder {
@@ -13,7 +15,7 @@ pub(crate) fn visit_in_order(module: &Module, roots: &[Op], mut visit: impl FnMu
         pending: Vec::new(),
         order: Vec::new(),
     };
-    // The next operation of each block that is yet to be finished, the innermost last.
+    // The next operation of each unfinished block, the innermost last.
     let mut pending = Vec::new();
     for &root in roots {
         let mut next = Some(root);
@@ -54,12 +56,13 @@ impl BlockOrder {
     }
 }
 
-/// The reachable blocks of a region, for a pass that keeps a stack of facts which hold only in the
-/// blocks that the block of their discovery dominates.
+/// A preorder walk of a region's dominator tree. It serves passes that keep a stack of facts, where
+/// a fact holds only in the blocks dominated by the block in which it was found.
 pub(crate) struct DominatorWalk {
     tree: Dominators,
     blocks: std::vec::IntoIter<Block>,
-    /// The blocks from the entry down to the current one, each with the number of facts before it.
+    /// The path from the entry to the current block, with the number of facts on entering each
+    /// block.
     path: Vec<(Block, usize)>,
 }
 
@@ -69,7 +72,7 @@ impl DominatorWalk {
         DominatorWalk { blocks: tree.preorder().into_iter(), tree, path: Vec::new() }
     }
 
-    /// The next block, and how many of the `facts` now on the stack still hold there.
+    /// Returns the next block, and how many of the `facts` on the stack still hold there.
     pub(crate) fn next(&mut self, mut facts: usize) -> Option<(Block, usize)> {
         let block = self.blocks.next()?;
         let parent = self.tree.immediate_dominator(block);

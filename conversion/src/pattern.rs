@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use pebble_ir::{Context, Dialect, Op, OpDef, OpKind, OpName, Scope};
+use pebble_ir::{Context, Dialect, Module, Op, OpDef, OpKind, OpName, Scope};
 
 use crate::{Adaptor, Rewriter, TypeConverter};
 
-/// What a pattern gives: it rewrote the operation, or says why it did not.
+/// The result of a pattern: `Ok` if it rewrote the operation, or else the reason why it did not.
 pub type MatchResult = Result<(), Mismatch>;
 
 /// Why a pattern does not apply, as a clause for the user: "the divisor is not a constant".
@@ -29,10 +29,10 @@ impl From<String> for Mismatch {
 
 type Body = dyn Fn(Op, &Adaptor, &mut Rewriter<'_>) -> MatchResult + Send + Sync;
 
-/// A named rewrite of one kind of operation, its root.
+/// A named rewrite of one kind of operation, which is called the pattern's root.
 ///
-/// A pattern must replace, erase or change its root. It may give up at any point, even after it
-/// has edited the IR: the driver rolls that back.
+/// A pattern that succeeds must replace, erase or modify its root. It may fail at any point, even
+/// after editing the IR, since the driver rolls its edits back.
 ///
 /// ```
 /// use pebble_conversion::Pattern;
@@ -51,7 +51,7 @@ type Body = dyn Fn(Op, &Adaptor, &mut Rewriter<'_>) -> MatchResult + Send + Sync
 pub struct Pattern {
     name: Cow<'static, str>,
     root: Cow<'static, str>,
-    /// The definition that it is written for, where the name is not enough.
+    /// The definition of the root, for when several dialects define an operation of that name.
     definition: Option<&'static OpDef>,
     benefit: u16,
     generated: Vec<Cow<'static, str>>,
@@ -60,11 +60,20 @@ pub struct Pattern {
     skips_solver: bool,
     scope: Scope,
     types: Option<TypeConverter>,
+    /// What must define some of the root's operands, by their index, for it to match.
+    pub(crate) producers: Vec<(usize, Producer)>,
     pub(crate) body: Arc<Body>,
 }
 
+/// The kind of operation that defines an operand.
+#[derive(Clone)]
+pub(crate) enum Producer {
+    Constant,
+    Named(Box<str>),
+}
+
 impl Pattern {
-    /// A pattern that keeps types as they are. It suits every driver.
+    /// Creates a pattern that does not convert types. It works with every driver.
     pub fn new<K: OpKind>(
         name: impl Into<Cow<'static, str>>,
         rewrite: impl Fn(K, &mut Rewriter<'_>) -> MatchResult + Send + Sync + 'static,
@@ -74,7 +83,7 @@ impl Pattern {
         })
     }
 
-    /// A pattern that gets its operands as `types` converts them.
+    /// Creates a pattern that receives its operands converted by `types`.
     pub fn converting<K: OpKind>(
         name: impl Into<Cow<'static, str>>,
         types: &TypeConverter,
@@ -85,16 +94,25 @@ impl Pattern {
         })
     }
 
-    /// A pattern whose root is given by name, and need not be registered.
+    /// Creates a pattern whose root is given by name and need not be registered.
     pub fn untyped(
         name: impl Into<Cow<'static, str>>,
         root: impl Into<Cow<'static, str>>,
         types: Option<&TypeConverter>,
         rewrite: impl Fn(Op, &Adaptor, &mut Rewriter<'_>) -> MatchResult + Send + Sync + 'static,
     ) -> Pattern {
+        Pattern::with_body(name.into(), root.into(), types, Arc::new(rewrite))
+    }
+
+    fn with_body(
+        name: Cow<'static, str>,
+        root: Cow<'static, str>,
+        types: Option<&TypeConverter>,
+        body: Arc<Body>,
+    ) -> Pattern {
         Pattern {
-            name: name.into(),
-            root: root.into(),
+            name,
+            root,
             definition: None,
             benefit: 1,
             generated: Vec::new(),
@@ -103,33 +121,36 @@ impl Pattern {
             skips_solver: false,
             scope: Scope::Module,
             types: types.cloned(),
-            body: Arc::new(rewrite),
+            producers: Vec::new(),
+            body,
         }
     }
 
-    /// Sets the benefit, which starts at 1. Of one root's patterns, the highest is tried first.
+    /// Sets the benefit (default: 1). Among patterns with the same root, the highest is tried
+    /// first.
     #[must_use]
     pub fn benefit(mut self, benefit: u16) -> Pattern {
         self.benefit = benefit;
         self
     }
 
-    /// Says that a solver would not finish with it. A check with a solver then runs its instances,
-    /// and its verdict there is sampled.
+    /// Marks the pattern as too hard for an SMT solver. A check that would use a solver runs the
+    /// pattern's instances instead, and reports the verdict as sampled.
     #[must_use]
     pub fn without_solver(mut self) -> Pattern {
         self.skips_solver = true;
         self
     }
 
-    /// Whether it is checked [without a solver](Self::without_solver).
+    /// Returns whether the pattern is checked [without a solver](Self::without_solver).
     #[doc(hidden)]
     pub fn skips_solver(&self) -> bool {
         self.skips_solver
     }
 
-    /// Keeps it to its root as one of `dialects` defines that. It is then left out in a context that
-    /// lacks that dialect, or has another operation of the same name.
+    /// Restricts the pattern to the definition of its root in one of `dialects`. The pattern is
+    /// then ignored in a context that lacks this dialect or has a different operation of the same
+    /// name.
     #[must_use]
     pub fn within(mut self, dialects: &[&'static Dialect]) -> Pattern {
         let own = dialects.iter().filter(|dialect| self.root.starts_with(dialect.name));
@@ -138,14 +159,15 @@ impl Pattern {
         self
     }
 
-    /// Whether `context` has the operation that it is written for.
+    /// Returns whether `context` has the operation definition that the pattern is written for.
     #[doc(hidden)]
     pub fn fits(&self, context: &Context) -> bool {
         let known = || Some(context.op_definition(context.find_op_name(&self.root)?));
         self.definition.is_none_or(|own| known() == Some(own))
     }
 
-    /// Declares operations that it may make, for the [`LegalizationGraph`](crate::LegalizationGraph).
+    /// Declares operations that the pattern may create, for the
+    /// [`LegalizationGraph`](crate::LegalizationGraph).
     #[must_use]
     pub fn generates<N: Into<Cow<'static, str>>>(
         mut self,
@@ -155,62 +177,79 @@ impl Pattern {
         self
     }
 
-    /// Adds a function in which it applies, for the pattern checker. A pattern needs one if it
-    /// looks at more than its root's types, properties and constant operands.
+    /// Adds the text of a function in which the pattern applies, for the pattern checker. A pattern
+    /// needs an example if it inspects more than its root's types, properties and constant
+    /// operands.
     #[must_use]
     pub fn example(mut self, text: impl Into<Cow<'static, str>>) -> Pattern {
         self.examples.push(text.into());
         self
     }
 
-    /// Lets a conversion apply it to what it made itself. Otherwise that counts as a cycle.
+    /// Allows a conversion to apply the pattern to its own output, which otherwise counts as a
+    /// cycle.
     #[must_use]
     pub fn recursive(mut self) -> Pattern {
         self.is_recursive = true;
         self
     }
 
-    /// Promises that it keeps within [`Scope::Function`]. It reaches other symbols only through
-    /// [`Rewriter::symbol`], [`Rewriter::declare_symbol`] and [`Rewriter::fresh_symbol`].
+    /// Declares that the pattern stays within [`Scope::Function`]. It must access other symbols
+    /// only through [`Rewriter::symbol`], [`Rewriter::declare_symbol`] and
+    /// [`Rewriter::fresh_symbol`].
     #[must_use]
     pub fn function_scoped(mut self) -> Pattern {
         self.scope = Scope::Function;
         self
     }
 
-    /// What it needs to see.
+    /// Returns how much of the module the pattern and its type converter need to access.
     pub fn scope(&self) -> Scope {
         self.scope.max(self.types.as_ref().map_or(Scope::Function, TypeConverter::scope))
     }
 
-    /// Its name.
+    /// Returns the pattern's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The name of the operation that it rewrites.
+    /// Returns the name of the operation that the pattern rewrites.
     pub fn root(&self) -> &str {
         &self.root
     }
 
-    /// Its benefit.
+    /// Returns the pattern's benefit.
     pub fn current_benefit(&self) -> u16 {
         self.benefit
     }
 
-    /// The operations that it declares it may make.
+    /// Returns the names of the operations that the pattern declares it may create.
     pub fn generated(&self) -> impl ExactSizeIterator<Item = &str> {
         self.generated.iter().map(|name| &**name)
     }
 
-    /// Its examples.
+    /// Returns the examples that were added for the pattern checker.
     pub fn examples(&self) -> impl ExactSizeIterator<Item = &str> {
         self.examples.iter().map(|text| &**text)
     }
 
-    /// The converter of its operands' types.
+    /// Returns the pattern's type converter, if it has one.
     pub fn types(&self) -> Option<&TypeConverter> {
         self.types.as_ref()
+    }
+
+    /// A quick test that is false only if the pattern cannot match `op`. It gives no reason, so
+    /// only the greedy driver uses it.
+    #[inline]
+    pub(crate) fn may_match(&self, module: &Module, op: Op) -> bool {
+        self.producers.iter().all(|(index, producer)| {
+            module.operands(op).get(*index).is_some_and(|&operand| match producer {
+                Producer::Constant => module.constant_value(operand).is_some(),
+                Producer::Named(name) => {
+                    module.defining_op(operand).is_some_and(|it| module.name_of(it) == &**name)
+                }
+            })
+        })
     }
 
     pub(crate) fn is_recursive(&self) -> bool {
@@ -224,7 +263,7 @@ impl std::fmt::Debug for Pattern {
     }
 }
 
-/// Patterns by root, in the order to try them.
+/// Patterns grouped by root, in the order in which they are tried.
 pub(crate) struct PatternIndex<'a>(Vec<Vec<&'a Pattern>>);
 
 impl<'a> PatternIndex<'a> {

@@ -1,7 +1,8 @@
 //! Patterns that change only the types of an operation, so that a type can be lowered as a stage of
 //! its own. One value may become several, or none.
 //!
-//! They suit operations that merely hand values on: functions, calls, branches, loops and their terminators.
+//! They are for operations that only forward values: functions, calls, branches, loops and their
+//! terminators.
 
 use pebble_ir::definition::{Arity, TypeSource, ValueGroup};
 use pebble_ir::interfaces::Branch;
@@ -11,7 +12,7 @@ use crate::{
     Adaptor, ConversionTarget, MatchResult, Pattern, Rewriter, TypeConverter, TypeList, ValueList,
 };
 
-/// A pattern for each of `ops` that converts its operands, results, blocks and signature.
+/// Returns a pattern for each of `ops` that converts its operands, results, blocks and signature.
 pub fn patterns(ops: &[&'static OpDef], types: &TypeConverter) -> Vec<Pattern> {
     let types = with_function_types(types);
     let pattern = |op: &&'static OpDef| {
@@ -21,7 +22,7 @@ pub fn patterns(ops: &[&'static OpDef], types: &TypeConverter) -> Vec<Pattern> {
     ops.iter().map(pattern).collect()
 }
 
-/// `target`, where each of `ops` is legal once it has no type that `types` would change.
+/// Extends `target` so that each of `ops` is legal once it has no type that `types` would change.
 pub fn legal_when_converted(
     target: ConversionTarget,
     ops: &[&'static OpDef],
@@ -44,7 +45,8 @@ pub fn legal_when_converted(
     if scope == Scope::Function { target.function_scoped() } else { target }
 }
 
-/// `types`, which also converts the inputs and results of each function type that it would have kept.
+/// Extends `types` to convert the inputs and results of function types that it would otherwise
+/// keep.
 fn with_function_types(types: &TypeConverter) -> TypeConverter {
     let original = types.clone();
     types.clone().rule(move |types, context, ty| {
@@ -93,7 +95,8 @@ fn convert(old: Op, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let passed: Option<Vec<_>> = (0..rw.successors(old).len()).map(passed).collect();
     let passed = passed.ok_or("it does not say what it passes to its successors")?;
 
-    // A function keeps its identity, for those who have looked its symbol up.
+    // Update the operation in place if possible, so that a function found by symbol lookup stays
+    // valid.
     let stays = rw.result_types(old).eq(types.iter().copied());
     let new = if stays { old } else { rw.rebuild_op(old, &types) };
     convert_attributes(rw, new, old)?;
@@ -130,7 +133,8 @@ fn require_fit(context: &Context, group: &ValueGroup, types: &[Type]) -> MatchRe
     }
 }
 
-/// Converts a function's type. The attributes of an argument or result stay only if its type does.
+/// Converts a function's type. An argument or result keeps its attributes only if its type is
+/// unchanged.
 fn convert_attributes(rw: &mut Rewriter<'_>, new: Op, old: Op) -> MatchResult {
     let signature = function_type(rw, old);
     let sides: [TypeList; 2] = match signature.and_then(|ty| rw.function_signature(ty)) {
@@ -142,7 +146,7 @@ fn convert_attributes(rw: &mut Rewriter<'_>, new: Op, old: Op) -> MatchResult {
         else {
             continue;
         };
-        // An indirect call has none for its callee.
+        // An indirect call has no attributes for its callee operand.
         let described = types.iter().skip(types.len().saturating_sub(all.len()));
         let mut kept = Vec::new();
         for (&ty, attrs) in described.zip(all) {

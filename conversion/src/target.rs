@@ -1,4 +1,4 @@
-//! Which operations a conversion may leave.
+//! The conversion target, which says which operations may remain after a conversion.
 
 use std::sync::Arc;
 
@@ -6,29 +6,30 @@ use indexmap::{IndexMap, IndexSet};
 use pebble_ir::builtin::ModuleOp;
 use pebble_ir::{Module, Op, OpKind, OpName, Scope};
 
-/// What a target says of one operation.
+/// The legality of one operation under a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Legality {
-    /// It may stay.
+    /// The operation may remain.
     Legal,
-    /// It may stay, and so may all that is nested in it.
+    /// The operation may remain, and so may everything nested in it.
     RecursivelyLegal,
-    /// It must go.
+    /// The operation must be converted.
     Illegal,
-    /// It must go, since it fails the target's condition for its kind.
+    /// The operation must be converted, because it fails the target's condition for its kind.
     DynamicallyIllegal,
-    /// The target does not say. A partial conversion may leave it; a full one may not.
+    /// The target does not mention the operation. It may remain after a partial conversion, but not
+    /// after a full one.
     Unmarked,
 }
 
 impl Legality {
-    /// Whether the operation may stay in every mode.
+    /// Returns whether the operation may remain in every mode.
     pub fn is_legal(self) -> bool {
         matches!(self, Legality::Legal | Legality::RecursivelyLegal)
     }
 
-    /// Whether the operation must go in every mode.
+    /// Returns whether the operation must be converted in every mode.
     pub fn is_illegal(self) -> bool {
         matches!(self, Legality::Illegal | Legality::DynamicallyIllegal)
     }
@@ -46,16 +47,16 @@ impl std::fmt::Display for Legality {
     }
 }
 
-/// What a target says of a kind of operation.
+/// How a target marks a kind of operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marking {
-    /// All may stay.
+    /// All operations of this kind may remain.
     Legal,
-    /// All must go.
+    /// All operations of this kind must be converted.
     Illegal,
-    /// A condition decides for each.
+    /// A callback decides for each operation.
     Dynamic,
-    /// It does not say.
+    /// The target does not mention this kind.
     Unmarked,
 }
 
@@ -79,11 +80,11 @@ enum Entry {
     Dynamic(Arc<Condition>, Scope),
 }
 
-/// Says which operations may stay.
+/// Specifies which operations may remain after a conversion.
 ///
-/// A name with a dot is an operation's, and one without is a dialect's. An operation's entry
-/// beats its dialect's, and a later entry for one name beats an earlier. `builtin.module` starts
-/// out legal.
+/// A name with a dot refers to an operation, and a name without one to a dialect. An entry for an
+/// operation overrides the entry for its dialect, and a later entry overrides an earlier one of the
+/// same name. `builtin.module` is legal by default.
 ///
 /// ```
 /// use pebble_conversion::{ConversionTarget, Marking};
@@ -111,7 +112,7 @@ impl Default for ConversionTarget {
 }
 
 impl ConversionTarget {
-    /// A target that marks only `builtin.module`.
+    /// Creates a target in which `builtin.module` is legal and everything else is unmarked.
     pub fn new() -> ConversionTarget {
         let entries = IndexMap::new();
         ConversionTarget {
@@ -128,25 +129,26 @@ impl ConversionTarget {
         self
     }
 
-    /// Has the error for an operation that cannot be legalized end with what `advice` says of it.
+    /// Sets a callback whose text is added as a note to the error for an operation that cannot be
+    /// legalized.
     #[must_use]
     pub fn advice(self, advice: fn(&Module, Op) -> Option<&'static str>) -> ConversionTarget {
         ConversionTarget { advice, ..self }
     }
 
-    /// Lets an operation or dialect stay.
+    /// Marks an operation or dialect as legal.
     #[must_use]
     pub fn legal(self, name: &str) -> ConversionTarget {
         self.mark(name, Entry::Legal)
     }
 
-    /// Makes an operation or dialect go.
+    /// Marks an operation or dialect as illegal.
     #[must_use]
     pub fn illegal(self, name: &str) -> ConversionTarget {
         self.mark(name, Entry::Illegal)
     }
 
-    /// Lets an operation or dialect stay where `is_legal` holds, and makes it go elsewhere.
+    /// Marks an operation or dialect as legal where `is_legal` returns true, and illegal elsewhere.
     #[must_use]
     pub fn dynamic(
         self,
@@ -156,21 +158,21 @@ impl ConversionTarget {
         self.mark(name, Entry::Dynamic(Arc::new(is_legal), Scope::Module))
     }
 
-    /// Where an operation of this name or dialect is legal, lets all that is nested in it stay.
+    /// Makes everything nested in a legal operation of this name or dialect legal too.
     #[must_use]
     pub fn recursive(mut self, name: &str) -> ConversionTarget {
         self.recursive.insert(name.to_owned());
         self
     }
 
-    /// Lets every operation that has no entry stay.
+    /// Marks every operation that has no entry as legal.
     #[must_use]
     pub fn otherwise_legal(mut self) -> ConversionTarget {
         self.otherwise = Some(Entry::Legal);
         self
     }
 
-    /// Lets `is_legal` decide for every operation that has no entry.
+    /// Uses `is_legal` to decide the legality of every operation that has no entry.
     #[must_use]
     pub fn otherwise(
         mut self,
@@ -180,7 +182,8 @@ impl ConversionTarget {
         self
     }
 
-    /// Promises that the conditions given so far read only the function that they are asked about.
+    /// Declares that the callbacks added so far read only the function that contains their
+    /// operation.
     #[must_use]
     pub fn function_scoped(mut self) -> ConversionTarget {
         for entry in self.entries.values_mut().chain(&mut self.otherwise) {
@@ -191,7 +194,8 @@ impl ConversionTarget {
         self
     }
 
-    /// What its conditions need to see. That is the module if `builtin.module` may have to go.
+    /// Returns how much of the module the callbacks need to read. This is the whole module unless
+    /// `builtin.module` is marked legal.
     pub fn scope(&self) -> Scope {
         let scope = |entry: &Entry| match *entry {
             Entry::Dynamic(_, scope) => scope,
@@ -202,7 +206,7 @@ impl ConversionTarget {
         self.entries.values().chain(&self.otherwise).map(scope).fold(of_root, Scope::max)
     }
 
-    /// What it says of operations called `name`.
+    /// Returns how the target marks operations called `name`.
     pub fn marking(&self, name: &str) -> Marking {
         match self.resolve(name).entry {
             Some(Entry::Legal) => Marking::Legal,
@@ -212,9 +216,14 @@ impl ConversionTarget {
         }
     }
 
-    /// What it says of `op`.
+    /// Returns the legality of `op`.
     pub fn legality(&self, module: &Module, op: Op) -> Legality {
         self.resolve(module.name_of(op)).legality(module, op)
+    }
+
+    /// Returns whether everything nested in a legal operation called `name` is legal too.
+    pub(crate) fn is_recursive(&self, name: &str) -> bool {
+        self.resolve(name).is_recursive
     }
 
     fn resolve(&self, name: &str) -> Resolved<'_> {
@@ -257,7 +266,7 @@ impl Resolved<'_> {
     }
 }
 
-/// A target with each name looked up once.
+/// A target with a cache, so that each operation name is looked up only once.
 pub(crate) struct TargetTable<'a> {
     target: &'a ConversionTarget,
     by_name: Vec<Option<Resolved<'a>>>,
@@ -273,7 +282,7 @@ impl<'a> TargetTable<'a> {
         self.resolve(module, module.op_name(op)).legality(module, op)
     }
 
-    /// Whether operations called `name` are legal whatever is done to them.
+    /// Returns whether operations called `name` are unconditionally legal.
     #[inline]
     pub(crate) fn is_always_legal(&mut self, module: &Module, name: OpName) -> bool {
         match self.by_name.get(name.index()) {

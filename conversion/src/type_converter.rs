@@ -1,4 +1,4 @@
-//! Rules that say what each type becomes, and how to bridge old values and new.
+//! Rules for converting types, and materializations that connect values of the old and new types.
 
 use std::sync::Arc;
 
@@ -7,14 +7,14 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::ValueList;
 
-/// What one type becomes: none, one or several.
+/// The types that one type is converted to: none, one or several.
 pub type TypeList = SmallVec<[Type; 4]>;
 
-/// A rule's answer for a type that it knows.
+/// The result of a rule for a type that it handles.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Converted {
-    /// A value of the type becomes one value of each of these.
+    /// A value of the type is converted to one value of each of these types.
     To(TypeList),
     /// The type has no conversion.
     Fails,
@@ -39,11 +39,11 @@ impl From<Option<Type>> for Converted {
 }
 
 type Rule = dyn Fn(&TypeConverter, &Context, Type) -> Option<Converted> + Send + Sync;
-/// Takes the inputs, the types wanted, and the type that the value had before the conversion.
+/// Takes the inputs, the wanted types, and the type that the value had before the conversion.
 type Materializer =
     dyn Fn(&mut Builder<'_>, &[Value], &[Type], Type) -> Option<ValueList> + Send + Sync;
 
-/// Which way a value crosses between converted and unconverted code.
+/// The direction of a cast between converted and unconverted code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Direction {
     /// Back to its old type, for a user that was not converted.
@@ -60,8 +60,8 @@ struct Rules {
     scope: Scope,
 }
 
-/// Says what each type becomes. The latest rule that knows a type decides; a type that no rule
-/// knows stays as it is. Clones are cheap.
+/// Maps each type to the types that replace it. Rules are tried from the last added to the first. A
+/// type that no rule handles is unchanged. Cloning is cheap.
 ///
 /// ```
 /// use pebble_conversion::TypeConverter;
@@ -83,7 +83,7 @@ impl Default for TypeConverter {
 }
 
 impl TypeConverter {
-    /// A converter that keeps every type.
+    /// Creates a converter that leaves every type unchanged.
     pub fn new() -> TypeConverter {
         TypeConverter(Arc::new(Rules {
             types: Vec::new(),
@@ -93,8 +93,8 @@ impl TypeConverter {
         }))
     }
 
-    /// Adds a rule, which gives nothing for a type it does not know. It gets the whole converter,
-    /// for the types inside its own.
+    /// Adds a rule, which returns `None` for a type that it does not handle. The rule receives the
+    /// whole converter, so that it can convert nested types.
     #[must_use]
     pub fn rule(
         mut self,
@@ -104,15 +104,15 @@ impl TypeConverter {
         self
     }
 
-    /// Makes `index` an integer of `width` bits.
+    /// Adds a rule that converts `index` to an integer of `width` bits.
     #[must_use]
     pub fn index_as_int(mut self, width: u32) -> TypeConverter {
         Arc::make_mut(&mut self.0).index_width = width;
         self.rule(move |_, context, ty| (ty == Type::INDEX).then(|| context.int_type(width).into()))
     }
 
-    /// Adds a way to rebuild a value of the old type from converted values, for a user that
-    /// stays. Where none applies, a `builtin.unrealized_conversion_cast` stands in.
+    /// Adds a callback that rebuilds a value of the old type from converted values, for a user that
+    /// is not converted. If no callback applies, a `builtin.unrealized_conversion_cast` is used.
     #[must_use]
     pub fn source_materialization(
         self,
@@ -124,8 +124,8 @@ impl TypeConverter {
         self.with_materializer(Direction::Source, Arc::new(build))
     }
 
-    /// Adds a way to build values of the new types from a value whose producer stays. Where none
-    /// applies, a `builtin.unrealized_conversion_cast` stands in.
+    /// Adds a callback that builds values of the new types from a value whose producer is not
+    /// converted. If no callback applies, a `builtin.unrealized_conversion_cast` is used.
     #[must_use]
     pub fn target_materialization(
         self,
@@ -136,9 +136,12 @@ impl TypeConverter {
         })
     }
 
-    /// As [`TypeConverter::target_materialization`], where `build` also gets the type that the value
-    /// had before the conversion. So it can put together a block argument that a pattern has spread
-    /// over other types than the converter's, as a calling convention does. That happens at its first use.
+    /// Like [`TypeConverter::target_materialization`], but `build` also receives the type that the
+    /// value had before the conversion.
+    ///
+    /// This lets it reassemble a block argument that a pattern has split into types other than the
+    /// converter's, as a calling convention does. The argument is reassembled when it is first
+    /// used.
     #[must_use]
     pub fn target_materialization_from(
         self,
@@ -161,25 +164,25 @@ impl TypeConverter {
         self
     }
 
-    /// Promises that the materializations added so far read and change only the function that
-    /// they build in.
+    /// Declares that the materializations added so far read and modify only the function that they
+    /// build in.
     #[must_use]
     pub fn function_scoped(mut self) -> TypeConverter {
         Arc::make_mut(&mut self.0).scope = Scope::Function;
         self
     }
 
-    /// What its materializations need to see.
+    /// Returns how much of the module the materializations need to access.
     pub fn scope(&self) -> Scope {
         self.0.scope
     }
 
-    /// The bits in an `index`: 64 unless [`TypeConverter::index_as_int`] says otherwise.
+    /// Returns the bit width of `index`: 64 unless set by [`TypeConverter::index_as_int`].
     pub fn index_width(&self) -> u32 {
         self.0.index_width
     }
 
-    /// What `ty` becomes, unless it has no conversion.
+    /// Converts `ty`. Returns `None` if it has no conversion.
     pub fn convert(&self, context: &Context, ty: Type) -> Option<TypeList> {
         match self.0.types.iter().rev().find_map(|rule| rule(self, context, ty)) {
             Some(Converted::To(types)) => Some(types),
@@ -188,17 +191,17 @@ impl TypeConverter {
         }
     }
 
-    /// What `ty` becomes, if that is one type.
+    /// Converts `ty`. Returns `None` unless the result is exactly one type.
     pub fn convert_one(&self, context: &Context, ty: Type) -> Option<Type> {
         self.convert(context, ty).filter(|types| types.len() == 1).map(|types| types[0])
     }
 
-    /// Whether `ty` stays as it is.
+    /// Returns whether `ty` converts to itself.
     pub fn is_legal(&self, context: &Context, ty: Type) -> bool {
         self.convert_one(context, ty) == Some(ty)
     }
 
-    /// The materializers for `direction`, the latest first.
+    /// Returns the materializers for `direction`, the last added first.
     pub(crate) fn materializers(
         &self,
         direction: Direction,

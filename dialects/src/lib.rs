@@ -1,6 +1,6 @@
-//! The `pebble` dialect, and those of MLIR that Pebble knows.
+//! The `pebble` dialect, and the MLIR dialects that Pebble supports.
 //!
-//! They use the same public interface as a dialect of your own.
+//! They are built on the same public API that is available to your own dialects.
 
 pub mod affine;
 pub mod arith;

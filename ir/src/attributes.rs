@@ -1,4 +1,4 @@
-//! Attributes: interned constants, and what they stand for.
+//! Attributes: handles to interned constants, and their contents.
 
 use std::num::NonZeroU32;
 
@@ -10,15 +10,15 @@ use crate::{Context, Int, LocationKind, Name, Param, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attr(NonZeroU32);
 
-/// What an [`Attr`] stands for.
+/// The contents of an [`Attr`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AttrKind {
     /// `unit`.
     Unit,
-    /// `5 : i32`, or `true`. The value is as wide as [`Context::scalar_width`] says.
+    /// `5 : i32`, or `true`. The value's width is the [`Context::scalar_width`] of the type.
     Integer(Type, Int),
-    /// `1.0 : f32`, by its bits.
+    /// `1.0 : f32`, stored as its bit pattern.
     Float(Type, u128),
     /// `"text"`, with a type if one is written.
     String(Name, Option<Type>),
@@ -30,7 +30,7 @@ pub enum AttrKind {
     Array(Box<[Attr]>),
     /// `{key = value}`, sorted by the bytes of the keys.
     Dictionary(Box<[(Name, Attr)]>),
-    /// `array<i32: 1, 2>`: integers sign-extended, floats by their bits.
+    /// `array<i32: 1, 2>`. Integers are stored sign-extended, and floats as their bit patterns.
     DenseArray(Type, Box<[i64]>),
     /// `dense<[1, 2]> : vector<2xi8>`. If all elements are equal, only one is kept. A complex
     /// element is an array of its two parts.
@@ -39,13 +39,13 @@ pub enum AttrKind {
     Sparse(Type, Attr, Attr),
     /// `dense_resource<key> : tensor<4xi8>`.
     Resource(Type, Name),
-    /// `strided<[4, ?], offset: 2>`, by its strides and offset. Nothing stands for `?`.
+    /// `strided<[4, ?], offset: 2>`: the strides and the offset. `None` means `?`.
     Strided(Box<[Option<i64>]>, Option<i64>),
-    /// `affine_map<(d0) -> (d0 + 1)>`, by the text between the brackets in normal form.
-    /// [`Context::as_affine_map`] gives its expressions.
+    /// `affine_map<(d0) -> (d0 + 1)>`, stored as the normalized text between the angle brackets.
+    /// [`Context::as_affine_map`] returns its expressions.
     AffineMap(Name),
-    /// `affine_set<(d0) : (d0 >= 0)>`, by the text between the brackets in normal form.
-    /// [`Context::as_affine_set`] gives its constraints.
+    /// `affine_set<(d0) : (d0 >= 0)>`, stored as the normalized text between the angle brackets.
+    /// [`Context::as_affine_set`] returns its constraints.
     AffineSet(Name),
     /// `distinct[0]<attribute>`.
     Distinct(u32, Attr),
@@ -55,13 +55,13 @@ pub enum AttrKind {
     Enum(&'static EnumDef, u32),
     /// Another attribute of a registered dialect.
     Dialect(&'static AttrDef, Box<[Param]>),
-    /// An attribute that passes through unread: its dialect, the text after the dialect's name,
-    /// and its type if one is written.
+    /// An unregistered attribute, kept as text: its dialect, the text after the dialect's name, and
+    /// its type if one is written.
     Opaque(Name, Name, Option<Type>),
 }
 
 impl AttrKind {
-    /// What the alias that MLIR prints for it is called, if it prints one.
+    /// The base name of the alias that MLIR prints for this attribute, if it prints one.
     #[inline]
     pub(crate) fn alias_stem(&self) -> Option<&'static str> {
         match *self {
@@ -90,7 +90,7 @@ impl Attr {
         Attr(NonZeroU32::MIN.saturating_add(index))
     }
 
-    /// A small dense number, for tables by attribute. It must not decide the order of any output.
+    /// Returns a small dense index, for side tables. It must not decide the order of any output.
     #[inline]
     pub const fn index(self) -> usize {
         self.0.get() as usize - 1
@@ -112,7 +112,8 @@ impl From<bool> for Attr {
 }
 
 impl Context {
-    /// The handle for `kind`, which must keep the order and splat rules of [`AttrKind`].
+    /// Interns `kind`. It must be in the form that [`AttrKind`] describes: dictionaries sorted, and
+    /// splats reduced to one element.
     pub fn intern_attr(&self, kind: AttrKind) -> Attr {
         let by_name = match kind {
             AttrKind::String(name, None) => &self.name_entry(name).as_string,
@@ -127,7 +128,7 @@ impl Context {
         *by_name.get_or_init(|| Attr::at(self.attrs.add_unlisted(kind)))
     }
 
-    /// What `attr` stands for.
+    /// The contents of `attr`.
     #[inline]
     pub fn attr_kind(&self, attr: Attr) -> &AttrKind {
         self.attrs.get(attr.index() as u32)
@@ -156,7 +157,7 @@ impl Context {
         if self.element_type(ty) == ty { element } else { self.dense_attr(ty, &[element]) }
     }
 
-    /// `dense<elements> : ty`. One element stands for all.
+    /// `dense<elements> : ty`. A single element makes a splat.
     pub fn dense_attr(&self, ty: Type, elements: &[Attr]) -> Attr {
         let kept = match elements {
             [first, rest @ ..] if rest.iter().all(|other| other == first) => &elements[..1],
@@ -165,7 +166,8 @@ impl Context {
         self.intern_attr(AttrKind::Dense(ty, kept.into()))
     }
 
-    /// Each element of a `dense<...>` of a fixed shape, in row-major order. A splat's is repeated.
+    /// The elements of a `dense<...>` with a fixed shape, in row-major order. A splat's element is
+    /// repeated.
     pub fn dense_elements(
         &self,
         attr: Attr,
@@ -210,14 +212,14 @@ impl Context {
         ))
     }
 
-    /// `{entries}`, in any order. Of two entries with one key, the first is kept.
+    /// `{entries}`. The entries may be in any order. If a key is repeated, its first entry is kept.
     pub fn dictionary_attr(&self, mut entries: Vec<(Name, Attr)>) -> Attr {
         entries.sort_by_key(|&(key, _)| self.bytes(key));
         entries.dedup_by_key(|&mut (key, _)| key);
         self.intern_attr(AttrKind::Dictionary(entries.into()))
     }
 
-    /// The case or flags `value` of an enumeration, stored as `definition` says.
+    /// The attribute for `value`, a case or set of flags of the enumeration `definition`.
     pub fn enum_attr(&self, definition: &'static EnumDef, value: u32) -> Attr {
         match definition.storage {
             EnumStorage::Integer(ty) => self.int_attr(ty, value.into()),
@@ -227,7 +229,7 @@ impl Context {
         }
     }
 
-    /// The attribute that `definition` makes of `params`.
+    /// The dialect attribute `definition` with the parameters `params`.
     pub fn dialect_attr(&self, definition: &'static AttrDef, params: &[Param]) -> Attr {
         self.intern_attr(AttrKind::Dialect(definition, params.into()))
     }
@@ -251,7 +253,7 @@ impl Context {
         }
     }
 
-    /// The one element of a splat; any other attribute is its own.
+    /// The single element of a splat. Any other attribute is returned unchanged.
     #[inline]
     pub fn splat_element(&self, attr: Attr) -> Attr {
         match self.attr_kind(attr) {
@@ -276,7 +278,7 @@ impl Context {
         }
     }
 
-    /// The symbol in a reference without `::`.
+    /// The symbol of a flat symbol reference, which has no `::`.
     pub fn as_symbol(&self, attr: Attr) -> Option<Name> {
         match self.attr_kind(attr) {
             AttrKind::SymbolRef(root, nested) if nested.is_empty() => Some(*root),

@@ -1,5 +1,5 @@
-//! Making operations from their definitions: result types are inferred, and operand segments and
-//! regions filled in.
+//! Builds operations from their definitions. Result types are inferred, and operand segment sizes
+//! and regions are filled in.
 
 use std::ops::{Deref, DerefMut};
 
@@ -11,7 +11,7 @@ use crate::{
     OpParts, Region, Type, Value,
 };
 
-/// A property's value as a caller has it, before it is interned.
+/// A property's value as the caller supplies it, before it is interned as an attribute.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum AttrValue {
@@ -27,7 +27,7 @@ pub enum AttrValue {
     Name(Name),
     /// An integer of the type the property takes; a one-element array if it takes an array.
     Int(i64),
-    /// `true` or `false`; for a `unit` property, whether it is there.
+    /// `true` or `false`. For a `unit` property, whether it is present.
     Bool(bool),
 }
 
@@ -70,7 +70,7 @@ impl AttrValue {
     }
 }
 
-/// An operation that is yet to be made. The `new` of each kind of operation gives one.
+/// The description of an operation to create. Each operation kind's `new` function returns one.
 #[derive(Clone, Debug)]
 #[must_use = "give it to `Builder::create` or `Builder::value`"]
 pub struct OpState {
@@ -85,7 +85,7 @@ pub struct OpState {
 }
 
 impl OpState {
-    /// An operation of this kind with nothing in it.
+    /// Starts an empty description of an operation with this definition.
     #[inline]
     pub fn new(definition: &'static OpDef) -> OpState {
         OpState {
@@ -126,7 +126,7 @@ impl OpState {
         self
     }
 
-    /// Adds a result. With none added, the results are those that the definition implies.
+    /// Adds a result. If none is added, the result types are inferred from the definition.
     #[inline]
     pub fn result(mut self, ty: Type) -> OpState {
         self.result_types.push(ty);
@@ -161,36 +161,37 @@ impl OpState {
         self
     }
 
-    /// Adds a region that nothing owns yet. Regions that are not added start empty.
+    /// Adds a region, which must not have an owner yet. Regions that are not added start empty.
     pub fn region(mut self, region: Region) -> OpState {
         self.regions.push(region);
         self
     }
 }
 
-/// Makes operations at one place, with one location. It dereferences to its [`Module`].
+/// Creates operations at an insertion point, with a source location. It dereferences to its
+/// [`Module`].
 #[derive(Debug)]
 pub struct Builder<'a> {
     module: &'a mut Module,
     point: InsertPoint,
     location: Location,
-    /// In a conversion, the operations that are to be erased at its end.
+    /// During a conversion, the operations whose erasure is deferred until it ends.
     erasures: Option<Vec<Op>>,
 }
 
 impl<'a> Builder<'a> {
-    /// Builds at `point`, giving each operation `location`.
+    /// Creates a builder that inserts at `point` and gives each operation `location`.
     #[inline]
     pub fn new(module: &'a mut Module, point: InsertPoint, location: Location) -> Builder<'a> {
         Builder { module, point, location, erasures: None }
     }
 
-    /// Builds at the end of `block`, at an unknown location.
+    /// Creates a builder that inserts at the end of `block`, with an unknown location.
     pub fn at_end(module: &'a mut Module, block: Block) -> Builder<'a> {
         Builder::new(module, InsertPoint::End(block), Location::UNKNOWN)
     }
 
-    /// Builds just before `op`, at its location.
+    /// Creates a builder that inserts just before `op`, with the location of `op`.
     #[inline]
     pub fn before(module: &'a mut Module, op: impl Into<Op>) -> Builder<'a> {
         let op = op.into();
@@ -198,38 +199,38 @@ impl<'a> Builder<'a> {
         Builder::new(module, InsertPoint::Before(op), location)
     }
 
-    /// Where the next operation goes.
+    /// The current insertion point.
     #[inline]
     pub fn point(&self) -> InsertPoint {
         self.point
     }
 
-    /// Builds at `point` from now on.
+    /// Sets the insertion point.
     #[inline]
     pub fn go_to(&mut self, point: InsertPoint) {
         self.point = point;
     }
 
-    /// Builds at the end of `block` from now on.
+    /// Sets the insertion point to the end of `block`.
     #[inline]
     pub fn go_to_end(&mut self, block: Block) {
         self.point = InsertPoint::End(block);
     }
 
-    /// The location that the next operation gets.
+    /// The source location that new operations get.
     #[inline]
     pub fn current_location(&self) -> Location {
         self.location
     }
 
-    /// Gives operations `location` from now on.
+    /// Sets the source location that new operations get.
     #[inline]
     pub fn use_location(&mut self, location: Location) {
         self.location = location;
     }
 
-    /// Erases `op` and all that is nested in it. If this is a pattern's builder in a conversion,
-    /// that waits for the end, as it does on the rewriter.
+    /// Erases `op` and everything nested in it. In a conversion pattern, the erasure is deferred
+    /// until the conversion ends, as it is with the rewriter.
     #[inline]
     pub fn erase_op(&mut self, op: impl Into<Op>) {
         let op = op.into();
@@ -242,7 +243,8 @@ impl<'a> Builder<'a> {
         self.module.erase_op(op);
     }
 
-    /// The operations that [`Builder::erase_op`] has only listed. With no list, it erases at once.
+    /// The operations whose erasure [`Builder::erase_op`] has deferred. It defers them only after
+    /// `defer_erasures` is called.
     #[doc(hidden)]
     #[inline]
     pub fn erasures(&self) -> &[Op] {
@@ -257,7 +259,7 @@ impl<'a> Builder<'a> {
 
     crate::__forward_edits!(module);
 
-    /// Makes an operation with one result, and gives that.
+    /// Creates an operation and returns its result. Panics unless it has exactly one.
     #[inline]
     pub fn value(&mut self, state: OpState) -> Value {
         let op = self.create(state);
@@ -271,7 +273,7 @@ impl<'a> Builder<'a> {
         results.get(0)
     }
 
-    /// Makes an operation.
+    /// Creates an operation at the insertion point.
     ///
     /// # Panics
     /// If a result's type is neither given nor implied by the definition.
@@ -380,7 +382,7 @@ impl DerefMut for Builder<'_> {
 /// A [`Builder`], or something that dereferences to one, such as a rewriter.
 ///
 /// A helper that takes `&mut impl Build` can be given arguments that read the same builder, as in
-/// `int_constant(rw, rw.type_of(x), 0)`. One that takes `&mut Builder` cannot.
+/// `int_constant(rw, rw.type_of(x), 0)`. A helper that takes `&mut Builder` cannot.
 pub trait Build<'a> {
     /// The builder itself.
     fn builder(&mut self) -> &mut Builder<'a>;
@@ -400,8 +402,8 @@ impl<'a, T: DerefMut<Target: Build<'a>>> Build<'a> for T {
     }
 }
 
-/// Repeats the common edits of the module in `$field`. Rust lets the arguments of a method read its
-/// receiver only if no `DerefMut` comes between.
+/// Defines methods that forward the common edits to the module in `$field`. Rust lets the arguments
+/// of a `&mut self` method read the receiver only if the call does not go through `DerefMut`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __forward_edits {

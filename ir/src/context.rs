@@ -1,4 +1,4 @@
-//! What modules share: the registered dialects, and interned names, types and attributes.
+//! The state that modules share: registered dialects, and interned names, types and attributes.
 
 use std::borrow::{Borrow, Cow};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,13 +17,13 @@ use crate::{Attr, AttrKind, Scope, Source, Type, TypeKind, builtin};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Name(u32);
 
-/// The bytes of a [`Name`], and the two attributes that most names become, found without a hash.
+/// The bytes of a [`Name`], with its string and symbol attributes cached to avoid hashing.
 #[derive(Default)]
 pub(crate) struct NameEntry {
     bytes: SmallVec<[u8; 16]>,
     pub(crate) as_string: OnceLock<Attr>,
     pub(crate) as_symbol: OnceLock<Attr>,
-    /// Where the affine map or set with this text is.
+    /// The index in `Context::affine` of the affine map or set with this text.
     pub(crate) as_affine: OnceLock<u32>,
 }
 
@@ -42,7 +42,7 @@ impl OpName {
         OpName(index)
     }
 
-    /// A small dense number, for tables by name. Registered names come first.
+    /// Returns a small dense index, for side tables. Registered names come first.
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
@@ -51,15 +51,15 @@ impl OpName {
 
 /// The registered dialects, and everything interned so far.
 ///
-/// Interning takes `&self`, so one context serves many modules and threads. A [`Type`],
-/// [`Attr`], [`Name`] or [`Location`](crate::Location) means nothing in another context.
+/// Interning takes `&self`, so one context serves many modules and threads. A [`Type`], [`Attr`],
+/// [`Name`] or [`Location`](crate::Location) is valid only in the context that created it.
 pub struct Context {
     dialects: Vec<&'static Dialect>,
     definitions: Vec<&'static OpDef>,
     layouts: Vec<OpLayout>,
     pub(crate) implementations: Implementations,
     pub(crate) externals: Vec<Externals>,
-    /// The operations with syntax hooks that must run for each of them.
+    /// The operations whose syntax hooks must run every time, so their text cannot be cached.
     uncached: Vec<OpName>,
     registered_by_text: FxHashMap<&'static str, OpName>,
     registered_by_address: FxHashMap<usize, OpName>,
@@ -71,12 +71,12 @@ pub struct Context {
     running_totals: Mutex<FxHashMap<Attr, Attr>>,
     has_aliased_items: AtomicBool,
     pub(crate) sources: boxcar::Vec<Source>,
-    /// The first source offset that no source has taken.
+    /// The first offset that is not yet assigned to a source.
     pub(crate) sources_end: Mutex<u32>,
 }
 
 impl Context {
-    /// A context that knows `builtin` and `dialects`.
+    /// Creates a context with the `builtin` dialect and `dialects` registered.
     ///
     /// # Panics
     /// If two operations share a name, or a definition contradicts itself.
@@ -84,8 +84,9 @@ impl Context {
         Context::with_externals(dialects, &[])
     }
 
-    /// Like [`Context::new`], with meanings for external symbols that every interpreter and checker
-    /// of its modules sees. Later ones come first, and all come before an [`Environment`](crate::meaning::Environment)'s.
+    /// Like [`Context::new`], but also gives meanings to external symbols, for every interpreter
+    /// and checker of the context's modules. Later entries take precedence over earlier ones, and
+    /// all take precedence over those of an [`Environment`](crate::meaning::Environment).
     pub fn with_externals(
         dialects: impl IntoIterator<Item = &'static Dialect>,
         externals: &[Externals],
@@ -141,7 +142,7 @@ impl Context {
         &self.dialects
     }
 
-    /// What the hooks of its dialects need to see.
+    /// The widest scope that the hooks of any registered dialect need.
     pub fn scope(&self) -> Scope {
         self.dialects.iter().map(|dialect| dialect.scope).fold(Scope::Function, Scope::max)
     }
@@ -161,13 +162,13 @@ impl Context {
         &self.definitions
     }
 
-    /// The name spelled `text`, if such an operation is registered.
+    /// Looks up the registered operation name `text`.
     #[inline]
     pub fn find_op_name(&self, text: &str) -> Option<OpName> {
         self.registered_by_text.get(text).copied()
     }
 
-    /// The name spelled `text`, registered or not.
+    /// Interns the operation name `text`, whether or not it is registered.
     pub fn intern_op_name(&self, text: &str) -> OpName {
         self.find_op_name(text).unwrap_or_else(|| {
             let index = self.unregistered.intern_as::<str, _>(text, Box::from);
@@ -190,7 +191,7 @@ impl Context {
         }
     }
 
-    /// How `name` is spelled, such as `arith.addi`.
+    /// The text of `name`, such as `arith.addi`.
     #[inline]
     pub fn op_name_text(&self, name: OpName) -> &str {
         match self.definitions.get(name.index()) {
@@ -205,7 +206,8 @@ impl Context {
         text.split_once('.').map_or(text, |(dialect, _)| dialect)
     }
 
-    /// The definition behind `name`. All unregistered names share one that promises nothing.
+    /// The definition of `name`. All unregistered names share one definition, which guarantees
+    /// nothing.
     #[inline]
     pub fn op_definition(&self, name: OpName) -> &'static OpDef {
         self.definitions.get(name.index()).copied().unwrap_or(&UNREGISTERED)
@@ -216,8 +218,8 @@ impl Context {
         self.layouts.get(name.index())
     }
 
-    /// Zero, and then the sum of each prefix of the `array<i32: ...>` `sizes`. It is worked out
-    /// once, so that finding one case's operands in a huge switch takes constant time.
+    /// The prefix sums of the `array<i32: ...>` attribute `sizes`, starting with zero. They are
+    /// cached, so that finding one case's operands in a huge switch takes constant time.
     pub fn running_totals(&self, sizes: Attr) -> &[i64] {
         let mut known = self.running_totals.lock().unwrap_or_else(PoisonError::into_inner);
         let totals = *known.entry(sizes).or_insert_with(|| {
@@ -260,7 +262,7 @@ impl Context {
         &self.name_entry(name).bytes
     }
 
-    /// `name` as text for a message.
+    /// The text of `name`, for use in a message. Invalid UTF-8 is replaced.
     pub fn text(&self, name: Name) -> Cow<'_, str> {
         String::from_utf8_lossy(self.bytes(name))
     }

@@ -1,4 +1,4 @@
-//! Which blocks of a region dominate which.
+//! The dominator tree of a region's blocks.
 
 use std::ops::Range;
 
@@ -9,22 +9,22 @@ use crate::{Block, Module, Region};
 
 const NONE: u32 = u32::MAX;
 
-/// The dominator tree of one region, as it was when this was made.
+/// The dominator tree of one region. It is not updated when the region changes.
 ///
-/// It is built by the Lengauer-Tarjan method with path compression, which stays near linear on
-/// every shape. The iterative method is quadratic on a long chain of checks that share an exit.
+/// It is built by the Lengauer-Tarjan algorithm with path compression, which is nearly linear on
+/// any graph. The iterative algorithm is quadratic on a long chain of checks that share an exit.
 #[derive(Clone, Debug, Default)]
 pub struct Dominators {
-    /// Each reachable block's number in depth-first preorder. The other tables go by it.
+    /// Each reachable block's number in depth-first preorder. It indexes the other tables.
     numbers: Numbers,
     blocks: Vec<Block>,
     immediate: Vec<u32>,
-    /// Each block's place in a preorder of the tree, and the size of its subtree.
+    /// Each block's position in a preorder of the dominator tree, and the size of its subtree.
     spans: Vec<(u32, u32)>,
 }
 
 impl Dominators {
-    /// The tree of the blocks that can be reached from the entry of `region`.
+    /// Computes the tree of the blocks that are reachable from the entry of `region`.
     pub fn new(module: &Module, region: Region) -> Dominators {
         let count = module.blocks(region).count();
         let mut tree = Dominators { numbers: Numbers::new(module, count), ..Dominators::default() };
@@ -53,7 +53,8 @@ impl Dominators {
         tree
     }
 
-    /// A block's number is above its dominator's, so no traversal is needed.
+    /// Fills in `spans`. A block's number is greater than its dominator's, so no traversal is
+    /// needed.
     fn number_subtrees(&mut self) {
         self.spans = vec![(0, 1); self.blocks.len()];
         for block in (1..self.blocks.len()).rev() {
@@ -74,7 +75,7 @@ impl Dominators {
             Numbers::ByIndex(numbers) => numbers.get(block.index()),
             Numbers::Hashed(numbers) => numbers.get(&block),
         };
-        // A later block may have the index of one that was erased.
+        // A newer block may have reused the index of an erased block.
         Some(*number? as usize).filter(|&number| self.blocks.get(number) == Some(&block))
     }
 
@@ -91,7 +92,8 @@ impl Dominators {
         self.subtree(dominator).is_some_and(|outer| outer.contains(&inner.start))
     }
 
-    /// The places in a preorder of the tree of all that a reachable `block` dominates, its own first.
+    /// The preorder positions of the blocks that `block` dominates, starting with its own. `None`
+    /// if `block` is unreachable.
     #[inline]
     pub(crate) fn subtree(&self, block: Block) -> Option<Range<u32>> {
         let (start, size) = self.spans[self.number(block)?];
@@ -103,7 +105,7 @@ impl Dominators {
         self.blocks.get(self.immediate[self.number(block)?] as usize).copied()
     }
 
-    /// The reachable blocks in a preorder of the tree: each subtree is one run.
+    /// The reachable blocks in a preorder of the tree, so each subtree is contiguous.
     pub fn preorder(&self) -> Vec<Block> {
         let mut order = self.blocks.clone();
         for (&block, &(place, _)) in self.blocks.iter().zip(&self.spans) {
@@ -113,8 +115,8 @@ impl Dominators {
     }
 }
 
-/// A number for each of some blocks. A table by index keeps neighbors together in memory, which a
-/// huge region needs, but a small region of a large module cannot afford one.
+/// A map from blocks to numbers. A dense table has the locality that a huge region needs, but is
+/// too costly for a small region of a large module, which uses a hash map.
 #[derive(Clone, Debug)]
 enum Numbers {
     ByIndex(Vec<u32>),
@@ -147,7 +149,8 @@ impl Numbers {
     }
 }
 
-/// `parents` is the depth-first tree; `edges` are the other edges, as (to, from).
+/// Computes each block's immediate dominator. `parents` is the depth-first tree, and `edges` are
+/// the other edges, as (to, from).
 fn immediate_dominators(parents: &[u32], mut edges: Vec<(u32, u32)>) -> Vec<u32> {
     edges.sort_unstable();
     let count = parents.len();

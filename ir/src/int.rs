@@ -5,9 +5,11 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Zero};
 
-/// A pattern of `width` bits. Each method says whether it reads them as signed or unsigned.
+/// An integer of `width` bits, without a sign of its own. Each method says whether it treats the
+/// bits as signed or unsigned.
 ///
-/// Arithmetic wraps, and takes operands of one width. Up to 64 bits it does not allocate.
+/// Arithmetic wraps, and both operands must have the same width. Integers of up to 64 bits do not
+/// allocate.
 ///
 /// ```
 /// use pebble_ir::Int;
@@ -231,7 +233,7 @@ impl Int {
         }
     }
 
-    /// Orders the unsigned values.
+    /// Compares the unsigned values.
     pub fn cmp_unsigned(&self, other: &Int) -> Ordering {
         match (&self.bits, &other.bits) {
             (Bits::Word(left), Bits::Word(right)) => left.cmp(right),
@@ -239,7 +241,7 @@ impl Int {
         }
     }
 
-    /// Orders the signed values.
+    /// Compares the signed values.
     pub fn cmp_signed(&self, other: &Int) -> Ordering {
         other.is_negative().cmp(&self.is_negative()).then_with(|| self.cmp_unsigned(other))
     }
@@ -316,7 +318,8 @@ impl Int {
         (!other.is_zero()).then(|| self.combine(other, |a, b| a % b, |a, b| a % b))
     }
 
-    /// The signed quotient toward zero, unless `other` is zero. The minimum over -1 wraps.
+    /// The signed quotient, rounded toward zero, unless `other` is zero. Dividing the minimum by -1
+    /// wraps.
     pub fn sdiv(&self, other: &Int) -> Option<Int> {
         let magnitude = self.abs().udiv(&other.abs())?;
         Some(if self.is_negative() == other.is_negative() { magnitude } else { magnitude.neg() })
@@ -328,7 +331,7 @@ impl Int {
         Some(if self.is_negative() { magnitude.neg() } else { magnitude })
     }
 
-    /// Shifts left; by the width or more, to zero.
+    /// Shifts left. Shifting by the width or more gives zero.
     pub fn shl(&self, amount: u32) -> Int {
         let amount = amount.min(self.width);
         self.combine(self, |word, _| word.unbounded_shl(amount), |wide, _| wide << amount)
@@ -339,7 +342,7 @@ impl Int {
         self.combine(self, |word, _| word.unbounded_shr(amount), |wide, _| wide >> amount)
     }
 
-    /// Shifts right, filling with the sign.
+    /// Shifts right, filling with the sign bit.
     pub fn ashr(&self, amount: u32) -> Int {
         if self.is_negative() { self.not().lshr(amount).not() } else { self.lshr(amount) }
     }

@@ -1,4 +1,4 @@
-//! An append-only set that hands out indices, and is read without a lock.
+//! An append-only interner. It assigns an index to each item, and items are read without a lock.
 
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
@@ -13,7 +13,7 @@ const RECENT: usize = 512;
 
 pub(crate) struct Interner<T> {
     items: boxcar::Vec<T>,
-    /// By hash, an index that was asked for lately. Most lookups end here, without the lock.
+    /// A cache of recently requested indices, by hash. Most look-ups hit it and take no lock.
     recent: Box<[AtomicU32]>,
     /// Each index with half of its item's hash, so that the table grows without reading items.
     indices: Mutex<HashTable<(u32, u32)>>,
@@ -50,8 +50,8 @@ impl<T> Interner<T> {
         index
     }
 
-    /// Looks for an item that `is_it`, and calls `make` only if that was not asked for lately.
-    /// `key` tells such items apart.
+    /// Interns an item without building it, if possible. `key` selects a slot of the cache of
+    /// recent items, and `make` is called only if the item in that slot does not satisfy `is_it`.
     #[inline]
     pub(crate) fn intern_lazily(
         &self,
@@ -96,7 +96,7 @@ impl<T> Interner<T> {
         index
     }
 
-    /// Gives `item` an index that no look-up finds. The caller keeps it from being added twice.
+    /// Adds `item` without entering it in the hash table. The caller must avoid adding it twice.
     pub(crate) fn add_unlisted(&self, item: T) -> u32 {
         u32::try_from(self.items.push(item)).expect("fewer than 2^32 items")
     }
@@ -112,7 +112,7 @@ fn hash_of(key: impl Hash) -> u64 {
     NearbyHash::default().hash_one(key)
 }
 
-/// The table reads both ends of a hash.
+/// Repeats `half`, since the hash table uses both the low and the high bits of a hash.
 fn widen(half: u32) -> u64 {
     u64::from(half) << 32 | u64::from(half)
 }

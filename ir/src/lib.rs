@@ -1,9 +1,9 @@
 //! Pebble's generic IR, with MLIR's text format.
 //!
 //! A [`Context`] holds the registered [`Dialect`]s and interns [`Type`]s and [`Attr`]s. A
-//! [`Module`] holds operations, blocks, regions and values behind `Copy` handles, and records
-//! every edit made under a [`Snapshot`] so that it can be undone. [`define_op!`] states an
-//! operation's shape, syntax, checks and meaning in one place.
+//! [`Module`] holds operations, blocks, regions and values behind `Copy` handles, and records every
+//! edit made under a [`Snapshot`] so that it can be undone. [`define_op!`] defines an operation's
+//! structure, syntax, verifier and meaning (its formal semantics) in one place.
 
 pub mod affine;
 mod attributes;
@@ -47,11 +47,12 @@ pub use symbols::{SymbolTable, SymbolTables};
 pub use types::*;
 pub use verify::verify;
 
-/// What Pebble's other crates need. It is no part of the API, and may change.
+/// Items for Pebble's other crates. They are not part of the public API, and may change.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::module::{Asked, watch};
     pub use crate::nearby::NearbyHash;
+    pub use crate::text::print::Outline;
 }
 
 /// For a smaller module, starting threads costs more than it gains.

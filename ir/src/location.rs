@@ -1,13 +1,13 @@
-//! Where an operation came from.
+//! Source locations.
 //!
-//! Most locations are a place in parsed text. Those are a bare offset into the context's
-//! sources, so the parser interns nothing and counts no lines.
+//! Most locations are a position in parsed text. They are stored as a plain offset into the
+//! context's sources, so the parser need not intern them or count lines.
 
 use std::sync::{OnceLock, PoisonError};
 
 use crate::{Attr, AttrKind, Context, Name};
 
-/// A place in a [`Source`], or an interned `loc(...)`.
+/// A source location: a position in a [`Source`], or an interned `loc(...)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Location(u32);
 
@@ -17,13 +17,13 @@ impl Location {
     /// `loc(unknown)`.
     pub const UNKNOWN: Location = Location(Attr::UNKNOWN_LOCATION.index() as u32);
 
-    /// The location that `attr`, an [`AttrKind::Location`], is.
+    /// Converts `attr`, which must be an [`AttrKind::Location`], to a location.
     pub(crate) fn from_attr(attr: Attr) -> Location {
         Location(attr.index() as u32)
     }
 }
 
-/// What a [`Location`] stands for.
+/// The contents of a [`Location`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LocationKind {
@@ -31,7 +31,7 @@ pub enum LocationKind {
     Unknown,
     /// `"file":3:13`.
     File(FilePosition),
-    /// `"file":3:13 to 4:1`, by its start and its last line and column.
+    /// `"file":3:13 to 4:1`: the start, the last line and the last column.
     Range(FilePosition, u32, u32),
     /// `"name"(child)`.
     Named(Name, Location),
@@ -73,7 +73,7 @@ impl Source {
         &self.text
     }
 
-    /// The location of the byte at `offset`, or of the end.
+    /// The location of the byte at `offset`, clamped to the end of the text.
     #[inline]
     pub fn location(&self, offset: usize) -> Location {
         Location(IN_SOURCE | (self.start + offset.min(self.text.len()) as u32))
@@ -106,12 +106,13 @@ impl Source {
 }
 
 impl Context {
-    /// Keeps `text` for locations to point into. Gives nothing once sources add up to 2 GiB.
+    /// Stores `text` so that locations can point into it. Returns `None` if all sources together
+    /// would reach 2 GiB.
     pub fn add_source(&self, name: &str, text: impl Into<String>) -> Option<&Source> {
         self.add_excerpt(name, 1, text.into())
     }
 
-    /// Keeps `text`, which is a file from its line `first_line` on.
+    /// Stores `text`, an excerpt of a file that starts at line `first_line`.
     pub(crate) fn add_excerpt(&self, name: &str, first_line: u32, text: String) -> Option<&Source> {
         let mut end = self.sources_end.lock().unwrap_or_else(PoisonError::into_inner);
         let start = *end;
@@ -128,7 +129,7 @@ impl Context {
         self.sources.get(self.sources.push(source))
     }
 
-    /// The latest source called `name`.
+    /// The most recently added source called `name`.
     pub fn find_source(&self, name: Name) -> Option<&Source> {
         let latest_first = (0..self.sources.count()).rev();
         latest_first.map(|index| &self.sources[index]).find(|source| source.name == name)
@@ -146,12 +147,13 @@ impl Context {
         Some((source, (offset - source.start) as usize))
     }
 
-    /// The handle for `kind`.
+    /// Interns `kind`.
     pub fn intern_location(&self, kind: LocationKind) -> Location {
         Location(self.attrs.intern(AttrKind::Location(kind)))
     }
 
-    /// `location` as an attribute, which is the same for equal places in equal sources.
+    /// Converts `location` to an attribute. The same file name, line and column give the same
+    /// attribute.
     pub(crate) fn location_attr(&self, location: Location) -> Attr {
         match location.0 & IN_SOURCE {
             0 => Attr::at(location.0),
@@ -168,7 +170,7 @@ impl Context {
         }))
     }
 
-    /// What `location` stands for.
+    /// The contents of `location`.
     pub fn location_kind(&self, location: Location) -> LocationKind {
         if let Some((source, offset)) = self.source_offset(location) {
             return LocationKind::File(source.position(offset));
@@ -182,7 +184,7 @@ impl Context {
     /// The first file position in `location`.
     pub fn file_position(&self, location: Location) -> Option<FilePosition> {
         let mut later = Vec::new();
-        // Aliases can share one part exponentially often.
+        // Through aliases, one part can occur exponentially often, so visit each part once.
         let mut seen = rustc_hash::FxHashSet::default();
         let mut current = location;
         loop {

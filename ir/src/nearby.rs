@@ -1,18 +1,19 @@
 //! A hash that keeps consecutive keys together.
 //!
 //! Handles, counters in names and the constants of a large program mostly come in order. With this
-//! hash a table that outgrows the cache is read from memory once for eight of them, not for each.
+//! hash, a table that outgrows the cache has one cache miss per eight such keys, not one per key.
 
 use std::hash::{BuildHasherDefault, Hasher};
 
 use rustc_hash::FxHasher;
 
-/// Longer runs would collide with each other too often.
+/// Runs of `2^RUN_BITS` consecutive keys stay together. Longer runs would collide too often.
 const RUN_BITS: u32 = 3;
-/// A table takes its place from the low bits, and a tag from the high bits of either half.
+/// A hash table takes the bucket from the low bits, and a tag from the high bits of either half.
 const SPREAD: u64 = 1 | 1 << 25 | 1 << 57;
 
-/// Keys that differ only in the low bits of their last number or byte lie side by side.
+/// A hasher that puts keys in adjacent buckets if they differ only in the low bits of their last
+/// number or byte.
 pub type NearbyHash = BuildHasherDefault<NearbyHasher>;
 
 /// The state of a [`NearbyHash`].

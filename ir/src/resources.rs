@@ -1,4 +1,4 @@
-//! The bytes that `dense_resource` attributes name.
+//! The data that `dense_resource` attributes refer to.
 
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,7 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Decodes those of `module`.
+    /// Decodes the blobs of `module`.
     pub fn of(module: &Module) -> Resources {
         // The parser has put each entry on a line of its own.
         let lines =
@@ -33,7 +33,8 @@ impl Resources {
         Resources { blobs }
     }
 
-    /// The elements of the blob `key`, packed and little-endian. Nothing if there is no such blob.
+    /// The elements of the blob `key`, packed and little-endian, or `None` if there is no such
+    /// blob.
     pub fn get(&self, key: Name) -> Option<&[u8]> {
         self.blobs.get(&key).map(Vec::as_slice)
     }

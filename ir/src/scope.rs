@@ -2,10 +2,10 @@
 
 use crate::{Module, Op, OpDef, Traits};
 
-/// What a pass, a pattern or the hooks of a dialect need to see. Code of [`Scope::Function`] can
-/// run on several groups of functions at once.
+/// How much of a module a pass, a pattern or the hooks of a dialect need to see. Code with
+/// [`Scope::Function`] can run on several groups of functions in parallel.
 ///
-/// Of two scopes, the wider is the greater.
+/// A wider scope compares as greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Scope {
@@ -20,12 +20,13 @@ pub enum Scope {
     /// [`SymbolTable::find`](crate::SymbolTable::find) and
     /// [`SymbolTable::declare`](crate::SymbolTable::declare).
     Function,
-    /// Anything in the module. This is assumed of all code that does not say otherwise.
+    /// The whole module. This is the default for code that does not declare a scope.
     #[default]
     Module,
 }
 
-/// Whether an operation of this kind is a symbol that shares no value with those around it.
+/// Whether operations of this kind are symbols that share no values with the operations around
+/// them.
 pub(crate) fn is_self_contained(definition: &OpDef) -> bool {
     definition.traits.contains(Traits::SYMBOL)
         && definition.operands.is_empty()

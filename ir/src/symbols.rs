@@ -8,18 +8,18 @@ use crate::groups::surroundings::Misses;
 use crate::nearby::NearbyHash;
 use crate::{Builder, Module, Name, Op, Traits};
 
-/// The symbols defined directly in one operation, as they were when this was made.
+/// The symbols defined directly in one operation. It is not updated when the module changes.
 #[derive(Clone, Debug, Default)]
 pub struct SymbolTable {
     symbols: HashMap<Name, Op, NearbyHash>,
     first_clash: Option<(Op, Op)>,
     table: Option<Op>,
-    /// Present if the table is the root of a group, and so lacks the symbols of other groups.
+    /// Records failed look-ups, if this is a group's root table and so lacks other groups' symbols.
     misses: Option<Misses>,
 }
 
 impl SymbolTable {
-    /// The symbols in `table`. Of two with one name, the first counts.
+    /// Collects the symbols in the operation `table`. If two have the same name, the first is used.
     pub fn new(module: &Module, table: Op) -> SymbolTable {
         let surroundings = module.surroundings.as_ref().filter(|_| table == module.root());
         let misses = surroundings.map(|it| it.misses.clone());
@@ -33,7 +33,7 @@ impl SymbolTable {
         this
     }
 
-    /// The first two operations that define one symbol.
+    /// The first pair of operations that define the same symbol.
     pub(crate) fn first_clash(&self) -> Option<(Op, Op)> {
         self.first_clash
     }
@@ -49,17 +49,17 @@ impl SymbolTable {
     }
 
     /// The operation that defines `symbol`, for a pass of any scope. If it is in another group of
-    /// functions, this gives a stand-in that has its signature, and that must not be changed.
+    /// functions, returns a stand-in that has its signature and must not be modified.
     pub fn find(&self, module: &mut Module, symbol: Name) -> Option<Op> {
         let found = self.symbols.get(&symbol).copied().filter(|&op| module.is_live(op));
         found.or_else(|| self.misses.as_ref().and_then(|_| module.symbol_of_other_group(symbol)))
     }
 
-    /// As [`SymbolTable::find`]. If there is no such symbol, `declare` makes it, with a builder at
-    /// the start of the table.
+    /// Like [`SymbolTable::find`], but if there is no such symbol, calls `declare` to create it,
+    /// with a builder at the start of the table.
     ///
     /// # Panics
-    /// If this is the table of no operation.
+    /// If the table was created by `default`, and so belongs to no operation.
     pub fn declare(
         &mut self,
         module: &mut Module,
@@ -80,13 +80,13 @@ impl SymbolTable {
         declared
     }
 
-    /// Notes that `op` now defines `symbol`.
+    /// Records that `op` defines `symbol`.
     pub fn insert(&mut self, symbol: Name, op: Op) {
         self.symbols.insert(symbol, op);
     }
 }
 
-/// Every symbol table of a module, as they were when this was made.
+/// All symbol tables of a module. They are not updated when the module changes.
 #[derive(Clone, Debug, Default)]
 pub struct SymbolTables(FxHashMap<Op, SymbolTable>);
 
@@ -110,7 +110,7 @@ impl SymbolTables {
         self.table(module.root()).is_some_and(|table| table.symbols.contains_key(&symbol))
     }
 
-    /// Adds the stand-ins for those of `symbols` that `group` lacks. Gives whether there were any.
+    /// Adds stand-ins for the `symbols` that other groups define. Returns whether any was added.
     pub(crate) fn find_in_other_groups(&mut self, group: &mut Module, symbols: &[Name]) -> bool {
         let Some(table) = self.0.get_mut(&group.root()) else { return false };
         let known = table.symbols.len();
@@ -122,7 +122,7 @@ impl SymbolTables {
         table.symbols.len() > known
     }
 
-    /// The operation that `symbol` refers to in `user`: it is looked up in the nearest table.
+    /// Resolves `symbol` in the nearest symbol table that encloses `user`.
     pub fn lookup(&self, module: &Module, user: impl Into<Op>, symbol: Name) -> Option<Op> {
         self.table(module.enclosing(user, Traits::SYMBOL_TABLE)?)?.get(symbol)
     }

@@ -1,4 +1,4 @@
-//! Types: interned handles, and what they stand for.
+//! Types: interned handles, and their contents.
 
 use std::num::NonZeroU32;
 
@@ -9,7 +9,7 @@ use crate::{Attr, Context, Name};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type(NonZeroU32);
 
-/// What a [`Type`] stands for.
+/// The contents of a [`Type`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TypeKind {
@@ -17,17 +17,17 @@ pub enum TypeKind {
     Integer(u32, Signedness),
     /// `index`.
     Index,
-    /// `f32` and its kin.
+    /// A floating-point type, such as `f32`.
     Float(FloatFormat),
     /// `none`.
     None,
     /// `(inputs) -> results`.
     Function(Box<[Type]>, Box<[Type]>),
-    /// `vector<4x[8]xT>`, by its dimensions and element.
+    /// `vector<4x[8]xT>`: the dimensions and the element type.
     Vector(Box<[Dimension]>, Type),
     /// `tensor<4x?xT, encoding>`.
     Tensor {
-        /// Nothing for `*`.
+        /// The dimensions, or `None` if the tensor is unranked (`*`).
         shape: Option<Box<[Dimension]>>,
         /// The element type.
         element: Type,
@@ -36,7 +36,7 @@ pub enum TypeKind {
     },
     /// `memref<4x?xT, layout, space>`.
     MemRef {
-        /// Nothing for `*`.
+        /// The dimensions, or `None` if the memref is unranked (`*`).
         shape: Option<Box<[Dimension]>>,
         /// The element type.
         element: Type,
@@ -51,12 +51,12 @@ pub enum TypeKind {
     Tuple(Box<[Type]>),
     /// A type of a registered dialect.
     Dialect(&'static TypeDef, Box<[Param]>),
-    /// A type that passes through unread: its dialect, and the text after the dialect's name.
+    /// An unregistered type, kept as text: its dialect, and the text after the dialect's name.
     Opaque(Name, Name),
 }
 
 impl TypeKind {
-    /// What the alias that MLIR prints for it is called, if it prints one.
+    /// The base name of the alias that MLIR prints for this type, if it prints one.
     #[inline]
     pub(crate) fn alias_stem(&self) -> Option<&'static str> {
         matches!(self, TypeKind::Tuple(members) if members.len() > 16).then_some("!tuple")
@@ -85,7 +85,7 @@ pub enum Dimension {
     Dynamic,
 }
 
-/// The prefix of an integer type.
+/// The signedness of an integer type, which its prefix shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Signedness {
     /// `i`.
@@ -166,7 +166,7 @@ impl Type {
         Type(NonZeroU32::MIN.saturating_add(index))
     }
 
-    /// A small dense number, for tables by type. It must not decide the order of any output.
+    /// Returns a small dense index, for side tables. It must not decide the order of any output.
     #[inline]
     pub const fn index(self) -> usize {
         self.0.get() as usize - 1
@@ -183,13 +183,13 @@ impl Type {
 }
 
 impl Context {
-    /// The handle for `kind`.
+    /// Interns `kind`.
     pub fn intern_type(&self, kind: TypeKind) -> Type {
         self.note_alias(kind.alias_stem());
         Type::at(self.types.intern(kind))
     }
 
-    /// What `ty` stands for.
+    /// The contents of `ty`.
     #[inline]
     pub fn type_kind(&self, ty: Type) -> &TypeKind {
         self.types.get(ty.index() as u32)
@@ -213,23 +213,23 @@ impl Context {
         ))
     }
 
-    /// A vector of one fixed dimension.
+    /// A one-dimensional vector type of fixed length.
     pub fn vector_type(&self, length: u64, element: Type) -> Type {
         self.intern_type(TypeKind::Vector([Dimension::Fixed(length)].into(), element))
     }
 
-    /// `tensor<2x?xT>`, or without a shape `tensor<*xT>`.
+    /// `tensor<2x?xT>`, or the unranked `tensor<*xT>` if `shape` is `None`.
     pub fn tensor_type(&self, shape: Option<&[Dimension]>, element: Type) -> Type {
         self.intern_type(TypeKind::Tensor { shape: shape.map(Box::from), element, encoding: None })
     }
 
-    /// `memref<2x?xT>`, or without a shape `memref<*xT>`.
+    /// `memref<2x?xT>`, or the unranked `memref<*xT>` if `shape` is `None`.
     pub fn memref_type(&self, shape: Option<&[Dimension]>, element: Type) -> Type {
         let shape = shape.map(Box::from);
         self.intern_type(TypeKind::MemRef { shape, element, layout: None, memory_space: None })
     }
 
-    /// The type that `definition` makes of `params`.
+    /// The dialect type `definition` with the parameters `params`.
     pub fn dialect_type(&self, definition: &'static TypeDef, params: &[Param]) -> Type {
         Type::at(self.types.intern_lazily(
             (definition, params),
@@ -238,7 +238,7 @@ impl Context {
         ))
     }
 
-    /// The parameters of `ty`, if `definition` made it.
+    /// The parameters of `ty`, if it is an instance of `definition`.
     #[inline]
     pub fn type_params(&self, ty: Type, definition: &'static TypeDef) -> Option<&[Param]> {
         match self.type_kind(ty) {
@@ -265,7 +265,7 @@ impl Context {
         FloatFormat::ALL.get(ty.index().wrapping_sub(Type::F16.index())).copied()
     }
 
-    /// The bits in a constant of an integer, float or `index` type. An `index` is stored in 64.
+    /// The width in bits of a constant of an integer, float or `index` type. For `index` it is 64.
     pub fn scalar_width(&self, ty: Type) -> Option<u32> {
         match *self.type_kind(ty) {
             TypeKind::Integer(width, _) => Some(width),
@@ -292,7 +292,7 @@ impl Context {
         }
     }
 
-    /// The element of a vector or tensor; any other type is its own element.
+    /// The element type of a vector or tensor. Any other type is returned unchanged.
     #[inline]
     pub fn element_type(&self, ty: Type) -> Type {
         if ty.index() <= Type::F64.index() {
@@ -304,7 +304,7 @@ impl Context {
         }
     }
 
-    /// `element`, in a vector or tensor like `ty` if that is one.
+    /// Replaces the element type of a vector or tensor. For any other `ty`, returns `element`.
     #[inline]
     pub fn with_element_type(&self, ty: Type, element: Type) -> Type {
         if self.element_type(ty) == ty {

@@ -1,4 +1,4 @@
-//! What to do about an operation that Pebble does not lower.
+//! Advice to attach to the error for an operation that Pebble does not lower.
 
 use pebble_ir::{Module, Op, Type, TypeKind};
 
@@ -7,7 +7,7 @@ const BUFFERIZE: &str = "Pebble does not lower tensors; \
 const UNROLL: &str = "Pebble does not lower this operation on vectors of several dimensions; \
     `mlir-opt --convert-vector-to-scf --convert-vector-to-llvm --convert-to-llvm` does";
 
-/// The pass of `mlir-opt` that lowers each dialect which Pebble does not know.
+/// Dialects that Pebble does not know, each with advice naming the `mlir-opt` pass that lowers it.
 const OTHER_DIALECTS: [(&str, &str); 4] = [
     (
         "bufferization",
@@ -24,7 +24,7 @@ const OTHER_DIALECTS: [(&str, &str); 4] = [
     ("tensor", BUFFERIZE),
 ];
 
-/// Names the pass of `mlir-opt` that lowers `op`, where Pebble has none.
+/// Returns advice naming the `mlir-opt` pass that lowers `op`, if Pebble has no such pass.
 pub(crate) fn advice(module: &Module, op: Op) -> Option<&'static str> {
     let signature = module.attr(op, "function_type").and_then(|it| module.as_type(it));
     let signature = match signature.map(|ty| module.type_kind(ty)) {

@@ -1,10 +1,10 @@
-//! Carrying an operation's attributes over to the one that replaces it.
+//! Copies the attributes of an operation to its replacement.
 
 use pebble_conversion::Mismatch;
 use pebble_ir::{Attr, Context, OpKind, OpState};
 
-/// Gives `state`, a `K`, the entries of `dictionary`. As in MLIR, one that has the name of a
-/// property of `K` becomes that property: `loop_annotation`, say.
+/// Adds the entries of `dictionary` to `state`, which builds a `K`. As in MLIR, an entry named
+/// after a property of `K`, such as `loop_annotation`, becomes that property.
 #[inline]
 pub(crate) fn carry<K: OpKind>(
     cx: &Context,

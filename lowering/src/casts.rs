@@ -1,4 +1,4 @@
-//! Taking up the casts that an earlier, partial conversion left.
+//! Removes the unrealized casts left by an earlier partial conversion.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_ir::builtin::UnrealizedCast;

@@ -1,7 +1,8 @@
 //! Pebble's lowerings to the LLVM dialect, its runtime and its LLVM IR exporter.
 //!
-//! [`lower`] does the whole job. To lower a dialect of your own with it, add patterns to
-//! [`to_llvm`]'s conversion. [`registry`] has every dialect, pattern set and pass by name.
+//! [`lower`] runs the complete lowering. To lower your own dialect too, add patterns to the
+//! conversion that [`to_llvm`] returns. [`registry`] lists every dialect, pattern set and pass by
+//! name.
 
 mod advice;
 pub mod affine_to_scf;
@@ -35,15 +36,15 @@ use pebble_conversion::{
 use pebble_ir::Module;
 pub use types::llvm_types;
 
-/// Lowers `module` to the `llvm` dialect, as `--convert-pebble-to-llvm` does. If that fails, the
-/// module is as it was.
+/// Lowers `module` to the `llvm` dialect, as `--convert-pebble-to-llvm` does. On failure, the
+/// module is unchanged.
 pub fn lower(module: &mut Module) -> Result<(), ConversionError> {
     let index_width = module.stated_index_width().ok().flatten().unwrap_or(64);
     to_llvm(&llvm_types(index_width)).run(module).map(drop)
 }
 
-/// The full conversion of every built-in dialect to `llvm`. `types` is [`llvm_types`], with any
-/// rules of your own.
+/// Returns the full conversion of every built-in dialect to `llvm`. Pass [`llvm_types`] as `types`,
+/// extended with any rules of your own.
 pub fn to_llvm(types: &TypeConverter) -> Conversion {
     let lowered = [
         "pebble", "affine", "arith", "cf", "func", "index", "math", "memref", "scf", "ub", "vector",
@@ -57,8 +58,8 @@ pub fn to_llvm(types: &TypeConverter) -> Conversion {
     )
 }
 
-/// Declares that each of `patterns` needs only its own function and the signatures of the others,
-/// and is for the built-in operation of its name.
+/// Marks each of `patterns` as function-scoped (it needs only its own function and the signatures
+/// of the others), and binds its root name to the built-in operation of that name.
 fn function_scoped(patterns: impl IntoIterator<Item = Pattern>) -> Vec<Pattern> {
     let dialects = pebble_dialects::all();
     patterns.into_iter().map(|it| it.within(&dialects).function_scoped()).collect()

@@ -1,4 +1,5 @@
-//! The pattern sets and passes by name. Those that MLIR has too take its options and its targets.
+//! The registry of pattern sets and passes. A pass that also exists in MLIR has the same options
+//! and conversion target as there.
 
 use pebble_conversion::convert_pass::{self, CONVERT};
 use pebble_conversion::{
@@ -16,7 +17,8 @@ use crate::{
 
 pub(crate) type Built = Result<Box<dyn Pass>, Diagnostic>;
 
-/// Every dialect, pattern set and pass of `pebble-opt`. Add your own to it for your own tool.
+/// Returns a registry of every dialect, pattern set and pass of `pebble-opt`. Extend it to build
+/// your own tool.
 ///
 /// ```
 /// use pebble_conversion::{PassSetup, Pipeline};
@@ -47,7 +49,8 @@ pub fn registry() -> Registry {
     passes.concat().into_iter().fold(registry, Registry::pass)
 }
 
-/// Lists each set of conversion patterns once, with the converter that it has on its own.
+/// Defines `SETS` and `TO_LLVM` from one list of pattern sets. Each set comes with the type
+/// converter that it uses when run alone.
 macro_rules! conversion_sets {
     ($($name:literal: $patterns:path, $types:expr;)*) => {
         const SETS: [PatternSet; [$($name),*].len()] =
@@ -80,7 +83,7 @@ fn same_types(_index_width: u32) -> TypeConverter {
     TypeConverter::new()
 }
 
-/// The sets that are no part of the conversion to `llvm`.
+/// The pattern sets that are not part of the conversion to `llvm`.
 const OTHER_SETS: [PatternSet; 5] = [
     PatternSet::conversion("strided-metadata-queries", |_| strided_metadata::query_patterns()),
     PatternSet::conversion("memref-to-aligned-alloc", |bits| {
@@ -91,9 +94,9 @@ const OTHER_SETS: [PatternSet; 5] = [
     PatternSet::canonicalization("canonical-forms", |_| pebble_dialects::canonicalizations()),
 ];
 
-pub(crate) const INDEX_WIDTH: (&str, &str) = ("index-bitwidth", "The bits in an index");
+pub(crate) const INDEX_WIDTH: (&str, &str) = ("index-bitwidth", "The bit width of index");
 pub(crate) const ROLLBACK: (&str, &str) =
-    ("allow-pattern-rollback", "Undo an attempt that leads nowhere, and go on (default 1)");
+    ("allow-pattern-rollback", "Undo a failed attempt and try the next pattern (default 1)");
 
 const PASSES: [PassDef; 10] = [
     CANONICALIZE,
@@ -109,7 +112,7 @@ const PASSES: [PassDef; 10] = [
     .options(convert_pass::OPTIONS),
     PassDef::new("convert-to-llvm", "Lower each dialect that maps straight to llvm", all_to_llvm)
         .options(&[
-            ("filter-dialects", "Lower these dialects alone"),
+            ("filter-dialects", "Lower only these dialects"),
             ("dynamic", "Accepted as in MLIR; no op here configures its own conversion"),
             ROLLBACK,
             INDEX_WIDTH,
@@ -148,7 +151,8 @@ pub(crate) fn one_to_llvm(set: &str, options: &PassOptions, setup: &PassSetup<'_
     partial(target, &[setup.registry.find_patterns(set)?], options, setup)
 }
 
-/// `pebble` is left to its own pass: its patterns need those of `scf`, which MLIR's pass lacks.
+/// Builds `--convert-to-llvm`. It does not lower `pebble`, whose patterns need those of `scf`,
+/// which MLIR's pass does not include.
 fn all_to_llvm(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
     const DIALECTS: [&str; 8] = ["arith", "cf", "func", "index", "math", "memref", "ub", "vector"];
     let mut dialects = options.list("filter-dialects")?;

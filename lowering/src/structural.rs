@@ -1,5 +1,6 @@
-//! Converting only the types of `func`, `cf` and `scf` operations, so that a type of your own can be
-//! lowered as a stage of its own. One value may become several, or none.
+//! Structural type conversion: converts only the types of `func`, `cf` and `scf` operations, so
+//! that you can lower your own type in a separate stage. One value may become several values, or
+//! none.
 //!
 //! ```
 //! use pebble_conversion::{Conversion, ConversionTarget, Mode, TypeConverter};
@@ -18,12 +19,14 @@ use pebble_conversion::{ConversionTarget, Pattern, TypeConverter, structural};
 use pebble_dialects::{cf, func, scf};
 use pebble_ir::OpDef;
 
-/// A pattern for each of those operations, which converts its operands, results, blocks and signature.
+/// Returns a pattern for each `func`, `cf` and `scf` operation, which converts the types of its
+/// operands, results, block arguments and signature.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     structural::patterns(&ops(), types)
 }
 
-/// `target`, where each of those operations is legal once it has no type that `types` would change.
+/// Extends `target` so that a `func`, `cf` or `scf` operation is legal if `types` would not change
+/// any of its types.
 pub fn legal_when_converted(target: ConversionTarget, types: &TypeConverter) -> ConversionTarget {
     structural::legal_when_converted(target, &ops(), types)
 }

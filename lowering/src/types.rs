@@ -1,4 +1,4 @@
-//! What each type becomes in the `llvm` dialect.
+//! Converts types to their equivalents in the `llvm` dialect.
 
 use pebble_conversion::TypeConverter;
 use pebble_dialects::llvm::{self, StructBody, StructType};
@@ -8,8 +8,9 @@ use crate::memref_to_llvm::descriptor;
 
 /// The type converter of every lowering to `llvm`, with an `index` of `index_width` bits.
 ///
-/// A memref becomes its [descriptor](crate::memref_to_llvm::Descriptor), and a vector of several
-/// dimensions becomes arrays of vectors. Tensors, tuples and memrefs without strides have no conversion.
+/// A memref becomes its [descriptor](crate::memref_to_llvm::Descriptor), and a multi-dimensional
+/// vector becomes nested arrays of vectors. Tensors, tuples and memrefs whose layout is not strided
+/// cannot be converted.
 ///
 /// ```
 /// use pebble_ir::{Context, Type};
@@ -29,7 +30,7 @@ pub fn llvm_types(index_width: u32) -> TypeConverter {
 fn convert(types: &TypeConverter, cx: &Context, ty: Type) -> Option<Type> {
     let inner = |ty| types.convert_one(cx, ty);
     match *cx.type_kind(ty) {
-        // MLIR holds the small floats in integers, but not this one.
+        // MLIR converts the other small floats to integers, but not `tf32`.
         TypeKind::Float(FloatFormat::TF32) => None,
         TypeKind::Integer(..) | TypeKind::Float(_) if !llvm::is_compatible(cx, ty) => {
             Some(cx.int_type(cx.scalar_width(ty)?))
@@ -50,10 +51,11 @@ fn convert(types: &TypeConverter, cx: &Context, ty: Type) -> Option<Type> {
     }
 }
 
-/// How deep arrays may nest, since all that reads a type recurses through it.
+/// The limit on array nesting, needed because all code that reads a type is recursive.
 const MOST_DIMENSIONS: usize = 64;
 
-/// Arrays of `element` with an array for each dimension, if those are all fixed.
+/// Returns nested arrays of `element`, one level per dimension of `shape`. Returns `None` if a
+/// dimension is not fixed, or if there are too many.
 pub(crate) fn nested_arrays(cx: &Context, shape: &[Dimension], element: Type) -> Option<Type> {
     shape.iter().rev().try_fold(element, |inner, &dimension| match dimension {
         Dimension::Fixed(length) if shape.len() <= MOST_DIMENSIONS => {
@@ -63,7 +65,7 @@ pub(crate) fn nested_arrays(cx: &Context, shape: &[Dimension], element: Type) ->
     })
 }
 
-/// An `llvm` aggregate may hold types that are yet to be converted, such as `index`.
+/// Converts the members of an `llvm` aggregate, which may have unconverted types such as `index`.
 fn convert_members(types: &TypeConverter, cx: &Context, ty: Type) -> Option<Type> {
     let inner = |&ty: &Type| types.convert_one(cx, ty);
     if let Some((length, element)) = llvm::as_array(cx, ty) {
@@ -73,17 +75,17 @@ fn convert_members(types: &TypeConverter, cx: &Context, ty: Type) -> Option<Type
     else {
         return None;
     };
-    // Such a struct has no size, and its uses within itself would keep the old name.
+    // A recursive struct has no size, and its references to itself would keep the old name.
     if fields.iter().any(|&field| is_recursive(cx, field)) {
         return None;
     }
     let fields: Vec<Type> = fields.iter().map(inner).collect::<Option<_>>()?;
-    // One name has one body, so the new body gets a new name: the one that MLIR gives it.
+    // A struct name can have only one body, so the converted struct is renamed, as in MLIR.
     let name = name.map(|name| cx.name([b"_Converted.", cx.bytes(name)].concat()));
     Some(StructType { name, body: StructBody::Fields { fields: &fields, packed } }.intern(cx))
 }
 
-/// Whether `ty` holds a struct that it is nested in.
+/// Whether `ty` contains a recursive reference to an enclosing struct.
 fn is_recursive(cx: &Context, ty: Type) -> bool {
     match (llvm::as_array(cx, ty), StructType::of(cx, ty)) {
         (Some((_, element)), _) => is_recursive(cx, element),

@@ -1,4 +1,4 @@
-//! A lowering that fails at any point leaves the module as it was.
+//! Checks that a lowering that fails at any point leaves the module unchanged.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -40,7 +40,7 @@ fn program(statements: &[usize]) -> Module {
     text::parse(&Context::new(pebble_dialects::all()), text).unwrap()
 }
 
-/// The text, every key, and the order of every list of uses.
+/// Captures the printed text, every key, and the order of every use list.
 fn fingerprint(module: &Module) -> (String, String) {
     let parts = module.walk(module.root()).map(|op| {
         let blocks = module.child_blocks(op);
@@ -54,8 +54,9 @@ fn fingerprint(module: &Module) -> (String, String) {
     (text::print_with(module, &PrintOptions::new().debug_info(true)), parts.collect())
 }
 
-/// Lowers `module` under a target that refuses the `llvm` operations whose turn `is_refused`
-/// picks. Gives whether that succeeds, and how many turns there were.
+/// Lowers `module` with a target that rejects an `llvm` operation if `is_refused` holds for its
+/// turn, which counts the legality checks so far. Returns whether the lowering succeeded, and the
+/// number of turns.
 fn lower(
     module: &mut Module,
     is_refused: impl Fn(usize) -> bool + Send + Sync + 'static,
@@ -83,7 +84,7 @@ proptest! {
         let (succeeded, turns) = lower(&mut undisturbed, |_| false);
         prop_assert!(succeeded);
 
-        // Refusing one op alone lets the conversion go on, and may leave it another pattern.
+        // If only one op is refused, the conversion continues and may succeed with another pattern.
         let point = point.index(turns);
         let (succeeded, _) = lower(&mut module, move |turn| turn == point || (turn > point && !goes_on));
         if succeeded {

@@ -1,6 +1,6 @@
 //! Moves modules between Pebble and MLIR, through [`melior`], and runs them in MLIR's JIT.
 //!
-//! Lower with Pebble's checked patterns, then go on with MLIR's passes or its execution engine:
+//! Lower with Pebble's checked patterns, then continue with MLIR's passes or its execution engine:
 //!
 //! ```no_run
 //! use pebble_melior::{from_melior, jit, melior, to_melior};
@@ -24,8 +24,8 @@
 //! # }
 //! ```
 //!
-//! A module crosses as text in generic form, with its locations. Operations that the other side
-//! does not know, such as `pebble`'s in MLIR or `memref`'s in Pebble, pass through untouched.
+//! A module is transferred as text in generic form, with its locations. Operations that the other
+//! side does not know, such as `pebble`'s in MLIR or `linalg`'s in Pebble, are kept unchanged.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -37,17 +37,17 @@ use melior::{ExecutionEngine, utility};
 use pebble_ir::text::{self, ParseOptions, PrintOptions};
 use pebble_ir::{Context, Module};
 
-/// Why a module could not cross, or could not be compiled.
+/// Why a module could not be transferred or compiled.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// MLIR refused the module, with these messages.
+    /// MLIR rejected the module, with these messages.
     #[error("MLIR refuses the module: {0}")]
     Mlir(String),
-    /// Pebble refused the module, with this message.
+    /// Pebble rejected the module, with this message.
     #[error("Pebble refuses the module: {0}")]
     Pebble(String),
-    /// The module still holds an operation that the JIT cannot compile.
+    /// The module still contains an operation that the JIT cannot compile.
     #[error(
         "{location}: '{name}' is not in the llvm dialect; lower the module first, for example with `pebble_opt::lowering::lower`"
     )]
@@ -59,8 +59,8 @@ pub enum Error {
     },
 }
 
-/// An MLIR context that suits this crate: it has every upstream dialect, and allows operations of
-/// others.
+/// Creates an MLIR context for use with this crate. It has every upstream dialect, and allows
+/// operations of unregistered dialects.
 pub fn context() -> melior::Context {
     let dialects = DialectRegistry::new();
     utility::register_all_dialects(&dialects);
@@ -69,7 +69,7 @@ pub fn context() -> melior::Context {
     context
 }
 
-/// A copy of `module` in MLIR, which MLIR has verified.
+/// Copies `module` into MLIR, which verifies it.
 pub fn to_melior<'c>(
     module: &Module,
     context: &'c melior::Context,
@@ -79,7 +79,7 @@ pub fn to_melior<'c>(
     parsed.ok_or_else(|| Error::Mlir("it gives no reason".into()))
 }
 
-/// A copy of `module` in Pebble, which Pebble has verified.
+/// Copies `module` into Pebble, which verifies it.
 pub fn from_melior(
     module: &melior::ir::Module<'_>,
     context: &Arc<Context>,
@@ -94,8 +94,8 @@ pub fn from_melior(
 
 /// Compiles a module of the `llvm` dialect to native code, at an optimization level from 0 to 3.
 ///
-/// [`ExecutionEngine::new`] returns normally where it fails, and the first call then crashes. This
-/// gives an error instead.
+/// [`ExecutionEngine::new`] returns normally even if compilation fails, and the first call then
+/// crashes. This function returns an error instead.
 pub fn jit(
     module: &melior::ir::Module<'_>,
     optimization_level: usize,

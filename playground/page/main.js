@@ -1,182 +1,226 @@
-// The playground: each edit converts and checks again, and goes into the URL.
+// The playground: each edit runs the passes and the checks again, and is kept.
 
-import { byId, html } from "../../conversion/src/trace/viewer/dom.js";
+import { byId } from "../../conversion/src/trace/viewer/dom.js";
+import { makeEnlargeable } from "../../conversion/src/trace/viewer/frame.js";
 import { Viewer } from "../../conversion/src/trace/viewer/viewer.js";
-import { readLink, writeLink } from "./link.js";
-import { modeOf, withMark, withMode } from "./options.js";
+import { Checker } from "./checker.js";
+import { copyOnClick } from "./clipboard.js";
+import { programOf, takes, unquoted } from "./command.js";
+import { Fields } from "./fields.js";
+import { Keeper } from "./history.js";
+import { Menu } from "./menu.js";
+import { modeOf, nextMark, withMark, withMode } from "./options.js";
+import { OutputPane } from "./output.js";
 import { loadLibrary, Runner } from "./runner.js";
 
-/** @import { Finding, OutputKind, Setup } from "./protocol.d.ts" */
+/** @import { Marker } from "../../conversion/src/trace/viewer/listing.js" */
+/** @import { Run, Trace } from "../../conversion/src/trace/viewer/trace.d.ts" */
+/** @import { Setup } from "./protocol.d.ts" */
 
 /** Milliseconds without a key before typing takes effect. */
-const PAUSE = 200;
+const PAUSE = 150;
 
-const STATUSES = {
-  module: { className: "badge legal", textContent: "✓ succeeds" },
-  table: { className: "badge", textContent: "nothing is changed" },
-  errors: { className: "badge illegal", textContent: "✗ fails" },
+/** @type {Trace} */
+const NO_TRACE = {
+  format: "pebble-trace",
+  version: 1,
+  conversions: [],
+  other_passes: [],
+  errors: [],
 };
-
-const fields = {
-  pass: /** @type {HTMLSelectElement} */ (byId("pass")),
-  options: /** @type {HTMLInputElement} */ (byId("options")),
-  ir: /** @type {HTMLTextAreaElement} */ (byId("ir")),
-  rules: /** @type {HTMLTextAreaElement} */ (byId("rules")),
-};
-const menu = /** @type {HTMLSelectElement} */ (byId("examples"));
-const modeButtons = [...byId("modes").querySelectorAll("button")];
 
 const library = await loadLibrary();
-const converter = new Runner(library);
-const validator = new Runner(library);
-const ruleChecker = new Runner(library);
-const examples = await converter.run("examples", null);
-/** The text that the rules' verdicts are for. @type {string | undefined} */
-let checkedRules;
+const [converter, tracer] = [new Runner(library), new Runner(library)];
+const checker = new Checker(library);
+const [examples, vocabulary] = await Promise.all([
+  converter.run("examples", null),
+  tracer.run("vocabulary", null),
+]);
 
-const saveSoon = afterPause(save);
+/** The stop that the next trace opens at, if it is not to stay where it is. @type {number | undefined} */
+let nextPlace;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let pause;
+/** The options that each pass last had, since one's seldom suit another. @type {Map<string, string>} */
+const optionsOfPass = new Map();
+let lastPass = "";
+
+const fields = new Fields(vocabulary, onEdit);
+const keeper = new Keeper(() => ({
+  setup: { ...fields.read(), pass: lastPass },
+  place: nextPlace ?? viewer.place,
+}));
+const output = new OutputPane(showOutput);
+const menu = new Menu(examples, (setup) => {
+  keeper.branch();
+  optionsOfPass.clear();
+  load(setup, 0);
+});
+const results = byId("results");
 const viewer = new Viewer(byId("viewer"), {
-  onMark: (name, isLegal) => setOptions(withMark(fields.options.value, name, isLegal)),
-  onMove: saveSoon,
+  markerFor,
+  onMove: () => keeper.keep(),
+  extra: results,
 });
-byId("viewer").append(byId("output-pane"));
+const modeButtons = [...byId("modes").querySelectorAll("button")];
+const editing = /** @type {HTMLInputElement} */ (byId("editing"));
 
-menu.append(...examples.map(({ title }) => new Option(title)));
-menu.addEventListener("change", () => {
-  openExample(menu.selectedIndex - 1);
-  // The arrow keys should now step, not choose another example.
-  menu.blur();
-});
-for (const field of Object.values(fields)) {
-  field.addEventListener("input", () => (byId("output").ariaBusy = "true"));
-  field.addEventListener("input", afterPause(update));
-  field.addEventListener("keyup", (event) => {
-    if (event instanceof KeyboardEvent && event.key === "Escape") field.blur();
-  });
+for (const section of document.querySelectorAll("section")) {
+  if (section.dataset.title) makeEnlargeable(section, section.dataset.title);
 }
 for (const button of modeButtons) {
-  button.addEventListener("click", () => setOptions(withMode(fields.options.value, button.value)));
+  button.addEventListener("click", () => changeOptions((it) => withMode(it, button.value)));
 }
-byId("share").addEventListener("click", share);
-// A pending save may have overwritten the address by the time this event arrives.
-addEventListener("hashchange", (event) => openLink(new URL(event.newURL).hash));
-openLink(location.hash);
+fields.pass.addEventListener("change", () => {
+  keeper.branch();
+  optionsOfPass.set(lastPass, fields.options.value);
+  load({ ...fields.read(), options: optionsOfPass.get(fields.pass.value) ?? "" });
+});
+editing.addEventListener("change", placeChecker);
+copyOnClick("share", () => {
+  if (!keeper.save()) throw new Error("Too long for a link");
+  return location.href;
+});
+addEventListener("popstate", arrive);
+placeChecker();
+arrive();
 
-/** @param {string} hash */
-function openLink(hash) {
-  if (hash === "") return openExample(0);
+/** Opens the entry of the history that the browser has gone to. */
+function arrive() {
   try {
-    const { setup, place } = readLink(hash);
-    load(setup, place);
+    const state = keeper.arrive() ?? { setup: menu.examples[0], place: 0 };
+    if (state.setup) load(state.setup, state.place);
   } catch (error) {
-    showFailure(/** @type {Error} */ (error));
+    lastPass = fields.pass.value;
+    wait();
+    refuse(/** @type {Error} */ (error));
   }
-}
-
-/** @param {number} index */
-function openExample(index) {
-  const example = examples[index];
-  if (example) load(example.setup, 0);
 }
 
 /**
  * @param {Setup} setup
- * @param {number} place
+ * @param {number} [place]
  */
 function load(setup, place) {
-  for (const name of /** @type {const} */ (["pass", "options", "ir", "rules"])) {
-    fields[name].value = setup[name];
-  }
-  update(place);
-}
-
-/** @param {string} options */
-function setOptions(options) {
-  fields.options.value = options;
+  nextPlace = place ?? nextPlace;
+  fields.write(setup);
+  lastPass = setup.pass;
+  wait();
+  keeper.keep();
   update();
 }
 
-/** @returns {Setup} */
-function currentSetup() {
-  const { pass, options, ir, rules } = fields;
-  return { pass: pass.value, options: options.value, ir: ir.value, rules: rules.value };
+/** @param {boolean} isPastedOptions */
+function onEdit(isPastedOptions) {
+  wait();
+  keeper.keep();
+  pause = setTimeout(() => (isPastedOptions ? load(bareSetup()) : update()), PAUSE);
 }
 
-/** @param {number} place The stop to show. An edit keeps the start or the end in view. */
-function update(place = viewer.place === 0 ? 0 : Infinity) {
-  const setup = currentSetup();
-  const mode = modeOf(setup.options) ?? (setup.pass === "convert" ? "partial" : "full");
-  for (const button of modeButtons) button.ariaPressed = `${button.value === mode}`;
-  menu.selectedIndex =
-    1 + examples.findIndex((it) => it.setup.ir === setup.ir && it.setup.rules === setup.rules);
-
-  byId("output").ariaBusy = "true";
-  converter.run("convert", setup).then(({ kind, output, trace }) => {
-    viewer.show(JSON.parse(trace), place);
-    showOutput(output, kind);
-    saveSoon();
-  }, showFailure);
-  showFindings(byId("function-findings"), "the conversion", validator.run("validate", setup));
-  if (setup.rules !== checkedRules) {
-    checkedRules = setup.rules;
-    showFindings(byId("rule-findings"), "the rules", ruleChecker.run("check_rules", setup.rules));
+/** The setup with bare options, or else as it is, for `update` to refuse. */
+function bareSetup() {
+  try {
+    return unquoted(fields.read(), vocabulary);
+  } catch {
+    return fields.read();
   }
 }
 
+/** @param {(options: string) => string} change */
+function changeOptions(change) {
+  const setup = bareSetup();
+  keeper.branch();
+  load({ ...setup, options: change(setup.options) });
+}
+
 /**
- * @param {string} text
- * @param {OutputKind} kind
+ * The options are those of the first pass, so only its labels are buttons.
+ * @param {Run} run
+ * @returns {Marker | undefined}
  */
-function showOutput(text, kind) {
-  const output = Object.assign(byId("output"), { textContent: text, ariaBusy: "false" });
-  // The reasons of an analysis wrap within their column. No other table wraps.
-  const column = kind === "table" ? text.indexOf("would legalize") : 0;
-  output.style.textIndent = `${Math.max(column, 0)}ch hanging each-line`;
-  output.style.whiteSpace = column < 0 ? "pre" : "";
-  Object.assign(byId("status"), STATUSES[kind]);
+function markerFor(run) {
+  const { pass, options } = bareSetup();
+  const ownRuns = modeOf(options) === "compare" ? 3 : 1;
+  if (run.order >= ownRuns || !takes(vocabulary, pass, "legal")) return undefined;
+  return (name, legality) => {
+    const mark = nextMark(options, name, legality === "legal" || legality === "recursively legal");
+    return {
+      title: mark ? `Make ${name} ${mark}` : `Take the mark off ${name}`,
+      apply: () => changeOptions((it) => withMark(it, name, mark)),
+    };
+  };
+}
+
+/** Without the editors the checker goes beside the result. */
+function placeChecker() {
+  // An enlarged editor would leave the window empty.
+  document.querySelector("aside .enlarged .enlarge")?.dispatchEvent(new Event("click"));
+  if (editing.checked) byId("command-pane").before(byId("checker-pane"));
+  else results.append(byId("checker-pane"));
+}
+
+/** Drops the jobs in hand, and takes back what was said of the last setup. */
+function wait() {
+  clearTimeout(pause);
+  converter.drop();
+  tracer.drop();
+  output.wait();
+  checker.wait(fields.rules.value);
+  byId("viewer").ariaBusy = "true";
+  menu.follow(fields.read());
+  const { pass, options } = bareSetup();
+  const mode = modeOf(options) ?? (pass === "convert" ? "partial" : "full");
+  for (const button of modeButtons) {
+    button.disabled = !takes(vocabulary, pass, "mode");
+    button.ariaPressed = `${!button.disabled && button.value === mode}`;
+  }
+}
+
+function currentProgram() {
+  return programOf(unquoted(fields.read(), vocabulary), vocabulary);
+}
+
+/** The checks come last, since they can take all the time that they get. */
+async function update() {
+  try {
+    const program = currentProgram();
+    showOutput();
+    showTrace(await tracer.run("trace", program));
+    checker.check(program);
+  } catch (error) {
+    refuse(/** @type {Error} */ (error));
+  }
+}
+
+async function showOutput() {
+  output.wait();
+  try {
+    const program = currentProgram();
+    const reply = await converter.run(output.view, program);
+    output.show(reply, program);
+    fields.mark(reply.diagnostics);
+  } catch (error) {
+    showError(/** @type {Error} */ (error));
+  }
+}
+
+/** @param {Trace} trace */
+function showTrace(trace) {
+  viewer.show(trace, nextPlace);
+  nextPlace = undefined;
+  byId("viewer").ariaBusy = "false";
 }
 
 /** @param {Error} error */
-function showFailure(error) {
-  viewer.show({ format: "pebble-trace", version: 1, conversions: [] });
-  showOutput(error.message, "errors");
+function refuse(error) {
+  converter.drop();
+  showTrace({ ...NO_TRACE, errors: [error.message] });
+  showError(error);
+  checker.clear();
 }
 
-/**
- * @param {HTMLElement} list
- * @param {string} subject
- * @param {Promise<Finding[]>} coming
- */
-async function showFindings(list, subject, coming) {
-  list.ariaBusy = "true";
-  list.replaceChildren(html("p", "empty", `Checking ${subject}…`));
-  const findings = await coming.catch((error) => [{ verdict: "unknown", text: error.message }]);
-  list.replaceChildren(...findings.map(({ verdict, text }) => html("pre", verdict, text)));
-  list.ariaBusy = "false";
-}
-
-function save() {
-  history.replaceState(null, "", writeLink(currentSetup(), viewer.place));
-}
-
-async function share() {
-  save();
-  const button = byId("share");
-  try {
-    await navigator.clipboard.writeText(location.href);
-    button.textContent = "Copied";
-  } catch {
-    button.textContent = "Copy the address bar";
-  }
-  setTimeout(() => (button.textContent = "Copy link"), 2000);
-}
-
-/** @param {() => void} action */
-function afterPause(action) {
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  let timer;
-  return () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => action(), PAUSE);
-  };
+/** @param {Error} error */
+function showError({ message }) {
+  output.show({ kind: "errors", text: message, ending: null, diagnostics: [], flags: [] });
+  fields.mark([]);
 }

@@ -26,6 +26,15 @@ export class Runner {
     this.#library = library;
   }
 
+  /** Drops the job in hand, if there is one. */
+  drop() {
+    if (!this.#isBusy) return;
+    this.#worker.onmessage = null;
+    this.#worker.terminate();
+    this.#worker = new Worker(WORKER_URL);
+    this.#isBusy = false;
+  }
+
   /**
    * The promise of a dropped job never settles.
    * @template {keyof Jobs} Job
@@ -34,15 +43,12 @@ export class Runner {
    * @returns {Promise<Jobs[Job]["reply"]>}
    */
   run(job, input) {
-    if (this.#isBusy) {
-      this.#worker.terminate();
-      this.#worker = new Worker(WORKER_URL);
-    }
+    this.drop();
     this.#isBusy = true;
     return new Promise((resolve, reject) => {
       this.#worker.onmessage = ({ data }) => {
         this.#isBusy = false;
-        resolve(data);
+        resolve(JSON.parse(data));
       };
       this.#worker.onerror = (event) => {
         event.preventDefault();

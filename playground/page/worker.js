@@ -11,5 +11,5 @@ addEventListener("message", ({ data: { library, request } }) => {
   };
   const bytes = new TextEncoder().encode(JSON.stringify(request));
   buffer(bytes.length).set(bytes);
-  postMessage(JSON.parse(new TextDecoder().decode(buffer(playground_respond()))));
+  postMessage(new TextDecoder().decode(buffer(playground_respond())));
 });

@@ -1,4 +1,4 @@
-//! The functions that `page/worker.js` calls. A request and its reply are JSON in one buffer.
+//! The functions that `page/worker.js` calls. Requests and replies are JSON in one shared buffer.
 
 // Exporting is sound because no other symbol has these names. The worker touches the buffer only
 // between calls, when Rust holds no reference to it.
@@ -10,7 +10,7 @@ thread_local! {
     static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Makes the buffer `length` bytes long, and gives its address.
+/// Resizes the buffer to `length` bytes, and returns its address.
 #[unsafe(no_mangle)]
 extern "C" fn playground_buffer(length: usize) -> *mut u8 {
     BUFFER.with_borrow_mut(|buffer| {
@@ -19,12 +19,12 @@ extern "C" fn playground_buffer(length: usize) -> *mut u8 {
     })
 }
 
-/// Replaces the request in the buffer with its reply, and gives the length of that.
+/// Replaces the request in the buffer with its reply, and returns the reply's length.
 #[unsafe(no_mangle)]
 extern "C" fn playground_respond() -> usize {
     BUFFER.with_borrow_mut(|buffer| {
         let request = serde_json::from_slice(buffer).expect("the page sends a request");
-        *buffer = crate::respond(request).to_string().into_bytes();
+        *buffer = crate::respond(request);
         buffer.len()
     })
 }

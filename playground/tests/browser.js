@@ -1,15 +1,18 @@
-// What the tests of both pages share: Chromium, and looking at the viewer.
+// What the tests in Chromium share: the browser, and looking at the viewer.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import path from "node:path";
 import { after, afterEach } from "node:test";
 import { chromium } from "playwright-core";
+import { findProgram, PLAYGROUND } from "./programs.js";
 
 /** @import { Page } from "playwright-core" */
 
-export const CHECKOUT = path.resolve(import.meta.dirname, "../..");
-export const TARGET = path.resolve(CHECKOUT, process.env.CARGO_TARGET_DIR ?? "target");
+/** A projector, half of a laptop's screen, and a phone. */
+export const SIZES = [
+  { width: 1280, height: 720 },
+  { width: 640, height: 720 },
+  { width: 390, height: 844 },
+];
 
 /** Markup in each place where the input's text reaches a page. */
 export const HOSTILE_TEXT = "</script><img src=x onerror=alert(1)><!--";
@@ -20,8 +23,7 @@ export const HOSTILE_IR = `
   }`;
 
 const browser = await chromium.launch({
-  executablePath:
-    process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+  executablePath: process.env.CHROMIUM ?? findProgram("chromium"),
 });
 after(() => browser.close());
 
@@ -37,8 +39,12 @@ afterEach(async () => {
  * @param {string} url
  */
 export async function open(url) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, offline: true });
-  page.setDefaultTimeout(60_000);
+  const page = await browser.newPage({
+    viewport: { width: 1280, height: 720 },
+    offline: true,
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+  page.setDefaultTimeout(30_000);
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
@@ -64,9 +70,79 @@ export async function textOf(page, selector) {
  * @param {string} words
  */
 export async function stepTo(page, words) {
-  for (let steps = 0; steps < 100; steps++) {
+  for (let steps = 0; steps < 200; steps++) {
     if ((await textOf(page, ".caption")).startsWith(words)) return;
     await page.keyboard.press("ArrowRight");
   }
   assert.fail(`no step says "${words}"`);
+}
+
+/**
+ * Waits until `selector` holds `text`.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {string | RegExp} text
+ */
+export async function sees(page, selector, text) {
+  await page
+    .locator(selector, { hasText: text })
+    .first()
+    .waitFor()
+    .catch(async () => assert.fail(`no ${text} in ${selector}: ${await textOf(page, selector)}`));
+}
+
+/**
+ * Whether the middle of the element is in the window, with nothing over it.
+ * @param {Page} page
+ * @param {string} selector
+ */
+export function isInSight(page, selector) {
+  return page.locator(selector).evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+}
+
+/**
+ * Waits until the playground shows the output and the trace of what it holds.
+ * @param {Page} page
+ */
+export async function settled(page) {
+  await page.locator("#viewer[aria-busy=false] #output[aria-busy=false]").waitFor();
+  return page;
+}
+
+/** @param {Record<string, string>} fields */
+export async function openLink(fields) {
+  return settled(await open(`${PLAYGROUND}#${new URLSearchParams({ v: "1", ...fields })}`));
+}
+
+/** @param {number} number As in the guide. */
+export async function openExample(number) {
+  const page = await settled(await open(PLAYGROUND));
+  if (number > 1) await page.selectOption("#examples", { index: number });
+  return settled(page);
+}
+
+/**
+ * The text in one of the playground's editors, if it is short enough to be drawn whole.
+ * @param {Page} page
+ * @param {string} editor
+ */
+export function valueOf(page, editor) {
+  return textOf(page, `${editor} .cm-line:not(:has(.cm-placeholder))`);
+}
+
+/**
+ * Pastes `text` over all that is in `editor`.
+ * @param {Page} page
+ * @param {string} editor
+ * @param {string} text
+ */
+export async function edit(page, editor, text) {
+  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await page.focus(editor);
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press(text === "" ? "Delete" : "Control+v");
+  await settled(page);
 }

@@ -1,4 +1,4 @@
-//! The scalars that go into a run and come out of it, and their text.
+//! The scalar arguments and results of a run, and how they are parsed and printed.
 
 use std::fmt;
 
@@ -9,40 +9,45 @@ use pebble_ir::meaning::{Form, Precision, Shape, Sort};
 
 use crate::scalar::float;
 
-/// One scalar. A vector or struct is a run of them.
+/// One scalar value. A vector or struct is a sequence of scalars.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Datum {
     /// Poison, of any sort.
     Poison,
-    /// An integer. It is shown signed, but for `i1`, which is 0 or 1.
+    /// An integer. It is displayed as signed, except for `i1`, which is displayed as 0 or 1.
     Int(Int),
-    /// A float, by its bits. A NaN with a payload of its own is shown by them, as in `nan:0x7e01`.
+    /// A float, stored as its bits. A NaN with a non-default payload is displayed with its bits, as
+    /// in `nan:0x7e01`.
     Float(Precision, u64),
-    /// A pointer: what it points into, and how many bytes in.
+    /// A pointer: the object that it points into, and the offset in bytes.
     Pointer(Base, u64),
 }
 
-/// What a pointer points into, in terms that two programs share.
+/// The object that a pointer points into, identified in a way that is comparable between two
+/// programs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Base {
-    /// Nothing.
+    /// No object.
     Null,
-    /// A buffer of the caller's, by its number. It holds 4096 arbitrary, fixed bytes.
+    /// A buffer that the caller provides, by its number. Unless a counterexample says otherwise, it
+    /// holds 4096 arbitrary, fixed bytes.
     Buffer(usize),
     /// A function or a global.
     Symbol(Box<str>),
     /// Constant memory with these bytes, whose address does not matter.
     Constant(Box<[u8]>),
-    /// A constant that other modules cannot name, by its name, its alignment and its bytes.
+    /// A constant that other modules cannot reference: its name, alignment and bytes.
     Private(Box<str>, u64, Box<[u8]>),
-    /// A function's own memory.
+    /// Memory that the function allocated.
     Local,
+    /// Memory that the function allocated and that has escaped, numbered in order of escape.
+    Escaped(usize),
 }
 
 impl Datum {
-    /// The scalar of `sort` with these bits. A pointer made so points into nothing.
+    /// Creates the scalar of `sort` with these bits. A pointer gets the base `Null`.
     pub fn from_bits(sort: Sort, bits: Int) -> Datum {
         let word = || bits.to_u64().unwrap_or(0);
         match sort {
@@ -75,10 +80,10 @@ impl Datum {
         }
     }
 
-    /// Whether a target may give `other` where its source gives this.
+    /// Whether `other` refines this value.
     pub(crate) fn allows(&self, other: &Datum) -> bool {
         match (self, other) {
-            // Whoever reads past the source's bytes has undefined behavior, so more may follow.
+            // Reading past the source's bytes is undefined behavior, so the target may have more.
             (
                 Datum::Pointer(Base::Constant(ours), at),
                 Datum::Pointer(Base::Constant(theirs), to),
@@ -87,7 +92,8 @@ impl Datum {
         }
     }
 
-    /// The values of `sort` at which operations tend to go wrong, starting with zero. Poison is not among them.
+    /// Returns the edge values of `sort`, at which operations tend to go wrong. Zero comes first,
+    /// and poison is not included.
     pub fn edges(sort: Sort) -> Vec<Datum> {
         let all = match sort {
             Sort::Bits(width) => integer_edges(width),
@@ -183,11 +189,12 @@ impl fmt::Display for Base {
             Base::Symbol(name) | Base::Private(name, ..) => write!(out, "@{}", name.escape_debug()),
             Base::Constant(bytes) => write!(out, "\"{}\"", bytes.escape_ascii()),
             Base::Local => out.write_str("local"),
+            Base::Escaped(number) => write!(out, "local{number}"),
         }
     }
 }
 
-/// The text of each value of these shapes, whose scalars are `scalars`. An aggregate is in brackets.
+/// Groups `scalars` into values of these shapes, and formats each value. Aggregates get brackets.
 pub(crate) fn show_values<'a>(
     shapes: impl IntoIterator<Item = &'a Shape>,
     scalars: &[Datum],

@@ -1,11 +1,11 @@
-//! Sets of scalars to enumerate, and the odometer that enumerates the decisions of a run.
+//! Sets of scalars to enumerate, and the enumeration of a run's nondeterministic decisions.
 
 use pebble_ir::Int;
 use pebble_ir::meaning::{Precision, Sort};
 
 use crate::Datum;
 
-/// A decision of more bits than this is tried at its edge values alone.
+/// A decision wider than this many bits is tried only at its edge values.
 const WIDEST_DECISION: u32 = 16;
 
 /// Scalars in a fixed order.
@@ -22,7 +22,7 @@ pub(crate) enum Domain {
 }
 
 impl Domain {
-    /// The number of scalars, if that fits a word.
+    /// The number of scalars, if it fits in a `u64`.
     pub fn len(&self) -> Option<u64> {
         match self {
             Domain::All { sort, poison } => Some(patterns(*sort)? + u64::from(*poison)),
@@ -61,14 +61,16 @@ impl Domain {
     }
 }
 
-/// The number of values of `sort`, if that fits a word with room for poison.
+/// The number of values of `sort`, if it fits in a `u64` with room for poison.
 fn patterns(sort: Sort) -> Option<u64> {
     1u64.checked_shl(sort.width())
 }
 
-/// What a run is told whenever it needs a scalar that its arguments do not fix.
+/// Supplies the scalars that a run needs and that its arguments do not determine, such as
+/// nondeterministic choices and the results of unknown functions.
 ///
-/// Runs repeat with the same decisions until [`advance`](Self::advance), which moves on depth first.
+/// Each run gets the same decisions until [`advance`](Self::advance) moves to the next sequence, in
+/// depth-first order.
 #[derive(Debug, Default)]
 pub(crate) struct Decisions {
     /// The first decisions of each run, which are not enumerated.
@@ -92,7 +94,7 @@ impl Decisions {
         Decisions { preset, ..Decisions::default() }
     }
 
-    /// Any scalar of `sort`.
+    /// Returns the next decision, which may be any scalar of `sort`.
     pub fn next(&mut self, sort: Sort, poison: bool) -> Datum {
         let is_wide = sort.width() > WIDEST_DECISION;
         self.partial |= is_wide && self.taken.len() >= self.preset.len();
@@ -106,7 +108,7 @@ impl Decisions {
         datum
     }
 
-    /// One of the floats in `options`, which is the first if a preset is none of them.
+    /// Returns one of the floats in `options`. A preset that is not among them selects the first.
     pub fn among(&mut self, format: Precision, options: &[u64]) -> u64 {
         let all = || Domain::Only(options.iter().map(|&bits| Datum::Float(format, bits)).collect());
         let wanted = self.decide(Sort::Float(format), all).bits().and_then(|bits| bits.to_u64());
@@ -153,7 +155,7 @@ impl Decisions {
     }
 }
 
-/// `datum`, or the scalar of `sort` with its low bits.
+/// Returns `datum` if it has `sort`, and otherwise a scalar of `sort` made from its low bits.
 fn fit(datum: &Datum, sort: Sort) -> Datum {
     if datum.fits(sort) {
         return datum.clone();

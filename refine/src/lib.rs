@@ -1,5 +1,5 @@
-//! Pebble's interpreter and refinement checkers. They read the core language that meanings are written
-//! in, and know no dialect.
+//! Pebble's interpreter and refinement checkers. They work on the core language in which the
+//! meanings (formal semantics) of ops are written, so they do not depend on any dialect.
 //!
 //! | To | Use |
 //! |---|---|
@@ -41,6 +41,7 @@ mod outcome;
 pub mod patterns;
 mod routine;
 mod scalar;
+mod scene;
 pub mod smt;
 mod validate;
 

@@ -1,11 +1,11 @@
-//! A function, translated to core code together with all that it can reach.
+//! A function translated to core code, together with every symbol that it can reach.
 
 use std::sync::OnceLock;
 
 use pebble_ir::interfaces::ValueShape;
 use pebble_ir::meaning::code::{
-    Body, Contents, Function, Global, Inst, Obscurity, Parameter, Program, Symbol, SymbolId,
-    SymbolKind, Terminator, Translator,
+    Body, Contents, Function, Global, Inst, Obscurity, Parameter, Program, Storage, Symbol,
+    SymbolId, SymbolKind, Terminator, Translator,
 };
 use pebble_ir::meaning::{Environment, Promises, Sort, Stream};
 use pebble_ir::{Diagnostic, Module, Op, SymbolTable, Value, suggest};
@@ -14,13 +14,14 @@ use crate::datum::show_values;
 use crate::scalar::{Bytecode, Machine};
 use crate::{Datum, End, Limits, Outcome};
 
-pub(crate) const INDIRECT_CALL: &str = "a declaration with attributes is called through a pointer";
+pub(crate) const INDIRECT_CALL: &str =
+    "an external function with attributes is called through a pointer";
 
 /// A function that is ready to be run or checked. It owns its code, so its module may change afterwards.
 #[derive(Debug)]
 pub struct Routine {
     program: Program,
-    /// The bytecode of each symbol, once a run has needed it.
+    /// The bytecode of each symbol, compiled on first use.
     bytecode: Vec<OnceLock<Bytecode>>,
     has_state: bool,
     entry: SymbolId,
@@ -28,14 +29,16 @@ pub struct Routine {
     param_names: Vec<String>,
     param_sorts: Vec<Sort>,
     result_sorts: Vec<Sort>,
-    /// For each parameter whose type lists [samples](ValueShape::samples), its first scalar and those.
+    /// For each parameter whose type lists [samples](ValueShape::samples), the index of its first
+    /// scalar and the samples.
     pub(crate) samples: Vec<(usize, Vec<Vec<Option<i64>>>)>,
 }
 
 impl Routine {
-    /// The function that `function` defines in `module`, which must be valid.
+    /// Translates the op `function` of `module`, which must be valid.
     ///
-    /// Ops without a meaning are no error here: a run that reaches one ends as [`End::Unsupported`].
+    /// An op without a meaning is not an error here. A run that reaches one ends as
+    /// [`End::Unsupported`].
     pub fn new(
         module: &Module,
         function: Op,
@@ -49,7 +52,7 @@ impl Routine {
         }
     }
 
-    /// The function called `name`, without its `@`, at the top level of `module`.
+    /// Translates the top-level function of `module` called `name`, which is given without its `@`.
     pub fn named(
         module: &Module,
         name: &str,
@@ -70,7 +73,7 @@ impl Routine {
         Routine::of_program(translator.translate(op), module, op)
     }
 
-    /// A function that returns the first contents of `global`.
+    /// Creates a function that returns the initial contents of `global`.
     pub(crate) fn reading(translator: &mut Translator<'_>, module: &Module, global: Op) -> Routine {
         Routine::of_program(translator.translate_contents(global), module, global)
     }
@@ -92,8 +95,8 @@ impl Routine {
             start += param.shape.scalar_count() as usize;
         }
         let may_change =
-            |kind: &SymbolKind| matches!(kind, SymbolKind::Global(global) if !global.constant);
-        let has_globals = program.symbols.iter().any(|symbol| may_change(&symbol.kind));
+            |it: &Symbol| matches!(it.kind, SymbolKind::Global(_)) && it.fixed().is_none();
+        let has_globals = program.symbols.iter().any(may_change);
         Routine {
             bytecode: program.symbols.iter().map(|_| OnceLock::new()).collect(),
             has_state: has_globals || param_sorts.contains(&Sort::Pointer),
@@ -133,6 +136,12 @@ impl Routine {
         &self.param_sorts
     }
 
+    /// The name of parameter `index`, with its `%`.
+    #[doc(hidden)]
+    pub fn param_name(&self, index: usize) -> &str {
+        &self.param_names[index]
+    }
+
     /// The sorts of the scalars of all results.
     pub fn result_sorts(&self) -> &[Sort] {
         &self.result_sorts
@@ -155,25 +164,25 @@ impl Routine {
         words.into_iter().zip(&self.param_sorts).map(parse).collect()
     }
 
-    /// The text of each result, given the scalars of all.
+    /// Formats each result, given the flattened scalars of all results.
     pub fn show_results(&self, scalars: &[Datum]) -> Vec<String> {
         show_values(self.function().into_iter().flat_map(|f| &f.results).map(|r| &r.shape), scalars)
     }
 
-    /// The name and text of each argument, given the scalars of all.
+    /// Returns the name and text of each argument, given the flattened scalars of all arguments.
     pub(crate) fn show_arguments(&self, scalars: &[Datum]) -> Vec<(String, String)> {
         let shapes = self.function().into_iter().flat_map(|f| &f.params).map(|p| &p.shape);
         self.param_names.iter().cloned().zip(show_values(shapes, scalars)).collect()
     }
 
-    /// Runs the function and collects its events. Every choice is zero, and so is whatever an unknown
-    /// function returns.
+    /// Runs the function and collects its events. Nondeterministic choices and the results of
+    /// unknown functions are all zero.
     pub fn run(&self, arguments: &[Datum], limits: &Limits) -> Outcome {
         Machine::new(self, *limits).run(arguments)
     }
 
-    /// Runs the function as a process would: output goes to `write` at once, which gives `false` to stop
-    /// the run, and a call of an unknown function is [`End::Unsupported`].
+    /// Runs the function like a process. Output is passed to `write` immediately, which can return
+    /// `false` to stop the run. Calling an unknown function ends the run as [`End::Unsupported`].
     pub fn run_to(
         &self,
         arguments: &[Datum],
@@ -213,9 +222,14 @@ impl Routine {
         })
     }
 
-    /// Whether it calls sine or one of its kin.
+    /// Whether it calls a math library function such as sine.
     pub(crate) fn uses_library(&self) -> bool {
         self.instructions().any(|it| matches!(it, Inst::Obscure { by: Obscurity::Library(_), .. }))
+    }
+
+    /// Whether it turns a pointer into an integer.
+    pub(crate) fn reads_address(&self) -> bool {
+        self.instructions().any(|it| matches!(it, Inst::AddressOf(..)))
     }
 
     /// Whether some function or call promises to return.
@@ -223,10 +237,18 @@ impl Routine {
         let functions = (0..self.program.symbols.len() as u32)
             .filter_map(|id| self.program.function(SymbolId(id)));
         let calls = self.instructions().filter_map(|inst| match inst {
-            Inst::Call(call) => Some(call.promises),
+            Inst::Call(call) => Some(call.contract.whole),
             _ => None,
         });
-        functions.map(|it| it.promises).chain(calls).any(|it| it.contains(Promises::RETURNS))
+        functions.map(|it| it.contract.whole).chain(calls).any(|it| it.contains(Promises::RETURNS))
+    }
+
+    /// Whether it has heap allocations, and all of them may fail.
+    pub(crate) fn may_run_out(&self) -> bool {
+        let count = |is_one: fn(&&Inst) -> bool| self.instructions().filter(is_one).count();
+        let fallible = count(|it| matches!(it, Inst::RunsOut(_)));
+        fallible > 0
+            && fallible >= count(|it| matches!(it, Inst::Allocate { storage: Storage::Heap, .. }))
     }
 
     pub(crate) fn symbol(&self) -> &Symbol {
@@ -253,7 +275,7 @@ impl Routine {
     }
 }
 
-/// The name of a block argument in the text that it was read from.
+/// Returns the name that a block argument has in the source text.
 fn written_name(module: &Module, argument: Value) -> Option<&str> {
     let (source, offset) = module.source_offset(module.value_location(argument))?;
     let rest = source.text().get(offset..).filter(|rest| rest.starts_with('%'))?;

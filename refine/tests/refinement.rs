@@ -23,7 +23,7 @@ fn parse(text: &str) -> Module {
         .unwrap_or_else(|error| panic!("{}", error.render(&context)))
 }
 
-/// Calls `check` with the pair of two bodies of one signature.
+/// Calls `check` with a pair of functions that have this signature and these bodies.
 fn with_pair<R>(
     signature: &str,
     source: &str,
@@ -42,7 +42,7 @@ fn with_pair<R>(
     check(Pair::new(&source, &target).unwrap())
 }
 
-/// The report on all inputs, which must not depend on the lanes.
+/// Returns the report on all inputs, and checks that the lane engine does not change the verdict.
 fn report(signature: &str, source: &str, target: &str) -> String {
     with_pair(signature, source, target, |pair| {
         let mut budget = Budget::default();

@@ -1,7 +1,7 @@
-//! `pebble-check` as a library, for a tool that checks your patterns too.
+//! `pebble-check` as a library, for building a tool that also checks your own patterns.
 
+mod audit;
 mod flags;
-
 mod solver;
 mod undef;
 
@@ -20,6 +20,7 @@ use pebble_refine::patterns::{self, Options, Report, Status};
 use pebble_refine::{Budget, Pair, Routine, Validator, Verdict};
 use rayon::prelude::*;
 use serde_json::json;
+use undef::UndefCheck;
 
 use crate::cli::{self, Input};
 
@@ -29,11 +30,12 @@ enum Exit {
     Invalid = 1,
     BadInput = 2,
     Unknown = 3,
+    ToolBroke = 4,
 }
 
-/// Runs a program called `name` that is to `registry` what `pebble-check` is to
-/// [`registry`](crate::registry), on the arguments of this process. `externals` gives meanings to
-/// the functions that lowered code declares.
+/// Runs a tool like `pebble-check` on this process's arguments. The tool is called `name`, and uses
+/// `registry` instead of the default [`registry`](crate::registry). `externals` gives meanings to
+/// the external functions that lowered code declares.
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {
@@ -64,16 +66,18 @@ pub fn check_main(name: &'static str, registry: &Registry, externals: Externals)
     ExitCode::from(exit as u8)
 }
 
-/// For a `#[test]`: checks each pattern and fold of `registry` that has `filter` in its own name,
-/// its root's or its set's. It is [`patterns::assert_correct`] with [`Options::quick`] and the
-/// meanings of the runtime's functions.
+/// Checks patterns and folds in a `#[test]`. It covers each one in `registry` whose name, root op
+/// name or pattern set name contains `filter`. This is [`patterns::assert_correct`] with
+/// [`Options::quick`] and the meanings of the runtime's functions.
 ///
 /// ```
 /// pebble_opt::assert_patterns_correct(&pebble_opt::registry(), "pebble-not-to-arith");
 /// ```
 ///
 /// # Panics
-/// With the counterexample, if a pattern is wrong. Also if one never applies or stays undecided.
+///
+/// Panics with the counterexample if a pattern is wrong. Also panics if a pattern never applies, or
+/// if its verdict is unknown.
 #[track_caller]
 pub fn assert_patterns_correct(registry: &Registry, filter: &str) {
     let environment = Environment::new(pebble_lowering::runtime::externals);
@@ -104,6 +108,7 @@ impl Checker<'_> {
             Task::Pair { file, module } => self.pair(file, module),
             Task::Rules { file, table } => self.rules(file, table),
             Task::Modules { before, after, module } => self.modules(before, after, module),
+            Task::Audit(flags) => self.audit(flags),
         }
     }
 
@@ -117,7 +122,7 @@ impl Checker<'_> {
     }
 
     fn rules(&self, file: &Path, table: &TableFlags) -> Result<Exit, Diagnostic> {
-        let input = Input::read(self.context, file)?;
+        let input = crate::pdll::read_rules(self.context, file)?;
         let mut rules = rules::parse(self.context, &input.name, &input.text)?;
         if rules.is_empty() {
             return Err(cli::error(format!("there is no rule in '{}'", input.name)));
@@ -146,7 +151,8 @@ impl Checker<'_> {
         Ok(options.only(&table.filter))
     }
 
-    /// Two files, or two functions of one, have positions in common only where they write them.
+    /// Returns the environment for comparing two separately written functions or files. Their trap
+    /// positions are compared only if they are written as explicit locations.
     fn environment_for(&self, module: &ModuleFlags) -> Environment {
         let mut environment = self.environment;
         environment.index_width = module.index_bitwidth;
@@ -162,17 +168,16 @@ impl Checker<'_> {
         let (source, target) = (named("src")?, named("tgt")?);
         let pair = Pair::new(&source, &target)
             .map_err(|why| Diagnostic::error(module.location(target.op()), why))?;
-        let verdict = match &solver {
+        let mut verdict = match &solver {
             Some(solver) => solver.prove(&pair),
             None => with_progress("inputs", |progress| {
                 pair.enumerate_with(&Budget::default(), progress)
             })
             .unwrap_or_else(|size| Verdict::Unknown(format!("{size}; try --smt"))),
         };
-        if let Some(solver) = solver.filter(|_| verdict.is_valid())
-            && let Some(report) = undef::counterexample(&module, &pair, environment, solver)
-        {
-            return cli::print(&report).map(|()| Exit::Invalid);
+        if verdict.is_valid() {
+            let mut undef = UndefCheck::new([&module; 2], environment, solver);
+            verdict = undef.objection([source.op(), target.op()]).unwrap_or(verdict);
         }
         cli::print(&pair.report(&verdict))?;
         Ok(exit_for(verdict.is_valid(), verdict.is_invalid()))
@@ -195,7 +200,8 @@ impl Checker<'_> {
         validator.solver = solver.as_ref();
         let read = |path| Input::read(self.context, path)?.module(self.context, true);
         let (before, after) = (read(before)?, read(after)?);
-        let validation = validator.compare(&before, &after);
+        let mut validation = validator.compare(&before, &after);
+        UndefCheck::new([&before, &after], validator.environment, solver).revise(&mut validation);
         cli::print(&validation.to_string())?;
         if validation.functions.is_empty() {
             cli::log("note: there is no function with a body to compare\n");
@@ -240,7 +246,7 @@ fn print_table(report: &Report, options: &Options, table: &TableFlags) -> Result
     Ok(exit_for(report.status() < Status::Unknown, report.status() > Status::Unknown))
 }
 
-/// Runs `work`, with a bar on a terminal once it has taken a second.
+/// Runs `work`, and shows a progress bar on a terminal after one second.
 fn with_progress<T>(unit: &'static str, work: impl FnOnce(&(dyn Fn(u64, u64) + Sync)) -> T) -> T {
     let style =
         ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} {msg}, {elapsed}");

@@ -1,4 +1,4 @@
-//! Choosing and setting up an SMT solver from the command line.
+//! Chooses and configures an SMT solver from the command line.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
@@ -14,16 +14,17 @@ use crate::cli;
 enum Choice {
     Z3,
     Cvc5,
-    /// Each query goes to both, and they must agree
+    /// Send each query to both solvers, which must agree
     Both,
-    /// Sample what is too large to enumerate
+    /// Use no solver, and sample functions that are too large to enumerate
     None,
 }
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Solver", about = None, long_about = None)]
 pub(super) struct SolverFlags {
-    /// The solver [default: whichever is installed; of both, cvc5 for float arithmetic and quantifiers]
+    /// The solver [default: whichever is installed; if both are, z3, with cvc5 for float arithmetic
+    /// and quantifiers]
     #[arg(long, global = true, value_name = "NAME")]
     solver: Option<Choice>,
     /// The z3 program, if it is not on PATH
@@ -32,10 +33,10 @@ pub(super) struct SolverFlags {
     /// The cvc5 program, if it is not on PATH
     #[arg(long, global = true, value_name = "PROGRAM")]
     cvc5: Option<PathBuf>,
-    /// The time for one query, after which the verdict is unknown [default: 30]
+    /// The time limit for one query, after which the verdict is unknown [default: 30]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
-    /// How often loops are unrolled and recursion is followed [default: 8]
+    /// How many times to unroll loops and recursive calls [default: 8]
     #[arg(long, global = true, value_name = "N")]
     unroll: Option<u32>,
     /// Save each query as a file in this folder
@@ -53,7 +54,8 @@ impl SolverFlags {
             || self.unroll.is_some()
     }
 
-    /// The solver that the flags ask for. Without any flag, one that happens to be installed.
+    /// Returns the solver that the flags ask for. Without flags, returns an installed solver, if
+    /// any.
     pub(super) fn optional(&self) -> Result<Option<Solver>, Diagnostic> {
         match self.solver {
             Some(Choice::None) => Ok(None),
@@ -81,11 +83,12 @@ impl SolverFlags {
         solver.timeout = self.timeout.unwrap_or(solver.timeout);
         solver.unroll = self.unroll.unwrap_or(solver.unroll);
         let Some(folder) = self.dump_smt.clone() else { return Ok(solver) };
-        std::fs::create_dir_all(&folder)
-            .map_err(|cause| cli::error(format!("cannot make '{}': {cause}", folder.display())))?;
+        std::fs::create_dir_all(&folder).map_err(|cause| {
+            cli::error(format!("cannot create '{}': {cause}", folder.display()))
+        })?;
         Ok(solver.observed_by(move |topic, script| {
-            // Queries are asked in no fixed order, so a file is named after its contents. One that
-            // exists is that query already, or else is not ours to replace.
+            // Queries come in no fixed order, so each file is named by a hash of its contents. An
+            // existing file is either the same query or someone else's file, so leave it alone.
             let mut hasher = DefaultHasher::new();
             script.hash(&mut hasher);
             let path = folder.join(format!("{topic}-{:016x}.smt2", hasher.finish()));
@@ -98,7 +101,7 @@ impl SolverFlags {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected seconds, from 0.001 to 1000000")
 }

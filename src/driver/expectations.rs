@@ -1,9 +1,10 @@
-//! `--verify-diagnostics`: comments such as `// expected-error @+1 {{text}}`.
+//! Implements `--verify-diagnostics`, which reads comments such as
+//! `// expected-error @+1 {{text}}`.
 //!
-//! A comment is about its own line, or the one that `@+N`, `@-N`, `@above` or `@below` names, or,
-//! with `@unknown`, no line. After `expected-error-re`, `{{...}}` within the text is a regular
-//! expression. A note must come if it is expected, and may come if it is not, since ours explain
-//! more than MLIR's.
+//! A comment applies to its own line, or to the line given by `@+N`, `@-N`, `@above` or `@below`.
+//! With `@unknown`, it matches a diagnostic without a location. After `expected-error-re`,
+//! `{{...}}` within the text is a regular expression. An expected note must appear, but unexpected
+//! notes are allowed, since Pebble adds more notes than MLIR.
 
 use pebble_ir::{Context, Diagnostic, Location};
 use regex_lite::Regex;
@@ -59,7 +60,7 @@ impl Expectations {
         Expectations { all, malformed }
     }
 
-    /// An error for each diagnostic that was not expected, and each expected one that did not come.
+    /// Returns an error for each unexpected diagnostic, and for each expected one that is missing.
     pub(super) fn mismatches(
         mut self,
         context: &Context,

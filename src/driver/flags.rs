@@ -19,7 +19,7 @@ pub(super) struct Flags {
     /// MLIR text, or LLVM IR if it ends in .ll; - is standard input
     #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
     pub input: PathBuf,
-    /// The file to write, once all has gone well
+    /// The output file, written only on success
     #[arg(short, value_name = "FILE", default_value = "-", hide_default_value = true)]
     pub output: PathBuf,
     /// Write MLIR (mlir) or LLVM IR (llvm)
@@ -34,22 +34,22 @@ pub(super) struct Flags {
     /// With --emit=llvm, write line tables for a debugger
     #[arg(short = 'g')]
     pub line_tables: bool,
-    /// Add the runtime and main, so that the output runs alone
+    /// Add the runtime and main, to make a standalone program
     #[arg(long)]
     pub link_pebble_runtime: bool,
     /// Passes as text: 'builtin.module(func.func(cse))'
     #[arg(short, long, value_name = "TEXT")]
     pub pass_pipeline: Option<String>,
-    /// The bits in an index, for every pass (default 64)
+    /// The bit width of index, for every pass (default 64)
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
     pub index_bitwidth: Option<u32>,
-    /// Let other dialects pass through in generic form
+    /// Accept ops of unknown dialects in generic form
     #[arg(long)]
     pub allow_unregistered_dialect: bool,
-    /// Take the parts between lines of // ----- one by one
+    /// Split the input at // ----- lines and process each part
     #[arg(long, value_name = "MARK", num_args = 0..=1, require_equals = true, default_missing_value = SPLIT_MARK)]
     pub split_input_file: Option<String>,
-    /// What to write between the outputs of the parts
+    /// The separator to write between the outputs of the parts
     #[arg(long, hide = true, default_value = SPLIT_MARK)]
     pub output_split_marker: String,
     /// Check errors against expected-error comments
@@ -62,10 +62,10 @@ pub(super) struct Flags {
     /// Write every op in generic form
     #[arg(long)]
     mlir_print_op_generic: bool,
-    /// Write locations
+    /// Write source locations
     #[arg(long)]
     mlir_print_debuginfo: bool,
-    /// Write no aliases
+    /// Do not use aliases in the output
     #[arg(long, hide = true)]
     pub mlir_print_local_scope: bool,
     /// Show the IR before each pass
@@ -80,7 +80,7 @@ pub(super) struct Flags {
     /// Show the IR after these passes
     #[arg(long, hide = true, value_delimiter = ',')]
     pub mlir_print_ir_after: Vec<String>,
-    /// Show the IR after a pass only if that edited it
+    /// Show the IR after a pass only if the pass changed it
     #[arg(long, hide = true)]
     pub mlir_print_ir_after_change: bool,
     /// Show the whole module, not just the ops that a pass runs on
@@ -122,7 +122,7 @@ pub(super) enum Emit {
     Llvm,
 }
 
-/// Which diagnostics must be announced by a comment.
+/// Which diagnostics must have an `expected-` comment.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Expected {
     All,
@@ -181,7 +181,7 @@ impl Flags {
     }
 }
 
-/// The end of `--help`: every pass, as many to a line as fit.
+/// Returns the end of `--help`, which lists every pass, with as many per line as fit.
 fn pass_names(registry: &Registry) -> String {
     const WIDTH: usize = 100;
     let mut lines =

@@ -1,4 +1,5 @@
-//! Which passes of a run go over groups of functions, and what becomes of those groups.
+//! Decides which passes run on groups of functions instead of the whole module, and whether the
+//! groups are then printed or joined.
 
 use std::sync::Arc;
 
@@ -19,14 +20,15 @@ pub(super) struct Grouper<'a> {
 }
 
 impl<'a> Grouper<'a> {
-    /// `is_watched` says whether something looks at the whole module between `steps`.
+    /// `is_watched` says whether anything, such as a trace, needs the whole module between `steps`.
     pub(super) fn new(
         flags: &'a Flags,
         context: &Context,
         steps: &[Step],
         is_watched: bool,
     ) -> Self {
-        // Only a valid module can be divided or joined, and that may be known at the ends alone.
+        // Only a valid module can be divided or joined. Without `--verify-each`, the module is
+        // known to be valid only before the first pass and after the last.
         let is_one_run = || scoped_prefix(steps) == steps.len() && !flags.link_pebble_runtime;
         let is_on = flags.ops_per_group > 0
             && !is_watched
@@ -35,7 +37,7 @@ impl<'a> Grouper<'a> {
         Grouper { flags, is_on }
     }
 
-    /// Starts to read `text` in groups, if `steps` or the printer can take those. Otherwise it
+    /// Starts to read `text` in groups if `steps` or the printer can work on groups, and otherwise
     /// reads the whole module. Nothing is verified.
     pub(super) fn read(
         &self,
@@ -51,7 +53,8 @@ impl<'a> Grouper<'a> {
         }
     }
 
-    /// Divides `module`, if the first of `steps` can take groups and the module has been verified.
+    /// Divides `module` into groups if it has been verified and the first of `steps` can run on
+    /// groups.
     pub(super) fn divide(&self, module: Module, steps: &[Step], is_verified: bool) -> Division {
         if self.is_on && is_verified && scoped_prefix(steps) > 0 {
             Division::of_module(module, self.flags.ops_per_group)
@@ -60,8 +63,8 @@ impl<'a> Grouper<'a> {
         }
     }
 
-    /// Runs the first of `steps`, as many as can take groups, and leaves the rest in `steps`.
-    /// Gives the output if that is all there is to do, or else a module that has been verified.
+    /// Runs the leading `steps` that can work on groups, and leaves the rest in `steps`. Returns
+    /// the printed output if nothing else remains to be done, and otherwise a verified module.
     pub(super) fn run(
         &self,
         groups: Groups,
@@ -108,7 +111,7 @@ impl<'a> Grouper<'a> {
         }
     }
 
-    /// A printer of groups, if nothing that is left to do needs the whole module.
+    /// Returns a printer for groups, if none of the remaining work needs the whole module.
     fn printer(&self, steps_left: &[Step]) -> Option<GroupPrinter> {
         let flags = self.flags;
         let only_prints =
@@ -117,7 +120,7 @@ impl<'a> Grouper<'a> {
     }
 }
 
-/// How many of the first `steps` have the scope of a function.
+/// Returns how many of the leading `steps` are function-scoped.
 fn scoped_prefix(steps: &[Step]) -> usize {
     steps.iter().take_while(|step| step.pass().scope() == Scope::Function).count()
 }

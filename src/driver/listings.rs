@@ -1,4 +1,4 @@
-//! The flags that list what a tool knows, and read no input.
+//! The flags that list a tool's dialects, passes or patterns instead of reading input.
 
 use pebble_conversion::{PassDef, Registry, convert_pass};
 use pebble_ir::Context;

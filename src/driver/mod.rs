@@ -1,4 +1,4 @@
-//! `pebble-opt` as a library, for a tool that knows your dialects and passes too.
+//! `pebble-opt` as a library, for building a tool that also has your own dialects and passes.
 
 mod expectations;
 mod flags;
@@ -21,10 +21,10 @@ use pebble_conversion::{PassSetup, Pipeline, Registry};
 use pebble_ir::{Context, Diagnostic};
 use session::Session;
 
-use crate::cli::{self, Input};
+use crate::cli;
 
-/// Runs a program called `name` that is to `registry` what `pebble-opt` is to
-/// [`registry`](crate::registry), on the arguments of this process.
+/// Runs a tool like `pebble-opt` on this process's arguments. The tool is called `name`, and uses
+/// `registry` instead of the default [`registry`](crate::registry).
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {
@@ -45,12 +45,12 @@ pub fn opt_main(name: &'static str, registry: &Registry) -> ExitCode {
         cli::report(&context, [&error]);
         false
     });
-    // The process is about to end, which frees a large input faster than dropping it.
+    // The process is about to exit, which frees a large input faster than dropping it would.
     std::mem::forget(context);
     ExitCode::from(u8::from(!succeeded))
 }
 
-/// Gives whether all went well. What is wrong with the input has been reported already.
+/// Returns whether the run succeeded. Errors in the input have already been reported.
 fn run(flags: &Flags, registry: &Registry, context: &Arc<Context>) -> Result<bool, Diagnostic> {
     if let Some(listing) = listings::requested(flags, registry, context) {
         return cli::print(&listing).map(|()| true);
@@ -62,11 +62,12 @@ fn run(flags: &Flags, registry: &Registry, context: &Arc<Context>) -> Result<boo
     for name in flags.mlir_print_ir_before.iter().chain(&flags.mlir_print_ir_after) {
         registry.find_pass(name)?;
     }
-    // A pass may be built twice, and a pipe can be read only once.
+    // Cache the files that passes read: a pass may be built twice, but a pipe can be read only
+    // once.
     let texts = RefCell::new(BTreeMap::<String, String>::new());
     let read_file = |path: &str| match texts.borrow_mut().entry(path.to_owned()) {
         Entry::Occupied(known) => Ok(known.get().clone()),
-        Entry::Vacant(place) => match Input::read(context, path.as_ref()) {
+        Entry::Vacant(place) => match crate::pdll::read_rules(context, path.as_ref()) {
             Ok(input) => Ok(place.insert(input.text).clone()),
             Err(error) => Err(error.message),
         },

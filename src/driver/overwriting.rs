@@ -1,4 +1,4 @@
-//! Refusing a command line on which an output would overwrite another of its files.
+//! Rejects a command line on which an output would overwrite one of the other files.
 
 use std::path::Path;
 
@@ -7,7 +7,8 @@ use pebble_ir::Diagnostic;
 use super::flags::Flags;
 use crate::{cli, files};
 
-/// `named` are the files that passes have read, such as rules. Only `-o` may name the input.
+/// Fails if an output would overwrite another file in use. `named` lists the files that passes have
+/// read, such as rules. Only `-o` may name the input.
 pub(super) fn refuse<'a>(
     flags: &'a Flags,
     named: impl Iterator<Item = &'a Path>,
@@ -27,7 +28,7 @@ pub(super) fn refuse<'a>(
     taken.iter().try_for_each(|&other| check("-o", &flags.output, other))?;
     let Some(trace) = &flags.trace.trace_file else { return Ok(()) };
     taken.push(("the input", or_stream(&flags.input, "/dev/stdin")));
-    // Two writers of one stream take turns, and lose nothing.
+    // The trace and the output may share standard output, where neither overwrites the other.
     if trace != Path::new("/dev/stdout") || !cli::is_standard_stream(&flags.output) {
         taken.push(("the output", or_stream(&flags.output, "/dev/stdout")));
     }

@@ -18,7 +18,7 @@ use super::tracing::{self, OpenTrace};
 use super::validation::Audit;
 use crate::cli::{self, Input};
 
-/// Builds the pipeline again, for an `index` of so many bits.
+/// Rebuilds the pipeline for the given `index` width.
 type ForWidth<'a> = &'a dyn Fn(u32) -> Result<Pipeline, Diagnostic>;
 
 pub(super) struct Session<'a> {
@@ -31,7 +31,7 @@ pub(super) struct Session<'a> {
     audit: Option<Audit>,
 }
 
-/// What one part of the input has become.
+/// The result of processing one part of the input.
 pub(super) enum Product {
     Module(Box<Module>),
     Printed(Box<PrintedGroups>),
@@ -49,7 +49,7 @@ impl<'a> Session<'a> {
         Session { flags, context, pipeline, for_width, timing: Timing::start(), trace: None, audit }
     }
 
-    /// Gives whether all went well.
+    /// Processes the whole input, and returns whether every part succeeded.
     pub(super) fn run(mut self) -> Result<bool, Diagnostic> {
         let Input { name, text } = Input::read(self.context, &self.flags.input)?;
         self.trace = self.flags.trace.open()?;
@@ -62,7 +62,8 @@ impl<'a> Session<'a> {
         }
         self.audit.take().into_iter().for_each(Audit::finish);
         self.trace.take().map_or(Ok(()), tracing::close)?;
-        // A file is left as it was, but a pipe gets the parts that went well, as from `mlir-opt`.
+        // After a failure, a file is left unchanged, but standard output gets the parts that
+        // succeeded, as with `mlir-opt`.
         if succeeded || cli::is_standard_stream(&self.flags.output) {
             cli::write_to(&self.flags.output, |out| self.write(out, &products))?;
         }
@@ -70,12 +71,12 @@ impl<'a> Session<'a> {
         if self.flags.mlir_timing {
             cli::log(&self.timing.report());
         }
-        // The process is about to end, which frees a large module faster than dropping it.
+        // The process is about to exit, which frees a large module faster than dropping it would.
         std::mem::forget(products);
         Ok(succeeded)
     }
 
-    /// Gives what the part has become, and whether its diagnostics are as they should be.
+    /// Processes one part. Returns its result, and whether it was free of unexpected errors.
     fn process(&mut self, name: &str, first_line: u32, text: String) -> (Option<Product>, bool) {
         let expected = self
             .flags
@@ -87,6 +88,9 @@ impl<'a> Session<'a> {
             .allow_unregistered(self.flags.allow_unregistered_dialect);
         let mut diagnostics = Vec::new();
         let product = self.transform(name, text, &options, &mut diagnostics);
+        if let (Some(trace), Err(errors)) = (&mut self.trace, &product) {
+            trace.report(self.context, errors);
+        }
         let product = product.map_err(|errors| diagnostics.extend(errors)).ok();
         if let Some((which, expectations)) = expected {
             diagnostics = expectations.mismatches(self.context, &diagnostics, which);
@@ -141,7 +145,7 @@ impl<'a> Session<'a> {
             division = grouper.divide(module, steps, self.flags.verify_each);
         };
         if self.flags.link_pebble_runtime {
-            runtime::link(&mut module).map_err(alone)?;
+            self.link_runtime(&mut module)?;
         }
         self.verify(&module, &mut verified).map_err(alone)?;
         let llvm_ir = match (self.flags.emit, lines) {
@@ -152,7 +156,19 @@ impl<'a> Session<'a> {
         llvm_ir.map(Product::LlvmIr).map_err(alone)
     }
 
-    /// The pipeline for the width of `index` that the module states, unless the command line gives one.
+    /// Links the runtime. This runs as a pass, so that a trace ends with the final output.
+    fn link_runtime(&mut self, module: &mut Module) -> Result<(), Vec<Diagnostic>> {
+        let mut linking = Pipeline::default();
+        linking.add("link-pebble-runtime", |module: &mut Module, _: &mut PassRun<'_>| {
+            runtime::link(module).map_err(alone)
+        });
+        let mut run = PassRun::default();
+        run.listener = self.trace.as_mut().map(|trace| trace as _);
+        linking.steps()[0].run(module, &mut run)
+    }
+
+    /// Rebuilds the pipeline for the `index` width in the module's data layout, unless the command
+    /// line sets a width.
     fn fit_to_layout(&self, division: &Division) -> Result<Option<Pipeline>, Diagnostic> {
         let is_given = self.flags.index_bitwidth.or(self.pipeline.index_width()).is_some();
         let stated = match division {
@@ -256,7 +272,7 @@ fn line_tables(module: &Module) -> LineTables {
     LineTables::new(module).in_directory(directory.to_string_lossy())
 }
 
-/// Says that the module has `fault` after `step`.
+/// Adds a note that `fault` was found after `step`.
 pub(super) fn blame(step: &Step, fault: Diagnostic) -> Diagnostic {
     fault.note(format!("after --{}", step.name()))
 }
@@ -265,7 +281,7 @@ fn alone(error: Diagnostic) -> Vec<Diagnostic> {
     vec![error]
 }
 
-/// The parts of `text` between lines that are `mark`, each with the number of its first line.
+/// Splits `text` at lines that start with `mark`. Returns each part with its first line number.
 fn split(text: String, mark: Option<&str>) -> Vec<(u32, String)> {
     let Some(mark) = mark else { return vec![(1, text)] };
     let mut parts = vec![(1, String::new())];

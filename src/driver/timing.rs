@@ -1,11 +1,11 @@
-//! `--mlir-timing`.
+//! Implements `--mlir-timing`.
 
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
-/// The wall time of each kind of step, in the order that each first ended.
+/// The total wall time of each kind of step, in the order in which they first finished.
 pub(super) struct Timing {
     steps: IndexMap<String, Duration>,
     last: Instant,
@@ -22,8 +22,8 @@ impl Timing {
         *self.steps.entry(step.to_owned()).or_default() += self.last - started;
     }
 
-    /// Charges the time since the last step to `steps`, which ran side by side, in proportion to
-    /// what each took.
+    /// Divides the time since the last step among `steps`, which ran in parallel, in proportion to
+    /// the time that each took.
     pub(super) fn end_together(&mut self, steps: &[(&str, Duration)]) {
         let started = std::mem::replace(&mut self.last, Instant::now());
         let total: Duration = steps.iter().map(|(_, time)| time).sum();

@@ -13,14 +13,14 @@ pub(super) type OpenTrace = Trace<BufWriter<Output>>;
 
 #[derive(Args)]
 pub(super) struct TraceFlags {
-    /// Show each step of each conversion: text, json, html or dot
+    /// Show each step of each pass: text, json, html, dot or replay
     #[arg(long, value_name = "FORM", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "text", hide_possible_values = true)]
     trace: Option<Form>,
-    /// Where the trace goes (default standard error)
+    /// Write the trace to this file (default standard error)
     #[arg(long, value_name = "FILE", requires = "trace")]
     pub(super) trace_file: Option<PathBuf>,
-    /// Trace this function alone
+    /// Trace only this function
     #[arg(long, value_name = "NAME", requires = "trace")]
     trace_function: Option<String>,
 }
@@ -31,6 +31,7 @@ enum Form {
     Json,
     Html,
     Dot,
+    Replay,
 }
 
 impl TraceFlags {
@@ -41,6 +42,7 @@ impl TraceFlags {
             Some(Form::Json) => Format::Json,
             Some(Form::Html) => Format::Html,
             Some(Form::Dot) => Format::Dot,
+            Some(Form::Replay) => Format::Replay,
         };
         let out = match &self.trace_file {
             None => Output::Stream(Box::new(io::stderr())),
@@ -51,7 +53,7 @@ impl TraceFlags {
     }
 }
 
-/// Writes the rest of `trace`. A reader that has left is no error.
+/// Writes the rest of `trace`. A broken pipe is not an error.
 pub(super) fn close(trace: OpenTrace) -> Result<(), Diagnostic> {
     match trace.finish().and_then(|out| out.into_inner()?.finish()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {

@@ -1,4 +1,4 @@
-//! `--validate`: each function is checked across each pass.
+//! Implements `--validate`, which checks that each pass preserves the meaning of each function.
 
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ pub(super) struct ValidationFlags {
     /// Check that each pass keeps the meaning of each function
     #[arg(long)]
     validate: bool,
-    /// Seconds for each solver query; 0 uses no solver (default 10)
+    /// Seconds per solver query; 0 disables the solver (default 10)
     #[arg(
         long,
         value_name = "N",
@@ -28,7 +28,7 @@ pub(super) struct ValidationFlags {
     validate_timeout: u32,
 }
 
-/// The checks of one run of the tool.
+/// The state of `--validate` during one run of the tool.
 pub(super) struct Audit {
     environment: Environment,
     solver: Option<Solver>,

@@ -4,8 +4,9 @@ use pebble_dialects::func;
 use pebble_dialects::llvm::{self, GlobalCtors, GlobalDtors};
 use pebble_ir::{Builder, Module, Name, Op, SymbolTable, Value};
 
-/// A copy of `module` with a function that calls the constructors, `entry` and the destructors, and
-/// the name of that function. Nothing if there are none to call.
+/// Returns a copy of `module` with a new function that calls the constructors, `entry` and the
+/// destructors, and that function's name. Returns `None` if there are no constructors or
+/// destructors.
 pub(super) fn surround(module: &Module, entry: Op) -> Option<(Module, String)> {
     let before = in_order(module, |op| Some(module.cast::<GlobalCtors>(op)?.entries(module)));
     let after = in_order(module, |op| Some(module.cast::<GlobalDtors>(op)?.entries(module)));
@@ -47,7 +48,7 @@ pub(super) fn surround(module: &Module, entry: Op) -> Option<(Module, String)> {
     Some((copy, name))
 }
 
-/// The functions that the module's operations `list`, by rising priority.
+/// Returns the functions that `list` finds in the module's top-level ops, by increasing priority.
 fn in_order<Entries: Iterator<Item = (u32, Name, Option<Name>)>>(
     module: &Module,
     list: impl Fn(Op) -> Option<Entries>,

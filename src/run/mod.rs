@@ -1,4 +1,4 @@
-//! `pebble-run` as a library, for a tool that knows your dialects too.
+//! `pebble-run` as a library, for building a tool that also has your own dialects.
 
 mod constructors;
 
@@ -27,16 +27,16 @@ struct Flags {
     /// Call one function instead and print its results, as in 'f(3, poison, [1.5, nan])'
     #[arg(long, value_name = "CALL")]
     call: Option<String>,
-    /// Stop after this many steps, of which an op takes a few
+    /// Stop after this many steps (one op takes a few)
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
     /// Stop when calls nest deeper than this
     #[arg(long, value_name = "N", default_value_t = Limits::default().depth)]
     max_depth: usize,
-    /// The bits in an index
+    /// The bit width of index
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=64))]
     index_bitwidth: u32,
-    /// Accept other dialects in generic form; reaching one of their ops is an error
+    /// Accept ops of unknown dialects in generic form; executing one is an error
     #[arg(long)]
     allow_unregistered_dialect: bool,
 }
@@ -45,8 +45,8 @@ const EXIT_STATUS: &str =
     "Exit status: the low 8 bits of @pebble_main's result, or 0 with --call; 101 after a trap;
 134 after an abort; 1 for bad input, undefined behavior or a limit.";
 
-/// Runs a program called `name` that is to `registry` what `pebble-run` is to
-/// [`registry`](crate::registry), on the arguments of this process.
+/// Runs a tool like `pebble-run` on this process's arguments. The tool is called `name`, and uses
+/// `registry` instead of the default [`registry`](crate::registry).
 pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
     let matches = cli::match_arguments(Flags::command().name(name), std::env::args_os());
     let flags = match matches.and_then(|matches| Flags::from_arg_matches(&matches)) {
@@ -63,7 +63,7 @@ pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
     }))
 }
 
-/// Gives the exit status.
+/// Runs the input, and returns the exit status.
 fn run(flags: &Flags, context: &Arc<Context>) -> Result<u8, Diagnostic> {
     let module =
         Input::read(context, &flags.input)?.module(context, flags.allow_unregistered_dialect)?;
@@ -75,8 +75,9 @@ fn run(flags: &Flags, context: &Arc<Context>) -> Result<u8, Diagnostic> {
     execute(&module, (&routine, environment), &arguments, &limits, flags.call.is_some())
 }
 
-/// Interprets `@pebble_main` as `pebble-run` does, on this process's standard output and error, and
-/// gives its exit status. [`Routine`] runs any function, and can collect its output.
+/// Interprets `@pebble_main` as `pebble-run` does, writing to this process's standard output and
+/// error, and returns its exit status. To run another function or to collect the output, use
+/// [`Routine`].
 pub fn run_program(module: &Module) -> Result<u8, Diagnostic> {
     let environment = Environment::new(runtime::externals);
     let main = Routine::named(module, "pebble_main", environment)?;
@@ -115,7 +116,7 @@ fn execute(
         End::Trap(trap) => cli::log(&format!("{trap}\n")),
         _ => {}
     }
-    let no_status = || format!("@{} {end}, which is no exit status", routine.name());
+    let no_status = || format!("@{} {end}, which does not give an exit status", routine.name());
     end.status().ok_or_else(|| Diagnostic::error(module.location(routine.op()), no_status()))
 }
 
@@ -138,7 +139,7 @@ fn entry(
         Some(_) => error,
         None => error.note("--call 'f(3, 4)' runs another function"),
     })?;
-    // A signature without a meaning is for the run to report.
+    // If the signature has no meaning, skip the arguments and let the run report the error.
     let arguments =
         routine.function().map_or(Ok(Vec::new()), |_| routine.parse_arguments(arguments));
     let arguments =
@@ -146,7 +147,7 @@ fn entry(
     Ok((routine, arguments))
 }
 
-/// The program's two streams, buffered as C's are.
+/// The program's standard output and error, buffered as in C.
 struct Output {
     stdout: Box<dyn Write>,
     failure: Option<io::Error>,
@@ -160,7 +161,7 @@ impl Output {
         Output { stdout, failure: None }
     }
 
-    /// Gives whether the run should go on.
+    /// Writes `bytes`, and returns whether the run should continue.
     fn write(&mut self, stream: Stream, bytes: &[u8]) -> bool {
         let written = match stream {
             Stream::Stdout => self.stdout.write_all(bytes),
@@ -170,7 +171,7 @@ impl Output {
         self.failure.is_none()
     }
 
-    /// Gives whether the reader has stayed to the end.
+    /// Flushes the output. Returns `false` if the reader closed the pipe early.
     fn finish(mut self) -> Result<bool, Diagnostic> {
         match self.failure.take().map_or_else(|| self.stdout.flush(), Err) {
             Ok(()) => Ok(true),

@@ -62,3 +62,35 @@ fn lowering_to_branches_refines() {
     assert!(check("convert-scf-to-cf").iter().all(|output| !output.contains("scf.")));
     check("convert-scf-to-cf,canonicalize{test-convergence region-simplify=aggressive}");
 }
+
+/// Each iteration removes only the last of the diamonds, whose result nothing uses. In a large
+/// function, the later iterations visit only the blocks near it.
+#[test]
+fn a_large_function_is_simplified_like_a_small_one() {
+    let simplified = |filler: usize| {
+        let calls = "func.call @g(%a) : (i32) -> ()\n".repeat(filler);
+        let diamond = |n: usize| {
+            format!(
+                "^top{n}(%x{n}: i32): %c{n} = arith.cmpi slt, %x{n}, %b : i32
+                 cf.cond_br %c{n}, ^left{n}, ^right{n}
+                 ^left{n}: %l{n} = arith.muli %a, %b : i32  cf.br ^top{next}(%l{n} : i32)
+                 ^right{n}: %r{n} = arith.subi %a, %b : i32  cf.br ^top{next}(%r{n} : i32)\n",
+                next = n + 1
+            )
+        };
+        let diamonds: String = (0..6).map(diamond).collect();
+        let input = format!(
+            "func.func private @g(i32)
+             func.func @f(%a: i32, %b: i32) {{
+               {calls} cf.br ^top0(%a : i32) {diamonds} ^top6(%x6: i32): return
+             }}"
+        );
+        let registry = pebble_lowering::registry();
+        let mut module = text::parse(&registry.context(), input).unwrap();
+        registry.run(&mut module, "canonicalize{test-convergence}").unwrap();
+        let text = module.to_string();
+        text.lines().filter(|line| !line.contains("call @g")).collect::<Vec<_>>().join("\n")
+    };
+    assert!(!simplified(1).contains("arith."), "{}", simplified(1));
+    assert_eq!(simplified(5000), simplified(1));
+}

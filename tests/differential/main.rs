@@ -7,20 +7,17 @@
 //! PROGRAMS=20000 cargo test --release --test differential native_code
 //! ```
 
-mod buffers;
-mod generate;
 mod native;
-mod statements;
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::fmt::Write;
 
-use generate::{Family, Program};
 use libtest_mimic::{Failed, Trial};
 use pebble_opt::ir::meaning::{Environment, Stream};
 use pebble_opt::ir::{Diagnostic, Module, text};
 use pebble_opt::lowering::{export, runtime};
+use pebble_opt::random::{self, Family, Program};
 use pebble_opt::refine::{End, Limits, Routine};
 use rayon::prelude::*;
 
@@ -31,7 +28,7 @@ const BUFFER_BATCH: u64 = 20;
 const LLVM: [&str; 3] = ["lli-22", "mlir-opt-22", "mlir-translate-22"];
 /// MLIR's way from `affine` to `llvm`, which Pebble has too.
 const STAGES: &str = "expand-strided-metadata,lower-affine,convert-scf-to-cf,convert-to-llvm,reconcile-unrealized-casts";
-/// The body of [`buffers::SHOW`].
+/// The body of [`random::SHOW`].
 const SHOW: &str = "func.func @show(%number: i64) {\n  pebble.print %number : i64\n  return\n}\n";
 
 /// Each general pass alone, and then all of them. The entries are public, so they stay.
@@ -158,15 +155,8 @@ impl Tester {
         self.compare(std::slice::from_ref(program)).err()
     }
 
-    /// Leaves out each statement that the failure does not need.
-    fn shrink(&self, mut program: Program) -> (Program, String) {
-        for statement in 0..program.generate().1 {
-            let mut smaller = program.clone();
-            smaller.omitted.insert(statement);
-            if smaller.generate() != program.generate() && self.failure(&smaller).is_some() {
-                program = smaller;
-            }
-        }
+    fn shrink(&self, program: Program) -> (Program, String) {
+        let program = program.shrink(|smaller| self.failure(smaller).is_some());
         let report = self.failure(&program).unwrap_or_default();
         (program, report)
     }
@@ -227,7 +217,7 @@ impl Tester {
             let harness =
                 text::parse(&context, declared.collect::<String>() + &harness).map_err(render)?;
             let harness = link(&mut run_passes(harness, "convert-pebble-to-llvm")?)?;
-            let programs = native::lower_with_mlir(&(source + buffers::SHOW), STAGES)?;
+            let programs = native::lower_with_mlir(&(source + random::SHOW), STAGES)?;
             found.push(("MLIR's own lowering", native::behaviors(&harness, Some(&programs))?));
         }
         let mut report = String::new();

@@ -96,6 +96,33 @@ fn a_file_of_ordinary_size_needs_no_flag() {
 }
 
 #[test]
+fn a_large_module_is_exported_alike_on_any_number_of_threads() {
+    let function = |name: &str, ops: &str| {
+        format!("llvm.func @{name}(%a: i32, %p: !llvm.ptr) {{\n{ops}\nllvm.return\n}}\n")
+    };
+    let filler = "llvm.store %a, %p : i32, !llvm.ptr\n".repeat(100);
+    let middle: String = (0..200).map(|it| function(&format!("f{it}"), &filler)).collect();
+    let load = |ty: &str| format!("%v = llvm.load %p : !llvm.ptr -> !llvm.struct<{ty}>");
+    let intrinsic = |name| format!("%v = llvm.intr.{name}(%a, %a) : (i32, i32) -> i32");
+    let wide = |fields| load(&format!("({})", vec!["i64"; fields].join(", ")));
+    let marked = |mark| format!("%v = llvm.load %p {mark} : !llvm.ptr -> i32");
+    for (first, last, status) in [
+        (intrinsic("smax"), intrinsic("smax"), 0),
+        (intrinsic("smax"), intrinsic("umin"), 0),
+        (load("\"s\", (i8)"), load("\"t\", (i16)"), 0),
+        (load("\"s\", (i8)"), load("\"s\", (i16)"), 1),
+        (wide(300), wide(301), 0),
+        (marked("invariant"), marked("{nontemporal}"), 0),
+        (String::new(), "%v = arith.addi %a, %a : i32".to_owned(), 1),
+    ] {
+        let text = [function("first", &first), middle.clone(), function("last", &last)].concat();
+        let alone = opt("--emit=llvm", &text, 0, 1);
+        assert_eq!(alone.0, Some(status), "{last}: {}", alone.2);
+        assert!(opt("--emit=llvm", &text, 0, 3) == alone, "{last}");
+    }
+}
+
+#[test]
 fn the_module_around_the_functions_keeps_its_name_and_attributes() {
     let body = [ADD, CALL, PRINT].concat();
     let wrapped = [

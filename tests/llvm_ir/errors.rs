@@ -8,7 +8,7 @@ use crate::read;
 const FILES: &[(&str, &str)] = &[
     ("@g = global i8 0\n~@g = global i8 1", "'@g' is defined twice"),
     ("@g = global ~%t zeroinitializer", "'%t' is not defined"),
-    ("%t = type { ~%t }", "'%t' holds itself"),
+    ("%t = type { ~%t }", "'%t' contains itself"),
     ("@g = global float ~0.1", "expected a value of type 'f32'"),
     ("@g = global [2 x i8] ~[i8 1]", "this has 1 members"),
     ("@g = global [2 x i8] c~\"abc\"", "is used as '!llvm.array<2 x i8>'"),
@@ -21,7 +21,7 @@ const FILES: &[(&str, &str)] = &[
     ("@g = constant [1 x i8] c~\"a", "this string has no end"),
     ("declare void @f() ~#0", "'#0' is not defined"),
     ("attributes #0 = { ~novel }", "expected an attribute, but found 'novel'"),
-    ("target datalayout = ~\"e-i64:24\"", "'i64:24' is no part"),
+    ("target datalayout = ~\"e-i64:24\"", "'i64:24' is not a valid part"),
     ("!named = !{!0}\n!0 = !{!1}\n!1 = !{~!0}", "a cycle of metadata"),
     ("define void @f() ~{ ret void", "this '{' has no '}'"),
 ];
@@ -31,12 +31,12 @@ const BODIES: &[(&str, &str)] = &[
     ("ret i8 ~%y", "'%y' is not defined"),
     ("%y = add i16 ~%x, 1\n ret i8 0", "has the type 'i8', but is used as 'i16'"),
     ("~%x = add i8 1, 1\n ret i8 0", "'%x' is defined twice"),
-    ("%5 = add i8 1, 1\n ~%2 = add i8 1, 1\n ret i8 0", "a number from 6 up"),
+    ("%5 = add i8 1, 1\n ~%2 = add i8 1, 1\n ret i8 0", "numbered 6 or higher"),
     ("%y = ~add i8 %z, 1\n %z = add i8 1, 1\n ret i8 0", "dominate"),
     ("%y = add ~exact i8 %x, 1\n ret i8 0", "expected a type"),
     ("br label ~%nowhere", "there is no block '%nowhere'"),
-    ("br label ~%b\n b: %y = phi i8 [ 1, %b ]\n br label %b", "nothing is passed"),
-    ("br label %b\n b: %y = phi i8 [ 1, %0 ], [ ~2, %b ]\n ret i8 %y", "no edge brings"),
+    ("br label ~%b\n b: %y = phi i8 [ 1, %b ]\n br label %b", "has no value for"),
+    ("br label %b\n b: %y = phi i8 [ 1, %0 ], [ ~2, %b ]\n ret i8 %y", "no matching edge"),
     ("~invoke void @f() to label %0 unwind label %0", "does not read 'invoke'"),
     ("%y = shufflevector <1 x i8> undef, <1 x i8> undef, <1 x i32> ~<i32 2>\n ret i8 0", "a mask"),
     ("%y = add i8 %x, 1 ~", "expected an instruction, but found '}'"),
@@ -70,7 +70,7 @@ fn limits() -> Result<(), Failed> {
     let lines = |count, line: &dyn Fn(usize) -> String| {
         String::from_iter((0..count).map(|it| line(it) + "\n"))
     };
-    let (deep, large) = ("nests over 80 deep", "stand for too much");
+    let (deep, large) = ("nests over 80 deep", "too large when expanded");
     let cases = [
         (format!("@g = external global {}", "[1 x ".repeat(MANY)), deep),
         (format!("@g = external global {}", "i8 (".repeat(MANY)), deep),

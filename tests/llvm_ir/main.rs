@@ -2,6 +2,7 @@
 
 mod compiled;
 mod errors;
+mod proofs;
 mod round_trips;
 #[path = "../support/mod.rs"]
 mod support;
@@ -17,6 +18,12 @@ fn read(text: &str) -> Result<Module, String> {
 }
 
 fn main() {
-    let all = [round_trips::trials(), verdicts::trials(), errors::trials(), compiled::trials()];
+    let all = [
+        round_trips::trials(),
+        verdicts::trials(),
+        proofs::trials(),
+        errors::trials(),
+        compiled::trials(),
+    ];
     support::main(all.into_iter().flatten().collect());
 }

@@ -66,7 +66,8 @@ fn cases() -> Vec<(&'static str, String, [&'static str; 2], [i32; 2])> {
         ),
         ("noreturn", call.into(), ["", "noreturn"], [INVALID, VALID]),
         ("a hint on a call", call.into(), ["", "cold"], [VALID, VALID]),
-        ("another attribute of a call", call.into(), ["", "nofree"], [UNKNOWN, UNKNOWN]),
+        ("a promise of a call", call.into(), ["", "nofree"], [INVALID, VALID]),
+        ("another attribute of a call", call.into(), ["", "returns_twice"], [UNKNOWN, UNKNOWN]),
     ]
 }
 

@@ -8,14 +8,18 @@ use std::process::{Command, Output};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
-/// A test that runs `programs`. Where one is missing it is ignored, and its name says why; in CI
-/// it fails.
+/// A test that needs `programs`, or files given by absolute path. Where one is missing, the test is
+/// ignored and its name says why. In CI it fails.
 pub fn needing(
     programs: &[&str],
     name: impl Into<String>,
     test: impl FnOnce() -> Result<(), Failed> + Send + 'static,
 ) -> Trial {
-    let Some(missing) = programs.iter().find(|program| which::which(program).is_err()) else {
+    let exists = |name: &str| match name.starts_with('/') {
+        true => std::path::Path::new(name).exists(),
+        false => which::which(name).is_ok(),
+    };
+    let Some(missing) = programs.iter().find(|name| !exists(name)) else {
         return Trial::test(name, test);
     };
     let reason = format!("{missing} is not installed");

@@ -37,7 +37,10 @@ fn operations() {
         ("\"t.op\"(%a) : () -> ()", "1:14: expected 1 operand types but had 0"),
         ("%b = arith.addi %a %a : i8", "1:19: expected ','"),
         ("%b = arith.cmpi sltt, %a, %a : i8", "1:17: expected one of eq, ne, slt"),
-        ("%b = arith.cmpi eq, %a, %a {predicate = 1} : i8", "1:28: attribute 'predicate' is given"),
+        (
+            "%b = arith.cmpi eq, %a, %a {predicate = 1} : i8",
+            "1:28: attribute 'predicate' is already set",
+        ),
         ("\"arith.constant\"() <1> : () -> i8", "1:1: properties must be a dictionary"),
         ("\"\"() : () -> ()", "1:1: invalid operation name"),
         ("module { ; }", "1:10: unexpected character ';'"),

@@ -1,6 +1,6 @@
-//! The pass `--convert`, which takes a whole conversion from its options.
+//! The pass `--convert`, whose options describe a whole conversion.
 //!
-//! A pass with a conversion of its own takes the same options over that, through [`configure`]:
+//! A pass with its own conversion can accept the same options by calling [`configure`]:
 //!
 //! ```
 //! use pebble_conversion::{Conversion, ConversionTarget, Mode, PassDef, convert_pass};
@@ -23,7 +23,7 @@ pub use self::patterns::list_patterns;
 use crate::pass::unknown;
 use crate::{Conversion, ConversionTarget, Mode, Pass, PassDef, PassOptions, PassRun, PassSetup};
 
-/// `--convert`: a partial conversion with no patterns and nothing marked, until options say more.
+/// `--convert`: by default a partial conversion with no patterns and an empty target.
 pub const CONVERT: PassDef =
     PassDef::new("convert", "Run the conversion that its options describe", |options, setup| {
         let nothing = Conversion::new(Mode::Partial, ConversionTarget::new(), Vec::new());
@@ -43,24 +43,24 @@ pub const OPTIONS: &[(&str, &str)] = &[
     ("dynamic", "Dialects and ops that may stay only at some types, each as NAME:TYPE|TYPE"),
     ("recursive", "Dialects and ops that may stay with all that is nested in them"),
     ("fold", "Try an op's fold before its patterns (default 1)"),
-    ("allow-pattern-rollback", "Undo an attempt that leads nowhere, and go on (default 1)"),
+    ("allow-pattern-rollback", "Undo a failed attempt and try the next pattern (default 1)"),
     ("rollback", "Short for allow-pattern-rollback"),
     ("prune", "Skip patterns that the legalization graph calls dead ends (default 0)"),
-    ("index-bitwidth", "The bits in an index"),
+    ("index-bitwidth", "The bit width of index"),
 ];
 
-/// The bits in an `index`, as `options` or else `setup` has them. A pass builds its own patterns
-/// for this width before it calls [`configure`].
+/// Returns the bit width of `index` from `options`, or else from `setup`. A pass should build its
+/// own patterns for this width before it calls [`configure`].
 pub fn index_width(options: &PassOptions, setup: &PassSetup<'_>) -> Result<u32, Diagnostic> {
     // As in MLIR, zero asks for the default.
     let given = options.number("index-bitwidth", 0..=64)?.filter(|&bits| bits > 0);
     Ok(given.map_or(setup.index_width, |bits| bits as u32))
 }
 
-/// The pass that runs `defaults`, changed by [`OPTIONS`].
+/// Builds a pass that runs the conversion `defaults`, adjusted by the given [`OPTIONS`].
 ///
-/// In the modes `analysis` and `compare` it changes nothing, and writes a table to
-/// [`PassRun::output`].
+/// In the modes `analysis` and `compare`, the pass leaves the module unchanged and writes a table
+/// to [`PassRun::output`].
 pub fn configure(
     defaults: Conversion,
     options: &PassOptions,
@@ -92,7 +92,8 @@ pub fn configure(
 struct ConvertPass {
     conversion: Conversion,
     compares: bool,
-    /// Marked names of no registered dialect. Only a module can tell them from typing mistakes.
+    /// Names in the options that belong to no registered dialect. They are checked against the
+    /// module, to catch typos.
     foreign_names: Vec<String>,
 }
 
@@ -121,7 +122,7 @@ fn error(message: String) -> Diagnostic {
     Diagnostic::error(Location::UNKNOWN, message)
 }
 
-/// An error that `name` is no known `what`, where the known names are too many to list.
+/// Returns an "unknown `what`" error for `name`, for when there are too many known names to list.
 fn unknown_among_many<'a>(
     what: &str,
     name: &str,

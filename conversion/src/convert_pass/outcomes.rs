@@ -1,4 +1,4 @@
-//! The tables of `mode=analysis` and `mode=compare`: what becomes of each operation.
+//! The tables of `mode=analysis` and `mode=compare`, which show the outcome for each operation.
 
 use pebble_ir::{Module, Op};
 use rustc_hash::FxHashMap;
@@ -7,22 +7,22 @@ use super::table;
 use crate::trace::position;
 use crate::{Conversion, Event, Mode, PassRun, Verdict};
 
-/// What a conversion did with an operation that it was given.
+/// The outcome of a conversion for one operation of its input.
 enum Outcome {
     Legal,
     Folded,
     Converted {
         pattern: String,
     },
-    /// A pattern for another operation replaced it before its turn.
+    /// A pattern for another operation replaced it before it was visited.
     Absorbed,
     Failed,
 }
 
-/// One conversion, as its events tell it.
+/// A summary of one conversion, collected from its events.
 #[derive(Default)]
 struct Observed {
-    /// Has no entry for what is nested in a recursively legal operation.
+    /// Has no entry for operations nested in a recursively legal operation.
     outcomes: FxHashMap<Op, Outcome>,
     verdicts: FxHashMap<Op, Verdict>,
     casts: usize,
@@ -66,7 +66,7 @@ fn observe(conversion: &Conversion, module: &mut Module, run: &mut PassRun<'_>) 
     seen
 }
 
-/// Runs the analysis `conversion`, and says for each operation whether it would legalize.
+/// Runs the analysis `conversion`, and returns a table of which operations can be legalized.
 pub(super) fn analyze(
     conversion: &Conversion,
     module: &mut Module,
@@ -137,7 +137,7 @@ fn result(mode: Mode, seen: &Observed) -> String {
     }
 }
 
-/// The position of `op`, its name, and what the target says of it.
+/// Returns the position, name and legality of `op`.
 fn describe(conversion: &Conversion, module: &Module, op: Op) -> [String; 3] {
     [
         position(module, op).unwrap_or_else(|| "-".to_owned()),

@@ -1,4 +1,4 @@
-//! The options that choose patterns, and the list of all there are.
+//! The options that select patterns, and the listing of all registered patterns.
 
 use pebble_ir::Diagnostic;
 
@@ -7,7 +7,7 @@ use crate::{PassOptions, PassSetup, Pattern, PatternKind, Registry, rules};
 
 const ADVICE: &str = "--list-patterns shows them all";
 
-/// `defaults` after the options `patterns`, `rules`, `without` and `benefit`.
+/// Applies the options `patterns`, `rules`, `without` and `benefit` to `defaults`.
 pub(super) fn choose(
     defaults: Vec<Pattern>,
     options: &PassOptions,
@@ -35,7 +35,7 @@ pub(super) fn choose(
     Ok(patterns)
 }
 
-/// The patterns that `names` stand for, each once.
+/// Returns the patterns that `names` refer to, without duplicates.
 fn named(names: &[&str], registry: &Registry, width: u32) -> Result<Vec<Pattern>, Diagnostic> {
     let mut chosen = indexmap::IndexMap::new();
     for &name in names {
@@ -69,7 +69,8 @@ fn check_chosen(name: &str, patterns: &[Pattern]) -> Result<(), Diagnostic> {
     Err(unknown_among_many("pattern", name, known, "it is not among this conversion's patterns"))
 }
 
-/// Every pattern of `registry`, set by set, with its root, benefit and generated operations.
+/// Returns a table for each pattern set of `registry`, with each pattern's root, benefit and
+/// generated operations.
 pub fn list_patterns(registry: &Registry) -> String {
     let sets = registry.pattern_sets.iter().map(|set| {
         let mut rows = vec![["  pattern", "root", "benefit", "generates"].map(String::from)];

@@ -1,7 +1,7 @@
 //! Text in columns.
 
-/// `rows` with each column as wide as its widest cell. Further lines of a row's last cell are
-/// indented to their column.
+/// Formats `rows` with each column as wide as its widest cell. If a row's last cell has several
+/// lines, they are all indented to that column.
 pub(super) fn render<const N: usize>(rows: &[[String; N]]) -> String {
     let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
     let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or(0) + 2);

@@ -6,8 +6,8 @@ use pebble_ir::{Context, Diagnostic, Module, Op, Scope, Traits, Type, text};
 use super::{error, unknown_among_many};
 use crate::{ConversionTarget, Marking, PassOptions};
 
-/// `target` after the options `legal`, `illegal`, `dynamic` and `recursive`, and the names in them
-/// that belong to no registered dialect. Of two marks on one name, the later holds.
+/// Applies the options `legal`, `illegal`, `dynamic` and `recursive` to `target`. If a name is
+/// marked twice, the later mark wins. Also returns the names that belong to no registered dialect.
 pub(super) fn mark(
     mut target: ConversionTarget,
     options: &PassOptions,
@@ -69,7 +69,7 @@ fn read_type(context: &Context, written: &str) -> Result<Type, Diagnostic> {
     })
 }
 
-/// Whether every type of the operands and results of `op`, or of its signature, is `allowed`.
+/// Returns whether all operand, result and signature types of `op` are in `allowed`.
 fn has_only(module: &Module, op: Op, allowed: &[Type]) -> bool {
     let function_type =
         module.has_traits(op, Traits::FUNCTION).then(|| module.attr(op, "function_type"));
@@ -80,7 +80,7 @@ fn has_only(module: &Module, op: Op, allowed: &[Type]) -> bool {
     own.chain(inputs.iter().chain(outputs).copied()).all(|ty| allowed.contains(&ty))
 }
 
-/// Checks that each of `names` is that of an operation in `module`, or of its dialect.
+/// Checks that each of `names` is the name or dialect of some operation in `module`.
 pub(super) fn check_foreign(names: &[String], module: &Module) -> Result<(), Diagnostic> {
     if names.is_empty() {
         return Ok(());

@@ -1,4 +1,4 @@
-//! Keeps one of each constant, at the start of the function that uses it.
+//! Deduplicates constants, and moves them to the start of their function.
 
 use std::collections::HashMap;
 
@@ -7,14 +7,15 @@ use pebble_ir::{Attr, Block, Module, Op, OpName, Type};
 
 use crate::effects::is_isolated;
 
-/// The block that a constant belongs in, and what it is.
+/// The block that a constant belongs in, and the constant's operation name, type and value.
 type Key = (Block, OpName, Type, Attr);
 
 #[derive(Default)]
 pub(super) struct Constants(HashMap<Key, Op, NearbyHash>);
 
 impl Constants {
-    /// If `op` is a constant, replaces it with an equal one or else moves it to the start.
+    /// If `op` is a constant, replaces it with an equal one, or else moves it to the start of its
+    /// function.
     pub(super) fn pool(&mut self, module: &mut Module, op: Op) {
         let Some(key @ (home, ..)) = key(module, op) else { return };
         match self.0.get(&key).copied().filter(|&known| module.is_live(known)) {
@@ -24,7 +25,7 @@ impl Constants {
                 module.erase_op(op);
             }
             None => {
-                // Those that lead the block keep their order, so a second run changes nothing.
+                // Constants already at the start keep their order, so a second run changes nothing.
                 let leads = module.parent_block(op) == Some(home)
                     && module.previous_op(op).is_none_or(|before| self.is_pooled(module, before));
                 if !leads {

@@ -1,27 +1,31 @@
-//! The greedy driver: folds and patterns, wherever they apply, until nothing changes.
+//! The greedy driver, which applies folds and patterns until nothing changes.
 //!
-//! One iteration visits every operation, and again whatever a rewrite touches. Then it removes
-//! dead blocks, operations and block arguments. Both halves take time in proportion to the module.
+//! An iteration has two phases. The first visits every operation, and revisits those that a rewrite
+//! affects. The second removes dead blocks, operations and block arguments. Both take time linear
+//! in the size of the module.
 
 mod blocks;
 mod constants;
 mod fuel;
 mod liveness;
 mod pass;
+mod progress;
 mod rewriting;
 mod worklist;
 
 pub(crate) use blocks::erase_unreachable;
 use fuel::Fuel;
 pub use pass::CANONICALIZE;
-use pebble_ir::{Module, Op, Scope};
+use pebble_ir::{Block, Module, Op, Scope};
+use progress::Progress;
 use rewriting::Rewriting;
 pub use rewriting::apply_greedily;
 
-use crate::Pattern;
 use crate::pattern::PatternIndex;
+use crate::{Event, Listener, Pattern, Simplification};
 
-/// How many iterations may run out of fuel, even if no function keeps its name from one to the next.
+/// How many iterations may run out of fuel in total. This stops a cycle that keeps renaming a
+/// function, which gives the function a new budget each time.
 const MOST_DRY_ITERATIONS: usize = 64;
 
 /// What the greedy driver does to the blocks of each region.
@@ -30,9 +34,10 @@ const MOST_DRY_ITERATIONS: usize = 64;
 pub enum RegionSimplification {
     /// Only removes unreachable blocks, in which patterns cannot rely on dominance.
     Disabled,
-    /// Also removes the operations and block arguments that nothing live uses.
+    /// Also removes dead operations and block arguments.
     Normal,
-    /// Also merges identical blocks, and removes block arguments that always get one value.
+    /// Also merges identical blocks, and removes block arguments that always receive the same
+    /// value.
     Aggressive,
 }
 
@@ -40,18 +45,18 @@ pub enum RegionSimplification {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Convergence {
-    /// Nothing more applies.
+    /// No more folds or patterns apply.
     Reached,
     /// The last iteration that was allowed still changed something.
     OutOfIterations,
-    /// Rewrites seem to undo each other, or to go on for ever. This names the last.
+    /// Rewrites seem to undo each other or never to terminate. Holds the name of the last rewrite.
     Cycle(String),
 }
 
-/// Patterns to apply wherever they match, along with every operation's fold.
+/// The greedy driver, which applies patterns and folds wherever they match.
 ///
-/// Unused operations are erased, unless they may write, print, trap or never end. Constants move
-/// to the start of their function, where equal ones become one.
+/// Unused operations are erased, unless they may write memory, print, trap or fail to terminate.
+/// Constants are moved to the start of their function and deduplicated.
 ///
 /// ```
 /// use pebble_conversion::{Convergence, Greedy};
@@ -68,26 +73,28 @@ pub enum Convergence {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Greedy {
-    /// The patterns. Of one root's, a higher benefit comes first, then the order here.
+    /// The patterns. Those with the same root are tried by decreasing benefit, and then in the
+    /// order of this list.
     pub patterns: Vec<Pattern>,
-    /// The bits in an `index`, for folds. It starts at 64.
+    /// The bit width of `index` for folds (default: 64).
     pub index_width: u32,
-    /// Whether operations are first visited with definitions before uses, not the reverse. It
-    /// starts on.
+    /// Whether the first visit goes from definitions to uses, rather than the reverse. On by
+    /// default. A reverse visit that makes far more changes than the function has operations
+    /// continues from the top, to avoid quadratic time.
     pub top_down: bool,
-    /// Whether a new constant moves to the start of its function at once, and not only before the
-    /// next iteration as in MLIR. It starts on, and bears only on the order of the constants.
+    /// Whether a new constant moves to the start of its function immediately, rather than before
+    /// the next iteration as in MLIR. On by default. It affects only the order of the constants.
     pub pools_at_once: bool,
-    /// What is done to blocks. It starts at [`RegionSimplification::Normal`].
+    /// How regions are simplified (default: [`RegionSimplification::Normal`]).
     pub regions: RegionSimplification,
-    /// The most iterations. It starts at 10.
+    /// The maximum number of iterations (default: 10).
     pub max_iterations: usize,
-    /// The most rewrites in one iteration. It starts without a limit.
+    /// The maximum number of rewrites in one iteration (default: no limit).
     pub max_rewrites: usize,
 }
 
 impl Greedy {
-    /// A driver with the defaults of `--canonicalize`.
+    /// Creates a driver with the defaults of `--canonicalize`.
     pub fn new(patterns: Vec<Pattern>) -> Greedy {
         Greedy {
             patterns,
@@ -105,27 +112,54 @@ impl Greedy {
         self.run_on(module, &[module.root()])
     }
 
-    /// Simplifies what is nested in `roots`, which are isolated operations such as functions.
+    /// Simplifies the code nested in `roots`, which must be isolated operations such as functions.
     pub fn run_on(&self, module: &mut Module, roots: &[Op]) -> Convergence {
+        self.run_with(module, roots, None)
+    }
+
+    /// Like [`Greedy::run_on`], but reports each change to `listener`.
+    pub fn run_with(
+        &self,
+        module: &mut Module,
+        roots: &[Op],
+        listener: Option<&mut dyn Listener>,
+    ) -> Convergence {
         let patterns = PatternIndex::new(module, &self.patterns);
-        let mut rewriting = Rewriting::new(self, &patterns);
+        let mut listener = listener.map(|listener| listener as &mut dyn Listener);
+        if let Some(listener) = &mut listener {
+            listener.event(module, Event::GreedyStarted);
+        }
+        let mut rewriting = Rewriting::new(self, &patterns, listener);
         let (mut fuel, mut dry_iterations) = (Fuel::default(), 0);
         let mut convergence = Convergence::OutOfIterations;
-        blocks::erase_unreachable(module, roots);
+        let mut progress = Progress::new(roots, self.scope().max(module.scope()));
+        if !blocks::erase_unreachable(module, roots).is_empty() {
+            rewriting.announce(module, Simplification::Regions);
+        }
         rewriting.pool_constants(module, roots);
-        for _ in 0..self.max_iterations {
+        for iteration in 0..self.max_iterations {
             let (mut changed, mut ran_dry) = (false, false);
-            for share in fuel::shares(module, roots, self.max_rewrites == usize::MAX) {
+            let may_narrow = iteration >= 2 && iteration + 1 < self.max_iterations;
+            for share in progress.shares(module, self.max_rewrites == usize::MAX, may_narrow) {
                 let budget = fuel.budget(module, &share);
                 let rewrites =
                     rewriting.iterate(module, share.ops, budget.rewrites.min(self.max_rewrites));
-                changed |= rewrites > 0;
+                if rewrites > 0 || share.is_narrowed {
+                    changed = true;
+                } else {
+                    progress.note_unchanged(share.key);
+                }
                 if rewrites > 0 && rewrites == budget.rewrites {
                     budget.run_dry(rewriting.last_rewrite());
                     ran_dry = true;
                 }
             }
-            changed |= self.simplify_regions(module, roots);
+            let simplified = self.simplify_regions(module, &progress.unsettled(module));
+            if !simplified.is_empty() {
+                rewriting.announce(module, Simplification::Regions);
+                changed = true;
+            }
+            progress.end_iteration(module, simplified);
             if !self.pools_at_once {
                 rewriting.pool_constants(module, roots);
             }
@@ -141,20 +175,22 @@ impl Greedy {
         fuel.first_cycle().map_or(convergence, |rewrite| Convergence::Cycle(rewrite.to_owned()))
     }
 
-    /// [`Scope::Function`], if all its patterns have that and `max_rewrites` sets no limit.
+    /// Returns [`Scope::Function`] if all patterns have that scope and `max_rewrites` sets no
+    /// limit.
     pub fn scope(&self) -> Scope {
         let own = if self.max_rewrites == usize::MAX { Scope::Function } else { Scope::Module };
         self.patterns.iter().map(Pattern::scope).fold(own, Scope::max)
     }
 
-    fn simplify_regions(&self, module: &mut Module, roots: &[Op]) -> bool {
+    /// Runs the second phase. Returns the blocks that it changed, or the entry of their region.
+    fn simplify_regions(&self, module: &mut Module, roots: &[Op]) -> Vec<Block> {
         let mut changed = blocks::erase_unreachable(module, roots);
         if self.regions == RegionSimplification::Aggressive {
-            changed |= blocks::merge_identical(module, roots);
-            changed |= blocks::forward_sole_values(module, roots);
+            changed.extend(blocks::merge_identical(module, roots));
+            changed.extend(blocks::forward_sole_values(module, roots));
         }
         if self.regions != RegionSimplification::Disabled {
-            changed |= liveness::erase_dead(module, roots);
+            changed.extend(liveness::erase_dead(module, roots));
         }
         changed
     }

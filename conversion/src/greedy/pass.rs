@@ -11,8 +11,8 @@ pub const CANONICALIZE: PassDef =
     PassDef::new("canonicalize", "Fold, simplify and remove dead code", build).options(&[
         ("top-down", "Visit definitions before their uses (default: true)"),
         ("region-simplify", "disabled, normal (the default) or aggressive"),
-        ("max-iterations", "The most iterations, or -1 for no limit (default: 10)"),
-        ("max-num-rewrites", "The most rewrites in one iteration, or -1 for no limit"),
+        ("max-iterations", "Iteration limit, or -1 for none (default: 10)"),
+        ("max-num-rewrites", "Limit on the rewrites in one iteration, or -1 for none"),
         ("test-convergence", "Fail if something still applies at the end"),
         ("disable-patterns", "Patterns to leave out"),
         ("enable-patterns", "The only patterns to apply"),
@@ -70,7 +70,8 @@ fn choose_patterns(
 
 impl Pass for Canonicalize {
     fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> {
-        let reason = match self.driver.run_on(module, &run.roots) {
+        let roots = run.roots.clone();
+        let reason = match self.driver.run_with(module, &roots, run.listener()) {
             Convergence::Cycle(last) => format!("rewrites do not come to an end; '{last}' is one"),
             Convergence::OutOfIterations if self.must_converge => {
                 format!("it was still changing after iteration {}", self.driver.max_iterations)
@@ -87,7 +88,7 @@ impl Pass for Canonicalize {
     }
 
     fn scope(&self) -> Scope {
-        // Which error it gives for not converging depends on all functions.
+        // The error for not converging depends on all functions together.
         if self.must_converge { Scope::Module } else { self.driver.scope() }
     }
 }

@@ -5,18 +5,19 @@ use pebble_ir::{Module, Op};
 /// An operation with more operands, results and successors than this is large.
 const MOST_SMALL: usize = 16;
 
-/// Two stacks. An operation that costs much to visit waits until nothing else is left, so that
-/// many small changes around it cause one visit.
+/// Two stacks. An operation that is expensive to visit goes on the second, which is used only when
+/// the first is empty. Many small changes around such an operation then cause a single visit.
 #[derive(Default)]
 pub(super) struct Worklist {
     soon: Vec<Op>,
     later: Vec<Op>,
-    /// By [`Op::index`], which an erased operation hands on to a new one.
+    /// The queued operations, by [`Op::index`]. A new operation may reuse the index of an erased
+    /// one.
     waiting: Vec<Option<Op>>,
 }
 
 impl Worklist {
-    /// Starts afresh with `ops`, which come out last first.
+    /// Replaces the contents with `ops`, which are popped from last to first.
     pub(super) fn reset(&mut self, ops: Vec<Op>) {
         for left_over in self.soon.drain(..).chain(self.later.drain(..)) {
             self.waiting[left_over.index()] = None;
@@ -27,7 +28,12 @@ impl Worklist {
         self.soon = ops;
     }
 
-    /// Adds `op`, unless it is erased or waiting already.
+    /// Reverses the order of the operations that are left from [`Worklist::reset`].
+    pub(super) fn reverse(&mut self) {
+        self.soon.reverse();
+    }
+
+    /// Adds `op`, unless it is erased or already queued.
     pub(super) fn push(&mut self, module: &Module, op: Op) {
         if !module.is_live(op) || !self.admit(op) {
             return;

@@ -1,4 +1,4 @@
-//! The top-level symbols of all groups, as each stage has left them.
+//! The top-level symbols of all groups, after each stage.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -13,9 +13,9 @@ use super::schedule::Task;
 #[derive(Clone)]
 pub(super) struct Symbol {
     pub(super) position: Position,
-    /// Its place in its group.
+    /// The symbol's index within its group.
     index: usize,
-    /// Whether the pass of this stage has declared it on request.
+    /// Whether the pass of this stage created the symbol through `Rewriter::declare_symbol`.
     pub(super) is_requested: bool,
     pub(super) outline: Arc<Outline>,
 }
@@ -42,7 +42,7 @@ impl Directory {
         Directory { stages: std::iter::repeat_with(Stage::default).take(stages).collect() }
     }
 
-    /// Adds the symbols that `task` has left in `group`.
+    /// Adds the symbols that `group` has after `task`.
     pub(super) fn publish(&mut self, task: Task, group: &Group, is_requested: bool) {
         let Some(stage) = self.stages.get_mut(task.stage) else { return };
         for (index, (name, outline)) in group.symbols().iter().cloned().enumerate() {
@@ -63,12 +63,12 @@ impl Directory {
         self.stages.get(stage)?.symbols.get(&name)
     }
 
-    /// The group that had `name` last, before `stage`.
+    /// Returns the group that most recently defined `name` before `stage`.
     pub(super) fn last_holder(&self, stage: usize, name: Name) -> Option<Position> {
         (0..stage).rev().find_map(|earlier| self.get(earlier, name)).map(|symbol| symbol.position)
     }
 
-    /// The error for the first symbol that `stage` has left defined twice.
+    /// Returns the error for the first symbol that is defined twice after `stage`.
     pub(super) fn redefinition(&self, context: &Context, stage: usize) -> Option<Diagnostic> {
         let Stage { symbols, redefinitions } = &self.stages[stage];
         let (name, second) = redefinitions.iter().min_by_key(|(_, symbol)| symbol.place())?;

@@ -1,4 +1,4 @@
-//! Merging what the groups have to say into what a run on the whole module would say.
+//! Merges the diagnostics and output of all groups into those of a run on the whole module.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,17 +10,17 @@ use super::Activity;
 use super::schedule::Task;
 use crate::ConversionError;
 
-/// What a run on groups has left, besides the groups that it has finished.
+/// The result of a run on groups, apart from the finished groups themselves.
 pub struct Outcome {
     /// The error, if there is one.
     pub result: Result<(), RunError>,
     /// The warnings and remarks of the passes.
     pub remarks: Vec<Diagnostic>,
-    /// Their text for the user.
+    /// The text that the passes wrote for the user.
     pub output: String,
-    /// Where the groups came from.
+    /// The source of the groups.
     pub groups: Groups,
-    /// The time of all threads together, if that was asked for.
+    /// The time of each activity, summed over all threads, if timing was requested.
     pub times: Vec<(Activity, Duration)>,
 }
 
@@ -32,11 +32,11 @@ pub enum RunError {
     InvalidAfter(usize, Diagnostic),
 }
 
-/// The parts of a stage that can fail, in the order that they have on the whole module.
+/// The parts of a stage that can fail, in the order in which they run on a whole module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Phase {
     Parsing,
-    /// This and the next finish verifying what the stage before has left.
+    /// This phase and the next finish verifying the output of the previous stage.
     NestedTables,
     SymbolUses,
     Pass,
@@ -47,7 +47,7 @@ pub(super) enum Phase {
 pub(super) struct Fault {
     pub(super) phase: Phase,
     pub(super) errors: Vec<Diagnostic>,
-    /// What `errors` explain, if they are those of a conversion.
+    /// The error from which `errors` were made, if a conversion failed.
     pub(super) conversion: Option<Box<ConversionError>>,
 }
 
@@ -57,7 +57,7 @@ impl Fault {
     }
 }
 
-/// What one pass has said about one group.
+/// The diagnostics and output of one pass on one group.
 #[derive(Default)]
 pub(super) struct Remarks {
     pub(super) diagnostics: Vec<Diagnostic>,
@@ -81,7 +81,7 @@ impl Findings {
         }
     }
 
-    /// Keeps the fault that the whole module would meet first, and what is said before that.
+    /// Keeps the fault that a run on the whole module would find first, and the remarks before it.
     pub(super) fn conclude(self, groups: Groups, times: Vec<(Activity, Duration)>) -> Outcome {
         let frame = groups.frame();
         let first = self.faults.keys().next().copied();
@@ -110,7 +110,8 @@ impl Findings {
     }
 }
 
-/// Every group has the `root`, so a pass is heard about it from the first group only.
+/// Joins the remarks of all tasks. Every group has a copy of the `root` operation, so a pass's
+/// diagnostics about it are kept only from the first group that reports any.
 fn concatenate(parts: impl Iterator<Item = (Task, Remarks)>, root: Location) -> Remarks {
     let (mut all, mut stage_heard_on_root) = (Remarks::default(), None);
     for (task, Remarks { mut diagnostics, output }) in parts {

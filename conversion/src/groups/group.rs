@@ -1,7 +1,8 @@
 //! One stage of the work on one group.
 //!
-//! Stage 0 verifies the group as it was read. Stage `n` checks the uses of symbols that the stage
-//! before has left, runs the `n`th pass, and verifies the result. A last stage only checks uses.
+//! Stage 0 verifies the group as it was read. Stage `n` checks the symbol uses in the output of the
+//! previous stage, runs the `n`th pass, and verifies the result. A final stage only checks symbol
+//! uses.
 
 use std::sync::Arc;
 
@@ -21,7 +22,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// Whether what `stage` leaves is verified.
+    /// Returns whether the output of `stage` is verified.
     pub(super) fn verifies(&self, stage: usize) -> bool {
         match stage {
             0 => self.verifies_input,
@@ -29,7 +30,7 @@ impl Plan {
         }
     }
 
-    /// The stage of a group that has been through all of them.
+    /// Returns the stage number of a group that has completed all stages.
     pub(super) fn end(&self) -> usize {
         self.steps.len() + 2
     }
@@ -37,10 +38,10 @@ impl Plan {
 
 pub(super) struct Group {
     pub(super) module: Module,
-    /// Nothing if the module has changed since it was verified.
+    /// `None` if the module has changed since it was verified.
     verified: Option<VerifiedGroup>,
     symbols: Vec<(Name, Arc<Outline>)>,
-    /// The uses that the last stage has left to be checked at the end.
+    /// The symbol uses whose check the latest stage has postponed to the end of the run.
     pub(super) postponed: PostponedUses,
 }
 
@@ -54,13 +55,13 @@ impl Group {
         })
     }
 
-    /// Its top-level symbols, as the last stage has left them.
+    /// Returns the group's top-level symbols after the latest stage.
     pub(super) fn symbols(&self) -> &[(Name, Arc<Outline>)] {
         &self.symbols
     }
 
-    /// Runs `stage`. `others` gives the other groups as an activity sees them. The symbols that
-    /// the pass has declared come back as a group of their own.
+    /// Runs `stage`. `others` returns a view of the other groups for an activity. If the pass
+    /// declares symbols, they are returned as a new group.
     pub(super) fn advance(
         &mut self,
         plan: &Plan,
@@ -89,7 +90,7 @@ impl Group {
         let result = plan.stopwatch.time(Activity::Running(index), || self.run(step, remarks));
         let has_changed = self.module.revision() != revision;
         let last_declared = self.leave_groups(&format!("--{}", step.name()))?;
-        // A false declaration comes first, since it may be why the pass has failed.
+        // Report a violation of function scope first, since it may be why the pass failed.
         result?;
         if has_changed {
             self.verified = None;
@@ -116,7 +117,7 @@ impl Group {
         let verified = self.verified.as_ref().expect("the stage before has verified the group");
         let tables = verified.tables(&self.module);
         let tables = tables.map_err(|error| Fault::new(Phase::NestedTables, error))?;
-        // No pass may meet an error of the input.
+        // Checks of the input are never postponed, so that no pass runs on invalid input.
         let postponed = (!is_input).then_some(&mut self.postponed);
         let checked = verified.check_uses(&mut self.module, tables, postponed);
         checked.map_err(|error| Fault::new(Phase::SymbolUses, error))

@@ -1,8 +1,8 @@
 //! Running passes of [`Scope::Function`] on groups of functions, on several threads.
 //!
-//! The result is that of running each pass on the whole module in turn. A group goes through all
-//! the passes while it is in one core's cache. Where a pass asks for a symbol of another group, the
-//! `schedule` first does whatever would have come before that question on a single thread.
+//! The result is the same as running each pass on the whole module in turn. A group goes through
+//! all the passes while it is in one core's cache. When a pass looks up a symbol of another group,
+//! the `schedule` first runs the work that a single thread would have done before that lookup.
 
 mod directory;
 mod findings;
@@ -23,11 +23,11 @@ use crate::{PassRun, Pipeline, Step};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Grouping {
-    /// A group ends with the function that brings it to this many operations. It starts at 8192,
-    /// which fits a core's cache.
+    /// A group is closed after the function that brings it to this many operations. The default is
+    /// 8192, which fits a core's cache.
     pub ops_per_group: usize,
-    /// The most threads, the caller's included. By default it is the size of `rayon`'s pool. A
-    /// caller that is itself in such a pool gets no further threads.
+    /// The maximum number of threads, including the caller's. The default is the size of `rayon`'s
+    /// pool. A caller that itself runs in such a pool gets no extra threads.
     pub threads: Option<usize>,
 }
 
@@ -39,7 +39,7 @@ impl Default for Grouping {
 
 impl Grouping {
     fn thread_count(self) -> usize {
-        // Our threads use the pool, so one of its own must not wait for them.
+        // Our threads use the rayon pool, so a thread of that pool must not block on them.
         match rayon::current_thread_index() {
             Some(_) => 1,
             None => self.threads.unwrap_or_else(rayon::current_num_threads),
@@ -48,7 +48,7 @@ impl Grouping {
 }
 
 impl Pipeline {
-    /// As [`Pipeline::run`], but consecutive passes of [`Scope::Function`] run on groups of
+    /// Like [`Pipeline::run`], but consecutive passes of [`Scope::Function`] run on groups of
     /// functions, on several threads. The module is verified first.
     ///
     /// Those passes build a new module, so handles into the old one must not be used afterwards.
@@ -125,7 +125,7 @@ fn replace_with_result(
 pub struct GroupRun<'a> {
     /// The passes.
     pub steps: &'a [Step],
-    /// How many threads run them.
+    /// The settings for groups and threads.
     pub grouping: Grouping,
     /// Whether to verify after every pass, and not only after the last.
     pub verify_each: bool,
@@ -134,8 +134,9 @@ pub struct GroupRun<'a> {
 }
 
 impl GroupRun<'_> {
-    /// Gives each group to `finish` once it has been through all passes. If that returns the group,
-    /// its memory is reused. What `finish` has made is of no use if the outcome is an error.
+    /// Runs the passes, and calls `finish` on each group that has completed them all. If `finish`
+    /// returns the group, its memory is reused. If the outcome is an error, discard what `finish`
+    /// has produced.
     pub fn run(
         self,
         groups: Groups,
@@ -144,7 +145,7 @@ impl GroupRun<'_> {
         schedule::run(self, groups, finish)
     }
 
-    /// Runs the passes, and gives the resulting module unless there is an error.
+    /// Runs the passes, and returns the resulting module unless there is an error.
     pub fn join(self, groups: Groups) -> (Option<Module>, Outcome) {
         let joiner = Mutex::new(Joiner::new(groups.frame()));
         let outcome = self.run(groups, &|position, group| {

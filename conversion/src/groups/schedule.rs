@@ -1,11 +1,11 @@
-//! Which thread works on which group, and who waits for whom.
+//! Schedules the work on groups across threads.
 //!
 //! A [`Task`] is one stage on one group. Tasks are ordered as a single thread would run them on the
-//! whole module: by stage, and then by position. **A task waits only for lesser tasks**, and runs
-//! them itself if no other thread does, so no number of threads can deadlock.
+//! whole module: by stage, and then by position. **A task waits only for earlier tasks**, and runs
+//! them itself if no other thread does, so there is no deadlock with any number of threads.
 //!
-//! A task is told that a symbol does not exist only once all lesser tasks are done. So symbols are
-//! declared in the order, and under the names, that a single thread would give them.
+//! A lookup reports that a symbol does not exist only when all earlier tasks are done. Symbols are
+//! therefore declared in the same order, and with the same names, as on a single thread.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::resume_unwind;
@@ -25,7 +25,7 @@ use crate::Step;
 
 /// Passes recurse into regions, so each thread needs the stack of a main thread.
 const STACK_BYTES: usize = 8 << 20;
-/// How many finished groups are kept for their memory once all have been read.
+/// How many finished groups are kept for reuse of their memory after the whole input has been read.
 const MOST_LATE_SPARES: usize = 4;
 
 type Finish<'a> = &'a (dyn Fn(Position, Module) -> Option<Module> + Sync);
@@ -45,17 +45,17 @@ struct Schedule {
 }
 
 struct State {
-    /// Nothing while a thread reads from it.
+    /// `None` while a thread reads from it.
     source: Option<Groups>,
     is_read: bool,
-    /// The positions that are taken. Groups of declarations go in front.
+    /// The positions in use. New groups of declarations are added at the front.
     positions: std::ops::Range<Position>,
-    /// The next task of each group, with the group unless the task is running.
+    /// The next task of each group, with the group itself, or `None` while the task is running.
     tasks: BTreeMap<Task, Option<Box<Group>>>,
     stages: FxHashMap<Position, usize>,
-    /// The groups that no thread has yet undertaken to finish.
+    /// The groups that no thread has claimed yet.
     unclaimed: VecDeque<Position>,
-    /// The first stage that is not needed, since an earlier one has failed.
+    /// The first stage that is skipped because an earlier one has failed.
     horizon: usize,
     directory: Directory,
     findings: Findings,
@@ -75,7 +75,7 @@ pub(super) fn run(run: GroupRun<'_>, groups: Groups, finish: Finish<'_>) -> Outc
     let schedule = Arc::new(Schedule { plan, roster, state, progress: Condvar::new() });
     thread::scope(|scope| {
         let work = || schedule.work(finish);
-        // Where no thread can be started, this one does all the work.
+        // If no thread can be started, the current one does all the work.
         let start =
             |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
         let helpers: Vec<_> = (1..run.grouping.thread_count()).map_while(start).collect();
@@ -155,7 +155,8 @@ impl Schedule {
         let Some(mut group) = state.tasks.get_mut(&task).and_then(Option::take) else {
             return self.wait(state);
         };
-        // A group that was read ahead got no spare then, and a pass may make it many times larger.
+        // No spare memory was free when a group was read ahead, and a pass may make it many times
+        // larger.
         let starts_passes = state.is_read && task.stage == 1 && !self.plan.steps.is_empty();
         let spare = state.spares.pop_if(|_| starts_passes);
         drop(state);
@@ -188,8 +189,8 @@ impl Schedule {
         state
     }
 
-    /// Brings `asker` nearer to knowing whether `name` exists. Gives nothing if there is no more
-    /// to learn, since every task below `bound` is done.
+    /// Does one piece of work that helps `asker` find out whether `name` exists. Returns `None` if
+    /// no such work is left, because every task before `bound` is done.
     fn search<'a>(
         self: &'a Arc<Self>,
         state: Locked<'a>,
@@ -205,7 +206,7 @@ impl Schedule {
             earlier
                 .or_else(|| state.first_idle_task_below(Task { stage: 1, position: Position::MIN }))
         };
-        // After the first pass, a group may also have symbols that its text does not show.
+        // After the first pass, a group may define symbols that are not in its source text.
         let may_be_unread = || asker.stage > 1 || self.roster.may_have(name);
         let task = match holder.or_else(unlisted) {
             Some(task) => task,
@@ -222,7 +223,8 @@ impl Schedule {
                 (Task { position: Position::MIN, ..task }, Activity::Verifying);
             let all_groups = Box::new(View { schedule: self.clone(), task: outside, activity });
             if let Err(error) = self.plan.stopwatch.time(activity, || uses.check(all_groups)) {
-                // It replaces a fault that the task has found itself, which is later in the text.
+                // This replaces any fault that the task found itself, which comes later in the
+                // text.
                 self.lock().findings.add_fault(task, Fault::new(Phase::SymbolUses, error));
             }
         }
@@ -275,7 +277,7 @@ impl State {
         self.stages.get(&position).map(|&stage| Task { stage, position })
     }
 
-    /// One that is idle, if there is any.
+    /// Returns a task before `bound`, preferring one that is not running.
     fn first_task_below(&self, bound: Task) -> Option<Task> {
         let running = || self.tasks.range(..bound).next().map(|(&task, _)| task);
         self.first_idle_task_below(bound).or_else(running)
@@ -295,7 +297,7 @@ impl State {
         self.tasks.remove(&task).flatten()
     }
 
-    /// Publishes what `task` has left in `group`, and queues the next stage.
+    /// Publishes the symbols that `group` has after `task`, and queues the next stage.
     fn pass_on(&mut self, task: Task, group: Box<Group>, is_requested: bool) {
         self.directory.publish(task, &group, is_requested);
         self.insert(Task { stage: task.stage + 1, ..task }, group);
@@ -316,7 +318,8 @@ struct View {
 impl OtherGroups for View {
     fn find(&self, name: Name) -> Option<Arc<Outline>> {
         let View { ref schedule, task, activity } = *self;
-        // A pass also sees what it has declared for earlier groups. The verifier comes before it.
+        // A pass also sees the symbols that it declared for earlier groups. The verifier does not,
+        // since it runs before the pass.
         let is_pass = activity != Activity::Verifying;
         let bound = if is_pass { task } else { Task { position: Position::MIN, ..task } };
         let mut state = schedule.lock();
@@ -337,7 +340,7 @@ impl OtherGroups for View {
     }
 }
 
-/// Keeps the other threads from waiting for one that has panicked.
+/// Stops the other threads if this one panics, so that they do not wait for it forever.
 struct OnPanic<'a>(&'a Schedule);
 
 impl Drop for OnPanic<'_> {

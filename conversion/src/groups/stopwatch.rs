@@ -1,4 +1,4 @@
-//! Where the threads spend their time, for a caller that asks.
+//! Optional timing of the threads' activities.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 pub enum Activity {
     /// Parsing or copying a group.
     Reading,
-    /// Verifying one.
+    /// Verifying a group.
     Verifying,
     /// Running the pass at this index.
     Running(usize),
@@ -17,7 +17,7 @@ pub enum Activity {
     Finishing,
 }
 
-/// The time of each activity on all threads together. It reads no clock unless it is on.
+/// The time of each activity, summed over all threads. The clock is read only if timing is on.
 pub(super) struct Stopwatch(Option<Mutex<BTreeMap<Activity, (Duration, Duration)>>>);
 
 impl Stopwatch {
@@ -25,12 +25,12 @@ impl Stopwatch {
         Stopwatch(is_on.then(Mutex::default))
     }
 
-    /// Charges `work` to `activity`.
+    /// Runs `work`, and adds its time to `activity`.
     pub(super) fn time<T>(&self, activity: Activity, work: impl FnOnce() -> T) -> T {
         self.measure(activity, work, |(charged, _)| charged)
     }
 
-    /// Takes `work` off `activity`, during which it happens.
+    /// Runs `work` in the middle of `activity`, and subtracts its time from that activity.
     pub(super) fn pause<T>(&self, activity: Activity, work: impl FnOnce() -> T) -> T {
         self.measure(activity, work, |(_, paused)| paused)
     }

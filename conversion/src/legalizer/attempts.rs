@@ -1,4 +1,5 @@
-//! Legalizing one operation: its fold, then each pattern, then all that these make in turn.
+//! Legalizes one operation: tries its fold, then each pattern, and recursively legalizes their
+//! output.
 
 use pebble_ir::definition::Folded;
 use pebble_ir::{Change, Module, Op, Snapshot, Traits};
@@ -8,36 +9,36 @@ use crate::rewriter::{Logged, Pending, Role};
 use crate::target::TargetTable;
 use crate::{
     Attempt, Conversion, Event, Failure, Legality, LegalizationGraph, Listener, Mode, Pattern,
-    Refusal, Verdict,
+    Refusal, ValueList, Verdict,
 };
 
 /// How deep attempts may nest.
 const DEEPEST: usize = 128;
-/// How many attempts may be refused for the sake of one given operation. Patterns that form
-/// cycles would otherwise be tried in every order.
+/// How many attempts may be refused while legalizing one operation from the worklist. Without a
+/// limit, patterns that form cycles would be tried in every order.
 const MOST_REFUSALS: usize = 10_000;
 
 pub(super) struct Legalizer<'a> {
     pub(super) target: TargetTable<'a>,
     pub(super) pending: Pending,
     pub(super) may_roll_back: bool,
-    /// Set once an attempt had to be undone though that is not allowed.
+    /// Set when an attempt had to be undone although rollback is disabled.
     pub(super) needed_rollback: bool,
     is_full: bool,
     patterns: Candidates<'a>,
     pruning: Option<LegalizationGraph<'a>>,
-    /// The width of `index` for folds; nothing if there is no folding.
+    /// The width of `index` for folds, or `None` if folding is disabled.
     folding: Option<u32>,
     listener: Option<&'a mut dyn Listener>,
-    /// The attempts under way, the innermost last. A fold has no pattern.
+    /// The attempts in progress, the innermost last. `None` stands for a fold.
     active: Vec<Option<&'a Pattern>>,
-    /// The operations that the attempts under way have made or changed.
+    /// The operations that the attempts in progress have created or modified.
     touched: Vec<Op>,
     refusals: usize,
     advice: fn(&Module, Op) -> Option<&'static str>,
 }
 
-/// Where an attempt began, in both records.
+/// The start of an attempt, in the module's journal and in the log of `Pending`.
 struct Mark {
     snapshot: Snapshot,
     log_len: usize,
@@ -52,9 +53,11 @@ impl<'a> Legalizer<'a> {
         let mut widths =
             conversion.patterns.iter().filter_map(|pattern| Some(pattern.types()?.index_width()));
         let index_width = widths.find(|&width| width != 64).unwrap_or(conversion.index_width);
+        let mut pending = Pending::deferred(index_width);
+        pending.adaptor = listener.is_some().then(ValueList::new);
         Legalizer {
             target: TargetTable::new(&conversion.target),
-            pending: Pending::deferred(index_width),
+            pending,
             may_roll_back: conversion.rollback || conversion.mode == Mode::Analysis,
             needed_rollback: false,
             is_full: conversion.mode == Mode::Full,
@@ -74,6 +77,10 @@ impl<'a> Legalizer<'a> {
         if let Some(listener) = &mut self.listener {
             listener.event(module, event);
         }
+    }
+
+    pub(super) fn is_watched(&self) -> bool {
+        self.listener.is_some()
     }
 
     /// Legalizes an operation from the worklist.
@@ -106,6 +113,8 @@ impl<'a> Legalizer<'a> {
         for place in 0.. {
             let Some(&pattern) = self.patterns.of(module.op_name(op)).get(place) else { break };
             if self.needed_rollback {
+                let patterns = self.patterns.of(module.op_name(op))[place..].to_vec();
+                self.emit(module, Event::Untried { patterns: &patterns });
                 break;
             }
             let Err(refusal) = self.try_pattern(module, op, pattern) else {
@@ -121,7 +130,7 @@ impl<'a> Legalizer<'a> {
         Verdict::Failed(Box::new(Failure { name, location, legality, attempts, advice }))
     }
 
-    /// Gives nothing if `op` does not fold. A constant does not: it would fold to itself.
+    /// Returns `None` if `op` does not fold. A constant is skipped, since it would fold to itself.
     #[inline]
     fn try_fold(&mut self, module: &mut Module, op: Op) -> Option<Result<(), Refusal>> {
         let definition = module.definition(op);
@@ -133,13 +142,21 @@ impl<'a> Legalizer<'a> {
             return None;
         };
         self.emit(module, Event::Trying { pattern: None });
-        let result =
-            self.check_limits().and_then(|()| self.pending.apply_fold(module, op, &folded));
+        let result = self.check_limits().and_then(|()| {
+            let applied = self.pending.apply_fold(module, op, &folded);
+            self.returned(module, &mark, applied)
+        });
         let root = (folded == Folded::InPlace).then_some(op);
+        let may_stand = root.is_some()
+            && module.changes_since(&mark.snapshot).all(|change| match change {
+                Change::Created(made) => self.may_wait(module, made),
+                Change::Modified(changed) => changed == op,
+                _ => true,
+            });
         let result = result.and_then(|()| self.legalize_changes(module, root, None, &mark));
-        if root.is_some() && !self.pending.is_dead(op) && matches!(result, Err(Refusal::Illegal(_)))
-        {
-            // As in MLIR, a fold in place stands even so: it made nothing that needs legalizing.
+        if may_stand && !self.pending.is_dead(op) && matches!(result, Err(Refusal::Illegal(_))) {
+            // As in MLIR, an in-place fold is kept if `op` is the only operation that failed to
+            // legalize.
             return Some(self.settle(module, mark, Ok(())).and(result));
         }
         Some(self.settle(module, mark, result))
@@ -156,7 +173,10 @@ impl<'a> Legalizer<'a> {
         self.emit(module, Event::Trying { pattern: Some(pattern) });
         let result = self
             .admit(pattern)
-            .and_then(|()| self.pending.apply(module, pattern, op))
+            .and_then(|()| {
+                let applied = self.pending.apply(module, pattern, op);
+                self.returned(module, &mark, applied)
+            })
             .and_then(|()| {
                 let stays = module.is_live(op) && !self.pending.is_dead(op);
                 if stays && !self.has_edits(module, &mark) {
@@ -198,7 +218,8 @@ impl<'a> Legalizer<'a> {
         self.listener.is_none() && module.changes_since(&mark.snapshot).all(is_settled)
     }
 
-    /// Legalizes what an attempt changed, `root` among it if that stays, and then what it made.
+    /// Legalizes the operations that an attempt modified, including `root` if it was not replaced,
+    /// and then the operations that the attempt created.
     fn legalize_changes(
         &mut self,
         module: &mut Module,
@@ -208,18 +229,15 @@ impl<'a> Legalizer<'a> {
     ) -> Result<(), Refusal> {
         let start = self.touched.len();
         let mut modified: Vec<Op> = root.into_iter().collect();
-        // A fold in place may give users a constant. As in MLIR, they wait their turn, and it stays if it may.
+        // An in-place fold may pass a new constant to other operations. As in MLIR, those users are
+        // not legalized here, and the constant is left alone if the mode allows it to remain.
         let is_in_place = pattern.is_none() && root.is_some();
         for change in module.changes_since(&mark.snapshot) {
             match change {
-                Change::Created(op)
-                    if is_in_place
-                        && !self.is_full
-                        && !self.target.legality(module, op).is_illegal() => {}
+                Change::Created(op) if is_in_place && self.may_wait(module, op) => {}
                 Change::Created(op) if self.needs_visit(module, op) => self.touched.push(op),
-                Change::Modified(op) | Change::OperandReplaced(op, _)
-                    if Some(op) != root && !is_in_place =>
-                {
+                Change::OperandReplaced(..) if is_in_place => {}
+                Change::Modified(op) | Change::OperandReplaced(op, _) if Some(op) != root => {
                     modified.push(op)
                 }
                 _ => {}
@@ -247,9 +265,51 @@ impl<'a> Legalizer<'a> {
         result
     }
 
+    /// Returns whether `op`, which an in-place fold created, may remain unconverted in this mode.
+    fn may_wait(&mut self, module: &Module, op: Op) -> bool {
+        let legality = self.target.legality(module, op);
+        if self.is_full { legality.is_legal() } else { !legality.is_illegal() }
+    }
+
     #[inline]
     fn needs_visit(&mut self, module: &Module, op: Op) -> bool {
         self.listener.is_some() || !self.target.is_always_legal(module, module.op_name(op))
+    }
+
+    /// Reports the result of a pattern or fold to the listener, and returns it unchanged.
+    #[inline]
+    fn returned(
+        &mut self,
+        module: &Module,
+        mark: &Mark,
+        result: Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        if self.listener.is_some() {
+            self.announce_return(module, mark, result.is_err());
+        }
+        result
+    }
+
+    #[cold]
+    fn announce_return(&mut self, module: &Module, mark: &Mark, gave_up: bool) {
+        let (mut replaced, mut old, mut casts) = (Vec::new(), Vec::new(), Vec::new());
+        for entry in &self.pending.log[mark.log_len..] {
+            match *entry {
+                Logged::ReplacedOp(op, _) if module.is_live(op) => {
+                    replaced.push(op);
+                    old.extend(module.results(op).iter());
+                }
+                Logged::ReplacedValue(value, _) => old.push(value),
+                Logged::Cast(cast, ..) => casts.push(cast),
+                _ => {}
+            }
+        }
+        let values: Vec<_> = old.into_iter().map(|it| (it, self.pending.resolve(it))).collect();
+        let changes: Vec<Change> = module.changes_since(&mark.snapshot).collect();
+        let adaptor = self.pending.adaptor.replace(ValueList::new()).unwrap_or_default();
+        let (adaptor, changes, replaced) = (&adaptor[..], &changes[..], &replaced[..]);
+        let (values, casts) = (&values[..], &casts[..]);
+        self.emit(module, Event::Returned { adaptor, changes, replaced, values, casts, gave_up });
     }
 
     #[cold]
@@ -274,7 +334,8 @@ impl<'a> Legalizer<'a> {
         Mark { snapshot: module.snapshot(), log_len: self.pending.log.len() }
     }
 
-    /// Whether the attempt did more than have casts and stand-ins made, which is the driver's doing.
+    /// Returns whether the attempt made any edit besides the driver's own casts and symbol
+    /// stand-ins.
     fn has_edits(&self, module: &Module, mark: &Mark) -> bool {
         let is_the_drivers = |change| matches!(change, Change::Created(op) if matches!(self.pending.role(op), Role::Cast | Role::StandIn));
         let logged = &self.pending.log[mark.log_len..];

@@ -9,7 +9,8 @@ use super::Conversion;
 use crate::pattern::PatternIndex;
 use crate::{LegalizationGraph, Pattern};
 
-/// By benefit, and then by depth in the legalization graph. That is only built once a tie is met.
+/// Patterns sorted by benefit, and then by depth in the legalization graph. The graph is built only
+/// when two benefits are equal.
 pub(super) struct Candidates<'a> {
     conversion: &'a Conversion,
     by_benefit: PatternIndex<'a>,

@@ -1,11 +1,11 @@
-//! Dialect conversion: making every operation suit a target, or changing nothing.
+//! Dialect conversion: makes every operation acceptable to a target, or else changes nothing.
 
 mod attempts;
 mod candidates;
 
 use attempts::Legalizer;
 use candidates::Candidates;
-use pebble_ir::{Module, Op, Snapshot};
+use pebble_ir::{Change, Module, Op, Snapshot};
 use rustc_hash::FxHashMap;
 
 use crate::failure::MOST_EXPLAINED;
@@ -17,14 +17,15 @@ use crate::{
     LiveCast, Pattern, Refusal,
 };
 
-/// What a conversion demands.
+/// Which operations a conversion must legalize.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
-    /// Illegal operations must go. Unmarked ones, and casts that they need, may stay.
+    /// Illegal operations must be converted. Unmarked operations, and the casts that they need, may
+    /// remain.
     Partial,
-    /// Only legal operations may stay, and no cast.
+    /// Only legal operations may remain. The conversion fails if one of its casts remains.
     Full,
-    /// Nothing changes. The [`Report`] says what would.
+    /// The module is not changed. The [`Report`] says which operations could be legalized.
     Analysis,
 }
 
@@ -38,7 +39,7 @@ impl std::fmt::Display for Mode {
     }
 }
 
-/// What became of an operation that a conversion was given.
+/// The outcome of a conversion for one operation of its input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
@@ -46,24 +47,24 @@ pub enum Verdict {
     Legal,
     /// A fold or a pattern legalized it.
     Converted,
-    /// A pattern for another operation replaced it before its turn.
+    /// A pattern for another operation replaced it before it was visited.
     Absorbed,
     /// It could not be legalized.
     Failed(Box<Failure>),
 }
 
-/// What a conversion that succeeded has to say.
+/// The result of a successful conversion.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
-    /// In analysis mode, each operation in the order it was visited. What is nested in a
-    /// recursively legal operation is not visited.
+    /// In analysis mode, the verdict on each operation, in the order visited. Operations nested in
+    /// a recursively legal operation are not visited.
     pub verdicts: Vec<(Op, Verdict)>,
     /// In partial mode, the casts that the conversion left.
     pub casts: Vec<Op>,
 }
 
-/// A target, the patterns that lead to it, and how to apply them.
+/// A dialect conversion: a target, the patterns that legalize operations for it, and options.
 ///
 /// ```
 /// use pebble_conversion::{Conversion, ConversionTarget, Mode};
@@ -81,28 +82,29 @@ pub struct Report {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Conversion {
-    /// What it demands.
+    /// Whether the conversion is partial, full or an analysis.
     pub mode: Mode,
-    /// Which operations may stay.
+    /// Which operations may remain.
     pub target: ConversionTarget,
-    /// The patterns. Of one root's, a higher benefit comes first, then a shorter way to legal
-    /// operations in the [`LegalizationGraph`], then the order here.
+    /// The patterns. Those with the same root are tried by decreasing benefit, then by increasing
+    /// depth in the [`LegalizationGraph`], and then in the order of this list.
     pub patterns: Vec<Pattern>,
-    /// Whether an operation's fold is tried before its patterns. It starts on.
+    /// Whether an operation's fold is tried before its patterns. On by default.
     pub folding: bool,
-    /// Whether an attempt that leads nowhere is undone. It starts on. When it is off, the
-    /// conversion fails at that point instead, and a failure keeps what was converted so far.
+    /// Whether a failed attempt is undone so that the next one can be tried. On by default. When it
+    /// is off, the conversion fails at that point instead, and a failed conversion keeps what it
+    /// has converted so far.
     pub rollback: bool,
-    /// Whether patterns that the [`LegalizationGraph`] calls dead ends are skipped. It starts
-    /// off, since a pattern that may generate an illegal operation often does not.
+    /// Whether to skip patterns that may generate a dead end of the [`LegalizationGraph`]. Off by
+    /// default, since a pattern that may generate an illegal operation often does not.
     pub pruning: bool,
-    /// The bits in an `index` for folds and patterns, unless a pattern's type converter has a width
-    /// other than 64. It starts at 64.
+    /// The bit width of `index` for folds and patterns (default: 64). A pattern's type converter
+    /// with a width other than 64 overrides it.
     pub index_width: u32,
 }
 
 impl Conversion {
-    /// A conversion that folds, rolls back and does not prune.
+    /// Creates a conversion with folding and rollback on, and pruning off.
     pub fn new(mode: Mode, target: ConversionTarget, patterns: Vec<Pattern>) -> Conversion {
         Conversion {
             mode,
@@ -115,18 +117,18 @@ impl Conversion {
         }
     }
 
-    /// The graph of its patterns under its target.
+    /// Builds the legalization graph of the patterns under the target.
     pub fn graph(&self) -> LegalizationGraph<'_> {
         LegalizationGraph::new(&self.target, &self.patterns)
     }
 
-    /// Converts the whole module. If that fails, the module is as it was.
+    /// Converts the whole module. On failure the module is unchanged, unless `rollback` is off.
     pub fn run(&self, module: &mut Module) -> Result<Report, ConversionError> {
         self.run_on(module, &[module.root()], None)
     }
 
-    /// Converts `roots` and all that is nested in them as one conversion, and tells `listener`
-    /// each step.
+    /// Converts `roots` and everything nested in them as one conversion, and reports each step to
+    /// `listener`.
     pub fn run_on(
         &self,
         module: &mut Module,
@@ -149,6 +151,7 @@ impl Conversion {
                 _ if self.mode == Mode::Analysis => report.verdicts.push((op, verdict)),
                 Verdict::Failed(failure) if legalizer.needed_rollback => {
                     error.needed_rollback = true;
+                    legalizer.emit(module, Event::Failed { op, failure: &failure });
                     error.failures.push(*failure);
                     break;
                 }
@@ -156,6 +159,7 @@ impl Conversion {
                     if self.mode == Mode::Full || failure.legality.is_illegal() =>
                 {
                     if error.failures.len() < MOST_EXPLAINED {
+                        legalizer.emit(module, Event::Failed { op, failure: &failure });
                         error.failures.push(*failure);
                     } else {
                         error.omitted += 1;
@@ -182,7 +186,13 @@ impl Conversion {
         };
         if is_kept(error) {
             let casts_fail = self.mode == Mode::Full && error.is_empty();
+            let watched = legalizer.is_watched().then(|| module.snapshot());
             let casts = pending.connect(module).map_err(|fault| error.faults.push(fault));
+            if let Some(snapshot) = watched {
+                let created = created_since(module, &snapshot);
+                module.commit(snapshot);
+                legalizer.emit(module, Event::Connected { created: &created });
+            }
             let mut casts = casts.unwrap_or_default();
             if casts_fail {
                 sort_by_function(module, &mut casts);
@@ -199,6 +209,9 @@ impl Conversion {
                 }
             }
         }
+        if !error.is_empty() {
+            legalizer.emit(module, Event::Reported { error });
+        }
         let restored = !is_kept(error);
         match whole {
             Some(snapshot) if restored => module.rollback(snapshot),
@@ -212,7 +225,15 @@ impl Conversion {
     }
 }
 
-/// Sorts `casts` by their top-level operation, which is the order that groups of functions give.
+fn created_since(module: &Module, snapshot: &Snapshot) -> Vec<Op> {
+    let created = module.changes_since(snapshot).filter_map(|change| match change {
+        Change::Created(op) if module.is_live(op) => Some(op),
+        _ => None,
+    });
+    created.collect()
+}
+
+/// Sorts `casts` by their top-level operation, to match the order of a run on groups of functions.
 fn sort_by_function(module: &Module, casts: &mut [(Op, Op)]) {
     if casts.len() > 1 {
         let places: FxHashMap<Op, usize> = module.ops(module.body()).zip(0..).collect();
@@ -221,7 +242,7 @@ fn sort_by_function(module: &Module, casts: &mut [(Op, Op)]) {
     }
 }
 
-/// Unless `lists_all`, operations that are legal whatever happens to them are left out.
+/// Lists the operations to visit. Unconditionally legal ones are omitted unless `lists_all` is set.
 fn worklist(
     module: &Module,
     roots: &[Op],
@@ -241,8 +262,8 @@ fn worklist(
     worklist
 }
 
-/// Applies `pattern` to `op` once, as a conversion would, and leaves what it makes as it is.
-/// Casts stand in where types change. If the pattern is refused, the module is as it was.
+/// Applies `pattern` to `op` once, as a conversion would, but does not legalize its output. Casts
+/// are inserted where types change. If the pattern is refused, the module is unchanged.
 pub fn apply_pattern(
     module: &mut Module,
     pattern: &Pattern,
@@ -255,7 +276,7 @@ pub fn apply_pattern(
     once(module, op, index_width, |pending, module| pending.apply(module, pattern, op))
 }
 
-/// Folds `op` once, as a conversion would, and tells whether that did anything.
+/// Folds `op` once, as a conversion would. Returns whether the IR changed.
 pub fn apply_fold(module: &mut Module, op: Op, index_width: u32) -> bool {
     let fold = |pending: &mut Pending, module: &mut Module| {
         let folded = module.fold(op, index_width).ok_or(Refusal::Unchanged)?;

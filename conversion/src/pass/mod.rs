@@ -12,21 +12,21 @@ pub use registry::{PassDef, PassSetup, PatternKind, PatternSet, Registry};
 
 use crate::{Conversion, ConversionError, Listener, Mode, Pattern};
 
-/// A transformation of a module. A [`Conversion`] is one, and so is a closure.
+/// A transformation of a module. [`Conversion`] and closures implement this trait.
 pub trait Pass: Send + Sync {
     /// Transforms the operations in [`PassRun::roots`].
     fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>>;
 
-    /// The conversion that it carries out, if it is one.
+    /// Returns the conversion that the pass runs, if it is a conversion.
     fn conversion(&self) -> Option<&Conversion> {
         None
     }
 
-    /// What it needs to see. A pass of [`Scope::Function`] may be run on each group of a module's
-    /// functions, in place of the module.
+    /// Returns how much of the module the pass needs to access. A pass of [`Scope::Function`] may
+    /// be run separately on each group of a module's functions.
     ///
-    /// Such a pass must take functions in the order of the text, and stop at the first that fails.
-    /// Its diagnostics and output are then the same however the module is divided.
+    /// Such a pass must process functions in textual order, and stop at the first that fails. Its
+    /// diagnostics and output are then the same however the module is divided.
     fn scope(&self) -> Scope {
         Scope::Module
     }
@@ -50,13 +50,13 @@ impl<P: Pass> Pass for FunctionScoped<P> {
     }
 }
 
-/// What passes are given, and what they leave besides the module.
+/// The inputs and outputs of a run of passes, apart from the module.
 #[derive(Default)]
 #[non_exhaustive]
 pub struct PassRun<'a> {
-    /// The operations to work in. A [`Step`] sets them.
+    /// The operations that the pass runs on. A [`Step`] sets them.
     pub roots: Vec<Op>,
-    /// Hears every conversion.
+    /// Receives the events of every pass.
     pub listener: Option<&'a mut dyn Listener>,
     /// Warnings and remarks so far.
     pub diagnostics: Vec<Diagnostic>,
@@ -67,7 +67,7 @@ pub struct PassRun<'a> {
 }
 
 impl PassRun<'_> {
-    /// The listener, borrowed for one conversion.
+    /// Reborrows the listener, for example to pass it to one conversion.
     pub fn listener(&mut self) -> Option<&mut dyn Listener> {
         self.listener.as_mut().map(|listener| &mut **listener as &mut dyn Listener)
     }
@@ -82,14 +82,14 @@ where
     }
 }
 
-/// A pass from a closure, whose arguments need no types written.
+/// Creates a pass from a closure. The closure's arguments need no type annotations.
 pub fn pass_fn(
     run: impl Fn(&mut Module, &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> + Send + Sync + 'static,
 ) -> Box<dyn Pass> {
     Box::new(run)
 }
 
-/// As [`pass_fn`], for a pass that is [`FunctionScoped`].
+/// Like [`pass_fn`], but the pass is [`FunctionScoped`].
 pub fn function_pass_fn(
     run: impl Fn(&mut Module, &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> + Send + Sync + 'static,
 ) -> Box<dyn Pass> {
@@ -109,7 +109,8 @@ impl Pass for Conversion {
         Some(self)
     }
 
-    /// [`Scope::Function`], if its target and all its patterns have that and it is no analysis.
+    /// Returns [`Scope::Function`] if the target and all patterns have that scope, except in
+    /// analysis mode.
     fn scope(&self) -> Scope {
         let own = if self.mode == Mode::Analysis { Scope::Module } else { self.target.scope() };
         self.patterns.iter().map(Pattern::scope).fold(own, Scope::max)

@@ -1,4 +1,4 @@
-//! A pass's options, spelled as `mlir-opt` spells them: `key=value flag list=a,b`.
+//! A pass's options, in the syntax of `mlir-opt`: `key=value flag list=a,b`.
 
 use pebble_ir::{Diagnostic, Location};
 
@@ -10,7 +10,7 @@ use super::registry::unknown;
 pub struct PassOptions(Vec<(String, String)>);
 
 impl PassOptions {
-    /// Reads `text`, in which spaces part options unless quotes or brackets enclose them.
+    /// Parses `text`. Options are separated by spaces, except inside quotes or brackets.
     pub fn parse(pass: &PassDef, text: &str) -> Result<PassOptions, Diagnostic> {
         let mut options = Vec::new();
         for option in split_outside_brackets(unwrap(text.trim()), char::is_whitespace)? {
@@ -24,17 +24,17 @@ impl PassOptions {
         Ok(PassOptions(options))
     }
 
-    /// Each key with its value, in the order given.
+    /// Returns each key with its value, in the order given.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(key, value)| (&**key, &**value))
     }
 
-    /// The last value of `key`.
+    /// Returns the last value of `key`.
     pub fn text(&self, key: &str) -> Option<&str> {
         self.iter().filter(|option| option.0 == key).last().map(|option| option.1)
     }
 
-    /// The items in every value of `key`, which commas part.
+    /// Returns the comma-separated items of all values of `key`.
     pub fn list(&self, key: &str) -> Result<Vec<&str>, Diagnostic> {
         let mut items = Vec::new();
         for (_, value) in self.iter().filter(|option| option.0 == key) {
@@ -43,12 +43,12 @@ impl PassOptions {
         Ok(items)
     }
 
-    /// The items in one value.
+    /// Splits one value into its comma-separated items.
     pub(crate) fn items(value: &str) -> Result<impl Iterator<Item = &str>, Diagnostic> {
         Ok(split_outside_brackets(value, |next| next == ',')?.into_iter().map(unwrap))
     }
 
-    /// The last value of `key` as a switch. A key alone means on.
+    /// Returns the last value of `key` as a boolean. A key without a value means true.
     pub fn switch(&self, key: &str) -> Result<Option<bool>, Diagnostic> {
         let read = |value: &str| match &*value.to_ascii_lowercase() {
             "" | "1" | "true" => Ok(true),
@@ -58,7 +58,7 @@ impl PassOptions {
         self.text(key).map(read).transpose()
     }
 
-    /// The last value of `key` as a whole number in `range`.
+    /// Returns the last value of `key` as an integer, which must be in `range`.
     pub fn number(
         &self,
         key: &str,
@@ -80,7 +80,7 @@ pub(super) fn error(message: String) -> Diagnostic {
     Diagnostic::error(Location::UNKNOWN, message)
 }
 
-/// `text` without the quotes or braces around it.
+/// Strips the quotes or braces around `text`.
 fn unwrap(text: &str) -> &str {
     let inside = |(open, close)| {
         text.strip_prefix(open)?.strip_suffix(close).filter(|inside| !inside.contains(close))
@@ -88,7 +88,7 @@ fn unwrap(text: &str) -> &str {
     [('"', '"'), ('\'', '\''), ('{', '}')].into_iter().find_map(inside).unwrap_or(text)
 }
 
-/// The trimmed parts of `text` that are not empty.
+/// Splits `text` at separators outside quotes and brackets. Trims the parts, and drops empty ones.
 pub(super) fn split_outside_brackets(
     text: &str,
     is_separator: impl Fn(char) -> bool,

@@ -8,6 +8,7 @@ use pebble_ir::{Diagnostic, Module, Op, OpKind, Traits};
 use super::options::{error, split_outside_brackets};
 use super::registry::unknown;
 use super::{Pass, PassDef, PassOptions, PassRun, PassSetup};
+use crate::Event;
 
 /// The anchor that stands for every operation that passes can run on.
 const ANY: &str = "any";
@@ -16,30 +17,31 @@ const DEEPEST: usize = 256;
 /// One pass of a [`Pipeline`].
 pub struct Step {
     name: String,
-    /// The names of the operations on the way from the module to those it runs on.
+    /// The names of the operations on the path from the module to the operations that the pass runs
+    /// on.
     anchors: Vec<String>,
     pass: Arc<dyn Pass>,
-    /// What a registered pass was built from.
+    /// The definition and options of a registered pass, kept so that it can be rebuilt.
     recipe: Option<(PassDef, PassOptions)>,
 }
 
 impl Step {
-    /// The name of the pass.
+    /// Returns the name of the pass.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The pass.
+    /// Returns the pass.
     pub fn pass(&self) -> &dyn Pass {
         &*self.pass
     }
 
-    /// The bits in an `index`, if the pass was given them as its option `index-bitwidth`.
+    /// Returns the bit width of `index`, if the pass was given the option `index-bitwidth`.
     pub fn index_width(&self) -> Option<u32> {
         self.recipe.as_ref().and_then(|(_, options)| given_width(options))
     }
 
-    /// The operations that it runs on.
+    /// Returns the operations that the pass runs on.
     pub fn roots(&self, module: &Module) -> Vec<Op> {
         self.anchors.iter().fold(vec![module.root()], |outer, anchor| {
             let blocks = outer.iter().flat_map(|&op| module.child_blocks(op));
@@ -51,10 +53,18 @@ impl Step {
         })
     }
 
-    /// Runs the pass, and does not verify what it leaves.
+    /// Runs the pass without verifying the result.
     pub fn run(&self, module: &mut Module, run: &mut PassRun<'_>) -> Result<(), Vec<Diagnostic>> {
         run.roots = self.roots(module);
-        self.pass.run(module, run)
+        if let Some(listener) = run.listener() {
+            listener.event(module, Event::PassStarted { name: &self.name });
+        }
+        let result = self.pass.run(module, run);
+        if let Some(listener) = run.listener() {
+            let errors = result.as_ref().err().map_or(&[][..], Vec::as_slice);
+            listener.event(module, Event::PassFinished { errors });
+        }
+        result
     }
 
     pub(crate) fn run_and_verify(
@@ -66,12 +76,12 @@ impl Step {
         pebble_ir::verify(module).map_err(|fault| vec![self.blame(fault)])
     }
 
-    /// Says that the module has `fault` after this step.
+    /// Adds a note to `fault` that it was found after this step.
     pub(crate) fn blame(&self, fault: Diagnostic) -> Diagnostic {
         fault.note(format!("after the pass --{}", self.name))
     }
 
-    /// The same step, with the same instance of the pass.
+    /// Returns a copy of the step that shares the same instance of the pass.
     pub(crate) fn share(&self) -> Step {
         let (name, anchors) = (self.name.clone(), self.anchors.clone());
         Step { name, anchors, pass: self.pass.clone(), recipe: None }
@@ -89,7 +99,7 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    /// Reads a pipeline as `mlir-opt --pass-pipeline` does:
+    /// Parses a pipeline in the syntax of `mlir-opt --pass-pipeline`:
     /// `builtin.module(func.func(cse),convert-to-llvm{index-bitwidth=32})`.
     pub fn parse(text: &str, setup: &PassSetup<'_>) -> Result<Pipeline, Diagnostic> {
         split_outside_brackets(text, |_| false)?;
@@ -149,7 +159,7 @@ impl Pipeline {
         let (earlier, given) = (self.index_width, given_width(&options));
         let index_width = given.or(earlier).unwrap_or(setup.index_width);
         let setup = PassSetup { index_width, ..*setup };
-        // The pass itself says which widths it takes.
+        // Build the pass first, since it checks which widths it accepts.
         let pass = (definition.build)(&options, &setup)?.into();
         match (earlier, given) {
             (Some(earlier), Some(given)) if earlier != given => {
@@ -185,12 +195,12 @@ impl Pipeline {
         });
     }
 
-    /// The bits in an `index`, if a pass was given them as its option `index-bitwidth`.
+    /// Returns the bit width of `index`, if any pass was given the option `index-bitwidth`.
     pub fn index_width(&self) -> Option<u32> {
         self.index_width
     }
 
-    /// Its steps, for a caller that does something between them.
+    /// Returns the steps, for a caller that runs them one at a time.
     pub fn steps(&self) -> &[Step] {
         &self.steps
     }
@@ -213,7 +223,7 @@ fn given_width(options: &PassOptions) -> Option<u32> {
     options.text("index-bitwidth")?.parse().ok().filter(|&bits| bits > 0)
 }
 
-/// The two parts of `anchor(list)`.
+/// Splits `anchor(list)` into its two parts.
 fn as_nest(item: &str) -> Option<(&str, &str)> {
     let (anchor, inside) = item.strip_suffix(')')?.split_once('(')?;
     Some((anchor.trim(), inside))

@@ -1,4 +1,4 @@
-//! Everything that a tool knows by name: dialects, pattern sets and passes.
+//! The registry of a tool's dialects, pattern sets and passes.
 
 use std::sync::Arc;
 
@@ -17,25 +17,25 @@ pub enum PatternKind {
     Canonicalization,
 }
 
-/// Patterns that go by one name, such as `arith-to-llvm`.
+/// A named set of patterns, such as `arith-to-llvm`.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct PatternSet {
-    /// Its name.
+    /// The name of the set.
     pub name: &'static str,
-    /// Which driver it is for.
+    /// The driver that the patterns are for.
     pub kind: PatternKind,
-    /// Makes the patterns, for an `index` of this many bits.
+    /// Builds the patterns for the given bit width of `index`.
     pub build: fn(u32) -> Vec<Pattern>,
 }
 
 impl PatternSet {
-    /// A set for conversions.
+    /// Creates a set for conversions.
     pub const fn conversion(name: &'static str, build: fn(u32) -> Vec<Pattern>) -> PatternSet {
         PatternSet { name, kind: PatternKind::Conversion, build }
     }
 
-    /// A set that `--canonicalize` applies.
+    /// Creates a set that `--canonicalize` applies.
     pub const fn canonicalization(
         name: &'static str,
         build: fn(u32) -> Vec<Pattern>,
@@ -46,49 +46,49 @@ impl PatternSet {
 
 type BuildPass = fn(&PassOptions, &PassSetup<'_>) -> Result<Box<dyn Pass>, Diagnostic>;
 
-/// A pass by the name that the command line knows it by.
+/// The definition of a pass that can be named on the command line.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct PassDef {
-    /// Its name, without dashes in front.
+    /// The name of the pass, without leading dashes.
     pub name: &'static str,
-    /// What it does, in one line.
+    /// A one-line description of the pass.
     pub summary: &'static str,
-    /// Each option's name, with one line on it. Any other option is an error.
+    /// The name and one-line description of each option. Any other option is an error.
     pub options: &'static [(&'static str, &'static str)],
-    /// Makes the pass from its options.
+    /// Builds the pass from its options.
     pub build: BuildPass,
 }
 
 impl PassDef {
-    /// A pass without options.
+    /// Defines a pass without options.
     pub const fn new(name: &'static str, summary: &'static str, build: BuildPass) -> PassDef {
         PassDef { name, summary, options: &[], build }
     }
 
-    /// Lists its options.
+    /// Sets the options that the pass accepts.
     #[must_use]
     pub const fn options(self, options: &'static [(&'static str, &'static str)]) -> PassDef {
         PassDef { options, ..self }
     }
 }
 
-/// What a pass is made from, besides its options.
+/// The environment in which a pass is built, apart from its options.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct PassSetup<'a> {
     /// The registry that the pass is in.
     pub registry: &'a Registry,
-    /// The context of the modules that it will run on.
+    /// The context of the modules that the pass will run on.
     pub context: &'a Arc<Context>,
-    /// The bits in an `index`, unless an option of a pass in the pipeline says otherwise.
+    /// The bit width of `index`, unless an option of a pass in the pipeline overrides it.
     pub index_width: u32,
     /// Reads a file that an option names. By default no file can be read.
     pub read_file: &'a dyn Fn(&str) -> Result<String, String>,
 }
 
 impl<'a> PassSetup<'a> {
-    /// A setup with a 64-bit `index` and no files.
+    /// Creates a setup with a 64-bit `index` and no access to files.
     pub fn new(registry: &'a Registry, context: &'a Arc<Context>) -> PassSetup<'a> {
         let read_file = &|_: &str| Err("files cannot be read here".to_owned());
         PassSetup { registry, context, index_width: 64, read_file }
@@ -99,18 +99,18 @@ impl<'a> PassSetup<'a> {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Registry {
-    /// Its dialects, besides `builtin`.
+    /// The dialects, apart from `builtin`.
     pub dialects: Vec<&'static Dialect>,
-    /// Its pattern sets. The pattern checker covers them all.
+    /// The pattern sets. The pattern checker covers all of them.
     pub pattern_sets: Vec<PatternSet>,
-    /// Its passes.
+    /// The passes.
     pub passes: Vec<PassDef>,
-    /// The meanings of its external functions and globals.
+    /// The meanings of external functions and globals.
     pub externals: Vec<Externals>,
 }
 
 impl Registry {
-    /// Adds a dialect, in place of any with its name.
+    /// Adds a dialect, replacing any of the same name.
     #[must_use]
     pub fn dialect(mut self, dialect: &'static Dialect) -> Registry {
         self.dialects.retain(|known| known.name != dialect.name);
@@ -118,7 +118,7 @@ impl Registry {
         self
     }
 
-    /// Adds a pattern set, in place of any with its name.
+    /// Adds a pattern set, replacing any of the same name.
     #[must_use]
     pub fn patterns(mut self, set: PatternSet) -> Registry {
         self.pattern_sets.retain(|known| known.name != set.name);
@@ -126,7 +126,7 @@ impl Registry {
         self
     }
 
-    /// Adds a pass, in place of any with its name.
+    /// Adds a pass, replacing any of the same name.
     #[must_use]
     pub fn pass(mut self, pass: PassDef) -> Registry {
         self.passes.retain(|known| known.name != pass.name);
@@ -134,21 +134,22 @@ impl Registry {
         self
     }
 
-    /// Adds meanings for symbols that modules declare and do not define. Every tool that is made
-    /// from the registry sees them, ahead of earlier ones and of the runtime's.
+    /// Adds meanings for symbols that modules declare but do not define. Every tool built from the
+    /// registry uses them. They take precedence over those added earlier and over the runtime's.
     #[must_use]
     pub fn externals(mut self, externals: Externals) -> Registry {
         self.externals.push(externals);
         self
     }
 
-    /// A new context with its dialects and externals.
+    /// Creates a context with the registry's dialects and externals.
     pub fn context(&self) -> Arc<Context> {
         Context::with_externals(self.dialects.iter().copied(), &self.externals)
     }
 
-    /// Runs `passes` on `module`, such as `canonicalize,func.func(cse)`, and verifies it after each.
-    /// They share one width of `index`, as in any [`Pipeline`]; by default that of the module's data layout.
+    /// Runs `passes`, such as `canonicalize,func.func(cse)`, on `module`, and verifies the module
+    /// after each. As in any [`Pipeline`], the passes share one width of `index`. By default it
+    /// comes from the module's data layout.
     pub fn run(&self, module: &mut Module, passes: &str) -> Result<(), Vec<Diagnostic>> {
         let mut setup = PassSetup::new(self, module.context());
         let stated = module.stated_index_width().map_err(|error| vec![error])?;
@@ -157,13 +158,13 @@ impl Registry {
         pipeline.map_err(|error| vec![error])?.run(module, &mut PassRun::default())
     }
 
-    /// The pass called `name`, or an error with a suggestion.
+    /// Returns the pass called `name`, or an error with a suggestion.
     pub fn find_pass(&self, name: &str) -> Result<&PassDef, Diagnostic> {
         let found = self.passes.iter().find(|pass| pass.name == name);
         found.ok_or_else(|| unknown("pass", name, self.passes.iter().map(|pass| pass.name)))
     }
 
-    /// The pattern set called `name`, or an error with a suggestion.
+    /// Returns the pattern set called `name`, or an error with a suggestion.
     pub fn find_patterns(&self, name: &str) -> Result<&PatternSet, Diagnostic> {
         let found = self.pattern_sets.iter().find(|set| set.name == name);
         found.ok_or_else(|| {
@@ -172,7 +173,8 @@ impl Registry {
     }
 }
 
-/// An error that `name` is no known `what`, with the closest name or else all of them.
+/// Returns an "unknown `what`" error for `name`. It suggests the closest known name, or lists them
+/// all.
 pub(crate) fn unknown<'a>(
     what: &str,
     name: &str,

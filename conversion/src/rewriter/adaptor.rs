@@ -1,4 +1,4 @@
-//! A pattern's operands, as the conversion has converted them.
+//! The converted operands that a pattern receives.
 
 use std::cell::Cell;
 use std::ops::{Index, Range};
@@ -6,41 +6,42 @@ use std::ops::{Index, Range};
 use pebble_ir::Value;
 use smallvec::SmallVec;
 
-/// What one value becomes: none, one or several.
+/// The values that replace one value: none, one or several.
 pub type ValueList = SmallVec<[Value; 4]>;
 
 /// The converted operands of a pattern's root, by the index of the original operand.
 ///
-/// `operands[i]` is for patterns that expect one value for each. Where the operand became none or
-/// several, the driver then refuses the attempt and says so.
+/// Use `operands[i]` if the pattern expects each operand to be converted to one value. If that
+/// operand was converted to none or several, the driver refuses the attempt and reports why.
 #[derive(Debug, Default)]
 pub struct Adaptor {
     values: ValueList,
-    /// Each original operand, and where its values end. Empty while each became one value.
+    /// Each original operand, with the end of its range in `values`. Empty while every operand maps
+    /// to one value.
     groups: Vec<(Value, usize)>,
     misread: Cell<Option<usize>>,
 }
 
 impl Adaptor {
-    /// The values that the operand at `index` became.
+    /// Returns the converted values of the operand at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> &[Value] {
         self.range(index..index + 1)
     }
 
-    /// The values that the operands in `range` became, one after another.
+    /// Returns the converted values of the operands in `range`, concatenated.
     #[inline]
     pub fn range(&self, range: Range<usize>) -> &[Value] {
         &self.values[self.start(range.start)..self.start(range.end)]
     }
 
-    /// The values that all operands became, one after another.
+    /// Returns the converted values of all operands, concatenated.
     #[inline]
     pub fn all(&self) -> &[Value] {
         &self.values
     }
 
-    /// Whether each operand became exactly one value.
+    /// Returns whether each operand was converted to exactly one value.
     #[inline]
     pub fn is_one_to_one(&self) -> bool {
         self.groups.is_empty()
@@ -51,13 +52,14 @@ impl Adaptor {
         if index == 0 || self.is_one_to_one() { index } else { self.groups[index - 1].1 }
     }
 
-    /// Adds the one value that the next operand became, as each before it did.
+    /// Adds the single converted value of the next operand. All earlier operands must be one to
+    /// one.
     #[inline]
     pub(super) fn push_one(&mut self, value: Value) {
         self.values.push(value);
     }
 
-    /// Adds what `originals[index]` became.
+    /// Adds the converted values of `originals[index]`.
     pub(super) fn push(&mut self, originals: &[Value], index: usize, values: &[Value]) {
         if let (&[value], true) = (values, self.is_one_to_one()) {
             return self.values.push(value);
@@ -68,7 +70,8 @@ impl Adaptor {
         self.groups.push((originals[index], self.values.len()));
     }
 
-    /// An operand that was read as one value but is not.
+    /// Returns the index of an operand that the pattern read as one value although it has none or
+    /// several.
     #[inline]
     pub(super) fn misread(&self) -> Option<usize> {
         self.misread.get()

@@ -1,7 +1,7 @@
-//! Carrying out what a conversion has promised.
+//! Applies the deferred replacements and erasures at the end of a conversion.
 //!
-//! [`Pending::connect`] can still be rolled back, since a cast that remains may fail the
-//! conversion. [`Pending::erase_dead`] comes after the commit, and so costs no journal.
+//! [`Pending::connect`] can still be rolled back, since a remaining cast may fail the conversion.
+//! [`Pending::erase_dead`] runs after the commit, so it adds nothing to the journal.
 
 use pebble_ir::{Block, Builder, Diagnostic, Location, Module, Op, Type, Use, Value};
 use smallvec::SmallVec;
@@ -13,8 +13,8 @@ use crate::casts::reconcile;
 use crate::type_converter::Direction;
 
 impl Pending {
-    /// Makes operations that stay use the stand-ins of replaced values, and realizes what casts
-    /// it can. Gives each cast that remains, with a user.
+    /// Makes the surviving operations use the replacement values, and turns casts into
+    /// materializations where possible. Returns each remaining cast with one of its users.
     pub(crate) fn connect(&mut self, module: &mut Module) -> Result<Vec<(Op, Op)>, Diagnostic> {
         for index in 0..self.log.len() {
             if let Logged::ConvertedBlock(block, converter) = self.log[index] {
@@ -51,7 +51,7 @@ impl Pending {
         let is_readable = module.defining_op(value).is_none_or(|op| module.is_live(op));
         let location = if is_readable { module.value_location(value) } else { Location::UNKNOWN };
         let (ty, mut inputs) = (module.type_of(value), self.resolve(value));
-        // An argument that was spread out is put together first, as it is for converted users.
+        // A block argument that was split is first reassembled, as it is for converted users.
         if module.defining_op(value).is_none()
             && inputs.first().is_some_and(|&first| module.type_of(first) != ty)
             && let Some(whole) = self.types.one(module, converter, ty).filter(|&whole| whole != ty)
@@ -71,7 +71,7 @@ impl Pending {
         }
     }
 
-    /// Makes each branch to a converted block that was not converted itself pass the new types.
+    /// Casts the operands of each unconverted branch to `block` to the block's converted types.
     fn adapt_branches(
         &mut self,
         module: &mut Module,
@@ -135,7 +135,7 @@ impl Pending {
         casts.iter().filter(|&&cast| module.is_live(cast)).filter_map(with_user).collect()
     }
 
-    /// Replaces `cast` with what the first materialization that applies builds.
+    /// Replaces `cast` with the values built by the first materialization that applies.
     fn realize(
         &mut self,
         module: &mut Module,

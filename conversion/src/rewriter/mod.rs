@@ -1,4 +1,4 @@
-//! The one way in which a pattern edits the IR.
+//! The rewriter, through which a pattern makes all its edits.
 
 mod adaptor;
 mod finalize;
@@ -18,23 +18,27 @@ use type_cache::ConverterId;
 use crate::type_converter::Direction;
 use crate::{MatchResult, Mismatch, Pattern, Refusal, TypeList};
 
-/// What a pattern edits the IR through. It dereferences to a [`Builder`], which starts just
-/// before the pattern's root and at its location, and so to the [`Module`].
+/// The interface through which a pattern edits the IR. It dereferences to a [`Builder`], and
+/// through that to the [`Module`]. The builder starts just before the pattern's root, with the
+/// root's location.
 ///
-/// In a conversion, replacing and erasing wait for the end: old operations stay in their blocks
-/// and keep their operands, and [`Rewriter::converted`] gives what a value has become. Under the
-/// greedy driver they happen at once. Every edit is recorded either way. A helper that takes the
-/// [`Builder`] erases in the same way, but one that takes the [`Module`] erases at once.
+/// In a conversion, replacements and erasures are deferred to the end. Until then, old operations
+/// stay in their blocks and keep their operands, and [`Rewriter::converted`] returns a value's
+/// replacement. Under the greedy driver they take effect immediately. Both drivers record every
+/// edit.
+///
+/// A helper function that takes the [`Builder`] erases in the same way as the rewriter. One that
+/// takes the [`Module`] always erases immediately.
 pub struct Rewriter<'a> {
     builder: Builder<'a>,
     pending: &'a mut Pending,
     converter: ConverterId,
-    /// A misuse that fails the attempt, whatever the pattern returns.
+    /// A misuse of the rewriter. It fails the attempt even if the pattern returns `Ok`.
     fault: Option<Mismatch>,
 }
 
 impl Pending {
-    /// Runs `pattern` on `op`. If it is refused, the caller rolls back whatever it did.
+    /// Runs `pattern` on `op`. On an error, the caller must roll back the pattern's edits.
     #[inline]
     pub(crate) fn apply(
         &mut self,
@@ -54,10 +58,15 @@ impl Pending {
         }
         let mut operands = Adaptor::default();
         rewriter.convert_operands(op, &mut operands)?;
+        if let Some(kept) = &mut rewriter.pending.adaptor {
+            *kept = operands.all().into();
+        }
+        let log_len = rewriter.pending.log.len();
         let result = (pattern.body)(op, &operands, &mut rewriter);
         if !rewriter.erasures().is_empty() {
             rewriter.take_over_erasures();
         }
+        rewriter.pending.revive_moved(&rewriter.builder, log_len);
         if let Some(index) = operands.misread() {
             let count = operands.get(index).len();
             let reason =
@@ -67,7 +76,7 @@ impl Pending {
         result.and(rewriter.fault.map_or(Ok(()), Err)).map_err(Refusal::Mismatch)
     }
 
-    /// Replaces `op` with what it folded to. If that is refused, the caller rolls back.
+    /// Replaces `op` with the result of its fold. On an error, the caller must roll back.
     pub(crate) fn apply_fold(
         &mut self,
         module: &mut Module,
@@ -91,25 +100,25 @@ impl Pending {
 }
 
 impl Rewriter<'_> {
-    /// Makes an operation.
+    /// Creates an operation at the insertion point.
     #[inline]
     pub fn create(&mut self, state: OpState) -> Op {
         self.builder.create(state)
     }
 
-    /// Makes an operation with one result, and gives that.
+    /// Creates an operation with one result, and returns that result.
     #[inline]
     pub fn value(&mut self, state: OpState) -> Value {
         self.builder.value(state)
     }
 
-    /// Builds at `point` from now on.
+    /// Moves the insertion point to `point`.
     #[inline]
     pub fn go_to(&mut self, point: InsertPoint) {
         self.builder.go_to(point);
     }
 
-    /// Builds at the end of `block` from now on.
+    /// Moves the insertion point to the end of `block`.
     #[inline]
     pub fn go_to_end(&mut self, block: Block) {
         self.builder.go_to_end(block);
@@ -117,21 +126,30 @@ impl Rewriter<'_> {
 
     pebble_ir::__forward_edits!(builder);
 
-    /// Replaces each result of `op` with one of `values`, and erases it.
+    /// Replaces each result of `op` with the corresponding one of `values`, and erases `op`.
     #[inline]
     pub fn replace_op(&mut self, op: impl Into<Op>, values: &[Value]) {
+        self.replace_results(op.into(), values);
+    }
+
+    fn replace_results(&mut self, op: Op, values: &[Value]) {
         self.replace_op_n(op, values.iter().map(std::slice::from_ref));
     }
 
-    /// Makes an operation, and replaces `op` with its results.
+    /// Creates an operation, and replaces `op` with its results.
     #[inline]
     pub fn replace_op_with(&mut self, op: impl Into<Op>, state: OpState) -> Op {
         let new = self.create(state);
-        self.replace_op_n(op, self.results(new).iter().map(|result| [result]));
+        self.replace_with_results_of(op.into(), new);
         new
     }
 
-    /// Replaces each result of `op` with as many of `values` as its type becomes, and erases it.
+    fn replace_with_results_of(&mut self, op: Op, new: Op) {
+        self.replace_op_n(op, self.results(new).iter().map(|result| [result]));
+    }
+
+    /// Replaces the results of `op` with `values`, and erases `op`. Each result takes as many
+    /// values as the type converter gives types for it.
     pub fn replace_op_split(&mut self, op: impl Into<Op>, mut values: &[Value]) -> MatchResult {
         let (op, mut groups) = (op.into(), smallvec::SmallVec::<[&[Value]; 4]>::new());
         for result in self.results(op).iter() {
@@ -146,7 +164,7 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// Replaces each result of `op` with a group of none, one or several values, and erases it.
+    /// Replaces each result of `op` with a group of none, one or several values, and erases `op`.
     pub fn replace_op_n<G: AsRef<[Value]>>(
         &mut self,
         op: impl Into<Op>,
@@ -161,8 +179,13 @@ impl Rewriter<'_> {
             }
             given += 1;
         }
-        if given != results.len() {
-            let (name, count) = (self.name_of(op), results.len());
+        self.remove_replaced(op, given);
+    }
+
+    /// Erases `op`, for whose results `given` replacements have been recorded.
+    fn remove_replaced(&mut self, op: Op, given: usize) {
+        if given != self.results(op).len() {
+            let (name, count) = (self.name_of(op), self.results(op).len());
             self.fault =
                 Some(format!("it replaces the {count} results of '{name}' with {given}").into());
         }
@@ -173,14 +196,17 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Erases `op` and all that is nested in it. Its results must have no user that stays.
+    /// Erases `op` and everything nested in it. No surviving operation may use its results.
     #[inline]
     pub fn erase_op(&mut self, op: impl Into<Op>) {
-        let op = op.into();
+        self.replace_with_nothing(op.into());
+    }
+
+    fn replace_with_nothing(&mut self, op: Op) {
         self.replace_op_n(op, self.results(op).iter().map(|_| []));
     }
 
-    /// Erases, at the end, what the pattern has erased through its builder.
+    /// Turns the erasures that the pattern requested through its builder into deferred erasures.
     #[cold]
     fn take_over_erasures(&mut self) {
         for op in self.erasures().to_vec() {
@@ -196,14 +222,14 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Makes `new` stand for `old` wherever that is used.
+    /// Replaces all uses of `old` with `new`.
     pub fn replace_value(&mut self, old: Value, new: Value) {
         if old != new {
             self.replace_value_n(old, &[new]);
         }
     }
 
-    /// Makes none, one or several values stand for `old` wherever that is used.
+    /// Replaces all uses of `old` with none, one or several values.
     pub fn replace_value_n(&mut self, old: Value, new: &[Value]) {
         self.substitute(old, new);
         if self.pending.is_deferred {
@@ -225,7 +251,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Moves the operations of `block` to `point`, with `arguments` for its own, and erases it.
+    /// Moves the operations of `block` to `point`, replaces the block's arguments with `arguments`,
+    /// and erases the block.
     pub fn inline_block(&mut self, block: Block, point: InsertPoint, arguments: &[Value]) {
         let old = ValueList::from_slice(self.arguments(block));
         if old.len() != arguments.len() {
@@ -243,8 +270,8 @@ impl Rewriter<'_> {
         self.builder.erase_block(block);
     }
 
-    /// Refuses unless the region around `op` may get more blocks, as that of a function may and
-    /// that of an `scf.if` may not.
+    /// Fails unless the region that contains `op` may have several blocks. For example, a function
+    /// body may, but a region of `scf.if` may not.
     #[inline]
     pub fn require_branches(&self, op: impl Into<Op>) -> MatchResult {
         let owner = self.parent_op(op).ok_or("it needs a branch, and is in no region")?;
@@ -254,24 +281,27 @@ impl Rewriter<'_> {
         Err(format!("it needs a branch, which '{}' cannot hold", self.name_of(owner)).into())
     }
 
-    /// Whether `op` was replaced or erased, though it may still be in its block.
+    /// Returns whether `op` was replaced or erased. It may still be in its block.
     #[inline]
     pub fn is_replaced(&self, op: impl Into<Op>) -> bool {
         let op = op.into();
         !self.is_live(op) || self.pending.is_dead(op) || self.erasures().contains(&op)
     }
 
-    /// A mismatch whose `reason` is put into words only if the driver may show it.
+    /// Creates a mismatch. `reason` is called only in a conversion, since the greedy driver never
+    /// shows it.
     pub(crate) fn mismatch(&self, reason: impl FnOnce() -> String) -> Mismatch {
         if self.pending.is_deferred { reason().into() } else { "it does not match".into() }
     }
 
-    /// The bits in an `index` when the program runs. Its constants are stored in 64 regardless.
+    /// Returns the bit width of `index` at run time. Constants of `index` are always stored in 64
+    /// bits.
     pub fn index_width(&self) -> u32 {
         self.pending.index_width
     }
 
-    /// What `ty` becomes under the pattern's type converter, if that is one type.
+    /// Converts `ty` with the pattern's type converter. Fails unless the result is exactly one
+    /// type.
     #[inline]
     pub fn convert_type(&mut self, ty: Type) -> Result<Type, Mismatch> {
         match self.pending.types.one(&self.builder, self.converter, ty) {
@@ -287,13 +317,13 @@ impl Rewriter<'_> {
         }
     }
 
-    /// What `ty` becomes under the pattern's type converter.
+    /// Converts `ty` with the pattern's type converter, to any number of types.
     pub fn convert_type_n(&mut self, ty: Type) -> Result<TypeList, Mismatch> {
         let converted = self.pending.types.all(&self.builder, self.converter, ty);
         converted.ok_or_else(|| format!("the type {} has no conversion", self.show_type(ty)).into())
     }
 
-    /// What each of `types` becomes, one after another.
+    /// Converts each of `types`, and concatenates the results.
     pub fn convert_types(&mut self, types: &[Type]) -> Result<TypeList, Mismatch> {
         types.iter().try_fold(TypeList::new(), |mut all, &ty| {
             all.extend(self.convert_type_n(ty)?);
@@ -301,19 +331,19 @@ impl Rewriter<'_> {
         })
     }
 
-    /// What the types of the results of `op` become, one after another.
+    /// Converts the result types of `op`, and concatenates the results.
     pub fn converted_result_types(&mut self, op: impl Into<Op>) -> Result<TypeList, Mismatch> {
         self.convert_types(&self.result_types(op).collect::<TypeList>())
     }
 
-    /// The type of the one result of `op`, converted.
+    /// Converts the type of the single result of `op`.
     #[inline]
     pub fn converted_result_type(&mut self, op: impl Into<Op>) -> Result<Type, Mismatch> {
         self.convert_type(self.type_of(self.result(op, 0)))
     }
 
-    /// What `value` has become, in the types that the pattern's converter gives it. Casts stand
-    /// in where its producer is not converted yet.
+    /// Returns the replacement of `value`, with the types that the pattern's type converter gives
+    /// it. Inserts a cast if the producer of `value` is not converted yet.
     pub fn converted(&mut self, value: Value) -> Result<ValueList, Mismatch> {
         if self.converter == ConverterId::NONE {
             return Ok(self.pending.resolve(value));
@@ -326,6 +356,10 @@ impl Rewriter<'_> {
     #[inline]
     fn convert_operands(&mut self, op: Op, operands: &mut Adaptor) -> Result<(), Refusal> {
         let (module, pending) = (&*self.builder, &mut *self.pending);
+        if !pending.is_deferred && self.converter == ConverterId::NONE {
+            module.operands(op).iter().for_each(|&value| operands.push_one(value));
+            return Ok(());
+        }
         for &value in module.operands(op) {
             let wanted = pending.types.one(module, self.converter, module.type_of(value));
             match pending.resolve_one(value) {
@@ -336,7 +370,8 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// Goes on from the first operand that needs a cast, or did not become one value.
+    /// Continues from the first operand that needs a cast or was not converted to exactly one
+    /// value.
     #[inline(never)]
     fn convert_remaining_operands(
         &mut self,

@@ -1,6 +1,6 @@
-//! What a conversion has promised but not yet done: replacements, erasures and stand-in casts.
+//! The deferred state of a conversion: replacements, erasures and temporary casts.
 //!
-//! The module's journal undoes edits of the IR. This has a log of its own for the rest, and the
+//! The module's journal undoes edits of the IR. The deferred state has its own undo log, and the
 //! two are always rolled back together.
 
 use pebble_ir::builtin::UnrealizedCast;
@@ -21,7 +21,7 @@ pub(crate) enum Role {
     Dead,
     /// A cast that the conversion made itself.
     Cast,
-    /// It stands for a symbol in another group of functions, or is nested in one that does.
+    /// A stand-in for a symbol in another group of functions, or an operation nested in a stand-in.
     StandIn,
 }
 
@@ -32,26 +32,28 @@ pub(crate) enum Logged {
     /// The operation is nested in a dead one.
     Buried(Op),
     ReplacedValue(Value, ConverterId),
-    /// The type is that of the value which the cast stands for.
+    /// A temporary cast. The type is that of the original value.
     Cast(Op, Direction, ConverterId, Type),
     ConvertedBlock(Block, ConverterId),
     Declared(Op, Name),
     StandIn(Op),
 }
 
-/// In `Pending::single`, for a value that became none or several: it maps to itself.
+/// In `Pending::single`, a value maps to itself if its replacements are in `Pending::groups`.
 fn is_grouped(value: Value, replacement: Value) -> bool {
     value == replacement
 }
 
 #[derive(Default)]
 pub(crate) struct Pending {
-    /// Whether replacing and erasing wait for the end. The greedy driver's do not.
+    /// Whether replacements and erasures are deferred to the end. False for the greedy driver.
     pub(crate) is_deferred: bool,
-    /// What [`Rewriter::index_width`](super::Rewriter::index_width) gives.
+    /// The value of [`Rewriter::index_width`](super::Rewriter::index_width).
     pub(crate) index_width: u32,
     pub(crate) log: Vec<Logged>,
     pub(crate) types: TypeCache,
+    /// The converted operands of the last pattern. Recorded only if there is a listener.
+    pub(crate) adaptor: Option<ValueList>,
     roles: Vec<Role>,
     single: Vec<Option<Value>>,
     groups: FxHashMap<Value, ValueList>,
@@ -83,7 +85,7 @@ impl Pending {
         *grown(&mut self.roles, op.index()) = role;
     }
 
-    /// Keeps the conversion from legalizing `stand_in`, which was made during an attempt.
+    /// Excludes `stand_in`, which was created during an attempt, from legalization.
     pub(super) fn pass_over(&mut self, module: &Module, stand_in: Op) {
         for op in module.walk(stand_in) {
             self.set_role(op, Role::StandIn);
@@ -91,7 +93,7 @@ impl Pending {
         }
     }
 
-    /// Marks `op` dead, with all that is nested in it. Its results must be mapped already.
+    /// Marks `op` and everything nested in it as dead. Its results must be mapped already.
     #[inline]
     pub(super) fn kill(&mut self, module: &Module, op: Op, converter: ConverterId) {
         assert!(!self.is_dead(op), "'{}' was replaced or erased already", module.name_of(op));
@@ -107,25 +109,55 @@ impl Pending {
         }
     }
 
+    /// Revives operations that were logged as `Buried` from index `len` on, but were then moved out
+    /// of their dead parent. They stay in the module, so they must be legalized.
+    #[inline]
+    pub(super) fn revive_moved(&mut self, module: &Module, len: usize) {
+        if !self.log[len..].iter().any(|entry| matches!(entry, Logged::Buried(_))) {
+            return;
+        }
+        // A parent is logged before the operations nested in it, so it is revived first.
+        for entry in self.log.split_off(len) {
+            match entry {
+                Logged::Buried(op)
+                    if module.is_live(op)
+                        && module.parent_op(op).is_some_and(|parent| !self.is_dead(parent)) =>
+                {
+                    self.set_role(op, Role::Ordinary)
+                }
+                _ => self.log.push(entry),
+            }
+        }
+    }
+
     #[inline]
     fn replacement(&self, value: Value) -> Option<Value> {
         self.single.get(value.index()).copied().flatten()
     }
 
-    /// Notes that `new` stands for `old`. Refuses, changing nothing, if `new` leads back to `old`.
+    /// Records that `new` replaces `old`. Returns false and changes nothing if that would form a
+    /// cycle.
     #[inline]
     pub(super) fn map(&mut self, old: Value, new: &[Value]) -> bool {
         assert!(self.replacement(old).is_none(), "this value was replaced already");
+        // Storing the latest replacement keeps chains of folds short. It is safe to undo, because
+        // the mappings that lead to it are older than this one.
         match *new {
-            [new] if self.resolve_one(new).is_some_and(|leaf| leaf != old) => {
-                *grown(&mut self.single, old.index()) = Some(new);
+            [new] if let Some(latest) = self.resolve_one(new).filter(|&it| it != old) => {
+                *grown(&mut self.single, old.index()) = Some(latest);
+                true
             }
-            _ if new.iter().any(|&new| self.resolve(new).contains(&old)) => return false,
-            _ => {
-                *grown(&mut self.single, old.index()) = Some(old);
-                self.groups.insert(old, new.into());
-            }
+            _ => self.map_to_group(old, new),
         }
+    }
+
+    fn map_to_group(&mut self, old: Value, new: &[Value]) -> bool {
+        let latest: ValueList = new.iter().flat_map(|&new| self.resolve(new)).collect();
+        if latest.contains(&old) {
+            return false;
+        }
+        *grown(&mut self.single, old.index()) = Some(old);
+        self.groups.insert(old, latest);
         true
     }
 
@@ -137,7 +169,8 @@ impl Pending {
         }
     }
 
-    /// The latest stand-in for `value`, if each step on the way was one to one.
+    /// Follows the replacements of `value` to the final one. Returns `None` if any is not one to
+    /// one.
     #[inline]
     pub(crate) fn resolve_one(&self, mut value: Value) -> Option<Value> {
         while let Some(replacement) = self.replacement(value) {
@@ -149,7 +182,7 @@ impl Pending {
         Some(value)
     }
 
-    /// The latest stand-ins for `value`.
+    /// Follows the replacements of `value` to the final values.
     pub(crate) fn resolve(&self, value: Value) -> ValueList {
         let mut leaves = ValueList::new();
         let mut later = ValueList::from_slice(&[value]);
@@ -165,7 +198,7 @@ impl Pending {
         leaves
     }
 
-    /// The latest stand-ins for `value`, cast to `types` if they have others.
+    /// Returns the final replacements of `value`, cast to `types` if their types differ.
     pub(crate) fn materialize(
         &mut self,
         module: &mut Module,
@@ -176,7 +209,7 @@ impl Pending {
         self.cast(module, value, self.resolve(value), types, made_for)
     }
 
-    /// `inputs`, which stand for `value`, cast to `types` if they have others.
+    /// Returns `inputs`, the replacements of `value`, cast to `types` if their types differ.
     pub(super) fn cast(
         &mut self,
         module: &mut Module,
@@ -191,7 +224,7 @@ impl Pending {
         if types.is_empty() {
             return ValueList::new();
         }
-        // With no input, the place of the cast is that of the dropped value.
+        // A cast without inputs is placed at the definition of the dropped value.
         let key =
             (if inputs.is_empty() { [value][..].into() } else { inputs.clone() }, types.into());
         let cast = self.casts.get(&key).copied().filter(|&cast| module.is_live(cast));
@@ -208,7 +241,7 @@ impl Pending {
         module.results(cast).to_vec()
     }
 
-    /// Forgets all that was logged from `len` on. The module must not be rolled back yet.
+    /// Undoes the log entries from index `len` on. Call this before rolling back the module.
     pub(crate) fn undo_to(&mut self, module: &Module, len: usize) {
         while self.log.len() > len
             && let Some(entry) = self.log.pop()
@@ -218,7 +251,7 @@ impl Pending {
                     self.set_role(op, Role::Ordinary);
                     module.results(op).iter().for_each(|result| self.unmap(result));
                 }
-                // A cast's entry in `casts` goes stale with it, and is then passed over.
+                // The entry in `casts` is left behind. Lookups ignore it once the cast is erased.
                 Logged::Buried(op) | Logged::Cast(op, ..) | Logged::StandIn(op) => {
                     self.set_role(op, Role::Ordinary)
                 }
@@ -240,8 +273,8 @@ fn grown<T: Clone + Default>(table: &mut Vec<T>, index: usize) -> &mut T {
     &mut table[index]
 }
 
-/// The earliest place where all of `values` are defined. Each dominates the use that they stand
-/// in for, so they lie on one path of the dominator tree.
+/// Returns the earliest point at which all of `values` are defined. They all dominate the same use,
+/// so they lie on one path of the dominator tree.
 fn after_definitions(module: &Module, values: &[Value]) -> InsertPoint {
     let last =
         values.iter().copied().reduce(|a, b| if is_defined_before(module, a, b) { b } else { a });
@@ -262,7 +295,7 @@ fn is_defined_before(module: &Module, first: Value, second: Value) -> bool {
         else {
             return module.defining_op(first).is_none();
         };
-        // Walk on from both, so that the cost is the distance between them.
+        // Walk forward from both operations, so that the cost is at most the distance between them.
         let onward = |op| std::iter::successors(Some(op), |&op| module.next_op(op));
         let (mut from_first, mut from_second) = (onward(first), onward(second));
         loop {

@@ -6,9 +6,8 @@ use super::{Logged, Rewriter, ValueList};
 use crate::MatchResult;
 
 impl Rewriter<'_> {
-    /// Gives `block` the arguments that the pattern's type converter makes of its own, which
-    /// stand in for the old ones. A block whose types all stay, as they do once it is converted,
-    /// is left alone.
+    /// Replaces the arguments of `block` with new ones of the types that the pattern's type
+    /// converter gives. Does nothing if no type changes, as for a block that is already converted.
     pub fn convert_block(&mut self, block: Block) -> MatchResult {
         let count = self.arguments(block).len();
         let stays = |index| {

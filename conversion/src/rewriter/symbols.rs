@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 use super::{Logged, Rewriter};
 
 impl Rewriter<'_> {
-    /// The operation that defines `name` in the symbol table around `user`. In a conversion that
-    /// is the first one to define it, even if it has been replaced since.
+    /// Returns the operation that defines `name` in the symbol table that encloses `user`. In a
+    /// conversion this is the first definition, even if it has since been replaced.
     ///
-    /// For a pattern of [`Scope::Function`](pebble_ir::Scope::Function) it may be a stand-in, which
-    /// has the symbol's signature, is in no block, and must not be changed.
+    /// For a pattern of [`Scope::Function`](pebble_ir::Scope::Function), the result may be a
+    /// stand-in: a copy that has the symbol's signature, is in no block, and must not be modified.
     pub fn symbol(&mut self, user: impl Into<Op>, name: Name) -> Option<Op> {
         let table = self.symbol_table_around(user.into());
         let found = self.symbols_in(table).get(&name).copied();
@@ -29,8 +29,8 @@ impl Rewriter<'_> {
         Some(stand_in)
     }
 
-    /// The operation that defines `name` in the symbol table around `user`. If there is none,
-    /// `declare` makes it, with the rewriter at the start of that table.
+    /// Returns the operation that defines `name` in the symbol table that encloses `user`. If there
+    /// is none, calls `declare` to create it, with the insertion point at the start of that table.
     pub fn declare_symbol(
         &mut self,
         user: impl Into<Op>,
@@ -55,8 +55,8 @@ impl Rewriter<'_> {
         declared
     }
 
-    /// A name that the symbol table around `user` does not have: `stem`, or else `stem_0`,
-    /// `stem_1` and so on.
+    /// Returns a name that is free in the symbol table that encloses `user`: `stem`, or else
+    /// `stem_0`, `stem_1` and so on.
     pub fn fresh_symbol(&mut self, user: impl Into<Op>, stem: &str) -> Name {
         let user = user.into();
         let mut free = |count: usize| {
@@ -66,7 +66,8 @@ impl Rewriter<'_> {
             };
             self.symbol(user, name).is_none().then_some(name)
         };
-        // Doubling and halving, since counting up would be quadratic over many calls.
+        // Use exponential and then binary search, since counting up would be quadratic over many
+        // calls.
         let (mut low, mut high) = (0, 0);
         let mut found = loop {
             match free(high) {
@@ -92,7 +93,8 @@ impl Rewriter<'_> {
         if !self.pending.symbols.contains_key(&table) {
             let mut symbols = FxHashMap::default();
             for op in self.child_blocks(table).flat_map(|block| self.ops(block)) {
-                // A replaced definition outlives a rollback of the one that replaces it.
+                // Prefer a replaced definition, since it survives if its replacement is rolled
+                // back.
                 match self.symbol_name(op) {
                     Some(name) if self.pending.is_dead(op) || !symbols.contains_key(&name) => {
                         symbols.insert(name, op);

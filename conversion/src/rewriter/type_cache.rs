@@ -1,4 +1,4 @@
-//! The type converters in use, each with what it has answered so far.
+//! The type converters in use, each with a cache of its results.
 
 use pebble_ir::{Context, Type};
 
@@ -39,7 +39,7 @@ impl TypeCache {
         self.0.get(usize::from(id.0)).map(|(converter, _)| converter)
     }
 
-    /// What `ty` becomes, if that is one type. Without a converter it stays.
+    /// Converts `ty`, if the result is exactly one type. Without a converter, returns `ty`.
     #[inline]
     pub(crate) fn one(&mut self, context: &Context, id: ConverterId, ty: Type) -> Option<Type> {
         match self.answer(context, id, ty) {

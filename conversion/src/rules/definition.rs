@@ -16,16 +16,16 @@ pub(super) struct Definition {
     /// The context that holds the rule's file.
     pub context: Arc<Context>,
     pub syntax: RuleSyntax,
-    /// The name of each slot, as it is written.
+    /// The name of each slot, as written in the rule.
     pub slots: Vec<Span>,
     /// The slots that replace the root's results.
     pub replacements: Vec<usize>,
     file: Location,
-    /// The slot of each use of a value in an operation, by its offset.
+    /// Maps the file offset of each use of a value in an operation to its slot.
     uses: FxHashMap<usize, usize>,
 }
 
-/// A stretch of rule text, as [`Definition::pieces`] cuts it.
+/// A part of the rule's text, as returned by [`Definition::pieces`].
 pub(super) enum Piece<'a> {
     Text(&'a str),
     Slot(usize),
@@ -67,7 +67,8 @@ impl Definition {
         self.text(&self.slots[slot])
     }
 
-    /// A name for `slot` that no other has, though the target may reuse those of the source.
+    /// Returns a unique name for `slot`. The written name may not be, since the target may reuse
+    /// names of the source.
     pub(super) fn unique_name(&self, slot: usize) -> String {
         let name = self.slot_name(slot);
         if (0..slot).any(|earlier| self.slot_name(earlier) == name) {
@@ -85,7 +86,8 @@ impl Definition {
         Diagnostic::error(self.location(span.start), message)
     }
 
-    /// The operations of the source and then of the target, each with the slots of its results.
+    /// Returns the operations of the source and then of the target, each with the slots of its
+    /// results.
     pub(super) fn statements(&self) -> impl Iterator<Item = (&Statement, Range<usize>)> {
         let all = self.syntax.source.iter().chain(&self.syntax.target);
         all.scan(self.syntax.inputs.len(), |next, statement| {
@@ -94,7 +96,8 @@ impl Definition {
         })
     }
 
-    /// The text of `span`, cut at its names, with the offset of each piece.
+    /// Splits the text of `span` at the names of values and type variables. Returns each piece with
+    /// its offset.
     pub(super) fn pieces(&self, span: &Span) -> Vec<(usize, Piece<'_>)> {
         let mut pieces = Vec::new();
         let mut at = span.start;
@@ -112,7 +115,8 @@ impl Definition {
         pieces
     }
 
-    /// Whether its constants come out the same, once truncated, however wide they are computed.
+    /// Returns whether the rule's constants, once truncated, are the same at any width of
+    /// computation.
     pub(super) fn ignores_widths(&self) -> bool {
         let is_modular = |(item, span): &(Item, Span)| {
             !matches!(item, Item::Apply(_))
@@ -126,7 +130,7 @@ impl Definition {
     }
 }
 
-/// The names in sight while a rule is read from top to bottom.
+/// The names that are visible while a rule is resolved from top to bottom.
 struct Scope<'a> {
     rule: &'a Definition,
     visible: FxHashMap<&'a str, usize>,
@@ -135,7 +139,7 @@ struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    /// Gives the slots that replace the root's results.
+    /// Resolves all names. Returns the slots that replace the root's results.
     fn resolve(&mut self) -> Result<Vec<usize>, Diagnostic> {
         let (rule, syntax) = (self.rule, &self.rule.syntax);
         self.slots.extend(syntax.inputs.iter().map(|input| input.name.clone()));

@@ -1,4 +1,4 @@
-//! Giving widths to a rule's constant expressions, and writing their functions as [`Term`]s.
+//! Assigns bit widths to a rule's constant expressions, and lowers them to [`Term`]s.
 
 use pebble_ir::{Context, Diagnostic, Int, Type, suggest};
 use rustc_hash::FxHashMap;
@@ -22,7 +22,7 @@ const FUNCTIONS: &[(usize, &[&str])] = &[
 /// The value of part of an expression.
 #[derive(Clone)]
 enum Operand {
-    /// A plain number, which takes the width of whatever it meets.
+    /// An untyped number, which takes the width of the operand that it is combined with.
     Number(Int),
     Term(usize),
     /// An integer type, by its width.
@@ -31,7 +31,8 @@ enum Operand {
 
 type Typed<T> = Result<T, String>;
 
-/// The formulas of `rule` where its variables are `types` and its inputs have `input_types`.
+/// Compiles the formulas of `rule`, given `types` for its variables and `input_types` for its
+/// inputs.
 pub(super) fn compile(
     rule: &Definition,
     context: &Context,
@@ -73,7 +74,7 @@ pub(super) fn compile(
     Ok(compiler.formulas)
 }
 
-/// The bits in `ty` or in each of its elements, if those are signless integers or `index`.
+/// Returns the bit width of `ty` or of its elements, if they are signless integers or `index`.
 pub(super) fn constant_width(context: &Context, ty: Type) -> Option<u32> {
     let element = context.element_type(ty);
     let width = if element == Type::INDEX {
@@ -88,7 +89,7 @@ struct Compiler<'a> {
     rule: &'a Definition,
     context: &'a Context,
     types: &'a [Type],
-    /// Wide enough that arithmetic on plain numbers does not wrap before they meet a type.
+    /// The width of untyped numbers. It is large enough that arithmetic on them does not wrap.
     number_width: u32,
     constants: FxHashMap<&'a str, usize>,
     formulas: Formulas,
@@ -245,7 +246,8 @@ impl Compiler<'_> {
         self.apply("not", &[opposite])
     }
 
-    /// A number too large for the other side does not wrap: `%c < width(!T)` holds at `i1`.
+    /// Compares two operands. A number that does not fit the other operand's type is not wrapped,
+    /// so `%c < width(!T)` holds at `i1`.
     fn less(&mut self, op: BinaryOp, left: &Operand, right: &Operand) -> Typed<Operand> {
         if let (Operand::Number(number), Operand::Term(term))
         | (Operand::Term(term), Operand::Number(number)) = (left, right)
@@ -313,7 +315,7 @@ impl Compiler<'_> {
         self.apply("!=", &compared)
     }
 
-    /// The width of the first of `operands` that has a type.
+    /// Returns the width of the first of `operands` that has a type.
     fn width(&self, operands: &[&Operand]) -> Typed<u32> {
         let typed = operands.iter().find(|operand| !matches!(operand, Operand::Number(_)));
         match typed {
@@ -364,7 +366,7 @@ impl Compiler<'_> {
     }
 }
 
-/// What is wrong with a call of `name` that fits no function.
+/// Returns the error message for a call of `name` that matches no function.
 fn misuse(name: &str) -> String {
     if let Some((count, _)) = FUNCTIONS.iter().find(|(_, names)| names.contains(&name)) {
         return format!("`{name}` takes {count} argument{}", if *count == 1 { "" } else { "s" });

@@ -1,6 +1,7 @@
 //! A rule's constant expressions and preconditions, reduced to a few bit-vector primitives.
 //!
-//! The pattern evaluates this tape, and the checker gets the same one written as operations.
+//! The pattern evaluates this list of terms, and the checker receives the same list as IR
+//! operations.
 
 use std::cmp::Ordering;
 
@@ -9,12 +10,12 @@ use pebble_ir::Int;
 /// The constant expressions and the precondition of a rule at some types.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Formulas {
-    /// Each comes after its operands.
+    /// The terms, each after its operands.
     pub terms: Vec<Term>,
     pub widths: Vec<u32>,
-    /// The one-bit term that is set where the rule applies.
+    /// The one-bit term that is true when the rule applies.
     pub precondition: usize,
-    /// The term of each of the rule's inputs that is a constant.
+    /// For each input of the rule, its term if the input is a constant.
     pub inputs: Vec<Option<usize>>,
 }
 
@@ -27,17 +28,17 @@ pub(super) enum Term {
     Literal(Int),
     /// A count of bits, as wide as its operand.
     Unary(UnaryOp, usize),
-    /// A function of two terms of one width.
+    /// An operation on two terms of the same width.
     Binary(BinaryOp, usize, usize),
-    /// The second term if the first, of one bit, is set; else the third.
+    /// The second term if the first, which has one bit, is true, and otherwise the third.
     Select(usize, usize, usize),
     /// A term extended or truncated.
     Resize {
         /// The operand.
         term: usize,
-        /// The bits in the result.
+        /// The bit width of the result.
         width: u32,
-        /// Whether extension copies the sign.
+        /// Whether to sign-extend rather than zero-extend.
         signed: bool,
     },
 }
@@ -47,14 +48,14 @@ pub(super) enum Term {
 pub(super) enum UnaryOp {
     /// The bits that are set.
     Popcount,
-    /// The zeros above the highest set bit; all of them, in zero.
+    /// The zeros above the highest set bit, or the width if the value is zero.
     LeadingZeros,
-    /// The zeros below the lowest set bit; all of them, in zero.
+    /// The zeros below the lowest set bit, or the width if the value is zero.
     TrailingZeros,
 }
 
-/// SMT-LIB's functions of these names. Comparisons give one bit. The precondition is false
-/// wherever a divisor is zero, so that quotient never matters.
+/// The SMT-LIB functions of these names. A comparison yields one bit. The result of a division by
+/// zero never matters, since the precondition is then false.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum BinaryOp {
     Add,
@@ -76,7 +77,7 @@ pub(super) enum BinaryOp {
 }
 
 impl Formulas {
-    /// The value of each term, given the constant that each parameter matched.
+    /// Returns the value of each term, given the constant that each parameter matched.
     pub(super) fn evaluate(&self, parameters: &[Option<&Int>]) -> Vec<Int> {
         let mut values: Vec<Int> = Vec::with_capacity(self.terms.len());
         for term in &self.terms {
@@ -124,7 +125,7 @@ impl BinaryOp {
             BinaryOp::Mul => left.mul(right),
             BinaryOp::UDiv => or_zero(left.udiv(right)),
             BinaryOp::URem => or_zero(left.urem(right)),
-            // The minimum over -1 wraps.
+            // The signed minimum divided by -1 wraps.
             BinaryOp::SDiv if right.is_all_ones() => left.neg(),
             BinaryOp::SDiv => or_zero(left.sdiv(right)),
             BinaryOp::SRem => or_zero(left.srem(right)),

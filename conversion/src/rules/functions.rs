@@ -1,4 +1,4 @@
-//! A rule as the text of functions, which is what the checkers read.
+//! Writes a rule as the text of IR functions, which the checkers read.
 
 use std::fmt::Write;
 
@@ -37,7 +37,7 @@ impl<'a> Spelling<'a> {
         slots.into_iter().map(|slot| &*self.slots[slot]).collect::<Vec<_>>().join(", ")
     }
 
-    /// A line for each operation of the source and then of the target.
+    /// Returns a line for each operation of the source and then of the target.
     fn lines(&self) -> Vec<String> {
         let lines = self.rule.statements().map(|(statement, results)| {
             let equals = if results.is_empty() { "" } else { " = " };
@@ -47,7 +47,13 @@ impl<'a> Spelling<'a> {
     }
 }
 
-fn function(name: &str, arguments: &[String], body: &str, results: &str, types: &str) -> String {
+pub(super) fn function(
+    name: &str,
+    arguments: &[String],
+    body: &str,
+    results: &str,
+    types: &str,
+) -> String {
     let returned = if results.is_empty() { String::new() } else { format!(" {results} : {types}") };
     let arguments = arguments.join(", ");
     format!("<function> @{name}({arguments}) -> ({types}) {{\n{body}  <return>{returned}\n}}\n")
@@ -58,8 +64,8 @@ fn result_types(rule: &Definition, template: &Template) -> String {
     types.map(|&ty| rule.context.show_type(ty)).collect::<Vec<_>>().join(", ")
 }
 
-/// The source as an example for the pattern checker, unless it has more type variables than an
-/// example can.
+/// Returns the rule's source as an example for the pattern checker, or `None` if it has more type
+/// variables than an example supports.
 pub(super) fn example(rule: &Definition, outline: &Template) -> Option<String> {
     let (mut integers, mut floats) = (["$T", "$U", "$V"].into_iter(), ["$F", "$G"].into_iter());
     let variables = rule.syntax.type_variables.iter().map(|variable| {
@@ -102,7 +108,7 @@ pub(super) fn example(rule: &Definition, outline: &Template) -> Option<String> {
     ))
 }
 
-/// What [`Rule::pair`](super::Rule::pair) gives.
+/// Implements [`Rule::pair`](super::Rule::pair).
 pub(super) fn pair(
     rule: &Definition,
     template: &Template,
@@ -132,7 +138,7 @@ pub(super) fn pair(
     };
     let mut lines = spelling.lines();
     let source = format!("{constants}{assumption}{}", lines[..template.source.len()].concat());
-    // The operations above the root stay where they are.
+    // Only the root is replaced, so the target keeps the source's other operations.
     lines.remove(template.source.len() - 1);
     let target = format!("{constants}{}", lines.concat());
     let types = result_types(rule, template);
@@ -157,7 +163,7 @@ pub(super) fn pair(
     .concat()
 }
 
-/// Writes [`Formulas`] as operations that give no poison and have no undefined behavior.
+/// Writes [`Formulas`] as operations that yield no poison and have no undefined behavior.
 struct Arith {
     names: &'static Vocabulary,
     text: String,
@@ -165,7 +171,7 @@ struct Arith {
 }
 
 impl Arith {
-    /// Gives the name of each term.
+    /// Writes all terms, and returns the name of each.
     fn terms(&mut self, formulas: &Formulas, parameters: &[String]) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
         for (term, &width) in formulas.terms.iter().zip(&formulas.widths) {
@@ -239,7 +245,8 @@ impl Arith {
         self.op(name, &[a, b], width)
     }
 
-    /// One more bit keeps the minimum over -1 in range. The precondition rules out a zero divisor.
+    /// One extra bit keeps the signed minimum divided by -1 in range. The precondition rules out a
+    /// zero divisor.
     fn divide(&mut self, name: Word, a: &str, b: &str, width: u32, signed: bool) -> String {
         let wide = width + u32::from(signed);
         let (a, b) = (self.resize(a, width, wide, signed), self.resize(b, width, wide, signed));
@@ -255,7 +262,7 @@ impl Arith {
         self.op(Word::Select, &[&fits, &shifted, &zero], width)
     }
 
-    /// Turns the bits to count into ones, and adds these up.
+    /// Sets exactly the bits that are to be counted, and sums them.
     fn count_bits(&mut self, op: UnaryOp, value: &str, width: u32) -> String {
         let mut ones = value.to_owned();
         if op != UnaryOp::Popcount {

@@ -1,4 +1,5 @@
-//! Applying a rule: finding its source above an operation, and building its target.
+//! Applies a rule: matches its source against an operation and its producers, and builds its
+//! target.
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -13,12 +14,13 @@ use super::definition::Definition;
 use super::expression::constant_width;
 use super::syntax::InputKind;
 use super::template::{Template, TemplateOp};
+use crate::pattern::Producer;
 use crate::{MatchResult, Mismatch, Rewriter, TypeList, ValueList};
 
 pub(super) struct Matcher {
     rule: Arc<Definition>,
     outline: Arc<Template>,
-    /// What was read for each context met so far.
+    /// The cached templates for each context seen so far.
     prepared: Mutex<Vec<Prepared>>,
 }
 
@@ -30,7 +32,7 @@ struct Prepared {
     by_types: FxHashMap<TypeList, Lookup>,
 }
 
-/// What the slots and the source's operations stand for.
+/// The values and operations that the rule's slots and source operations have matched.
 struct Match {
     values: SmallVec<[Option<Value>; 8]>,
     ops: SmallVec<[Op; 4]>,
@@ -85,7 +87,8 @@ impl Matcher {
         })
     }
 
-    /// Follows operands up from `root`, and looks at names and counts alone.
+    /// Follows operands up from `root`, checking only operation names and operand and result
+    /// counts.
     fn match_shape(
         &self,
         outline: &Template,
@@ -97,7 +100,8 @@ impl Matcher {
             ops: smallvec![root; outline.source.len()],
         };
         for (index, wanted) in outline.source.iter().enumerate().rev() {
-            // Nothing is bound yet at the root; each other operation has a result that is.
+            // The root has no bound result yet. Every other operation has one, bound by a later
+            // user.
             let used = wanted.results.clone().find_map(|slot| Some((slot, found.values[slot]?)));
             if let Some((slot, value)) = used {
                 let producer = rewriter
@@ -191,7 +195,8 @@ impl Matcher {
                 .into());
             }
         }
-        // A flag that the checker did not see could make poison of a value that the target uses.
+        // Extra flags are refused on operations that feed the target. The checker has not seen
+        // them, and they could turn a value that the target uses into poison.
         let mut is_reused: SmallVec<[bool; 16]> = smallvec![false; template.types.len()];
         let target_uses =
             template.target.iter().flat_map(|op| &op.operands).chain(&self.rule.replacements);
@@ -204,7 +209,7 @@ impl Matcher {
         Ok(())
     }
 
-    /// Gives the value of each term, if the constants and the precondition fit.
+    /// Returns the value of each term, if the constants match and the precondition holds.
     fn evaluate(
         &self,
         template: &Template,
@@ -327,7 +332,8 @@ fn compare_op(
     }
 }
 
-/// The slots of the target's constants that more than another constant's expression uses.
+/// Returns the slots of the target's constants that must be built, because an operation or a
+/// replacement uses them.
 fn built_constants(rule: &Definition, template: &Template) -> impl Iterator<Item = usize> {
     let inputs = &rule.syntax.inputs;
     (0..inputs.len()).filter(move |slot| {
@@ -337,8 +343,8 @@ fn built_constants(rule: &Definition, template: &Template) -> impl Iterator<Item
     })
 }
 
-/// Builds the constant for `slot` in the dialect of its first user, or else of the root, or else
-/// in any that can.
+/// Builds the constant for `slot`. Tries the dialects of its users first, then the root's, and then
+/// all others.
 fn build_constant(
     builder: &mut Builder<'_>,
     template: &Template,
@@ -356,7 +362,21 @@ fn build_constant(
         .find_map(|dialect| dialect.constant?(builder, attr, ty))
 }
 
-/// The names of the operations that the rule makes.
+/// Returns what the rule requires to define the operands of its root, by their index.
+pub(super) fn producers(rule: &Definition, outline: &Template) -> Vec<(usize, Producer)> {
+    let producer = |slot: usize| match rule.syntax.inputs.get(slot).map(|input| &input.kind) {
+        Some(InputKind::AnyValue) => None,
+        Some(_) => Some(Producer::Constant),
+        None => {
+            let op = outline.source.iter().find(|op| op.results.contains(&slot))?;
+            Some(Producer::Named(rule.context.op_name_text(op.name).into()))
+        }
+    };
+    let operands = outline.root().operands.iter().enumerate();
+    operands.filter_map(|(index, &slot)| Some((index, producer(slot)?))).collect()
+}
+
+/// Returns the names of the operations that the rule creates.
 pub(super) fn generated(rule: &Definition, outline: &Template) -> IndexSet<String> {
     let context = &rule.context;
     let mut names = IndexSet::new();

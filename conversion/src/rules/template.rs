@@ -1,4 +1,4 @@
-//! A rule's operations at one choice of types, as the IR's own parser reads them.
+//! A rule's operations for one choice of types, parsed by the IR parser.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,19 +16,19 @@ use super::formulas::Formulas;
 use super::syntax::{InputKind, Span};
 use super::{TypeClass, expression};
 
-/// Types that rules hardly ever name, which stand for the type variables in an outline.
+/// Placeholders for the type variables in an outline. Rules hardly ever use these types themselves.
 const INTEGER_MARKERS: [u32; 4] = [57, 59, 61, 63];
 const FLOAT_MARKERS: [FloatFormat; 4] =
     [FloatFormat::F80, FloatFormat::F128, FloatFormat::TF32, FloatFormat::F8E5M2];
 
-/// It holds handles only, and so does not keep its context alive.
+/// A parsed rule. It holds only handles, so it does not keep its context alive.
 #[derive(Debug)]
 pub(super) struct Template {
     /// The type of each type variable.
     pub variables: Vec<Type>,
     /// The type of each slot.
     pub types: Vec<Type>,
-    /// The root is the last.
+    /// The operations to match. The last one is the root.
     pub source: Vec<TemplateOp>,
     pub target: Vec<TemplateOp>,
     pub formulas: Formulas,
@@ -44,7 +44,7 @@ pub(super) struct TemplateOp {
 }
 
 impl Template {
-    /// The rule with `types` for its variables, if it is valid at those.
+    /// Parses and verifies the rule with `types` for its variables.
     pub(super) fn new(
         rule: &Definition,
         context: &Arc<Context>,
@@ -53,7 +53,7 @@ impl Template {
         Template::read(rule, context, types, true)
     }
 
-    /// The rule's shape, unverified, with a marker type for each variable.
+    /// Parses the rule's structure without verifying it, with a placeholder type for each variable.
     pub(super) fn outline(
         rule: &Definition,
         context: &Arc<Context>,
@@ -145,7 +145,7 @@ impl Template {
         Ok(())
     }
 
-    /// Checks that a match of the root gives every parameter, source operation and type variable.
+    /// Checks that matching the root binds every parameter, source operation and type variable.
     fn check_bound(&self, rule: &Definition, context: &Context) -> Result<(), Diagnostic> {
         let mut is_bound = vec![false; self.types.len()];
         for (op, statement) in self.source.iter().zip(&rule.syntax.source).rev() {
@@ -180,7 +180,8 @@ impl Template {
         }
     }
 
-    /// Notes in `found` what each variable in the `outlined` type is in the `actual` one.
+    /// Matches the `outlined` type against the `actual` one, and records each variable's type in
+    /// `found`.
     pub(super) fn bind_variables(
         &self,
         context: &Context,
@@ -221,14 +222,15 @@ fn check_kind(
     } else if !module.definition(op).is_registered() {
         "a rule can hold only the operations of registered dialects"
     } else if feeds_root && module.definition(op).effects == Effects::Reads {
-        "only the source's last operation may read memory, which can change before that one runs"
+        "only the source's last operation may read memory, since memory may change before it runs"
     } else {
         return Ok(());
     };
     Err(rule.error(span, fault))
 }
 
-/// Checks that the rule is valid at some common types. If not, gives the fault at the first tried.
+/// Checks that the rule is valid for some common types. If not, returns the error for the first
+/// choice.
 pub(super) fn check_some_types(rule: &Definition) -> Result<(), Diagnostic> {
     const INTEGERS: [Type; 5] = [Type::I32, Type::I64, Type::I16, Type::I8, Type::I1];
     const FLOATS: [Type; 5] =
@@ -247,13 +249,13 @@ pub(super) fn check_some_types(rule: &Definition) -> Result<(), Diagnostic> {
     )
 }
 
-/// The rule as the body of a module, in which a cast of nothing defines each input.
+/// The rule as the text of a module body, in which a cast without operands defines each input.
 struct Draft<'a> {
     rule: &'a Definition,
     context: &'a Arc<Context>,
     variables: &'a [Type],
     text: String,
-    /// Offsets in `text`, each with the span of the rule's file that is written from there on.
+    /// Maps offsets in `text` to the spans of the rule file that the text there came from.
     origins: Vec<(usize, Span)>,
 }
 
@@ -262,7 +264,7 @@ impl<'a> Draft<'a> {
         let mut draft =
             Draft { rule, context, variables, text: String::new(), origins: Vec::new() };
         for (slot, input) in rule.syntax.inputs.iter().enumerate() {
-            // In generic form the type cannot be left out, so a mistake in it is reported as one.
+            // The generic form requires the type, so a mistake in the type is reported as such.
             let cast = r#""builtin.unrealized_conversion_cast"() : () ->"#;
             draft.line(&format!("{} = {cast} ", rule.unique_name(slot)), &input.ty);
         }
@@ -294,7 +296,7 @@ impl<'a> Draft<'a> {
         self.text.push_str(text);
     }
 
-    /// The module, or a fault that points into the rule's file.
+    /// Parses the text. An error is given its location in the rule file.
     fn parse(self, verify: bool) -> Result<Module, Diagnostic> {
         let options =
             ParseOptions::new().file_name("<rule>").allow_unregistered(true).verify(verify);
@@ -304,7 +306,7 @@ impl<'a> Draft<'a> {
                 &self.origins[self.origins.partition_point(|(start, _)| *start <= offset) - 1];
             let location = self.rule.location(origin.end.min(origin.start + offset - start));
             let mut moved = Diagnostic::error(location, fault.message);
-            // No flag lets an unregistered operation into a rule.
+            // Drop the hint about this flag, since rules never accept unregistered operations.
             moved.notes.extend(fault.notes.into_iter().filter(|(location, note)| {
                 location.is_none() && !note.contains("--allow-unregistered-dialect")
             }));

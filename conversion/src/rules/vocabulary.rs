@@ -2,8 +2,8 @@
 
 use pebble_ir::{Context, define_interface};
 
-/// What the text for a checker needs. Each operation has the syntax and meaning of MLIR's that
-/// is named here, and works on signless integers.
+/// The operations and attributes used in the text for a checker. Each operation has the syntax and
+/// meaning of the MLIR operation of that name, on signless integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "each goes by MLIR's name for it")]
 pub enum Word {
@@ -34,7 +34,7 @@ pub enum Word {
     ExtUI,
 }
 
-/// An interface for one operation of a context, which gives the name of each [`Word`].
+/// An interface that maps each [`Word`] to its name. One operation of the context implements it.
 pub struct Vocabulary(pub fn(Word) -> &'static str);
 define_interface!(Vocabulary);
 
@@ -44,8 +44,8 @@ impl Vocabulary {
     }
 }
 
-/// `example` with the names of operations for its `<function>`, `<return>` and `<constant>`. A rule
-/// or a definition has those where it cannot know the checker's dialects.
+/// Replaces `<function>`, `<return>` and `<constant>` in `example` with operation names. Rules and
+/// definitions use these placeholders because they do not know the checker's dialects.
 pub fn spell_out(context: &Context, example: String) -> String {
     let words =
         [("<function>", Word::Func), ("<return>", Word::Return), ("<constant>", Word::Constant)];

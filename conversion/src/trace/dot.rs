@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::{GraphNode, LegalizationGraph, Marking};
 
-/// Words and shapes say all that colour does.
+/// Writes the graph. Labels and shapes repeat everything that the colours show.
 pub(super) fn write(out: &mut impl Write, graph: &LegalizationGraph<'_>) -> io::Result<()> {
     writeln!(out, "digraph legalization {{")?;
     writeln!(out, "  rankdir=LR;")?;

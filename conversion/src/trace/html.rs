@@ -4,18 +4,23 @@ use std::io::{self, Write};
 
 use super::document::Document;
 
-const STYLE: &str = include_str!("viewer/viewer.css");
-/// Each comes after those that it imports, so that together they need no `import`.
-const MODULES: [&str; 5] = [
+const STYLE: &str = concat!(include_str!("viewer/viewer.css"), include_str!("viewer/panes.css"));
+/// The scripts in dependency order, so that they can be concatenated without their `import` lines.
+const MODULES: [&str; 10] = [
     include_str!("viewer/dom.js"),
+    include_str!("viewer/frame.js"),
     include_str!("viewer/replay.js"),
+    include_str!("viewer/stops.js"),
+    include_str!("viewer/captions.js"),
+    include_str!("viewer/listing.js"),
     include_str!("viewer/graph.js"),
     include_str!("viewer/panes.js"),
     include_str!("viewer/viewer.js"),
+    include_str!("viewer/page.js"),
 ];
 
 pub(super) fn write(out: &mut impl Write, document: &Document) -> io::Result<()> {
-    // Without a `<`, no text from the input can end the element that holds it.
+    // Escape `<`, so that text from the input cannot close the script element.
     let json = serde_json::to_string(document)?.replace('<', r"\u003c");
     let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
     let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
@@ -35,9 +40,7 @@ pub(super) fn write(out: &mut impl Write, document: &Document) -> io::Result<()>
 <main id="viewer"></main>
 <script type="application/json" id="trace">{json}</script>
 <script type="module">
-{script}
-new Viewer(byId("viewer")).show(JSON.parse(byId("trace").textContent));
-</script>
+{script}</script>
 </body>
 </html>
 "#

@@ -1,4 +1,5 @@
-//! Views of a conversion's [`Event`]s: indented text, JSON, a page to step through, and DOT.
+//! Traces of the [`Event`]s of conversions and other passes: as indented text, JSON, an interactive
+//! HTML page or DOT.
 //!
 //! ```
 //! use pebble_conversion::trace::{Format, Trace};
@@ -16,23 +17,27 @@
 
 mod document;
 mod dot;
+mod focus;
 mod html;
 mod listing;
 mod names;
 mod recorder;
+mod recording;
+mod replay;
+mod rows;
 mod text;
 
 use std::io::{self, Write};
 
-use pebble_ir::{Module, Op, Traits};
-use rustc_hash::FxHashSet;
+use pebble_ir::{Context, Diagnostic, Module, Op};
 
-pub(crate) use self::names::position;
+use self::focus::Focus;
 use self::recorder::Recorder;
+use self::replay::ReplayWriter;
 use self::text::Narrator;
 use crate::{Event, Listener};
 
-/// What a [`Trace`] writes.
+/// The output format of a [`Trace`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -40,61 +45,77 @@ pub enum Format {
     Text,
     /// Every step as one JSON document, which states the version of its format.
     Json,
-    /// One self-contained page that steps through the first 5,000 steps.
+    /// A self-contained HTML page for stepping through the trace. After about 50,000 steps it keeps
+    /// only the failures and the end of each pass.
     Html,
     /// The legalization graph of each conversion, for Graphviz.
     Dot,
+    /// Each step with the edits of its pattern, as JSON, for the Lean model in `proof/` to replay.
+    Replay,
 }
 
-/// A [`Listener`] that writes what it hears of any number of conversions.
+/// A [`Listener`] that writes the events of any number of conversions and other passes.
 pub struct Trace<W> {
     out: W,
     view: View,
     focus: Option<Focus>,
     has_heard: bool,
-    /// The first failure to write.
+    /// Whether the last pass failed, in which case its errors are already in the trace.
+    has_failed_pass: bool,
+    /// The first write error.
     status: io::Result<()>,
 }
 
 enum View {
-    Text(Narrator),
+    Text(Box<Narrator>),
     Json(Recorder),
     Html(Recorder),
     /// The graph written last. The three conversions of `mode=compare` share one.
     Dot(Vec<u8>),
+    Replay(ReplayWriter),
 }
 
 impl<W: Write> Trace<W> {
-    /// A trace that goes to `out`, which is best buffered.
+    /// Creates a trace that writes to `out`, which should be buffered.
     pub fn new(format: Format, out: W) -> Trace<W> {
         let view = match format {
-            Format::Text => View::Text(Narrator::default()),
-            Format::Json => View::Json(Recorder::new(usize::MAX)),
-            Format::Html => View::Html(Recorder::new(recorder::MOST_LISTED_STEPS)),
+            Format::Text => View::Text(Box::default()),
+            Format::Json => View::Json(Recorder::new(false)),
+            Format::Html => View::Html(Recorder::new(true)),
             Format::Dot => View::Dot(Vec::new()),
+            Format::Replay => View::Replay(ReplayWriter::default()),
         };
-        Trace { out, view, focus: None, has_heard: false, status: Ok(()) }
+        Trace { out, view, focus: None, has_heard: false, has_failed_pass: false, status: Ok(()) }
     }
 
-    /// Cuts a JSON trace after 5,000 steps, as a page always is.
+    /// Limits the length of a JSON trace in the same way as [`Format::Html`].
     #[must_use]
     pub fn cut(mut self) -> Trace<W> {
         if let View::Json(recorder) = &mut self.view {
-            *recorder = Recorder::new(recorder::MOST_LISTED_STEPS);
+            *recorder = Recorder::new(true);
         }
         self
     }
 
-    /// Keeps only what happens to the function called `name`, with or without its `@`.
+    /// Restricts the trace to the function called `name`. The leading `@` is optional.
     #[must_use]
     pub fn function(mut self, name: &str) -> Trace<W> {
-        let name = name.strip_prefix('@').unwrap_or(name).to_owned();
-        self.focus = Some(Focus { name, ..Focus::default() });
+        self.focus = Some(Focus::new(name.strip_prefix('@').unwrap_or(name)));
         self
     }
 
-    /// Writes what is left, and gives back the writer. It fails if any write did, or if no
-    /// conversion met the function that was asked for.
+    /// Records the `errors` that ended a run. The HTML and JSON formats then also include errors
+    /// that did not come from a pass, such as the parser's or the verifier's.
+    pub fn report(&mut self, context: &Context, errors: &[Diagnostic]) {
+        if let (View::Json(recorder) | View::Html(recorder), false) =
+            (&mut self.view, std::mem::take(&mut self.has_failed_pass))
+        {
+            recorder.errors.extend(errors.iter().map(|error| error.render(context)));
+        }
+    }
+
+    /// Writes the rest of the trace, and returns the writer. Fails if any write failed, or if no
+    /// pass saw the requested function.
     pub fn finish(mut self) -> io::Result<W> {
         self.status?;
         match self.view {
@@ -102,27 +123,27 @@ impl<W: Write> Trace<W> {
                 serde_json::to_writer(&mut self.out, &recorder.finish())?;
                 writeln!(self.out)?;
             }
+            View::Replay(writer) => writer.write(&mut self.out)?,
             View::Html(recorder) => html::write(&mut self.out, &recorder.finish())?,
             View::Text(_) if !self.has_heard => writeln!(self.out, "no conversion ran")?,
-            View::Dot(_) if !self.has_heard => writeln!(self.out, "// no conversion ran")?,
+            View::Dot(last) if last.is_empty() => writeln!(self.out, "// no conversion ran")?,
             View::Text(_) | View::Dot(_) => {}
         }
         self.out.flush()?;
-        match self.focus.filter(|focus| !focus.was_found) {
-            Some(Focus { name, .. }) => {
-                let message = format!("no conversion met a function called @{name}");
-                Err(io::Error::new(io::ErrorKind::NotFound, message))
-            }
+        match self.focus.and_then(|focus| focus.complaint()) {
+            Some(message) => Err(io::Error::new(io::ErrorKind::NotFound, message)),
             None => Ok(self.out),
         }
     }
 
     fn show(&mut self, module: &Module, event: Event<'_>) -> io::Result<()> {
-        let functions = self.focus.as_ref().map(|focus| &focus.functions[..]);
+        let whole = [module.root()];
+        let roots = self.focus.as_ref().map_or(&whole[..], Focus::functions);
         match (&mut self.view, event) {
-            (View::Text(narrator), _) => narrator.tell(&mut self.out, module, event)?,
+            (View::Replay(writer), _) => writer.record(module, event),
+            (View::Text(narrator), _) => narrator.tell(&mut self.out, module, event, roots)?,
             (View::Json(recorder) | View::Html(recorder), _) => {
-                recorder.record(module, event, functions)
+                recorder.record(module, event, roots)
             }
             (View::Dot(last), Event::Started { conversion, .. }) => {
                 let previous = std::mem::take(last);
@@ -133,14 +154,22 @@ impl<W: Write> Trace<W> {
             }
             (View::Dot(_), _) => {}
         }
-        // What the caller prints next, such as the conversion's errors, comes after its trace.
-        if matches!(event, Event::Finished { .. }) { self.out.flush() } else { Ok(()) }
+        // Flush, so that the caller's next output, such as the conversion's errors, follows the
+        // trace.
+        if matches!(event, Event::Finished { .. } | Event::PassFinished { .. }) {
+            self.out.flush()
+        } else {
+            Ok(())
+        }
     }
 }
 
 impl<W: Write> Listener for Trace<W> {
     fn event(&mut self, module: &Module, event: Event<'_>) {
         self.has_heard = true;
+        if let Event::PassFinished { errors } = event {
+            self.has_failed_pass = !errors.is_empty();
+        }
         if self.status.is_err() {
             return;
         }
@@ -162,56 +191,8 @@ impl<W: Write> Listener for Trace<W> {
     }
 }
 
-/// Picks out the events about one function.
-#[derive(Default)]
-struct Focus {
-    name: String,
-    was_found: bool,
-    /// The function, after those that patterns have made to replace it.
-    functions: Vec<Op>,
-    /// The function and all that it held when the conversion began.
-    members: FxHashSet<Op>,
-    /// How many operations are entered, and whether the outermost is a member.
-    depth: usize,
-    is_inside: bool,
-}
-
-impl Focus {
-    fn is_function(&self, module: &Module, op: Op) -> bool {
-        module.is_live(op)
-            && module.has_traits(op, Traits::FUNCTION)
-            && module.symbol_name(op).is_some_and(|name| module.bytes(name) == self.name.as_bytes())
-    }
-
-    /// Gives the part of `worklist` that is in the function.
-    fn start(&mut self, module: &Module, worklist: &[Op]) -> Vec<Op> {
-        self.functions =
-            worklist.iter().copied().filter(|&op| self.is_function(module, op)).collect();
-        self.members = self.functions.iter().flat_map(|&function| module.walk(function)).collect();
-        self.was_found |= !self.functions.is_empty();
-        worklist.iter().copied().filter(|op| self.members.contains(op)).collect()
-    }
-
-    fn admits(&mut self, module: &Module, event: Event<'_>) -> bool {
-        match event {
-            Event::Entered { op, .. } => {
-                if self.depth == 0 {
-                    self.is_inside = self.members.contains(&op);
-                }
-                self.depth += 1;
-            }
-            Event::Left { .. } => self.depth -= 1,
-            Event::Rewrote { created, .. } if self.is_inside => {
-                let made: Vec<Op> =
-                    created.iter().copied().filter(|&op| self.is_function(module, op)).collect();
-                self.functions.splice(0..0, made);
-            }
-            Event::CastRemains { op, .. } => {
-                return module.ancestors(op).any(|outer| self.functions.contains(&outer));
-            }
-            Event::Finished { .. } => return !self.members.is_empty(),
-            _ => {}
-        }
-        self.is_inside
-    }
+/// Returns the position of `op` as `LINE:COLUMN`.
+pub(crate) fn position(module: &Module, op: Op) -> Option<String> {
+    let position = module.file_position(module.location(op)).filter(|at| at.line > 0)?;
+    Some(format!("{}:{}", position.line, position.column))
 }

@@ -1,169 +1,116 @@
-//! Turning events into the steps of a [`Document`].
+//! Divides events into the recordings of a [`Document`]: one for each conversion, and one for each
+//! part of a pass outside its conversions.
 
 use pebble_ir::{Module, Op};
 
-use super::document::{Document, Edge, Graph, Node, OpId, Recording, Step, StepKind};
-use super::listing::Listing;
-use crate::{Conversion, Event, Pattern};
-
-/// This many steps of a trace come with the IR. Listing it is what takes time and space.
-pub(super) const MOST_LISTED_STEPS: usize = 5000;
+use super::document::{Document, Recording};
+use super::names::Names;
+use super::recording::{Allowance, OpenRecording};
+use crate::{Conversion, Event};
 
 pub(super) struct Recorder {
-    most_steps: usize,
-    /// The steps so far, over all conversions.
-    step_count: usize,
+    pub errors: Vec<String>,
+    /// Whether steps without an IR listing are dropped.
+    drops_steps: bool,
+    left: Allowance,
+    names: Names,
     done: Vec<Recording>,
-    current: Option<Current>,
+    current: Option<OpenRecording>,
+    pass: Option<OpenPass>,
 }
 
-struct Current {
-    recording: Recording,
-    listing: Listing,
-    /// What each attempt under way has changed in place.
-    modified: Vec<Vec<Op>>,
+struct OpenPass {
+    name: String,
+    /// The number of recordings before the pass began.
+    first: usize,
+    /// The module's revision when the pass began, and when its last conversion ended.
+    revisions: [u64; 2],
 }
 
 impl Recorder {
-    pub(super) fn new(most_steps: usize) -> Recorder {
-        Recorder { most_steps, step_count: 0, done: Vec::new(), current: None }
+    pub(super) fn new(drops_steps: bool) -> Recorder {
+        let (errors, left, names, done, current, pass) = Default::default();
+        Recorder { errors, drops_steps, left, names, done, current, pass }
     }
 
-    /// The listing shows `functions`, or else the whole module.
-    pub(super) fn record(&mut self, module: &Module, event: Event<'_>, functions: Option<&[Op]>) {
-        if let Event::Started { conversion, worklist } = event
-            && self.step_count < self.most_steps
-        {
-            self.close();
-            let worklist = &worklist[..worklist.len().min(self.most_steps)];
-            self.current = Some(Current::new(module, conversion, worklist));
+    /// Records `event`, with a listing of `roots`.
+    pub(super) fn record(&mut self, module: &Module, event: Event<'_>, roots: &[Op]) {
+        self.names.follow(module, event, roots);
+        match event {
+            Event::PassStarted { name } => {
+                let (first, revisions) = (self.done.len(), [module.revision(); 2]);
+                self.pass = Some(OpenPass { name: name.to_owned(), first, revisions });
+                self.open(module, None, roots);
+            }
+            Event::Started { conversion, worklist } => {
+                self.end_interlude(module, roots, true);
+                self.open(module, Some((conversion, worklist)), roots);
+            }
+            Event::Finished { .. } => {
+                self.forward(module, event, roots);
+                self.close();
+                if let Some(pass) = &mut self.pass {
+                    pass.revisions[1] = module.revision();
+                    self.open(module, None, roots);
+                }
+            }
+            Event::PassFinished { errors } => {
+                let own = &self.done[self.pass.as_ref().map_or(0, |pass| pass.first)..];
+                let is_explained = errors.is_empty() || own.iter().any(|it| !it.succeeded);
+                let may_be_left_out = !own.is_empty() && is_explained;
+                if let Some(current) = self.current.as_mut().filter(|_| !is_explained) {
+                    current.fail(module, errors);
+                }
+                self.end_interlude(module, roots, may_be_left_out);
+                self.pass = None;
+            }
+            _ => self.forward(module, event, roots),
         }
+    }
+
+    fn forward(&mut self, module: &Module, event: Event<'_>, roots: &[Op]) {
+        if let Some(current) = &mut self.current {
+            current.record(module, event, &self.names, roots);
+        }
+    }
+
+    fn open(&mut self, module: &Module, conversion: Option<(&Conversion, &[Op])>, roots: &[Op]) {
+        // Allow half of the remaining budget, so that some is left for later passes.
+        let mut current =
+            OpenRecording::new(module, conversion, self.left.half(), self.drops_steps);
+        current.start(module, &self.names, roots);
+        self.current = Some(current);
+    }
+
+    /// Ends the recording of what a pass has done outside its conversions.
+    fn end_interlude(&mut self, module: &Module, roots: &[Op], may_be_left_out: bool) {
+        // If a pass converted a copy of the module, the module still has its initial revision.
+        let is_idle = self.pass.as_ref().is_none_or(|it| it.revisions.contains(&module.revision()));
         let Some(current) = &mut self.current else { return };
-        self.step_count += 1;
-        let is_listed = self.step_count <= MOST_LISTED_STEPS;
-        if !is_listed {
-            current.recording.cut_at.get_or_insert(current.recording.steps.len());
+        if may_be_left_out && is_idle {
+            self.current = None;
+        } else {
+            let succeeded = !current.has_failures();
+            current.record(
+                module,
+                Event::Finished { succeeded, restored: false },
+                &self.names,
+                roots,
+            );
+            self.close();
         }
-        if self.step_count > self.most_steps {
-            return;
-        }
-        let may_change = !matches!(
-            event,
-            Event::Entered { .. }
-                | Event::Trying { .. }
-                | Event::Committed
-                | Event::Left { .. }
-                | Event::Refused { rolled_back: false, .. }
-        );
-        let kind = current.describe(module, event);
-        let edit = (is_listed && may_change)
-            .then(|| current.listing.update(module, functions.unwrap_or(&[module.root()])));
-        current.recording.steps.push(Step { kind, edit: edit.flatten() });
     }
 
     fn close(&mut self) {
-        if let Some(Current { recording, listing, .. }) = self.current.take() {
-            self.done.push(Recording {
-                ops: listing.ops,
-                lines: listing.lines.into_iter().collect(),
-                ..recording
-            });
+        if let Some(current) = self.current.take() {
+            self.left.take(current.spent());
+            let (order, pass) = (self.done.len(), self.pass.as_ref().map(|pass| pass.name.clone()));
+            self.done.push(Recording { order, pass, ..current.finish() });
         }
     }
 
     pub(super) fn finish(mut self) -> Document {
         self.close();
-        Document::new(self.done)
+        Document::new(self.done, self.errors)
     }
-}
-
-impl Current {
-    fn new(module: &Module, conversion: &Conversion, worklist: &[Op]) -> Current {
-        let mut listing = Listing::new(module, &conversion.target);
-        let recording = Recording {
-            mode: conversion.mode.to_string(),
-            worklist: worklist.iter().map(|&op| listing.id(module, op)).collect(),
-            ops: Vec::new(),
-            lines: Vec::new(),
-            steps: Vec::new(),
-            graph: graph(conversion),
-            cut_at: None,
-        };
-        Current { recording, listing, modified: Vec::new() }
-    }
-
-    fn describe(&mut self, module: &Module, event: Event<'_>) -> StepKind {
-        match event {
-            Event::Started { .. } => StepKind::Started,
-            Event::Entered { op, legality } => StepKind::Entered {
-                op: self.listing.id(module, op),
-                legality: legality.to_string(),
-            },
-            Event::Trying { pattern } => {
-                self.modified.push(Vec::new());
-                StepKind::Trying {
-                    pattern: pattern.map(|pattern| pattern.name().to_owned()),
-                    benefit: pattern.map(Pattern::current_benefit),
-                }
-            }
-            Event::Rewrote { created, modified, replaced } => {
-                self.modified.last_mut().into_iter().for_each(|attempt| attempt.extend(modified));
-                self.ask_again(modified);
-                let [created, modified, replaced] =
-                    [created, modified, replaced].map(|ops| self.ids(module, ops));
-                StepKind::Rewrote { created, modified, replaced }
-            }
-            Event::Committed => {
-                if let (Some(inner), Some(outer)) = (self.modified.pop(), self.modified.last_mut())
-                {
-                    outer.extend(inner);
-                }
-                StepKind::Committed
-            }
-            Event::Refused { refusal, rolled_back } => {
-                let undone = self.modified.pop().unwrap_or_default();
-                self.ask_again(&undone);
-                StepKind::Refused { reason: refusal.summary(module), rolled_back }
-            }
-            Event::Left { legalized } => StepKind::Left { legalized },
-            Event::CastRemains { op, cast } => StepKind::CastRemains {
-                op: self.listing.id(module, op),
-                reason: cast.explain(module),
-            },
-            Event::Finished { succeeded, restored } => {
-                self.listing.legalities.clear();
-                StepKind::Finished { succeeded, restored }
-            }
-        }
-    }
-
-    fn ids(&mut self, module: &Module, ops: &[Op]) -> Vec<OpId> {
-        ops.iter()
-            .filter(|&&op| module.is_live(op))
-            .map(|&op| self.listing.id(module, op))
-            .collect()
-    }
-
-    fn ask_again(&mut self, changed: &[Op]) {
-        for op in changed {
-            self.listing.legalities.remove(op);
-        }
-    }
-}
-
-fn graph(conversion: &Conversion) -> Graph {
-    let graph = conversion.graph();
-    let nodes = graph.nodes().map(|node| Node {
-        name: node.name.to_owned(),
-        marking: node.marking.to_string(),
-        dead_end: node.depth.is_none(),
-        on_cycle: node.is_on_cycle,
-    });
-    let edges = graph.edges().map(|(root, pattern, generated)| Edge {
-        from: root.name.to_owned(),
-        to: generated.name.to_owned(),
-        pattern: pattern.name().to_owned(),
-        benefit: pattern.current_benefit(),
-    });
-    Graph { nodes: nodes.collect(), edges: edges.collect() }
 }

@@ -5,8 +5,8 @@ use pebble_ir::interfaces::Call;
 use pebble_ir::meaning::Behavior;
 use pebble_ir::{Location, LocationKind, Module, Op, Traits};
 
-/// Makes each location in `root` unknown. An operation that may trap keeps its file position,
-/// since the program prints that.
+/// Sets every location in `root` to unknown. An operation that may trap keeps its file position,
+/// since the trap message prints it.
 pub fn strip_debug_info(module: &mut Module, root: Op, index_width: u32) {
     for op in module.walk(root).collect::<Vec<_>>() {
         let position =

@@ -1,5 +1,6 @@
-//! General passes. They know operations only by their [interfaces](pebble_ir::interfaces), traits,
-//! folds and meanings, and leave alone what those do not describe.
+//! Passes that work on any dialect. They use only an operation's
+//! [interfaces](pebble_ir::interfaces), traits, fold and meaning, and skip operations that lack the
+//! ones they need.
 
 mod debug_info;
 mod inline;
@@ -41,18 +42,19 @@ pub const PASSES: [PassDef; 6] = [
     )
     .options(&[(
         "region-simplify",
-        "Accepted as in MLIR; unreachable blocks near a slot always go",
+        "Ignored: a function with a slot always loses its unreachable blocks",
     )]),
     PassDef::new(
         "loop-invariant-code-motion",
         "Move what does not change out of loops",
         |_, setup| {
             let index_width = setup.index_width;
-            // The meaning of an operation may read the symbols that it names, so this takes the whole module.
+            // An operation's meaning may read the symbols that it refers to, so this pass needs the
+            // whole module.
             Ok(Box::new(each_root(move |module, root| hoist_invariants(module, root, index_width))))
         },
     ),
-    PassDef::new("strip-debuginfo", "Forget each location that no trap reports", |_, setup| {
+    PassDef::new("strip-debuginfo", "Remove locations, except those of traps", |_, setup| {
         let index_width = setup.index_width;
         Ok(Box::new(each_root(move |module, root| strip_debug_info(module, root, index_width))))
     }),
@@ -65,7 +67,8 @@ fn each_root(transform: impl Fn(&mut Module, Op) + Send + Sync) -> impl Pass {
     }
 }
 
-/// Where control may go from `from`, which is `op` or ends one of its blocks, whatever the values are.
+/// Returns every place that control may go from `from`, for any operand values. `from` is `op`
+/// itself or the terminator of one of its blocks.
 fn all_flows(module: &Module, op: Op, from: Op) -> Flows {
     let flow = module.interface::<RegionFlow>(op).filter(|_| module.successors(from).is_empty());
     flow.map(|it| (it.flows)(module, op, from, &|_| None)).unwrap_or_default()

@@ -1,26 +1,32 @@
 //! `--sccp`: sparse conditional constant propagation, after Wegman and Zadeck.
 //!
-//! It assumes that no block runs and no value varies until it sees otherwise. It does no arithmetic:
-//! an operation is given its known operands under a snapshot, and folded.
+//! The analysis is optimistic: it assumes that blocks are unreachable and values are constant until
+//! it finds otherwise. To evaluate an operation, it substitutes the known operands under a
+//! snapshot, folds the operation, and rolls back.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use indexmap::IndexSet;
 use pebble_ir::definition::{FoldValue, Folded};
 use pebble_ir::interfaces::{Branch, RegionFlow, Target};
-use pebble_ir::{Attr, Block, Builder, InsertPoint, Module, Op, Traits, Type, Value, ValueMap};
+use pebble_ir::{
+    Attr, Block, Builder, InsertPoint, Module, Op, Traits, Type, Use, Value, ValueMap,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::ValueList;
 use crate::effects::{is_dead, is_isolated};
 
-/// Replaces each value in `root` that is always one constant, and erases the operations that folded.
+/// Replaces each value in `root` that always has the same constant value, and erases the operations
+/// that folded.
 ///
-/// Each function is taken alone. Branches on the new constants stay, for `--canonicalize` to remove.
+/// Each function is analyzed separately. Branches on the new constants are left for
+/// `--canonicalize` to remove.
 pub fn propagate_constants(module: &mut Module, root: Op, index_width: u32) {
     let scopes = module.walk(root).filter(|&op| op == root || is_isolated(module, op));
     for scope in scopes.filter(|&op| !module.regions(op).is_empty()).collect::<Vec<_>>() {
-        // One that was nested in an unused operation is gone.
+        // A scope is already erased if it was nested in an unused operation.
         if module.is_live(scope) {
             let mut solver = Solver::new(module, scope, index_width);
             solver.solve();
@@ -31,24 +37,38 @@ pub fn propagate_constants(module: &mut Module, root: Op, index_width: u32) {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Fact {
-    /// It always equals this result of a constant operation, which may be anywhere.
+    /// The value always equals this result of a constant operation, which need not dominate it.
     Constant(Value),
     Varies,
+}
+
+/// A way in which control leaves an operation.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Edge {
+    Successor(usize),
+    Flow(Target),
 }
 
 struct Solver<'m> {
     module: &'m mut Module,
     scope: Op,
     index_width: u32,
-    /// A value without a fact has not been seen to be defined.
+    /// A value has no entry until the analysis reaches its definition.
     facts: FxHashMap<Value, Fact>,
     /// One operation for each constant, so that equal facts compare as equal.
     constants: FxHashMap<(Type, Attr), Value>,
-    /// Holds the constants that folds gave.
+    /// A detached block that holds the constants created by folds.
     scratch: Block,
     reached: IndexSet<Block, FxBuildHasher>,
     pending: VecDeque<Op>,
-    is_pending: FxHashSet<Op>,
+    /// The operations that need no scheduling: those in `pending`, and those whose facts are final.
+    scheduled: FxHashSet<Op>,
+    /// The edges that were followed, each with the operation that it leaves and the operands that
+    /// it passes.
+    followed: FxHashSet<(Op, Edge, Range<usize>)>,
+    /// For each operation that has followed an edge, the operands whose facts changed since its
+    /// last visit. A loop may need a visit for each of its many operands, so only these are passed.
+    changed: FxHashMap<Op, Vec<usize>>,
     /// The operations whose latest fold replaced them.
     folded: FxHashSet<Op>,
 }
@@ -64,7 +84,9 @@ impl<'m> Solver<'m> {
             constants: Default::default(),
             reached: Default::default(),
             pending: Default::default(),
-            is_pending: Default::default(),
+            scheduled: Default::default(),
+            followed: Default::default(),
+            changed: Default::default(),
             folded: Default::default(),
         }
     }
@@ -74,13 +96,17 @@ impl<'m> Solver<'m> {
         let mut waiting = VecDeque::new();
         loop {
             while let Some(op) = self.pending.pop_front() {
-                self.is_pending.remove(&op);
-                match self.module.operands(op).iter().all(|it| self.facts.contains_key(it)) {
+                self.scheduled.remove(&op);
+                let has_fact = |operand| self.facts.contains_key(operand);
+                match self.changed.contains_key(&op)
+                    || self.module.operands(op).iter().all(has_fact)
+                {
                     true => self.visit(op),
                     false => waiting.push_back(op),
                 }
             }
-            // What is still unknown comes from outside the scope, or from a cycle in a graph.
+            // An operand that still has no fact is defined outside the scope, or on a cycle in a
+            // graph region.
             let Some(op) = waiting.pop_front() else { return };
             for operand in ValueList::from_slice(self.module.operands(op)) {
                 if !self.facts.contains_key(&operand) {
@@ -93,8 +119,7 @@ impl<'m> Solver<'m> {
     fn schedule(&mut self, ops: Vec<Op>) {
         let is_due =
             |op: &Op| self.module.parent_block(*op).is_some_and(|it| self.reached.contains(&it));
-        self.pending
-            .extend(ops.into_iter().filter(is_due).filter(|&op| self.is_pending.insert(op)));
+        self.pending.extend(ops.into_iter().filter(is_due).filter(|&op| self.scheduled.insert(op)));
     }
 
     fn learn(&mut self, value: Value, fact: Fact) {
@@ -102,6 +127,9 @@ impl<'m> Solver<'m> {
         let new = if old.is_none_or(|old| old == fact) { fact } else { Fact::Varies };
         if old != Some(new) {
             self.facts.insert(value, new);
+            for Use { op, index } in self.module.uses(value) {
+                self.changed.entry(op).and_modify(|changed| changed.push(index));
+            }
             self.schedule(self.module.users(value).collect());
         }
     }
@@ -117,16 +145,18 @@ impl<'m> Solver<'m> {
         }
     }
 
-    /// Gives the last of `receivers` the values `passed`. The others may get anything.
+    /// Propagates the facts of `passed` to the trailing `receivers`. Any other receivers become
+    /// `Varies`.
     fn receive(&mut self, receivers: &[Value], passed: &[Value]) {
         let mut passed = passed.iter().rev();
         for &receiver in receivers.iter().rev() {
-            let fits = |&&it: &&Value| self.module.type_of(it) == self.module.type_of(receiver);
-            self.learn(
-                receiver,
-                passed.next().filter(fits).map_or(Fact::Varies, |&it| self.fact(it)),
-            );
+            self.pass(passed.next().copied(), receiver);
         }
+    }
+
+    fn pass(&mut self, value: Option<Value>, receiver: Value) {
+        let fits = |&it: &Value| self.module.type_of(it) == self.module.type_of(receiver);
+        self.learn(receiver, value.filter(fits).map_or(Fact::Varies, |it| self.fact(it)));
     }
 
     fn enter(&mut self, block: Block, passed: &[Value]) {
@@ -166,37 +196,74 @@ impl<'m> Solver<'m> {
             && let Some(flow) = self.region_flow(parent)
         {
             self.follow_regions(flow, parent, op);
+        } else if self.module.definition(op).fold.is_none() {
+            // Nothing depends on the facts about its operands.
+            self.scheduled.insert(op);
         }
     }
 
     fn follow_branch(&mut self, op: Op) {
         let branch = self.module.interface::<Branch>(op);
         let taken = branch.and_then(|it| (it.taken)(self.module, op, &|value| self.known(value)));
-        for index in taken.map_or(0..self.module.successors(op).len(), |it| it..it + 1) {
-            let passed = ValueList::from_slice(
-                self.module.successor_operands(op, index).unwrap_or_default(),
-            );
-            self.enter(self.module.successors(op)[index], &passed);
-        }
+        let passed = self.module.definition(op).successor_operands;
+        let edges =
+            taken.map_or(0..self.module.successors(op).len(), |it| it..it + 1).map(|index| {
+                (Edge::Successor(index), passed.map_or(0..0, |range| range(self.module, op, index)))
+            });
+        self.follow(op, op, edges.collect());
     }
 
     fn follow_regions(&mut self, flow: &RegionFlow, op: Op, from: Op) {
-        // Only the operands of `from` bring it back here when they change.
+        // Use only facts about the operands of `from`, since no other change causes a revisit.
         let known =
             |value| self.known(value).filter(|_| self.module.operands(from).contains(&value));
-        for (target, operands) in (flow.flows)(self.module, op, from, &known) {
-            let passed = ValueList::from_slice(&self.module.operands(from)[operands]);
-            match target {
-                Target::Results => self.receive(&self.module.results(op).to_vec(), &passed),
-                Target::Region(index) => {
+        let flows = (flow.flows)(self.module, op, from, &known).into_iter();
+        self.follow(op, from, flows.map(|(target, range)| (Edge::Flow(target), range)).collect());
+    }
+
+    /// Passes a range of the operands of `from` along each of `edges`. The edges lead to the
+    /// successors, regions or results of `op`.
+    fn follow(&mut self, op: Op, from: Op, edges: Vec<(Edge, Range<usize>)>) {
+        let mut changed = self.changed.insert(from, Vec::new()).unwrap_or_default();
+        changed.sort_unstable();
+        for (edge, range) in edges {
+            let block = match edge {
+                Edge::Successor(index) => Some(self.module.successors(op)[index]),
+                Edge::Flow(Target::Results) => None,
+                Edge::Flow(Target::Region(index)) => {
                     let entry = self.module.first_block(self.module.region(op, index));
-                    entry.into_iter().for_each(|entry| self.enter(entry, &passed));
+                    let Some(entry) = entry else { continue };
+                    Some(entry)
+                }
+            };
+            if self.followed.insert((from, edge, range.clone())) {
+                let passed = self.module.operands(from).get(range).unwrap_or_default();
+                let passed = ValueList::from_slice(passed);
+                match block {
+                    Some(block) => self.enter(block, &passed),
+                    None => self.receive(&self.module.results(op).to_vec(), &passed),
+                }
+                continue;
+            }
+            let [start, end] =
+                [range.start, range.end].map(|it| changed.partition_point(|&at| at < it));
+            for &index in &changed[start..end] {
+                if let Some(receiver) = self.receiver(op, block, range.end - index) {
+                    self.pass(Some(self.module.operand(from, index)), receiver);
                 }
             }
         }
     }
 
-    /// The facts about the results of `op`, if it is a constant or folds away.
+    /// Returns the argument of `block`, or else the result of `op`, that is `place` from the end.
+    fn receiver(&self, op: Op, block: Option<Block>, place: usize) -> Option<Value> {
+        match block.map(|it| self.module.arguments(it)) {
+            Some(arguments) => Some(arguments[arguments.len().checked_sub(place)?]),
+            None => Some(self.module.result(op, self.module.results(op).len().checked_sub(place)?)),
+        }
+    }
+
+    /// Returns the facts about the results of `op`, if it is a constant or folds away.
     fn evaluate(&mut self, op: Op) -> Option<Vec<Fact>> {
         if self.module.definition(op).constant.is_some() {
             return Some(vec![self.constant(self.module.result(op, 0))?]);
@@ -248,7 +315,7 @@ impl<'m> Solver<'m> {
         results?
     }
 
-    /// The fact for `value`, if an operation without operands gives it as a constant.
+    /// Returns the fact for `value`, if it is the result of a constant operation without operands.
     fn constant(&mut self, value: Value) -> Option<Fact> {
         let attr = self.module.constant_value(value)?;
         self.module.operands(self.module.defining_op(value)?).is_empty().then_some(())?;
@@ -295,7 +362,7 @@ impl<'m> Solver<'m> {
     }
 }
 
-/// The entry block of the region of `scope` that `block` is in.
+/// Returns the entry block of the region of `scope` that contains `block`.
 fn home(module: &Module, scope: Op, mut block: Block) -> Block {
     while let Some(outer) =
         module.block_owner(block).filter(|&it| it != scope).and_then(|it| module.parent_block(it))

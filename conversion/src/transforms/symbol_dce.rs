@@ -5,22 +5,24 @@ use pebble_ir::meaning::{Environment, Linking};
 use pebble_ir::{Attr, AttrKind, Module, Name, Op, Traits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Erases the private symbols in `root` that nothing live refers to, cycles of them included.
+/// Erases the private symbols in `root` that no live code refers to, including cycles of such
+/// symbols.
 pub fn erase_dead_symbols(module: &mut Module, root: Op) {
     erase_dead(module, root, |_, _| true);
 }
 
-/// The same, for the symbols that `may_go` accepts.
+/// Like `erase_dead_symbols`, but erases only the symbols that `may_go` accepts.
 pub(super) fn erase_dead(module: &mut Module, root: Op, may_go: fn(&Module, Op) -> bool) {
     let mut translator = Translator::new(module, Environment::default());
     let mut is_hidden = |op| {
         module.has_traits(op, Traits::SYMBOL)
             && !Linking::of(module, op).is_exported
             && may_go(module, op)
-            // Its meaning knows of other ways to reach it, such as a section that the linker gathers.
+            // The symbol's meaning may export it in another way, such as a section that the linker
+            // collects.
             && !translator.declaration(op).linking.is_exported
     };
-    // Symbols of one name in different tables live or die together.
+    // Symbols of the same name in different tables are kept or erased together.
     let mut unused: FxHashMap<Name, Vec<Op>> = FxHashMap::default();
     let (mut references, mut live) = (References::default(), vec![root]);
     while let Some(op) = live.pop() {
@@ -59,7 +61,7 @@ impl References {
             SymbolRef(first, rest) => rest.iter().chain([first]).for_each(|&name| self.add(name)),
             Array(all) => all.iter().for_each(|&it| self.collect(module, it)),
             Dictionary(all) => all.iter().for_each(|it| self.collect(module, it.1)),
-            // Only its text shows what an attribute of an unknown dialect refers to.
+            // The references in an attribute of an unknown dialect can be found only in its text.
             _ => module
                 .show_attr(attr)
                 .split('@')
@@ -69,7 +71,7 @@ impl References {
     }
 }
 
-/// The symbol's name that `text` starts with.
+/// Parses the symbol name at the start of `text`.
 fn leading_name(module: &Module, text: &str) -> Name {
     let quoted = text.strip_prefix('"').and_then(|inside| {
         let mut ends = inside.match_indices('"').map(|(at, _)| &text[..at + 2]).take(8);

@@ -63,7 +63,7 @@ static DIALECT: Dialect = Dialect::new("t").ops(&[
     End::DEFINITION,
 ]);
 
-/// A `t.scope` whose entry block takes `%x: i8`, and goes on with `body`.
+/// Parses a `t.scope` whose entry block takes `%x: i8` and continues with `body`.
 pub fn scope(body: &str) -> Module {
     let text = format!("t.scope {{\n^entry(%x: i8):\n{body}\n}}");
     let context = Context::new([&DIALECT]);

@@ -1,4 +1,4 @@
-//! Attempts that lead nowhere.
+//! Failed attempts and their rollback.
 
 use pebble_conversion::Pattern;
 

@@ -1,7 +1,7 @@
-//! What a target lets stay, in each mode.
+//! Which operations a target allows to remain, in each mode.
 
-use pebble_conversion::{Conversion, Mode, Verdict};
-use pebble_ir::Type;
+use pebble_conversion::{Conversion, Mode, Pattern, Verdict};
+use pebble_ir::{InsertPoint, Type};
 
 use crate::dialect::*;
 
@@ -89,4 +89,30 @@ fn every_failure_is_reported_up_to_a_cap() {
     let many = errors(&conversion, &mut chain(&"a ".repeat(50)));
     assert_eq!(many.matches("error:").count(), 20);
     assert_has(&many, "30 more errors");
+}
+
+#[test]
+fn an_op_that_is_moved_out_of_a_replaced_one_is_still_legalized() {
+    let unbox = Pattern::untyped("unbox", "u.box", None, |op, _, rw| {
+        let body = rw.child_blocks(op).next().unwrap();
+        rw.erase_op(op);
+        rw.move_ops(body, InsertPoint::Before(op));
+        Ok(())
+    });
+    let boxed = || scope("\"u.box\"() ({ %0 = t.a %x : i8 }) : () -> ()\nt.end");
+    assert_has(&errors(&full(&[], [unbox.clone()]), &mut boxed()), "'t.a' is not marked legal");
+    let mut module = boxed();
+    full(&["t.b"], [unbox, rename::<A, B>()]).run(&mut module).unwrap();
+    assert_eq!(names(&module), "b");
+}
+
+/// `legality_needs_a_local_target` in `proof/Theorems.lean` says the same of the model.
+#[test]
+fn an_op_that_was_legal_is_not_asked_again_when_its_neighbor_changes() {
+    let target = target(&["t.c"])
+        .dynamic("t.a", |module, _| !module.walk(module.root()).any(|op| module.is::<C>(op)));
+    let mut module = chain("a b");
+    Conversion::new(Mode::Full, target.clone(), vec![rename::<B, C>()]).run(&mut module).unwrap();
+    let a = module.walk(module.root()).find(|&op| module.is::<A>(op)).unwrap();
+    assert!(target.legality(&module, a).is_illegal());
 }

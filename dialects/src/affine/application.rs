@@ -1,4 +1,5 @@
-//! A map with its operands, and the rewrites that change both together.
+//! An affine map applied to operands, and the rewrites that change the map and the operands
+//! together.
 
 use indexmap::IndexSet;
 use pebble_conversion::ValueList;
@@ -11,9 +12,10 @@ use super::{Apply, For};
 use crate::arith;
 use crate::memref::Mixed;
 
-/// How many `affine.apply` operations one rewrite looks through.
+/// The most `affine.apply` operations that one rewrite composes.
 const MOST_COMPOSED: usize = 64;
-/// How large that may make an expression. One that uses an input twice doubles at each step.
+/// The largest expression that composition may create. An expression that uses an input twice
+/// doubles in size at each step.
 const MOST_OPERATORS: u32 = 64;
 
 /// A map, with an operand for each of its dimensions and then each of its symbols.
@@ -25,12 +27,12 @@ pub struct Application {
     pub operands: ValueList,
 }
 
-/// Rewrites applications where an `index` has `width` bits.
+/// Rewrites applications, for a target whose `index` has `width` bits.
 #[derive(Clone, Copy)]
 pub(super) struct Composer<'m> {
     pub(super) module: &'m Module,
     pub(super) width: u32,
-    /// Whether a step is left out unless it keeps the meaning on overflow too.
+    /// Whether to skip the rewrites that could change the result on overflow.
     is_careful: bool,
 }
 
@@ -40,7 +42,7 @@ impl Application {
         Application { map, operands: operands.into() }
     }
 
-    /// The same operands, with other results.
+    /// Returns an application with the same operands and the given results.
     pub(super) fn with_results(
         &self,
         results: impl IntoIterator<Item = AffineExpr>,
@@ -51,7 +53,8 @@ impl Application {
         )
     }
 
-    /// Each input as an expression, with dimensions and symbols moved up by these numbers.
+    /// Returns each input as an expression, numbering dimensions from `dimension` and symbols from
+    /// `symbol`.
     fn inputs_from(&self, dimension: usize, symbol: usize) -> Vec<AffineExpr> {
         let dimensions = (0..self.map.dimensions()).map(|it| Dimension(dimension + it));
         dimensions.chain((0..self.map.symbols()).map(|it| Symbol(symbol + it))).collect()
@@ -64,13 +67,13 @@ impl Application {
         used
     }
 
-    /// The results, with `inputs` put for the dimensions and symbols.
+    /// Returns the results, with `inputs` substituted for the dimensions and symbols.
     fn substituted(&self, inputs: &[AffineExpr]) -> Vec<AffineExpr> {
         let (dimensions, symbols) = inputs.split_at(self.map.dimensions());
         self.map.results().iter().map(|result| result.replace(dimensions, symbols)).collect()
     }
 
-    /// Appends the operands of `other`, and gives its results over them.
+    /// Appends the operands of `other`, and returns its results renumbered to refer to them.
     pub(super) fn absorb(&mut self, other: &Application) -> Vec<AffineExpr> {
         let (dimensions, symbols) = (self.map.dimensions(), self.map.symbols());
         let (new_dimensions, new_symbols) = other.operands.split_at(other.map.dimensions());
@@ -88,7 +91,7 @@ impl<'m> Composer<'m> {
         Composer { module, width, is_careful: true }
     }
 
-    /// `number`, if an `index` holds it.
+    /// Returns `number` if it fits in an `index`.
     pub(super) fn fitting(self, number: i64) -> Option<i64> {
         Machine::new(self.width, []).holds(number).then_some(number)
     }
@@ -97,7 +100,8 @@ impl<'m> Composer<'m> {
         self.fitting(arith::int_value(self.module, value)?.to_i64()?)
     }
 
-    /// The values that `value` may have, if it is a constant or counts between constants.
+    /// Returns the range of `value`, if it is a constant or the counter of a loop with constant
+    /// bounds.
     pub(super) fn interval(self, value: Value) -> Option<Interval> {
         let module = self.module;
         let counted = || {
@@ -121,7 +125,8 @@ impl<'m> Composer<'m> {
         Machine::new(self.width, operands.iter().map(|&operand| self.interval(operand)))
     }
 
-    /// `new`, which is `old` with `inputs` put for its dimensions and symbols, if it may replace that.
+    /// Returns `new` if it may replace `old`. `new` must be `old` with `inputs` substituted for its
+    /// dimensions and symbols.
     pub(super) fn checked(
         self,
         old: &Application,
@@ -134,7 +139,7 @@ impl<'m> Composer<'m> {
         (is_readable && (!self.is_careful || refines())).then_some(new)
     }
 
-    /// Replaces each result with its counterpart in `results`, where that is sure to mean the same.
+    /// Replaces each result with its counterpart in `results`, where that is known to be safe.
     fn rewritten(
         self,
         old: &Application,
@@ -148,8 +153,8 @@ impl<'m> Composer<'m> {
         }))
     }
 
-    /// Drops unused and repeated operands, moves constants into the map, and makes a symbol of each
-    /// operand that can be one.
+    /// Drops unused and repeated operands, moves constants into the map, and turns dimensions into
+    /// symbols where possible.
     pub(super) fn tidied(self, old: &Application) -> Application {
         self.renumbered(old, true)
             .or_else(|| self.renumbered(old, false))
@@ -179,7 +184,8 @@ impl<'m> Composer<'m> {
         )
     }
 
-    /// Takes in the map of each `affine.apply` that gives an operand, and simplifies the whole.
+    /// Composes the map of each `affine.apply` that defines an operand into `old`, and simplifies
+    /// the outcome.
     pub(super) fn composed(self, old: &Application) -> Application {
         let (mut current, mut refused) = (self.demoted(old), Vec::new());
         for _ in 0..MOST_COMPOSED {
@@ -201,7 +207,7 @@ impl<'m> Composer<'m> {
         self.rewritten(&tidy, tidy.map.results().iter().map(AffineExpr::simplified))
     }
 
-    /// Makes a dimension of each symbol that varies with a loop.
+    /// Turns each symbol that varies with a loop into a dimension.
     pub(super) fn demoted(self, old: &Application) -> Application {
         let split = old.map.dimensions();
         let (mut dimensions, mut symbols) =
@@ -230,7 +236,8 @@ impl<'m> Composer<'m> {
         let module = self.module;
         let producer =
             self.tidied(&Application::new(apply.map(module).clone(), apply.inputs(module)));
-        // The operands of an `affine.apply` are held to less than those of its users.
+        // The verifier is more lenient with the operands of an `affine.apply` than with those of
+        // its users, so composing could make the user invalid.
         let is_demoted = position >= old.map.dimensions() && producer.map.dimensions() > 0;
         let (dimensions, symbols) = producer.operands.split_at(producer.map.dimensions());
         let is_user_valid = as_dimension(module, apply.result(module)) != Validity::Invalid;
@@ -250,7 +257,8 @@ impl<'m> Composer<'m> {
     }
 }
 
-/// Whether `expr` neither multiplies two dimensions nor divides by one, as its syntax demands.
+/// Whether `expr` neither multiplies two dimensions nor divides by a dimension. The parser requires
+/// this.
 fn is_semi_affine(expr: &AffineExpr) -> bool {
     expr.as_binary().is_none_or(|it| {
         let is_allowed = it.operator == AffineOperator::Add || it.rhs.is_symbolic();
@@ -258,13 +266,15 @@ fn is_semi_affine(expr: &AffineExpr) -> bool {
     })
 }
 
-/// The one result of `map` at `operands`, as a number, as a value that exists, or else as a new
-/// `affine.apply`, into which those that give the operands are composed.
+/// Applies the single-result `map` to `operands`. Returns a constant or an existing value if
+/// possible, and otherwise builds an `affine.apply`. Any `affine.apply` that defines an operand is
+/// composed into the map.
 ///
-/// It equals `map` over the integers, and may overflow at other steps than `map` would.
+/// The result equals `map` in unbounded arithmetic, but may overflow at different steps than `map`
+/// would.
 ///
 /// # Panics
-/// Unless `map` has one result, and an input for each operand.
+/// If `map` does not have exactly one result, and one input for each operand.
 pub fn composed_apply(builder: &mut Builder<'_>, map: &AffineMap, operands: &[Mixed]) -> Mixed {
     assert!(map.results().len() == 1 && map.inputs() == operands.len(), "'{map}' does not fit");
     let (mut values, mut counts) = (ValueList::new(), [0, 0]);

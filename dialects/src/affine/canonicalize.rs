@@ -1,4 +1,4 @@
-//! What `--canonicalize` does beyond folding.
+//! The canonicalization patterns of `affine`: what `--canonicalize` does beyond folding.
 
 use pebble_conversion::{MatchResult, Pattern, Rewriter, ValueList};
 use pebble_ir::affine::AffineExpr;
@@ -59,7 +59,7 @@ pub fn canonicalizations() -> Vec<Pattern> {
     patterns.into_iter().map(Pattern::function_scoped).collect()
 }
 
-/// The map of `op`, whose operands are its last.
+/// Returns the map of `op` with its inputs, which are the last operands of `op`.
 fn application(rw: &Rewriter<'_>, op: Op) -> Application {
     let (map, operands) = (map_of(rw, op), rw.operands(op));
     Application::new(map.clone(), &operands[operands.len() - map.inputs()..])
@@ -67,7 +67,7 @@ fn application(rw: &Rewriter<'_>, op: Op) -> Application {
 
 fn update(rw: &mut Rewriter<'_>, op: Op, old: &Application, new: &Application) -> MatchResult {
     if new == old {
-        return Err("its map is as simple as it gets".into());
+        return Err("its map cannot be simplified".into());
     }
     let mut operands = ValueList::from_slice(rw.operands(op));
     operands.truncate(operands.len() - old.operands.len());
@@ -77,7 +77,7 @@ fn update(rw: &mut Rewriter<'_>, op: Op, old: &Application, new: &Application) -
     Ok(())
 }
 
-/// Takes constants and the maps of `affine.apply` into the map of a `K`.
+/// Composes constant operands and `affine.apply` operands into the map of a `K`.
 fn compose<K: OpKind>(name: &'static str) -> Pattern {
     Pattern::new(name, |op: K, rw| {
         let (composer, old) = (Composer::new(rw, rw.index_width()), application(rw, op.into()));
@@ -86,7 +86,8 @@ fn compose<K: OpKind>(name: &'static str) -> Pattern {
     })
 }
 
-/// The least of a least is the least of all, and the least of one is that one.
+/// Flattens a `min` of a `min` (or a `max` of a `max`) into one operation, and turns one with a
+/// single result into an `affine.apply`.
 fn merge<K: OpKind>(name: &'static str) -> Pattern {
     Pattern::new(name, |op: K, rw| {
         let old = application(rw, op.into());
@@ -134,16 +135,17 @@ fn merge<K: OpKind>(name: &'static str) -> Pattern {
     ))
 }
 
-/// Bounds the growth of a map along a chain of operations, which would else be quadratic.
+/// Limits how much a map grows along a chain of operations, which would otherwise be quadratic.
 const MOST_MERGED: usize = 64;
 
-/// The pattern that replaces a load from a constant global with what it reads. MLIR folds such a
-/// load, so its lowering does this too. A fold here sees no symbols.
+/// Returns the pattern that replaces a load from a constant global with the loaded value. MLIR does
+/// this in a fold, so it also happens during lowering. In Pebble it has to be a pattern, because
+/// folds cannot look up symbols.
 pub fn constant_load(name: &'static str) -> Pattern {
     Pattern::new(name, |op: Load, rw| {
         let (element, ty) = (constant_element(rw, op), rw.type_of(op.result(rw)));
         let constant = element.and_then(|element| arith::materialize(rw, element, ty));
-        rw.replace_op(op, &[constant.ok_or("what it reads is not known")?]);
+        rw.replace_op(op, &[constant.ok_or("the loaded value is not known")?]);
         Ok(())
     })
     .generates([arith::Constant::NAME])
@@ -157,7 +159,8 @@ pub fn constant_load(name: &'static str) -> Pattern {
     )
 }
 
-/// It is known at constant subscripts, or where all elements are equal.
+/// Returns the element that `op` loads from a constant global. It is known if the subscripts are
+/// constants, or if all elements are equal.
 fn constant_element(rw: &mut Rewriter<'_>, op: Load) -> Option<Attr> {
     let name = rw.defined_by::<memref::GetGlobal>(op.memref(rw))?.name(rw);
     let global = rw.symbol(op, name).and_then(|op| rw.cast::<memref::Global>(op))?;

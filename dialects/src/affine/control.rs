@@ -16,8 +16,9 @@ define_property! {
 }
 
 define_op! {
-    /// As a signed `scf.for`, from the greatest result of one map to the least result of another,
-    /// by a constant step. A bound that is one number or one symbol is written as that.
+    /// A counted loop, like a signed `scf.for`. The lower bound is the maximum of one map's
+    /// results, the upper bound is the minimum of another map's results, and the step is a
+    /// constant. A bound that is a single number or symbol is written without a map.
     ///
     /// ```mlir
     /// %total = affine.for %i = 0 to min affine_map<()[s0] -> (s0, 64)>()[%n] step 2
@@ -48,8 +49,8 @@ define_op! {
 }
 
 impl For {
-    /// Builds one, and gives it with its empty body. The arguments of that are the counter and then
-    /// the carried values, which start as `inits`.
+    /// Builds an `affine.for`, and returns it with its empty body. The body's arguments are the
+    /// counter and then the loop-carried values, which start as `inits`.
     pub fn build(
         builder: &mut Builder<'_>,
         lower: &Application,
@@ -69,12 +70,12 @@ impl For {
         only_block(module, self.region(module))
     }
 
-    /// The counter, as the body sees it.
+    /// The block argument that holds the counter.
     pub fn counter(self, module: &Module) -> Value {
         module.arguments(self.body(module))[0]
     }
 
-    /// The carried values, as the body sees them.
+    /// The block arguments that hold the loop-carried values.
     pub fn carried(self, module: &Module) -> &[Value] {
         &module.arguments(self.body(module))[1..]
     }
@@ -88,8 +89,9 @@ impl For {
     }
 }
 
-/// Builds loops from zero to each of `sizes`, the last innermost. `body` gets their counters, and
-/// builds inside them. The builder then goes on after the loops.
+/// Builds a nest of loops from zero to each of `sizes`, outermost first. The callback `body`
+/// receives the counters and builds the innermost body. Afterwards the builder points after the
+/// loops.
 pub fn nest<'a, B: Build<'a>>(builder: &mut B, sizes: &[i64], body: impl FnOnce(&mut B, &[Value])) {
     let plain = builder.builder();
     let (after, mut counters) = (plain.point(), Vec::new());
@@ -106,9 +108,10 @@ pub fn nest<'a, B: Build<'a>>(builder: &mut B, sizes: &[i64], body: impl FnOnce(
 }
 
 define_op! {
-    /// Runs the first region if its operands are in a set, and the second if not. The results are
-    /// what that region yields; without results, the second may be left out. It is undefined
-    /// behavior if any constraint is poison.
+    /// Runs the first region if the operands satisfy the constraints of an affine set, and the
+    /// second otherwise. The results are the values yielded by the region that ran. If there are no
+    /// results, the `else` region may be omitted. The behavior is undefined if any constraint is
+    /// poison.
     ///
     /// ```mlir
     /// affine.if affine_set<(d0)[s0] : (d0 - 1 >= 0, s0 - d0 >= 0)>(%i)[%n] {
@@ -146,15 +149,15 @@ impl If {
         only_block(module, self.then_region(module))
     }
 
-    /// The block that runs if they are not.
+    /// The block that runs if the operands are not in the set.
     pub fn else_block(self, module: &Module) -> Option<Block> {
         module.first_block(self.else_region(module))
     }
 }
 
 define_op! {
-    /// Ends a region, handing values to the operation around it. One without operands may be left
-    /// out.
+    /// Ends a region and passes values to the parent operation. An `affine.yield` without operands
+    /// may be omitted.
     pub struct Yield = "affine.yield" {
         operands { values: many(ANY_TYPE) }
         .traits(&[Traits::TERMINATOR, Traits::RETURN_LIKE])
@@ -166,7 +169,7 @@ define_op! {
     }
 }
 
-/// The operation that ends `block`, which is in an operation of this dialect.
+/// Returns the terminator of `block`, which must belong to an `affine` operation.
 pub(super) fn terminator(module: &Module, block: Block) -> Op {
     module.last_op(block).expect("a block of an 'affine' operation has a terminator")
 }

@@ -1,4 +1,4 @@
-//! The folds of MLIR 22, but for those steps that could change a result by overflow.
+//! The folds of MLIR 22, except for the steps that could change a result on overflow.
 
 use indexmap::IndexSet;
 use pebble_ir::affine::AffineExpr::{self, Constant};
@@ -15,7 +15,8 @@ fn composer<'m>(f: &'m Folder<'_>) -> Composer<'m> {
     Composer::new(f, f.index_width())
 }
 
-/// `affine.apply`, `affine.min` and `affine.max`: each result that takes only constants is computed.
+/// Folds `affine.apply`, `affine.min` and `affine.max` by evaluating each result of the map that
+/// depends only on constants.
 pub(super) fn of_map(f: &mut Folder<'_>) -> Option<Folded> {
     let (op, composer) = (f.op(), composer(f));
     let (map, operands) = (map_of(f, op), f.operands(op));
@@ -100,7 +101,7 @@ pub(super) fn for_loop(f: &mut Folder<'_>) -> Option<Folded> {
     Some(Folded::InPlace)
 }
 
-/// The results of a loop that never runs, or that only yields.
+/// Returns the results of a loop that never runs, or whose body is only an `affine.yield`.
 fn known_results(f: &Folder<'_>, op: For) -> Option<Vec<Value>> {
     let (inits, body) = (Some(op.inits(f)).filter(|inits| !inits.is_empty())?, op.body(f));
     let trips = composer(f)
@@ -124,13 +125,13 @@ pub(super) fn without_repeats(old: &Application) -> Application {
     old.with_results(old.map.results().iter().cloned().collect::<IndexSet<_>>())
 }
 
-/// Drops each result that never decides the greatest, or else the least, of them.
+/// Drops each result of the map that cannot affect the maximum (if `is_max`) or the minimum.
 fn without_idle(composer: Composer<'_>, old: &Application, is_max: bool) -> Application {
     if old.operands.is_empty() && old.map.results().len() == 1 {
         return old.clone();
     }
     let machine = composer.machine(&old.operands);
-    // MLIR finds no bounds for a sum of quotients, and the output is to be equal.
+    // MLIR finds no bounds for a sum of quotients, and the output must match MLIR's.
     let known = |expr: &AffineExpr| {
         let mut is_bounded = true;
         expr.walk(&mut |part| {
@@ -146,7 +147,7 @@ fn without_idle(composer: Composer<'_>, old: &Application, is_max: bool) -> Appl
             .filter(|_| is_bounded || expr.sides(AffineOperator::Mod).is_some())
     };
     let intervals: Vec<Option<Interval>> = old.map.results().iter().map(known).collect();
-    // Each interval as the worst and the best that it may be, where greater is better.
+    // Orient each interval as (worst, best), so that greater is better for both `min` and `max`.
     let reach = |it: &Interval| {
         let (low, high) = (i128::from(*it.start()), i128::from(*it.end()));
         if is_max { (low, high) } else { (-high, -low) }

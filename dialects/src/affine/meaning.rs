@@ -1,4 +1,4 @@
-//! What the operations do.
+//! The meanings of the `affine` operations.
 
 use pebble_ir::affine::{AffineExpr, AffineMap, AffineOperator};
 use pebble_ir::meaning::{Core, Scalar, Term, Val};
@@ -59,7 +59,7 @@ fn greater<'m>(a: Term<'m>, b: Term<'m>) -> Term<'m> {
 
 type Combine<'m> = fn(Term<'m>, Term<'m>) -> Term<'m>;
 
-/// There is at least one value. The result is poison if any is.
+/// Reduces `values`, which must not be empty, with `how`. The result is poison if any value is.
 fn combine<'m>(values: &[Scalar<'m>], how: Combine<'m>) -> Val<'m> {
     let both = |a: Scalar<'m>, b: &Scalar<'m>| how(a.value, b.value).poison_if(a.poison | b.poison);
     values[1..].iter().fold(values[0], both).into()

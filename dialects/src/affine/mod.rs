@@ -1,11 +1,13 @@
-//! The `affine` dialect: loops, conditions and accesses whose bounds and subscripts are affine expressions.
+//! The `affine` dialect: loops, conditionals and memory accesses whose bounds and subscripts are
+//! affine expressions.
 //!
-//! An operation holds a [map](pebble_ir::affine::AffineMap), and has an `index` operand for each
-//! of its dimensions and symbols. A symbol is a value that no loop of the function changes. A
-//! dimension may also be the counter of an affine loop, or an [`Apply`] of dimensions.
+//! An operation holds a [map](pebble_ir::affine::AffineMap), and has an `index` operand for each of
+//! the map's dimensions and symbols. A symbol is a value that is invariant in every loop of the
+//! function. A dimension is a symbol, the counter of an affine loop, or an [`Apply`] of dimensions.
 //!
-//! An expression is evaluated as it is written. A sum wraps, and a product that overflows is
-//! poison, as is a `ceildiv` of the least number. It is undefined behavior if a divisor or modulus is poison or not positive.
+//! An expression is evaluated as it is written. Addition wraps. A product that overflows is poison,
+//! and so is a `ceildiv` of the minimum value. The behavior is undefined if a divisor or modulus is
+//! poison or not positive.
 //!
 //! ```
 //! use pebble_dialects::{affine, all, func};
@@ -50,9 +52,10 @@ pub static DIALECT: Dialect = Dialect::new("affine")
     .function_scoped()
     .cacheable_syntax()
     .doc(
-        "Loops, conditions and accesses whose bounds and subscripts are affine expressions. In \
-         those, a sum wraps. A product that overflows is poison, as is a `ceildiv` of the least \
-         number. It is undefined behavior if a divisor or modulus is poison or not positive.",
+        "Loops, conditionals and memory accesses whose bounds and subscripts are affine \
+         expressions. In an expression, addition wraps. A product that overflows is poison, and so \
+         is a `ceildiv` of the minimum value. The behavior is undefined if a divisor or modulus is \
+         poison or not positive.",
     )
     .ops(&[
         Apply::DEFINITION,
@@ -68,7 +71,7 @@ pub static DIALECT: Dialect = Dialect::new("affine")
     .constant(crate::arith::materialize)
     .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS.holds(is_valid))]);
 
-/// Inlining into a loop can turn a symbol into a value that varies.
+/// Whether `op` still verifies. Inlining into a loop can make a symbol operand vary with the loop.
 fn is_valid(module: &Module, op: Op) -> bool {
     module.definition(op).verify.is_none_or(|verify| verify(module, op).is_ok())
 }

@@ -17,7 +17,7 @@ define_property! {
         = |cx, attr| cx.as_affine_set(attr);
 }
 
-/// Defines an operation that makes one `index` of the results of a map.
+/// Defines an operation that computes one `index` from the results of a map.
 macro_rules! of_map {
     ($(#[doc = $doc:expr])* $op:ident = $name:literal $($calls:tt)*) => {
         define_op! {
@@ -37,7 +37,7 @@ macro_rules! of_map {
 }
 
 of_map! {
-    /// The one result of a map.
+    /// Evaluates an affine map that has a single result.
     ///
     /// ```mlir
     /// %r = affine.apply affine_map<(d0)[s0] -> (d0 * 4 + s0)>(%i)[%n]
@@ -53,7 +53,7 @@ of_map! {
 }
 
 of_map! {
-    /// The least result of a map, as signed numbers.
+    /// The signed minimum of the results of an affine map.
     ///
     /// ```mlir
     /// %r = affine.min affine_map<(d0)[s0] -> (d0 + 32, s0)>(%i)[%n]
@@ -69,7 +69,7 @@ of_map! {
 }
 
 of_map! {
-    /// The greatest result of a map, as signed numbers.
+    /// The signed maximum of the results of an affine map.
     Max = "affine.max"
     .verify(verify::extremum)
     .meaning(meaning::greatest)
@@ -81,7 +81,7 @@ of_map! {
 }
 
 define_op! {
-    /// As `memref.load`, at the results of a map.
+    /// Like `memref.load`, with the results of an affine map as the subscripts.
     ///
     /// ```mlir
     /// %x = affine.load %m[%i + 1, symbol(%n) - 1] : memref<?x?xf32>
@@ -101,7 +101,7 @@ define_op! {
     }
 }
 
-/// Builds a [`Load`] whose subscripts are `dimensions` themselves.
+/// Builds a [`Load`] with the identity map, so that `dimensions` are the subscripts.
 pub fn load<'a>(builder: &mut impl Build<'a>, memref: Value, dimensions: &[Value]) -> Value {
     let builder = builder.builder();
     let map = builder.affine_map_attr(&AffineMap::identity(dimensions.len()));
@@ -109,7 +109,7 @@ pub fn load<'a>(builder: &mut impl Build<'a>, memref: Value, dimensions: &[Value
 }
 
 define_op! {
-    /// As `memref.store`, at the results of a map.
+    /// Like `memref.store`, with the results of an affine map as the subscripts.
     ///
     /// ```mlir
     /// affine.store %x, %m[%i floordiv 2, 0] : memref<?x?xf32>
@@ -129,14 +129,14 @@ define_op! {
     }
 }
 
-/// Builds a [`Store`] whose subscripts are `dimensions` themselves.
+/// Builds a [`Store`] with the identity map, so that `dimensions` are the subscripts.
 pub fn store<'a>(builder: &mut impl Build<'a>, value: Value, memref: Value, dimensions: &[Value]) {
     let builder = builder.builder();
     let map = builder.affine_map_attr(&AffineMap::identity(dimensions.len()));
     builder.create(Store::new(value, memref, dimensions, map));
 }
 
-/// The map of any operation of this file.
+/// Returns the map of any operation that is defined in this file.
 pub(super) fn map_of(module: &Module, op: Op) -> &AffineMap {
     module.read_property::<MapAttr>(op, 0)
 }

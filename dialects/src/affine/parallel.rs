@@ -1,4 +1,4 @@
-//! `affine.parallel`, and the ways in which it combines what its iterations yield.
+//! `affine.parallel` and its reductions.
 
 use std::ops::Range;
 
@@ -20,12 +20,12 @@ define_enum! {
 }
 
 impl Reduction {
-    /// How it is written, between quotes.
+    /// The keyword of the reduction, without the quotes.
     pub fn keyword(self) -> &'static str {
         Reduction::DEFINITION.keyword(self as u32).unwrap_or_default()
     }
 
-    /// Whether it combines values of type `ty`.
+    /// Whether the reduction applies to values of type `ty`.
     pub fn accepts(self, cx: &Context, ty: Type) -> bool {
         use Reduction::*;
         match (self, cx.type_kind(ty)) {
@@ -37,7 +37,7 @@ impl Reduction {
         }
     }
 
-    /// What it gives for no values of type `ty`. `assign` has no such value.
+    /// The identity element of the reduction for type `ty`. `assign` has none.
     pub fn identity(self, cx: &Context, ty: Type) -> Option<Attr> {
         use Reduction::*;
         let float = |value| Some(cx.float_attr(ty, cx.float_format(ty)?.nearest(value)));
@@ -78,8 +78,9 @@ define_property! {
 }
 
 define_op! {
-    /// As `scf.parallel`, with the bounds of an `affine.for` for each counter. Each result combines
-    /// one yielded value of every iteration, starting from the identity of its reduction.
+    /// Like `scf.parallel`, but each counter has the bounds of an `affine.for`. Each result is the
+    /// reduction of one yielded value from every iteration, starting from the reduction's identity
+    /// element.
     ///
     /// ```mlir
     /// %sum = affine.parallel (%i, %j) = (0, 0) to (min(symbol(%n), 8), 4) reduce ("addf") -> (f32) {
@@ -134,7 +135,8 @@ impl Parallel {
         ]
     }
 
-    /// For each counter: which results of the two [bounds](Self::bounds) are its own.
+    /// Returns, for each counter, the ranges of results in the two [bounds](Self::bounds) that
+    /// belong to it.
     pub fn groups(self, module: &Module) -> Vec<[Range<usize>; 2]> {
         let sizes = self.lower_groups(module).into_iter().zip(self.upper_groups(module));
         let next = |last: &mut [Range<usize>; 2], (lower, upper)| {

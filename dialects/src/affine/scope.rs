@@ -1,4 +1,4 @@
-//! Which values may be the dimensions and the symbols of a map.
+//! Decides which values are valid as the dimensions and the symbols of a map.
 
 use pebble_ir::definition::Effects;
 use pebble_ir::meaning::Behavior;
@@ -8,12 +8,12 @@ use rustc_hash::FxHashSet;
 use super::{Apply, For, Max, Min, Parallel};
 use crate::memref;
 
-/// How many values inside loops are looked at for the sake of one operand. It keeps a long chain of
-/// them from taking quadratic time.
+/// The most values inside loops that are visited to classify one operand. The limit keeps a long
+/// chain of definitions from taking quadratic time.
 const LONGEST_SEARCH: usize = 64;
 
-/// How sure it is that a value may be a symbol or a dimension. The verifier gives the benefit of the
-/// doubt, and rewrites do not.
+/// Whether a value is valid as a symbol or a dimension. The verifier accepts a `Doubtful` value,
+/// but rewrites do not rely on one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Validity {
     Invalid,
@@ -27,7 +27,7 @@ pub(super) fn as_symbol(module: &Module, value: Value) -> Validity {
     symbol_search(module, value, |_| true)
 }
 
-/// Whether MLIR, too, takes `value` for a symbol. The module must be valid.
+/// Whether MLIR also accepts `value` as a symbol. The module must be valid.
 pub(super) fn is_surely_symbol(module: &Module, value: Value) -> bool {
     let is_safe = |op| {
         let is_affine = module.is::<Apply>(op) || module.is::<Min>(op) || module.is::<Max>(op);
@@ -47,7 +47,7 @@ fn symbol_search(module: &Module, value: Value, is_safe: impl Fn(Op) -> bool) ->
         };
         let (definition, operands) = (module.definition(op), module.operands(op));
         if let (true, &[source, ..]) = (module.is::<memref::Dim>(op), operands) {
-            // The size of a memref that is made in a loop need not vary.
+            // A memref that is created in a loop may still have an invariant size.
             let made = module.defining_op(source).map_or(Validity::Invalid, |_| Validity::Doubtful);
             return top_level(module, source).max(made);
         }
@@ -74,7 +74,8 @@ pub(super) fn is_dimension_alone(module: &Module, value: Value) -> bool {
     as_symbol(module, value) == Validity::Invalid && as_dimension(module, value) == Validity::Valid
 }
 
-/// The worst that `judge` says of `start`, and of the values that it adds to its list.
+/// Returns the worst verdict of `judge` on `start` and on the values that `judge` adds to the
+/// worklist.
 fn search(start: Value, judge: impl Fn(Value, &mut Vec<Value>) -> Validity) -> Validity {
     let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
     let mut worst = judge(start, &mut pending);

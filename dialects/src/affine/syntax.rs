@@ -1,4 +1,5 @@
-//! The custom forms. A map and its operands are written together, which no format can say.
+//! The custom syntax. A map and its operands are written together, which a format string cannot
+//! express.
 
 use indexmap::IndexSet;
 use pebble_ir::affine::{AffineExpr, AffineMap};
@@ -16,7 +17,7 @@ fn indices(p: &mut OpParser<'_>, operands: &[Operand]) -> Parsed<Values> {
     operands.iter().map(|&operand| p.resolve(operand, Type::INDEX)).collect()
 }
 
-/// `(%dimensions)[%symbols]`, as many of each as `map` takes.
+/// Parses `(%dimensions)[%symbols]`, with as many of each as `map` takes.
 fn parse_inputs(p: &mut OpParser<'_>, map: &AffineMap) -> Parsed<Values> {
     let mut operands = p.list("(", ")", OpParser::operand)?;
     let dimensions = operands.len();
@@ -31,7 +32,7 @@ fn parse_inputs(p: &mut OpParser<'_>, map: &AffineMap) -> Parsed<Values> {
     indices(p, &operands)
 }
 
-/// `#map(%dimensions)[%symbols]`, where `attr` is `map` or a set over it.
+/// Prints `#map(%dimensions)[%symbols]`. `attr` is `map`, or a set whose constraints are `map`.
 fn print_applied(p: &mut OpPrinter<'_>, attr: Option<Attr>, map: &AffineMap, operands: &[Value]) {
     let (dimensions, symbols) = operands.split_at(map.dimensions());
     attr.into_iter().for_each(|attr| p.attr(attr));
@@ -101,7 +102,8 @@ pub(super) fn print_access(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
     p.value_types(&[memref]);
 }
 
-/// A number, a symbol, or a map and its operands, after `keyword` if the map has several results.
+/// Parses a bound: a number, a symbol, or a map and its operands. A map with several results must
+/// follow `keyword`.
 fn parse_bound(p: &mut OpParser<'_>, op: &mut OpDraft, name: &str, keyword: &str) -> Parsed<()> {
     let (cx, has_keyword, start) = (p.context(), p.eat(keyword), p.here());
     let (map, operands) = if p.at("%") {
@@ -200,7 +202,8 @@ pub(super) fn print_if(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
     p.attr_dict(op, &["condition"]);
 }
 
-/// `(0, max(%i, symbol(%n)))`: a bound for each counter. They share one map, and its operands.
+/// Parses `(0, max(%i, symbol(%n)))`, with a bound for each counter. All bounds share one map and
+/// its operands.
 fn parse_bounds(
     p: &mut OpParser<'_>,
     op: &mut OpDraft,
@@ -287,7 +290,7 @@ pub(super) fn print_parallel(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
     p.attr_dict(op, &own);
 }
 
-/// A region whose `affine.yield` may be left out.
+/// Parses a region whose `affine.yield` may be omitted.
 fn yielding_region(p: &mut OpParser<'_>, arguments: &[Argument]) -> Parsed<Region> {
     let region = p.region(arguments)?;
     p.ensure_terminator(region, Yield::DEFINITION);

@@ -1,4 +1,5 @@
-//! What the definitions cannot say: that maps fit their operands, and bodies their results.
+//! The verifiers of `affine`. They check that maps match their operands, and that bodies match
+//! their results.
 
 use pebble_ir::affine::AffineMap;
 use pebble_ir::{Diagnostic, Module, Op, OpKind, Type, Value};
@@ -79,7 +80,7 @@ fn bound(module: &Module, op: Op, map: &AffineMap, operands: &[Value]) -> Verdic
     inputs(module, op, map, operands)
 }
 
-/// Checks that each block of `op` takes `arguments`, and does not end with a foreign terminator.
+/// Checks that each block of `op` takes `arguments` and ends with `affine.yield`.
 fn bodies(
     module: &Module,
     op: Op,

@@ -1,4 +1,5 @@
-//! Casts. Each keeps the shape of its operand; give the result's type with `.result(ty)`.
+//! Casts. Each keeps the shape of its operand. When building one, set the result type with
+//! `.result(ty)`.
 
 use pebble_ir::definition::{Defaulted, Effects, Optional};
 use pebble_ir::meaning::{Sort, Term};
@@ -35,7 +36,7 @@ macro_rules! cast {
 }
 
 cast! {
-    /// Widens an integer, filling with its sign.
+    /// Sign-extends an integer to a wider type.
     ///
     /// ```mlir
     /// %wide = arith.extsi %narrow : i8 to i32
@@ -47,7 +48,7 @@ cast! {
 }
 
 cast! {
-    /// Widens an integer, filling with zeros.
+    /// Zero-extends an integer to a wider type.
     ExtUI = "arith.extui", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, wider
     .fold(|f| fold::extend::<ExtUI>(f, Int::resize_unsigned))
     .examples(fold::EXTEND_UNSIGNED)
@@ -55,7 +56,8 @@ cast! {
 }
 
 cast! {
-    /// Keeps the low bits of an integer. A flag makes it poison if that changes the number.
+    /// Truncates an integer to its low bits. With `nsw` or `nuw`, the result is poison if its
+    /// signed or unsigned value differs from the operand's.
     TruncI = "arith.trunci", FIXED_WIDTH_LIKE to FIXED_WIDTH_LIKE, narrower
     options { overflow_flags("overflowFlags"): Defaulted<OverflowFlags> }
     .modelled(&["overflowFlags"])
@@ -69,21 +71,21 @@ cast! {
 }
 
 cast! {
-    /// Casts to or from `index`, truncating or filling with the sign.
+    /// Casts to or from `index`, by truncating or sign-extending.
     IndexCast = "arith.index_cast", INDEX_CASTABLE to INDEX_CASTABLE, one_is_index
     .fold(|f| fold::resize(f, Int::resize_signed))
     .meaning(|m| m.unary(|a| a.sext(m.result_sort().width())))
 }
 
 cast! {
-    /// Casts to or from `index`, truncating or filling with zeros.
+    /// Casts to or from `index`, by truncating or zero-extending.
     IndexCastUI = "arith.index_castui", INDEX_CASTABLE to INDEX_CASTABLE, one_is_index
     .fold(|f| fold::resize(f, Int::resize_unsigned))
     .meaning(|m| m.unary(|a| a.zext(m.result_sort().width())))
 }
 
 cast! {
-    /// Reads the bits of an integer or float as another type of the same width.
+    /// Reinterprets the bits of an integer or float as another type of the same width.
     Bitcast = "arith.bitcast", BITCASTABLE to BITCASTABLE, as_wide
     .fold(fold::bitcast)
     .meaning(|m| m.unary(|a| a.to_bits().bits_as(m.result_sort())))
@@ -123,34 +125,37 @@ cast! {
 }
 
 cast! {
-    /// The float nearest to a signed integer.
+    /// Converts a signed integer to the nearest float.
     SIToFP = "arith.sitofp", FIXED_WIDTH_LIKE to FLOAT_LIKE, any_pair
     .fold(|f| fold::int_to_float(f, true))
     .meaning(|m| m.unary(|a| a.signed_to_float(m.result_sort())))
 }
 
 cast! {
-    /// The float nearest to an unsigned integer.
+    /// Converts an unsigned integer to the nearest float.
     UIToFP = "arith.uitofp", FIXED_WIDTH_LIKE to FLOAT_LIKE, any_pair
     .fold(|f| fold::int_to_float(f, false))
     .meaning(|m| m.unary(|a| a.unsigned_to_float(m.result_sort())))
 }
 
 cast! {
-    /// Rounds a float toward zero, to a signed integer. Poison if that does not fit.
+    /// Converts a float to a signed integer, rounding toward zero. The result is poison if it does
+    /// not fit.
     FPToSI = "arith.fptosi", FLOAT_LIKE to FIXED_WIDTH_LIKE, any_pair
     .fold(|f| fold::float_to_int(f, true))
     .meaning(|m| m.unary(|a| a.to_signed(m.result_sort().width())))
 }
 
 cast! {
-    /// Rounds a float toward zero, to an unsigned integer. Poison if that does not fit.
+    /// Converts a float to an unsigned integer, rounding toward zero. The result is poison if it
+    /// does not fit.
     FPToUI = "arith.fptoui", FLOAT_LIKE to FIXED_WIDTH_LIKE, any_pair
     .fold(|f| fold::float_to_int(f, false))
     .meaning(|m| m.unary(|a| a.to_unsigned(m.result_sort().width())))
 }
 
-/// `exact` in the narrower format `to`. The neighbors of a float are one away from it in its bits.
+/// Rounds `exact` to the narrower format `to`. Directed rounding adjusts the nearest float, whose
+/// neighbors are found by adding or subtracting 1 from its bits.
 fn round(exact: Term<'_>, to: Sort, mode: Option<RoundingMode>) -> Term<'_> {
     let nearest = exact.convert_float(to);
     let Some(mode) = mode.filter(|&mode| mode != RoundingMode::ToNearestEven) else {

@@ -1,4 +1,4 @@
-//! Comparing and choosing.
+//! Comparisons and `arith.select`.
 
 use std::cmp::Ordering;
 
@@ -12,7 +12,8 @@ use super::fold::compare as fold;
 use super::types::{BOOL_LIKE, FLOAT_LIKE, INTEGER_LIKE};
 
 define_enum! {
-    /// How to compare two integers: `s` reads them as signed, `u` as unsigned.
+    /// The predicate of an integer comparison. The `s` predicates are signed, and the `u`
+    /// predicates unsigned.
     pub enum CmpIPredicate: EnumStorage::Integer(Type::I64) => {
         Eq = 0 "eq", Ne = 1 "ne", Slt = 2 "slt", Sle = 3 "sle", Sgt = 4 "sgt", Sge = 5 "sge",
         Ult = 6 "ult", Ule = 7 "ule", Ugt = 8 "ugt", Uge = 9 "uge",
@@ -27,14 +28,14 @@ impl CmpIPredicate {
         [Ne, Eq, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult][self as usize]
     }
 
-    /// The predicate that says the same of swapped operands.
+    /// The predicate that gives the same result when the operands are swapped.
     #[must_use]
     pub fn swapped(self) -> CmpIPredicate {
         use CmpIPredicate::*;
         [Eq, Ne, Sgt, Sge, Slt, Sle, Ugt, Uge, Ult, Ule][self as usize]
     }
 
-    /// Whether it holds of two integers of one width.
+    /// Evaluates the predicate on two integers of the same width.
     pub fn holds(self, lhs: &Int, rhs: &Int) -> bool {
         use CmpIPredicate::*;
         self.accepts(match self {
@@ -68,7 +69,8 @@ impl CmpIPredicate {
 }
 
 define_enum! {
-    /// How to compare two floats. If either is NaN, an `o` predicate fails and a `u` one holds.
+    /// The predicate of a float comparison. If either operand is NaN, the `o` (ordered) predicates
+    /// are false and the `u` (unordered) predicates are true.
     pub enum CmpFPredicate: EnumStorage::Integer(Type::I64) => {
         False = 0 "false", Oeq = 1 "oeq", Ogt = 2 "ogt", Oge = 3 "oge", Olt = 4 "olt",
         Ole = 5 "ole", One = 6 "one", Ord = 7 "ord", Ueq = 8 "ueq", Ugt = 9 "ugt", Uge = 10 "uge",
@@ -77,7 +79,8 @@ define_enum! {
 }
 
 impl CmpFPredicate {
-    /// Whether it holds of two floats in this order; they have none if either is NaN.
+    /// Whether the predicate holds for two floats that compare as `order`, which is `None` if
+    /// either is NaN.
     pub(super) fn accepts(self, order: Option<Ordering>) -> bool {
         use CmpFPredicate::*;
         match order {
@@ -97,7 +100,7 @@ impl CmpFPredicate {
 }
 
 define_op! {
-    /// Whether the predicate holds of two integers.
+    /// Compares two integers with the given predicate.
     ///
     /// ```mlir
     /// %less = arith.cmpi slt, %a, %b : i32
@@ -116,7 +119,7 @@ define_op! {
 }
 
 define_op! {
-    /// Whether the predicate holds of two floats.
+    /// Compares two floats with the given predicate.
     ///
     /// ```mlir
     /// %less = arith.cmpf olt, %a, %b : f32
@@ -141,9 +144,10 @@ define_op! {
 }
 
 define_op! {
-    /// One of two values: as a whole for an `i1` condition, else element by element.
+    /// Selects one of two values. An `i1` condition selects a whole value, and a vector or tensor
+    /// condition selects element by element.
     ///
-    /// Poison in the value that is not chosen has no effect.
+    /// Poison in the value that is not selected has no effect.
     ///
     /// ```mlir
     /// %0 = arith.select %flag, %a, %b : vector<4xi32>

@@ -1,4 +1,4 @@
-//! Constants: building them and recognizing them.
+//! `arith.constant`, and functions that build and recognize constants.
 
 use std::fmt::Write;
 
@@ -12,7 +12,7 @@ use pebble_ir::{
 use crate::ub;
 
 define_op! {
-    /// An integer, a float, or a vector or tensor of them.
+    /// A constant integer or float, or a constant vector or tensor of them.
     ///
     /// ```mlir
     /// %0 = arith.constant 42 : i32
@@ -38,7 +38,8 @@ pub fn constant<'a>(builder: &mut impl Build<'a>, value: Attr) -> Value {
     builder.value(Constant::new(value))
 }
 
-/// Builds `value : ty`, sign-extended or truncated; a splat if `ty` is a vector or tensor.
+/// Builds the constant `value : ty`, sign-extended or truncated to fit. It is a splat if `ty` is a
+/// vector or tensor.
 ///
 /// # Panics
 /// If the elements of `ty` are not integers or `index`.
@@ -49,7 +50,7 @@ pub fn int_constant<'a>(builder: &mut impl Build<'a>, ty: Type, value: i64) -> V
     constant(builder, value)
 }
 
-/// Builds `value : ty`; a splat if `ty` is a vector or tensor.
+/// Builds the constant `value : ty`. It is a splat if `ty` is a vector or tensor.
 pub fn wide_int_constant<'a>(builder: &mut impl Build<'a>, ty: Type, value: Int) -> Value {
     let builder = builder.builder();
     let value = builder.wide_int_attr(ty, value);
@@ -61,20 +62,21 @@ pub fn bool_constant<'a>(builder: &mut impl Build<'a>, value: bool) -> Value {
     constant(builder, value.into())
 }
 
-/// The integer that `value` is, or that all its elements are, if it is a constant of any dialect.
+/// Returns the integer if `value` is an integer constant or splat, from any dialect.
 #[inline]
 pub fn int_value(module: &Module, value: Value) -> Option<&Int> {
     module.as_int(module.splat_element(literal(module, value)?))
 }
 
-/// The constant that `value` is, if that has its type. An `llvm.mlir.constant` may have another.
+/// Returns the attribute of the constant `value`, if the two have the same type. They may differ
+/// for an `llvm.mlir.constant`.
 #[inline]
 pub(super) fn literal(module: &Module, value: Value) -> Option<Attr> {
     let constant = module.constant_value(value)?;
     (module.attr_type(constant) == Some(module.type_of(value))).then_some(constant)
 }
 
-/// As [`int_value`], but an `index` is as wide as when the program runs, not as it is stored.
+/// Like [`int_value`], but an `index` has its run-time width rather than its stored width.
 #[inline]
 pub(super) fn running_int(module: &Module, value: Value, index_width: u32) -> Option<Int> {
     let stored = int_value(module, value)?;
@@ -82,12 +84,13 @@ pub(super) fn running_int(module: &Module, value: Value, index_width: u32) -> Op
     Some(if is_index { stored.resize_signed(index_width) } else { stored.clone() })
 }
 
-/// The integer `value` in every element of `ty`, if that has constants.
+/// Returns the attribute with the integer `value` in every element, if `ty` can have constants.
 pub(super) fn splat(module: &Module, ty: Type, value: i64) -> Option<Attr> {
     has_constants(module, ty).then(|| module.int_attr(ty, value))
 }
 
-/// Builds what a fold gave: an `arith.constant` or `ub.poison`, unless neither can hold `value`.
+/// Builds an `arith.constant` or `ub.poison` for the result of a fold. Returns `None` if neither
+/// can hold `value`.
 ///
 /// A dialect without constants of its own can pass this to [`Dialect::constant`].
 ///
@@ -100,8 +103,8 @@ pub fn materialize(builder: &mut Builder<'_>, value: Attr, ty: Type) -> Option<V
     fits.then(|| constant(builder, value))
 }
 
-/// Whether a constant of type `ty` can be written and read back: its size is known, and its
-/// elements are within the parser's limit.
+/// Whether a constant of type `ty` can be printed and parsed again: its shape is static, and the
+/// width of its elements is within the parser's limit.
 pub(super) fn has_constants(module: &Module, ty: Type) -> bool {
     let width = module.scalar_width(module.element_type(ty));
     is_sized(module, ty) && width.is_some_and(|width| width <= limits::CONSTANT_WIDTH)
@@ -127,7 +130,7 @@ fn check(module: &Module, value: Attr, ty: Type) -> Result<(), &'static str> {
         AttrKind::Dense(..) if !is_sized(module, ty) => return Err("must have a static shape"),
         AttrKind::Dense(_, elements) => elements.len() == 1,
         AttrKind::Sparse(..) | AttrKind::Resource(..) => false,
-        // Another dialect's elements, which pass through unread.
+        // An elements attribute of another dialect, which is passed through uninterpreted.
         AttrKind::Opaque(..) if module.shape(ty).is_some() => false,
         _ => return Err("value must be an integer, float, or elements attribute"),
     };

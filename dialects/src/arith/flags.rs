@@ -20,7 +20,7 @@ define_flags! {
 }
 
 define_enum! {
-    /// Which neighbor stands for a number that a float cannot hold.
+    /// How to round a number that the float format cannot represent exactly.
     pub enum RoundingMode: EnumStorage::Integer(Type::I32) => {
         ToNearestEven = 0 "to_nearest_even", Downward = 1 "downward", Upward = 2 "upward",
         TowardZero = 3 "toward_zero", ToNearestAway = 4 "to_nearest_away",
@@ -28,7 +28,7 @@ define_enum! {
 }
 
 impl OverflowFlags {
-    /// The flags of `op`; none if it cannot have any.
+    /// Returns the flags of `op`, or `NONE` if it cannot have any.
     #[inline]
     pub fn of(module: &Module, op: impl Into<Op>) -> OverflowFlags {
         stored_flags(module, op.into(), Self::DEFINITION).map_or(Self::NONE, OverflowFlags)
@@ -36,7 +36,7 @@ impl OverflowFlags {
 }
 
 impl FastMathFlags {
-    /// The flags of `op`; none if it cannot have any.
+    /// Returns the flags of `op`, or `NONE` if it cannot have any.
     #[inline]
     pub fn of(module: &Module, op: impl Into<Op>) -> FastMathFlags {
         stored_flags(module, op.into(), Self::DEFINITION).map_or(Self::NONE, FastMathFlags)
@@ -48,7 +48,8 @@ fn stored_flags(module: &Module, op: Op, definition: &'static EnumDef) -> Option
     module.stored_properties(op).iter().find_map(|&attr| module.as_enum(attr?, definition))
 }
 
-/// `result`, which is poison where it wrapped in a way that the operation's flags rule out.
+/// Returns `result`, made poison on `signed` overflow if the operation has `nsw`, and on `unsigned`
+/// overflow if it has `nuw`.
 pub(super) fn unless_wrapped<'m>(
     m: &Core<'m>,
     result: Term<'m>,
@@ -59,17 +60,17 @@ pub(super) fn unless_wrapped<'m>(
     result.poison_if((has(OverflowFlags::NSW) & signed) | (has(OverflowFlags::NUW) & unsigned))
 }
 
-/// `result`, which is poison where something was `lost` if the operation is `exact`.
+/// Returns `result`, made poison if the operation is `exact` and `lost` is not zero.
 pub(super) fn unless_rounded<'m>(m: &Core<'m>, result: Term<'m>, lost: Term<'m>) -> Scalar<'m> {
     result.poison_if(m.attr(m.op(), "isExact").is_some() & lost.ne(0))
 }
 
-/// `m`, under the operation's fast-math flags.
+/// Applies the operation's fast-math flags to `m`.
 pub(crate) fn with_fast_math<'a, 'm>(m: &'a Core<'m>) -> &'a Core<'m> {
     m.fast_math(fast_math(m))
 }
 
-/// The operation's fast-math flags that allow other results than the exact one.
+/// The names of the operation's fast-math flags that allow inexact results.
 pub(crate) fn permissions(m: &Core<'_>) -> impl Iterator<Item = &'static str> {
     const ALL: [(FastMathFlags, &str); 4] = [
         (FastMathFlags::REASSOC, "reassoc"),
@@ -81,7 +82,8 @@ pub(crate) fn permissions(m: &Core<'_>) -> impl Iterator<Item = &'static str> {
     ALL.into_iter().filter(move |it| flags.contains(it.0)).map(|it| it.1)
 }
 
-/// The operation's fast-math flags that have an exact meaning. It notes the others as permissions.
+/// Returns the operation's fast-math flags that are modelled exactly, and records the others as
+/// permissions.
 pub(crate) fn fast_math(m: &Core<'_>) -> FastMath {
     let has = |flag| FastMathFlags::of(m, m.op()).contains(flag);
     permissions(m).for_each(|flag| m.permit(flag));

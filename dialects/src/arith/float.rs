@@ -28,7 +28,7 @@ macro_rules! binary {
 }
 
 binary! {
-    /// The sum.
+    /// Adds two floats.
     ///
     /// ```mlir
     /// %sum = arith.addf %a, %b fastmath<nnan,ninf> : f32
@@ -40,14 +40,14 @@ binary! {
 }
 
 binary! {
-    /// The difference.
+    /// Subtracts `rhs` from `lhs`.
     SubF = "arith.subf"
     .fold(|f| fold::binary(f, Operation::Sub))
     .meaning(|m| with_fast_math(m).binary(|a, b| a - b))
 }
 
 binary! {
-    /// The product.
+    /// Multiplies two floats.
     MulF = "arith.mulf"
     .traits(&[Traits::COMMUTATIVE])
     .fold(|f| fold::binary(f, Operation::Mul))
@@ -55,14 +55,14 @@ binary! {
 }
 
 binary! {
-    /// The quotient.
+    /// Divides `lhs` by `rhs`.
     DivF = "arith.divf"
     .fold(|f| fold::binary(f, Operation::Div))
     .meaning(|m| with_fast_math(m).binary(|a, b| a / b))
 }
 
 binary! {
-    /// The remainder with the sign of `lhs`, as C's `fmod`.
+    /// The remainder of `lhs / rhs`, with the sign of `lhs`, like C's `fmod`.
     RemF = "arith.remf"
     .fold(|f| fold::binary(f, Operation::Rem))
     .meaning(|m| with_fast_math(m).binary(|a, b| a % b))
@@ -85,8 +85,8 @@ binary! {
 }
 
 binary! {
-    /// The greater operand, or the one that is not NaN. Of two zeros it may give either, and
-    /// for a signaling NaN it may give NaN, as its counterpart in LLVM does.
+    /// The greater operand. If one operand is NaN, the result is the other. As in LLVM, the result
+    /// may be either operand if both are zeros, and may be NaN if an operand is a signaling NaN.
     MaxNumF = "arith.maxnumf"
     .traits(&[Traits::COMMUTATIVE])
     .fold(|f| fold::binary(f, Operation::MaxNum))
@@ -94,8 +94,8 @@ binary! {
 }
 
 binary! {
-    /// The lesser operand, or the one that is not NaN. Of two zeros it may give either, and
-    /// for a signaling NaN it may give NaN, as its counterpart in LLVM does.
+    /// The lesser operand. If one operand is NaN, the result is the other. As in LLVM, the result
+    /// may be either operand if both are zeros, and may be NaN if an operand is a signaling NaN.
     MinNumF = "arith.minnumf"
     .traits(&[Traits::COMMUTATIVE])
     .fold(|f| fold::binary(f, Operation::MinNum))
@@ -103,7 +103,7 @@ binary! {
 }
 
 define_op! {
-    /// The operand with the other sign.
+    /// Negates a float by flipping its sign.
     pub struct NegF = "arith.negf" {
         operands { operand: one(FLOAT_LIKE) }
         results { result: one(FLOAT_LIKE.same_as("operand")) }

@@ -48,7 +48,7 @@ macro_rules! binary {
 }
 
 binary! {
-    /// The sum, which wraps unless a flag makes that poison.
+    /// Adds two integers. Overflow wraps, or gives poison if `nsw` or `nuw` rules it out.
     ///
     /// ```mlir
     /// %sum = arith.addi %a, %b overflow<nsw, nuw> : i32
@@ -63,7 +63,7 @@ binary! {
 }
 
 binary! {
-    /// The difference, which wraps unless a flag makes that poison.
+    /// Subtracts `rhs` from `lhs`. Overflow wraps, or gives poison if `nsw` or `nuw` rules it out.
     wrapping SubI = "arith.subi"
     .fold(fold::sub)
     .examples(fold::SUB)
@@ -73,7 +73,7 @@ binary! {
 }
 
 binary! {
-    /// The product, which wraps unless a flag makes that poison.
+    /// Multiplies two integers. Overflow wraps, or gives poison if `nsw` or `nuw` rules it out.
     wrapping MulI = "arith.muli"
     .traits(&[Traits::COMMUTATIVE])
     .fold(fold::mul)
@@ -83,9 +83,10 @@ binary! {
 }
 
 binary! {
-    /// The signed quotient, rounded toward zero. With `exact`, poison if it had to be rounded.
+    /// Signed division, rounding toward zero. With `exact`, the result is poison if there is a
+    /// remainder.
     ///
-    /// Dividing by zero, or the minimum by -1, is undefined behavior.
+    /// Dividing by zero, or dividing the minimum value by -1, is undefined behavior.
     exact DivSI = "arith.divsi"
     .fold(fold::div_signed)
     .examples(fold::DIV_SIGNED)
@@ -93,7 +94,8 @@ binary! {
 }
 
 binary! {
-    /// The unsigned quotient, rounded down. With `exact`, poison if it had to be rounded.
+    /// Unsigned division, rounding down. With `exact`, the result is poison if there is a
+    /// remainder.
     ///
     /// Dividing by zero is undefined behavior.
     exact DivUI = "arith.divui"
@@ -105,7 +107,7 @@ binary! {
 binary! {
     /// The signed remainder, which has the sign of `lhs`.
     ///
-    /// Dividing by zero, or the minimum by -1, is undefined behavior.
+    /// Dividing by zero, or dividing the minimum value by -1, is undefined behavior.
     RemSI = "arith.remsi"
     .fold(|f| fold::remainder(f, Int::srem))
     .meaning(|m| m.divide(true, |a, b| a.srem(b)))
@@ -119,9 +121,9 @@ binary! {
 }
 
 binary! {
-    /// The signed quotient, rounded up.
+    /// Signed division, rounding toward positive infinity.
     ///
-    /// Dividing by zero, or the minimum by -1, is undefined behavior.
+    /// Dividing by zero, or dividing the minimum value by -1, is undefined behavior.
     CeilDivSI = "arith.ceildivsi"
     .fold(fold::ceil_div_signed)
     .meaning(|m| m.divide(true, |a, b| {
@@ -130,16 +132,16 @@ binary! {
 }
 
 binary! {
-    /// The unsigned quotient, rounded up. Dividing by zero is undefined behavior.
+    /// Unsigned division, rounding up. Dividing by zero is undefined behavior.
     CeilDivUI = "arith.ceildivui"
     .fold(fold::ceil_div_unsigned)
     .meaning(|m| m.divide(false, |a, b| a.udiv(b) + a.urem(b).ne(0).zext(a.width())))
 }
 
 binary! {
-    /// The signed quotient, rounded down.
+    /// Signed division, rounding toward negative infinity.
     ///
-    /// Dividing by zero, or the minimum by -1, is undefined behavior.
+    /// Dividing by zero, or dividing the minimum value by -1, is undefined behavior.
     FloorDivSI = "arith.floordivsi"
     .fold(fold::floor_div_signed)
     .meaning(|m| m.divide(true, |a, b| {
@@ -148,7 +150,7 @@ binary! {
 }
 
 binary! {
-    /// The bits that are set in both operands.
+    /// Bitwise and.
     AndI = "arith.andi"
     .traits(&[Traits::COMMUTATIVE])
     .fold(fold::and)
@@ -157,7 +159,7 @@ binary! {
 }
 
 binary! {
-    /// The bits that are set in either operand.
+    /// Bitwise or.
     OrI = "arith.ori"
     .traits(&[Traits::COMMUTATIVE])
     .fold(fold::or)
@@ -166,7 +168,7 @@ binary! {
 }
 
 binary! {
-    /// The bits that are set in exactly one operand.
+    /// Bitwise exclusive or.
     XOrI = "arith.xori"
     .traits(&[Traits::COMMUTATIVE])
     .fold(fold::xor)
@@ -175,7 +177,8 @@ binary! {
 }
 
 binary! {
-    /// Shifts left. Poison if `rhs` is the width or more, or if a flag forbids the bits that are lost.
+    /// Shifts left. The result is poison if `rhs` is at least the bit width, or on an overflow that
+    /// `nsw` or `nuw` rules out.
     wrapping ShLI = "arith.shli"
     .fold(|f| fold::shift(f, Int::shl))
     .meaning(|m| m.binary(|a, b| {
@@ -186,8 +189,8 @@ binary! {
 }
 
 binary! {
-    /// Shifts right, filling with the sign. Poison if `rhs` is the width or more, or with `exact`
-    /// if a set bit is lost.
+    /// Shifts right, filling with the sign bit. The result is poison if `rhs` is at least the bit
+    /// width or, with `exact`, if a set bit is shifted out.
     exact ShRSI = "arith.shrsi"
     .fold(|f| fold::shift(f, Int::ashr))
     .meaning(|m| m.binary(|a, b| {
@@ -196,8 +199,8 @@ binary! {
 }
 
 binary! {
-    /// Shifts right, filling with zeros. Poison if `rhs` is the width or more, or with `exact` if
-    /// a set bit is lost.
+    /// Shifts right, filling with zeros. The result is poison if `rhs` is at least the bit width
+    /// or, with `exact`, if a set bit is shifted out.
     exact ShRUI = "arith.shrui"
     .fold(|f| fold::shift(f, Int::lshr))
     .meaning(|m| m.binary(|a, b| {
@@ -238,7 +241,7 @@ binary! {
 }
 
 define_op! {
-    /// The wrapped sum, and whether the unsigned sum was too large to fit.
+    /// Adds two integers. Returns the wrapped sum, and whether the unsigned addition overflowed.
     ///
     /// ```mlir
     /// %sum, %overflow = arith.addui_extended %a, %b : i32, i1
@@ -274,14 +277,14 @@ macro_rules! extended_product {
 }
 
 extended_product! {
-    /// The two halves of the full signed product.
+    /// Multiplies two signed integers, and returns the low and high halves of the full product.
     MulSIExtended = "arith.mulsi_extended"
     .fold(fold::mul_signed_extended)
     .meaning(|m| m.binary(|a, b| (a * b, a.smul_high(b))))
 }
 
 extended_product! {
-    /// The two halves of the full unsigned product.
+    /// Multiplies two unsigned integers, and returns the low and high halves of the full product.
     MulUIExtended = "arith.mului_extended"
     .fold(fold::mul_unsigned_extended)
     .meaning(|m| m.binary(|a, b| (a * b, a.umul_high(b))))

@@ -23,8 +23,9 @@ ieee_like! {
     F8E3M4: 8 bits, 3 in the exponent;
 }
 
-/// Evaluates `$body` with `$F` as the type of `$format`. Gives nothing for the small formats
-/// without a negative zero or a NaN. Those compute in [`Quad`], and only with finite numbers.
+/// Evaluates `$body` with `$F` as the Rust type for `$format`. Returns `None` for the small formats
+/// that lack a negative zero or a NaN. Arithmetic in those formats is done in [`Quad`], on finite
+/// numbers only.
 macro_rules! in_format {
     ($format:expr, $F:ident => $body:expr) => {
         in_format!(@ $format, $F, $body,
@@ -79,7 +80,7 @@ impl Operation {
 pub(crate) struct Number {
     format: FloatFormat,
     bits: u128,
-    /// The same number in a format that holds all the others.
+    /// The same number in a format that can represent the values of all other formats.
     exact: Quad,
 }
 
@@ -99,7 +100,8 @@ impl Number {
         })
     }
 
-    /// The float nearest to `value`, unless the format has no such kind of number.
+    /// Returns the float nearest to `value`, or `None` if the format has no numbers of that kind
+    /// (infinities, for example).
     fn nearest(value: Quad, format: FloatFormat) -> Option<Number> {
         let converted = in_format!(format, F => {
             FloatConvert::<F>::convert(value, &mut false).value.to_bits()
@@ -136,22 +138,22 @@ impl Number {
         self.exact.is_infinite()
     }
 
-    /// Whether it is a normal number of its own format.
+    /// Whether the number is normal in its own format.
     pub(crate) fn is_normal(self) -> Option<bool> {
         in_format!(self.format, F => F::from_bits(self.bits).is_normal())
     }
 
-    /// Whether its sign bit is set, as that of -0 or a NaN may be.
+    /// Whether the sign bit is set. This includes -0 and negative NaNs.
     pub(crate) fn is_negative(self) -> bool {
         self.exact.is_negative()
     }
 
-    /// The whole number that it rounds to.
+    /// Rounds to a whole number in the same format.
     pub(crate) fn rounded(self, mode: Round) -> Option<Number> {
         Number::nearest(self.exact.round_to_integral(mode).value, self.format)
     }
 
-    /// Whether it is `value`, with the same sign if that is zero.
+    /// Whether the number equals `value`. Here -0 and +0 differ.
     pub(super) fn is_exactly(self, value: f64) -> bool {
         self.exact.bitwise_eq(widen(value))
     }
@@ -173,14 +175,14 @@ impl Number {
         }
     }
 
-    /// The same number in `format`, if that holds it. None holds a signaling NaN.
+    /// Converts to `format`, if no information is lost. A signaling NaN never converts.
     pub(super) fn exactly_in(self, format: FloatFormat) -> Option<Number> {
         let is_signaling = in_format!(self.format, F => F::from_bits(self.bits).is_signaling());
         let is_same = |converted: &Number| converted.exact.bitwise_eq(self.exact);
         Number::nearest(self.exact, format).filter(is_same).filter(|_| is_signaling != Some(true))
     }
 
-    /// The integer toward zero from it, if that fits in `width` bits and in 128.
+    /// Rounds toward zero to an integer, if the result fits both in `width` bits and in 128 bits.
     pub(super) fn to_int(self, width: u32, is_signed: bool) -> Option<Int> {
         let magnitude = self.exact.abs().to_u128_r(128, Round::TowardZero, &mut false);
         let is_negative = self.exact.is_negative() && magnitude.value != 0;
@@ -212,7 +214,7 @@ fn widen(value: f64) -> Quad {
     ieee::Double::from_bits(value.to_bits().into()).convert(&mut false).value
 }
 
-/// Whether `wide` holds every number of `narrow`.
+/// Whether `wide` can represent every number of `narrow`.
 pub(super) fn fits(narrow: FloatFormat, wide: FloatFormat) -> bool {
     let reach = |format| in_format!(format, F => (F::PRECISION, F::MIN_EXP, F::MAX_EXP));
     match (reach(narrow), reach(wide)) {

@@ -34,7 +34,7 @@ fn is_integer_or_index(context: &Context, ty: Type) -> bool {
     ty == Type::INDEX || context.int_width(ty).is_some()
 }
 
-/// The element of a vector, tensor or ranked memref; any other type is its own.
+/// Returns the element type of a vector, tensor or ranked memref, and any other type unchanged.
 pub(super) fn scalar_type(context: &Context, ty: Type) -> Type {
     match *context.type_kind(ty) {
         TypeKind::MemRef { shape: Some(_), element, .. } => element,
@@ -43,12 +43,12 @@ pub(super) fn scalar_type(context: &Context, ty: Type) -> Type {
     }
 }
 
-/// The bits in each element of a valid operand or result. An `index` counts as 64.
+/// The bit width of the elements of a valid operand or result. An `index` counts as 64.
 pub(super) fn element_width(context: &Context, ty: Type) -> u32 {
     context.scalar_width(scalar_type(context, ty)).unwrap_or(0)
 }
 
-/// Whether a cast may go between these types as far as their shapes say.
+/// Whether the shapes of two types allow a cast between them.
 pub(crate) fn shapes_agree(context: &Context, left: Type, right: Type) -> bool {
     match (context.type_kind(left), context.type_kind(right)) {
         (TypeKind::Vector(left, _), TypeKind::Vector(right, _)) => left == right,

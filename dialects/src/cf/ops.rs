@@ -1,4 +1,4 @@
-//! The operations of `cf`, with their checks.
+//! The operations of `cf`, with their verifiers.
 
 use std::ops::Range;
 
@@ -18,7 +18,7 @@ use super::syntax;
 pub type Edge<'a> = (Block, &'a [Value]);
 
 define_op! {
-    /// Branches to a block, passing its arguments.
+    /// Branches to a block, passing the operands as its arguments.
     ///
     /// ```mlir
     /// cf.br ^next(%a : i32)
@@ -36,8 +36,8 @@ define_op! {
 }
 
 define_op! {
-    /// Branches to the first block if the condition is true, and to the second if not. Weights
-    /// say how likely each is.
+    /// Branches to the first block if the condition is true, and to the second otherwise. The
+    /// optional weights give the relative likelihood of each branch.
     ///
     /// ```mlir
     /// cf.cond_br %c, ^yes(%a : i32), ^no
@@ -63,7 +63,7 @@ define_op! {
 }
 
 impl CondBr {
-    /// Describes a branch along one of two edges.
+    /// Describes a `cf.cond_br` with the given true and false edges.
     pub fn between(condition: Value, if_true: Edge<'_>, if_false: Edge<'_>) -> OpState {
         CondBr::new(condition, if_true.1, if_false.1, if_true.0, if_false.0)
     }
@@ -93,7 +93,8 @@ define_property! {
 }
 
 define_op! {
-    /// Branches to the block of the first case that equals the flag, or else to the default.
+    /// Branches to the block of the first case that equals the flag, or to the default block if no
+    /// case does.
     ///
     /// ```mlir
     /// cf.switch %flag : i32, [
@@ -125,7 +126,7 @@ define_op! {
 }
 
 impl Switch {
-    /// Describes a switch with these cases. Each value is as wide as `flag`.
+    /// Describes a switch with the given cases. Each case value must be as wide as `flag`.
     pub fn with_cases<'a>(
         module: &Module,
         flag: Value,
@@ -145,7 +146,7 @@ impl Switch {
             .with("case_values", case_values(module, ty, &values))
     }
 
-    /// Where it goes if no case matches.
+    /// The edge that is taken if no case matches.
     pub fn default_edge(self, module: &Module) -> Edge<'_> {
         (self.default_dest(module), self.default_operands(module))
     }
@@ -155,7 +156,7 @@ impl Switch {
         let AttrKind::Dense(_, values) = module.attr_kind(self.case_values(module)?) else {
             return None;
         };
-        // A splat keeps one element for all.
+        // A splat stores a single element for all cases.
         module.as_int(*values.get(case).or(values.first())?)
     }
 
@@ -169,7 +170,7 @@ impl Switch {
     }
 }
 
-/// The property that holds `values`, which a switch without cases lacks.
+/// Returns the `case_values` property for `values`, or `None` if there are no cases.
 pub(super) fn case_values(context: &Context, ty: Type, values: &[Attr]) -> Option<Attr> {
     let vector = || context.vector_type(values.len() as u64, ty);
     (!values.is_empty()).then(|| context.dense_attr(vector(), values))
@@ -225,8 +226,8 @@ fn verify_switch(module: &Module, op: Op) -> Result<(), Diagnostic> {
 }
 
 define_op! {
-    /// If the condition is false, writes the message, up to any zero byte, and a newline. Then it
-    /// aborts the program.
+    /// If the condition is false, prints the message (up to its first zero byte) and a newline, and
+    /// then aborts the program.
     ///
     /// ```mlir
     /// cf.assert %in_range, "index out of range"

@@ -1,4 +1,4 @@
-//! The custom form of `cf.switch`.
+//! The custom syntax of `cf.switch`.
 
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Parsed};
 use pebble_ir::{Module, Op, OpKind, Type};
@@ -23,7 +23,7 @@ pub(super) fn parse_switch(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()>
         if !p.at_integer() {
             return Err(p.error_at(p.here(), "expected the value of a case"));
         }
-        // As in MLIR, any 64-bit number is cut down to a narrower flag.
+        // As in MLIR, any 64-bit number is accepted, and truncated to the width of the flag.
         let value = p.wide_integer(width.max(64))?.resize_signed(width);
         values.push(context.wide_int_attr(ty, value));
         p.expect(":")?;
@@ -41,7 +41,7 @@ pub(super) fn parse_switch(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()>
 
 pub(super) fn print_switch(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
     let op = Switch::assume(op);
-    // MLIR's parser takes no `%0#1` after `default`, and only cases that fit an `i64`.
+    // MLIR's parser rejects `%0#1` after `default`, and cases that do not fit an `i64`.
     if op.default_operands(module).iter().any(|&operand| p.has_result_number(operand))
         || op.cases(module).any(|(value, _)| value.to_i64().is_none())
     {
@@ -59,7 +59,7 @@ pub(super) fn print_switch(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
         p.text(",");
         p.newline();
         p.text("  ");
-        // MLIR writes every case as unsigned, but cannot read those from 2^63 on.
+        // MLIR prints every case as unsigned, but cannot parse values of 2^63 or more.
         match value.to_u64().filter(|&unsigned| i64::try_from(unsigned).is_ok()) {
             Some(unsigned) => p.display(unsigned),
             None => p.display(value),

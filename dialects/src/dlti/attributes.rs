@@ -50,7 +50,7 @@ pub(super) fn params<'a>(
     }
 }
 
-/// The keys and values of a table, which alternate among its parameters.
+/// Returns the key-value pairs of a table, whose parameters alternate between keys and values.
 pub(super) fn entries(params: &[Param]) -> impl Iterator<Item = (Attr, Attr)> {
     params.chunks(2).filter_map(|pair| match *pair {
         [Param::Attr(key), Param::Attr(value)] => Some((key, value)),

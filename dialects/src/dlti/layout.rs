@@ -1,4 +1,4 @@
-//! What a `#dlti.dl_spec` says, and how LLVM writes that.
+//! Reads and checks a `#dlti.dl_spec`, and translates it to LLVM's data layout string.
 
 use pebble_ir::definition::ModuleAttribute;
 use pebble_ir::{
@@ -8,7 +8,7 @@ use pebble_ir::{
 use super::attributes::{FUNCTION_POINTER, MAP, SPEC, SYSTEM, entries, params};
 use crate::llvm;
 
-/// Each key that is a string, and the letters that start its part of LLVM's layout.
+/// Each string key, with the prefix of its part in LLVM's data layout string.
 const KEYS: [(&str, Option<&str>); 9] = [
     ("dlti.endianness", Some("")),
     ("dlti.mangling_mode", Some("m:")),
@@ -29,7 +29,7 @@ pub struct DataLayout<'a> {
 }
 
 impl<'a> DataLayout<'a> {
-    /// That of `op`, or of the nearest operation around it that has one.
+    /// Returns the data layout of `op`, or of its nearest ancestor that has one.
     pub fn of(module: &'a Module, op: Op) -> Option<DataLayout<'a>> {
         let spec = [op]
             .into_iter()
@@ -38,15 +38,15 @@ impl<'a> DataLayout<'a> {
         Some(DataLayout { cx: module, table: params(module, spec, &SPEC)? })
     }
 
-    /// The bits in an `index`, if it states them.
+    /// The bit width of `index`, if the layout specifies it.
     pub fn index_width(self) -> Option<i64> {
         let (_, bits) =
             entries(self.table).find(|&(key, _)| self.cx.as_type(key) == Some(Type::INDEX))?;
         self.cx.as_int(bits)?.to_i64()
     }
 
-    /// LLVM's text for it, which is empty if it says nothing that LLVM has a word for. An error
-    /// names the entry that cannot be written.
+    /// Returns LLVM's data layout string, which is empty if no entry is relevant to LLVM. An error
+    /// names the entry that cannot be expressed.
     pub fn to_llvm(self) -> Result<String, String> {
         let (types, strings): (Vec<_>, Vec<_>) =
             entries(self.table).partition(|it| self.cx.as_type(it.0).is_some());
@@ -97,7 +97,7 @@ impl<'a> DataLayout<'a> {
             TypeKind::Float(F16 | F32 | F64 | F80 | F128) => 'f',
             _ => {
                 let mut bits = numbers(self.cx, value)?;
-                // Offsets are as wide as the pointer, unless it says otherwise.
+                // Offsets are as wide as the pointer, unless the entry has a fourth number.
                 bits.extend((bits.len() == 3).then_some(bits[0]));
                 return Some(format!("p{}:{}", llvm::address_space(self.cx, ty)?, joined(&bits)));
             }
@@ -170,7 +170,7 @@ pub(super) fn module_attribute(
     value: Attr,
 ) -> Result<ModuleAttribute, String> {
     let kind = [&SPEC, &MAP, &SYSTEM].into_iter().find(|kind| kind.name == name);
-    let kind = kind.ok_or("is no attribute of the dlti dialect")?;
+    let kind = kind.ok_or("is not an attribute of the dlti dialect")?;
     let table = params(cx, value, kind).ok_or_else(|| format!("must be a #{name}"))?;
     if kind != &SPEC {
         return Ok(ModuleAttribute::modelled());

@@ -4,8 +4,8 @@
 //! module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32, "dlti.endianness" = "big">} {}
 //! ```
 //!
-//! Every pass, run and check takes the width of `index` from there. The other entries are exported
-//! to LLVM IR, and are not modelled.
+//! The passes, the interpreter and the checker all take the width of `index` from the data layout.
+//! The other entries are exported to LLVM IR, but are not modelled.
 
 mod attributes;
 mod layout;

@@ -1,11 +1,11 @@
-//! The operations of `func`, with their checks.
+//! The operations of `func`, with their verifiers.
 
 use pebble_ir::definition::{
     ANY_TYPE, AttrForm, DictionaryArrayAttr, Effects, Optional, RegionShape, StringAttr,
     SymbolAttr, TypeRule, UnitAttr,
 };
 use pebble_ir::interfaces::{self, Callable};
-use pebble_ir::meaning::{Core, FunctionDefinition, Val};
+use pebble_ir::meaning::{Core, FunctionDefinition, Promises, Val};
 use pebble_ir::{
     Attr, Block, Builder, Diagnostic, Module, Name, Op, OpKind, SymbolTables, Traits, Type,
     define_op, define_property,
@@ -14,7 +14,7 @@ use pebble_ir::{
 use super::syntax;
 use crate::cf;
 use crate::llvm::parameters::around_call;
-use crate::llvm::{self, inlining, symbol_attributes};
+use crate::llvm::{inlining, parameters, symbol_attributes};
 
 const FUNCTION: TypeRule =
     TypeRule::new("a function type", |cx, ty| cx.function_signature(ty).is_some());
@@ -63,21 +63,22 @@ const CALLABLE: Callable =
         Some(builder.create(cf::Br::new(values, block)))
     });
 
-/// It is read with the attributes that steer its lowering to `llvm`, or that this passes on.
+/// The meaning of `func.func`. It takes into account the attributes that control the lowering to
+/// `llvm`, and those that the lowering copies to the `llvm.func`.
 fn define(m: &Core<'_>) {
     let function = m.op_as::<Func>();
     let (inputs, results) = function.signature(m);
     let mut definition = FunctionDefinition::new(function.body(m), inputs, results);
     definition.variadic = m.attr(function, "func.varargs") == Some(Attr::TRUE);
-    if m.attr(function, "llvm.readnone").is_some() && !llvm::declares_mathematics(m) {
-        m.opaque("memory_effects", Some(llvm::no_memory_effects(m)));
+    if m.attr(function, "llvm.readnone").is_some() {
+        definition.promises = Promises::NO_READ | Promises::NO_WRITE;
     }
     let linkage = m.attr(function, "llvm.linkage").or(m.attr(function, "linkage"));
     symbol_attributes::define_function(m, definition, linkage);
 }
 
 impl Func {
-    /// Builds a public function, and gives it with its empty entry block.
+    /// Builds a public function, and returns it with its empty entry block.
     ///
     /// ```
     /// use pebble_dialects::{all, func};
@@ -120,12 +121,12 @@ impl Func {
         Func::assume(builder.create(state.with("sym_visibility", private)))
     }
 
-    /// The types of its arguments and of its results.
+    /// The argument types and the result types.
     pub fn signature(self, module: &Module) -> (&[Type], &[Type]) {
         module.function_signature(self.function_type(module)).unwrap_or_default()
     }
 
-    /// Its entry block, unless it is a declaration.
+    /// The entry block, or `None` for a declaration.
     pub fn entry(self, module: &Module) -> Option<Block> {
         module.first_block(self.body(module))
     }
@@ -140,7 +141,9 @@ fn verify_func(module: &Module, op: Op) -> Result<(), Diagnostic> {
     }
     let (inputs, results) = function.signature(module);
     verify_attributes(module, op, "argument", function.arg_attrs(module), inputs.len())?;
-    verify_attributes(module, op, "result", function.res_attrs(module), results.len())
+    verify_attributes(module, op, "result", function.res_attrs(module), results.len())?;
+    parameters::verify(module, op, function.arg_attrs(module), inputs, false)?;
+    parameters::verify(module, op, function.res_attrs(module), results, true)
 }
 
 /// Checks the attributes of a function's arguments or results.
@@ -168,7 +171,8 @@ fn verify_attributes(
 }
 
 define_op! {
-    /// Leaves the function, with its results. An unranked memref among them must not be poison.
+    /// Returns from the function, with the operands as its results. A returned unranked memref must
+    /// not be poison.
     ///
     /// ```mlir
     /// return %sum, %carry : i32, i1
@@ -186,9 +190,10 @@ define_op! {
     }
 }
 
-/// `value`, fit to leave its function. An unranked memref gets a copy of its descriptor, as it does when lowered.
+/// Prepares `value` for being returned. An unranked memref gets a copy of its descriptor, as it
+/// does when lowered.
 fn outliving<'m>(m: &Core<'m>, value: Val<'m>, ty: Type) -> Val<'m> {
-    if !crate::memref::is_memref(m, ty) || pebble_ir::Context::shape(m, ty).is_some() {
+    if !crate::memref::is_unranked(m, ty) {
         return value;
     }
     let (rank, descriptor) = (value.at(0).defined().zext(64), value.at(1).defined());
@@ -229,7 +234,7 @@ define_op! {
 }
 
 define_op! {
-    /// Calls a value of function type, such as `func.constant` gives.
+    /// Calls a value of function type, such as the result of `func.constant`.
     ///
     /// ```mlir
     /// %sum = func.call_indirect %add(%a, %b) : (i32, i32) -> i32
@@ -248,7 +253,13 @@ define_op! {
             verify_call(module, op, module.operand_types(op).skip(1), signature)
         })
         .meaning(|m| {
-            let arguments = m.op_as::<CallIndirect>().callee_operands(m);
+            let call = m.op_as::<CallIndirect>();
+            // A declaration states that its memrefs are not modelled, but this callee may have none.
+            let mut types = m.operand_types(m.op()).chain(m.result_types(m.op()));
+            if m.defined_by::<Constant>(call.callee(m)).is_none() && types.any(|ty| crate::memref::is_memref(m, ty)) {
+                m.inexact_if(m.bool(true), "a function that is called through a pointer takes or returns a memref");
+            }
+            let arguments = call.callee_operands(m);
             around_call(m, None, arguments, |all| m.call_indirect(m.operand(0).defined(), all));
         })
         .modelled(&["arg_attrs", "res_attrs"])
@@ -283,7 +294,7 @@ fn verify_call(
 }
 
 define_op! {
-    /// A function as a value, for `func.call_indirect`.
+    /// Returns a reference to a function as a value, for `func.call_indirect`.
     ///
     /// ```mlir
     /// %add = func.constant @add : (i32, i32) -> i32
@@ -320,7 +331,7 @@ fn find_function(
     })
 }
 
-/// The first place where two lists of types differ, with both types as they are written.
+/// Returns the first index at which two lists of types differ, and the text of both types.
 fn first_mismatch(
     module: &Module,
     given: impl Iterator<Item = Type>,

@@ -1,4 +1,4 @@
-//! The custom form of `func.call_indirect`, whose types all follow from the callee's.
+//! The custom syntax of `func.call_indirect`, where all types follow from the callee's type.
 
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Parsed};
 use pebble_ir::{Module, Op, OpKind};

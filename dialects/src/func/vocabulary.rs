@@ -1,4 +1,4 @@
-//! The checker writes a rule out with the operations of `func` and `arith`.
+//! The `func` and `arith` operations that the checker uses to turn a rule into IR.
 
 use pebble_conversion::rules::vocabulary::{Vocabulary, Word};
 use pebble_ir::OpKind;

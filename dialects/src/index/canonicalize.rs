@@ -1,4 +1,4 @@
-//! What `--canonicalize` does beyond folding.
+//! The canonicalization patterns of `index`: what `--canonicalize` does beyond folding.
 
 use pebble_conversion::{MatchResult, Pattern, Rewriter};
 use pebble_ir::{OpKind, OpState, Value};
@@ -29,11 +29,12 @@ pub fn canonicalizations() -> Vec<Pattern> {
     ]
 }
 
-/// `(x + j) + k` is `x + (j + k)`, whose constants then fold.
+/// Rewrites `(x + j) + k` to `x + (j + k)`, so that the constants fold. The same applies to any
+/// associative `K`.
 fn merge_constants<K: OpKind>(build: fn(Value, Value) -> OpState) -> Pattern {
     let merge = move |op: K, rw: &mut Rewriter<'_>| {
         let inner =
-            rw.defined_by::<K>(rw.operand(op, 0)).ok_or("it follows no other of its kind")?;
+            rw.defined_by::<K>(rw.operand(op, 0)).ok_or("its operand is not the same operation")?;
         let (x, j, k) = (rw.operand(inner, 0), rw.operand(inner, 1), rw.operand(op, 1));
         if int_value(rw, j).and(int_value(rw, k)).is_none() || int_value(rw, x).is_some() {
             return Err("it does not combine a variable with two constants".into());
@@ -56,7 +57,8 @@ fn merge_constants<K: OpKind>(build: fn(Value, Value) -> OpState) -> Pattern {
     Pattern::new(name, merge).generates([K::NAME]).example(example)
 }
 
-/// `x - y == 0` is `x == y`. MLIR does so for the orderings too, which is wrong where `x - y` wraps.
+/// Rewrites `x - y == 0` to `x == y`. MLIR also does this for ordered comparisons, which is wrong
+/// if `x - y` wraps.
 fn compare_difference(op: Cmp, rw: &mut Rewriter<'_>) -> MatchResult {
     let predicate = op.predicate(rw);
     if !matches!(predicate, CmpPredicate::Eq | CmpPredicate::Ne) {

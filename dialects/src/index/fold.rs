@@ -1,7 +1,7 @@
 //! The folds of MLIR 22.
 //!
-//! The dialect does not know its target, so it folds only what comes out the same in 64 bits and in
-//! 32. Here it must also come out the same at the width that the program runs with.
+//! The dialect is target-independent, so MLIR folds only when the result is the same in 64 and in
+//! 32 bits. Pebble also requires the same result at the actual width of `index`.
 
 use std::cmp::Ordering;
 
@@ -11,7 +11,7 @@ use pebble_ir::{Int, Type};
 use super::{Cmp, MaxS, MaxU, MinS, MinU};
 use crate::arith::{CmpIPredicate, int_value};
 
-/// What `at` gives for an `index` of 64 bits, if it gives the same low bits at the other widths.
+/// Returns `at(64)`, if evaluating at 32 bits and at `index_width` gives the same low bits.
 fn portable(index_width: u32, at: impl Fn(u32) -> Option<Int>) -> Option<Int> {
     let result = at(64)?;
     let agrees = |width| at(width).is_some_and(|it| result.resize_signed(it.width()) == it);
@@ -32,7 +32,7 @@ pub fn shift(f: &Folder<'_>, shift: fn(&Int, u32) -> Int) -> Option<Folded> {
     binary(f, |a, b| Some(shift(a, b.to_u64().filter(|&by| by < a.width().into())? as u32)))
 }
 
-/// The left operand, if the right one is `value`.
+/// Folds to the left operand, if the right one is the constant `value`.
 pub fn neutral(f: &Folder<'_>, value: i64) -> Option<Folded> {
     (int_value(f, f.input(1))?.to_i64() == Some(value)).then(|| f.input(0).into())
 }
@@ -62,7 +62,8 @@ pub fn cast(f: &Folder<'_>, resize: fn(&Int, u32) -> Int) -> Option<Folded> {
     Some(f.wide_int_attr(ty, portable(f.index_width(), at)?).into())
 }
 
-/// A comparison of a value with itself, of two constants, or of a minimum or maximum with a constant.
+/// Folds a comparison of a value with itself, of two constants, or of a minimum or maximum with a
+/// constant.
 pub fn compare(f: &mut Folder<'_>) -> Option<Folded> {
     let predicate = CmpIPredicate::from(f.cast::<Cmp>(f.op())?.predicate(f));
     if f.input(0) == f.input(1) {
@@ -76,7 +77,7 @@ pub fn compare(f: &mut Folder<'_>) -> Option<Folded> {
     Some(f.wide_int_attr(Type::I1, portable(f.index_width(), at)?).into())
 }
 
-/// The left operand is among the integers that counting up from the first to the second passes.
+/// Returns an inclusive range, which may wrap around, that contains the left operand.
 fn bounds(f: &Folder<'_>, width: u32) -> Option<(Int, Int)> {
     if let Some(constant) = int_value(f, f.input(0)) {
         return Some((constant.resize_signed(width), constant.resize_signed(width)));
@@ -92,7 +93,8 @@ fn bounds(f: &Folder<'_>, width: u32) -> Option<(Int, Int)> {
     }
 }
 
-/// The answer, if it is the same for every left operand from `least` to `most`.
+/// Returns the result of the comparison, if it is the same for every left operand from `least` to
+/// `most`.
 fn decide(predicate: CmpIPredicate, least: &Int, most: &Int, rhs: &Int) -> Option<bool> {
     use CmpIPredicate::*;
     let answer = predicate.holds(least, rhs);

@@ -1,4 +1,4 @@
-//! The operations.
+//! The operations of `index`.
 
 use std::cmp::{max_by, min_by};
 use std::fmt::Write;
@@ -12,8 +12,8 @@ use pebble_ir::{
 use super::fold;
 use crate::arith::{self, CmpIPredicate};
 
-/// A row is an operation on two indices, with its fold, and with the operation of `arith` whose
-/// meaning it has. Each that is `associative` is commutative too.
+/// Defines one binary operation per row, from its fold and the `arith` operation whose meaning it
+/// shares. Every operation marked `associative` is also commutative.
 macro_rules! binary {
     ($($(#[doc = $doc:expr])* $($kind:ident)? $name:literal $op:ident as $like:ident, $fold:expr;)*) => {$(
         define_op! {
@@ -33,27 +33,31 @@ macro_rules! binary {
 }
 
 binary! {
-    /// The sum, which wraps.
+    /// Adds two indices. Overflow wraps.
     ///
     /// ```mlir
     /// %sum = index.add %a, %b
     /// ```
     associative "index.add" Add as AddI, |f| fold::total(f, Int::add).or_else(|| fold::neutral(f, 0));
-    /// The difference, which wraps.
+    /// Subtracts `rhs` from `lhs`. Overflow wraps.
     "index.sub" Sub as SubI, |f| fold::total(f, Int::sub).or_else(|| fold::neutral(f, 0));
-    /// The product, which wraps.
+    /// Multiplies two indices. Overflow wraps.
     associative "index.mul" Mul as MulI, fold::multiply;
-    /// The signed quotient, rounded toward zero. Dividing by zero, or the minimum by -1, is undefined behavior.
+    /// The signed quotient, rounded toward zero. Dividing by zero, or dividing the minimum value by
+    /// -1, is undefined behavior.
     "index.divs" DivS as DivSI, |f| fold::binary(f, Int::sdiv);
     /// The unsigned quotient, rounded down. Dividing by zero is undefined behavior.
     "index.divu" DivU as DivUI, |f| fold::binary(f, Int::udiv);
-    /// The signed quotient, rounded up. Dividing by zero, or the minimum by -1, is undefined behavior.
+    /// The signed quotient, rounded up. Dividing by zero, or dividing the minimum value by -1, is
+    /// undefined behavior.
     "index.ceildivs" CeilDivS as CeilDivSI, |f| fold::binary(f, |a, b| fold::rounded_quotient(a, b, 1));
     /// The unsigned quotient, rounded up. Dividing by zero is undefined behavior.
     "index.ceildivu" CeilDivU as CeilDivUI, |f| fold::binary(f, fold::ceil_unsigned);
-    /// The signed quotient, rounded down. Dividing by zero, or the minimum by -1, is undefined behavior.
+    /// The signed quotient, rounded down. Dividing by zero, or dividing the minimum value by -1, is
+    /// undefined behavior.
     "index.floordivs" FloorDivS as FloorDivSI, |f| fold::binary(f, |a, b| fold::rounded_quotient(a, b, -1));
-    /// The remainder with the sign of `lhs`. Dividing by zero, or the minimum by -1, is undefined behavior.
+    /// The signed remainder, with the sign of `lhs`. Dividing by zero, or dividing the minimum
+    /// value by -1, is undefined behavior.
     "index.rems" RemS as RemSI, |f| fold::binary(f, Int::srem);
     /// The unsigned remainder. Dividing by zero is undefined behavior.
     "index.remu" RemU as RemUI, |f| fold::binary(f, Int::urem);
@@ -65,22 +69,24 @@ binary! {
     associative "index.mins" MinS as MinSI, |f| fold::total(f, |a, b| min_by(a, b, |a, b| a.cmp_signed(b)).clone());
     /// The lesser of two unsigned indices.
     associative "index.minu" MinU as MinUI, |f| fold::total(f, |a, b| min_by(a, b, |a, b| a.cmp_unsigned(b)).clone());
-    /// Shifts left. Poison if `rhs` is the width or more.
+    /// Shifts left. The result is poison if `rhs` is at least the bit width.
     "index.shl" Shl as ShLI, |f| fold::shift(f, Int::shl);
-    /// Shifts right, filling with the sign. Poison if `rhs` is the width or more.
+    /// Shifts right, filling with the sign bit. The result is poison if `rhs` is at least the bit
+    /// width.
     "index.shrs" ShrS as ShRSI, |f| fold::shift(f, Int::ashr);
-    /// Shifts right, filling with zeros. Poison if `rhs` is the width or more.
+    /// Shifts right, filling with zeros. The result is poison if `rhs` is at least the bit width.
     "index.shru" ShrU as ShRUI, |f| fold::shift(f, Int::lshr);
-    /// The bits that are set in both operands.
+    /// Bitwise and.
     associative "index.and" And as AndI, |f| fold::total(f, Int::and);
-    /// The bits that are set in either operand.
+    /// Bitwise or.
     associative "index.or" Or as OrI, |f| fold::total(f, Int::or);
-    /// The bits that are set in exactly one operand.
+    /// Bitwise exclusive or.
     associative "index.xor" XOr as XOrI, |f| fold::total(f, Int::xor);
 }
 
 define_enum! {
-    /// How to compare two indices: `s` reads them as signed, `u` as unsigned.
+    /// The predicate of an index comparison. The `s` predicates are signed, and the `u` predicates
+    /// unsigned.
     pub enum CmpPredicate: EnumStorage::Keyword("index.cmp_predicate") => {
         Eq = 0 "eq", Ne = 1 "ne", Slt = 2 "slt", Sle = 3 "sle", Sgt = 4 "sgt", Sge = 5 "sge",
         Ult = 6 "ult", Ule = 7 "ule", Ugt = 8 "ugt", Uge = 9 "uge",
@@ -94,7 +100,7 @@ impl From<CmpPredicate> for CmpIPredicate {
 }
 
 define_op! {
-    /// Whether the predicate holds of two indices.
+    /// Compares two indices with the given predicate.
     ///
     /// ```mlir
     /// %less = index.cmp ult(%a, %b)
@@ -134,13 +140,13 @@ macro_rules! casts {
 }
 
 casts! {
-    /// Converts between `index` and an integer type, by truncating or by extending the sign.
+    /// Converts between `index` and an integer type, by truncating or sign-extending.
     ///
     /// ```mlir
     /// %0 = index.casts %a : index to i32
     /// ```
     CastS = "index.casts" sext, Int::resize_signed;
-    /// Converts between `index` and an integer type, by truncating or by extending with zeros.
+    /// Converts between `index` and an integer type, by truncating or zero-extending.
     CastU = "index.castu" zext, Int::resize_unsigned;
 }
 
@@ -160,7 +166,7 @@ define_property! {
 }
 
 define_op! {
-    /// An index. It is stored in 64 bits, and truncated to the width of the target.
+    /// An `index` constant. It is stored in 64 bits, and truncated to the target's width.
     ///
     /// ```mlir
     /// %idx42 = index.constant 42
@@ -178,7 +184,7 @@ define_op! {
 }
 
 define_op! {
-    /// `true` or `false`: what a comparison folds to.
+    /// A boolean constant. Comparisons fold to this operation.
     pub struct BoolConstant = "index.bool.constant" {
         results { result: one(I1) }
         attributes { value("value"): BoolAttr }

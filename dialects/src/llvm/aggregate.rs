@@ -9,7 +9,8 @@ use super::type_rules::{AGGREGATE, ANY, PRIMITIVE};
 use super::types::member_type;
 
 define_op! {
-    /// The member of `container` that the indices in `position` lead to.
+    /// Extracts the member of `container` at `position`, which has one index for each level of
+    /// nesting.
     ///
     /// ```mlir
     /// %x = llvm.extractvalue %s[1, 0] : !llvm.struct<(i8, array<2 x f32>)>
@@ -55,7 +56,8 @@ define_op! {
 }
 
 define_op! {
-    /// `container`, with `value` as the member that the indices in `position` lead to.
+    /// Returns `container` with the member at `position` replaced by `value`. The position has one
+    /// index for each level of nesting.
     ///
     /// ```mlir
     /// %t = llvm.insertvalue %x, %s[1, 0] : !llvm.struct<(i8, array<2 x f32>)>
@@ -79,7 +81,7 @@ fn path(position: &[i64]) -> impl Iterator<Item = u64> {
     position.iter().map(|&index| index as u64)
 }
 
-/// The type of the member of `container` at `position`, or why there is none.
+/// Returns the type of the member of `container` at `position`, or an error message.
 pub(super) fn type_at(cx: &Context, container: Type, position: &[i64]) -> Result<Type, String> {
     position.iter().try_fold(container, |ty, &index| {
         member_type(cx, ty, index).ok_or_else(|| match (AGGREGATE.accepts)(cx, ty) {

@@ -10,7 +10,8 @@ use super::{
 };
 
 define_op! {
-    /// Another name for the address that its `initializer` returns, which is in a global or a function.
+    /// Gives another name to an address in a global or a function. The `initializer` region returns
+    /// that address.
     ///
     /// ```mlir
     /// llvm.mlir.alias external @other : i32 {
@@ -61,10 +62,12 @@ fn verify(m: &Module, op: Op) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// How many operations lead from an alias to its target at most. It ends a cycle of aliases.
+/// The most operations that are followed from an alias to its target. The limit ends a cycle of
+/// aliases.
 const MOST_STEPS: usize = 256;
 
-/// The symbol that `name` leads to through any aliases, and the offset in it if one is computed.
+/// Follows `name` through any aliases. Returns the target symbol, and the byte offset into it if
+/// the aliases compute one.
 pub(super) fn resolve<'m>(m: &Core<'m>, mut name: Name) -> (Name, Option<Term<'m>>) {
     let (mut address, mut offset) = (None, None);
     for _ in 0..MOST_STEPS {
@@ -92,7 +95,7 @@ pub(super) fn resolve<'m>(m: &Core<'m>, mut name: Name) -> (Name, Option<Term<'m
         }
         address = Some(Module::operand(m, op, 0));
     }
-    m.require(false, "it uses an alias that is no fixed place in a global or a function");
+    m.require(false, "it uses an alias that is not a fixed address in a global or a function");
     (name, offset)
 }
 

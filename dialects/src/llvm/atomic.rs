@@ -1,7 +1,7 @@
 //! Atomic updates and fences.
 //!
-//! Their meanings are those of a program with one thread. Orderings are opaque, so a check lets an
-//! atomic operation be carried over, and assumes nothing of what it reads.
+//! Their meanings assume a single thread. Orderings are opaque, so the checker accepts an atomic
+//! operation that a pass preserves, and assumes nothing about the value that it reads.
 
 use pebble_ir::definition::{I64Attr, Optional, StringAttr, TypeRule, UnitAttr, same_as};
 use pebble_ir::meaning::{Core, Scalar, Term};
@@ -22,7 +22,8 @@ const WITH_SUCCESS: TypeRule =
     });
 
 define_op! {
-    /// Gives the value at `address`, and in the same step combines it with `value` and stores that.
+    /// Atomically reads the value at `address`, combines it with `value` and stores the outcome.
+    /// Returns the old value.
     ///
     /// ```mlir
     /// %old = llvm.atomicrmw add %p, %one monotonic : !llvm.ptr, i32
@@ -52,8 +53,8 @@ define_op! {
 }
 
 define_op! {
-    /// Stores `new_value` at `address` if `expected` is there. Gives what was there, and whether it stored.
-    /// If it is `weak`, it may also fail for no reason.
+    /// Atomically stores `new_value` at `address` if the current value equals `expected`. Returns
+    /// the old value, and whether the store happened. A `weak` exchange may also fail spuriously.
     pub struct CmpXchg = "llvm.cmpxchg" {
         operands { address: one(PTR), expected: one(same_as("new_value")), new_value: one(INT_OR_PTR) }
         results { result: one(WITH_SUCCESS) }
@@ -84,7 +85,7 @@ define_op! {
 }
 
 define_op! {
-    /// Orders the accesses before it and after it, as other threads see them.
+    /// Orders the memory accesses before and after it, as seen by other threads.
     pub struct Fence = "llvm.fence" {
         attributes { ordering("ordering"): AtomicOrdering }
         options { syncscope("syncscope"): Optional<StringAttr> }
@@ -194,7 +195,7 @@ fn verify_exchange(m: &Module, op: Op) -> Result<(), Diagnostic> {
         return Err(m.op_error(op, format!("cannot access '{}' atomically", m.show_type(ty))));
     }
     if matches!(on_failure, AtomicOrdering::Release | AtomicOrdering::AcqRel) {
-        return Err(m.op_error(op, "stores nothing when it fails, so it cannot release then"));
+        return Err(m.op_error(op, "cannot have the failure ordering 'release' or 'acq_rel'"));
     }
     verify_ordered(m, op, exchange.success_ordering(m))?;
     verify_ordered(m, op, on_failure)

@@ -1,6 +1,7 @@
 //! The dialect's attributes, and the kinds of property that its operations share.
 //!
-//! Debug information and the attributes of functions have no definition: they pass through as text.
+//! Debug information and the attributes of functions have no definition here. They are kept as
+//! unparsed text.
 
 use pebble_ir::definition::{
     Absence, AttrDef, AttrForm, AttrRule, Defaulted, I32ArrayAttr, I32Attr, Property,
@@ -14,7 +15,7 @@ pub(super) static ZERO: AttrDef = AttrDef::new("llvm.zero").doc("All zeros, of a
 pub(super) static UNDEF: AttrDef = AttrDef::new("llvm.undef").doc("`undef`, of any type.");
 pub(super) static POISON: AttrDef = AttrDef::new("llvm.poison").doc("Poison, of any type.");
 
-/// An attribute that fills a value of any type.
+/// An attribute that stands for a whole value of any type: zero, `undef` or poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filler {
     /// `#llvm.zero`.
@@ -34,7 +35,7 @@ impl Filler {
         }
     }
 
-    /// The filler that `attr` is.
+    /// Returns the filler that `attr` represents, if any.
     pub fn of(cx: &Context, attr: Attr) -> Option<Filler> {
         let AttrKind::Dialect(definition, _) = *cx.attr_kind(attr) else { return None };
         let all = [Filler::Zero, Filler::Undef, Filler::Poison];
@@ -50,8 +51,8 @@ impl Filler {
 pub(super) type FastMath = Defaulted<FastMathFlags>;
 pub(super) type Overflow = Defaulted<OverflowFlags>;
 
-/// The text between the angle brackets of `attr`, if it is an `#llvm.mnemonic<...>` that passes
-/// through unread.
+/// Returns the text between the angle brackets, if `attr` is an `#llvm.mnemonic<...>` that is kept
+/// as unparsed text.
 pub fn opaque_body<'a>(cx: &'a Context, attr: Attr, mnemonic: &str) -> Option<&'a [u8]> {
     let AttrKind::Opaque(dialect, text, _) = *cx.attr_kind(attr) else { return None };
     let rest = cx.bytes(text);
@@ -59,12 +60,13 @@ pub fn opaque_body<'a>(cx: &'a Context, attr: Attr, mnemonic: &str) -> Option<&'
     (cx.bytes(dialect) == b"llvm").then_some(body)
 }
 
-/// The attribute `#llvm.text`, which passes through unread.
+/// Creates the attribute `#llvm.text`, which is kept as unparsed text.
 pub(super) fn opaque_attr(cx: &Context, text: &str) -> Attr {
     cx.intern_attr(AttrKind::Opaque(cx.name("llvm"), cx.name(text), None))
 }
 
-/// The value of `key`, without its type, in an `#llvm.mnemonic<key = value, ...>` of plain values.
+/// Returns the value of `key`, without its type, from an `#llvm.mnemonic<key = value, ...>` whose
+/// values are not nested.
 pub fn opaque_field<'a>(cx: &'a Context, attr: Attr, mnemonic: &str, key: &str) -> Option<&'a str> {
     let fields = str::from_utf8(opaque_body(cx, attr, mnemonic)?).ok()?.split(',');
     let (_, value) =
@@ -72,8 +74,8 @@ pub fn opaque_field<'a>(cx: &'a Context, attr: Attr, mnemonic: &str, key: &str) 
     Some(value.split(':').next()?.trim())
 }
 
-/// The bounds of a `#llvm.constant_range<i8, low, high>` of at most 128 bits. The range holds `low` and
-/// what follows it, wrapping around, up to but not including `high`.
+/// Returns the bounds of a `#llvm.constant_range<i8, low, high>` of at most 128 bits. The range
+/// includes `low`, excludes `high`, and may wrap around.
 pub fn constant_range(cx: &Context, attr: Attr) -> Option<(Int, Int)> {
     let body = str::from_utf8(opaque_body(cx, attr, "constant_range")?).ok()?;
     let mut parts = body.split(',').map(str::trim);
@@ -175,7 +177,7 @@ define_property! {
     /// An array of `i32`.
     pub struct Integers("an array of i32", AttrForm::Any) -> &'a [Attr]
         = |cx, attr| cx.as_array(attr).filter(|all| all.iter().all(|&it| I32Attr::read(cx, Some(it)).is_some()));
-    /// The values of a switch's cases. One stands for all if they are equal.
+    /// The values of a switch's cases. If all are equal, only one is stored.
     pub struct CaseValues("a dense list of integers", AttrForm::Any) -> Attr
         = |cx, attr| match cx.attr_kind(attr) {
             AttrKind::Dense(ty, _) if cx.int_width(cx.element_type(*ty)).is_some() => Some(attr),
@@ -198,7 +200,7 @@ impl Property for Sizes {
 }
 
 impl Sizes {
-    /// Whether `sizes` cut exactly `total` operands into groups.
+    /// Whether `sizes` are all non-negative and add up to `total`.
     pub(super) fn add_up(sizes: &[i64], total: usize) -> bool {
         sizes.iter().all(|&size| size >= 0) && sizes.iter().sum::<i64>() == total as i64
     }

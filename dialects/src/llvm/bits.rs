@@ -1,4 +1,4 @@
-//! Intrinsics that rearrange bits, saturate, or compare three ways.
+//! Intrinsics for bit manipulation, saturating arithmetic and three-way comparison.
 
 use pebble_ir::define_op;
 use pebble_ir::definition::{Effects, same_as};
@@ -23,13 +23,13 @@ macro_rules! reversals {
 }
 
 reversals! {
-    /// The bits in reverse order.
+    /// Reverses the order of the bits.
     BitReverse = "llvm.intr.bitreverse", 1;
-    /// The bytes in reverse order. LLVM needs an even number of them.
+    /// Reverses the order of the bytes. LLVM requires an even number of bytes.
     ByteSwap = "llvm.intr.bswap", 8;
 }
 
-/// The widest integer whose reversal has a meaning, which takes a few terms for each bit.
+/// The widest integer whose reversal has a meaning. The meaning needs a few terms for each bit.
 const WIDEST_REVERSED: u32 = 1024;
 
 fn reversed<'m>(m: &Core<'m>, value: Term<'m>, unit: u32) -> Term<'m> {
@@ -58,36 +58,40 @@ macro_rules! binaries {
 }
 
 binaries! {
-    /// The signed sum, or the nearest value that fits.
+    /// Signed addition that saturates on overflow.
     SAddSat = "llvm.intr.sadd.sat", same_as("lhs"),
         |m| m.binary(|a, b| a.sadd_overflows(b).select(signed_limit(a), a + b));
-    /// The signed difference, or the nearest value that fits.
+    /// Signed subtraction that saturates on overflow.
     SSubSat = "llvm.intr.ssub.sat", same_as("lhs"),
         |m| m.binary(|a, b| a.ssub_overflows(b).select(signed_limit(a), a - b));
-    /// The unsigned sum, or the maximum if that does not fit.
+    /// Unsigned addition that saturates at the maximum value.
     UAddSat = "llvm.intr.uadd.sat", same_as("lhs"),
         |m| m.binary(|a, b| a.uadd_overflows(b).select(a.like(-1), a + b));
-    /// The unsigned difference, or zero if that does not fit.
+    /// Unsigned subtraction that saturates at zero.
     USubSat = "llvm.intr.usub.sat", same_as("lhs"),
         |m| m.binary(|a, b| a.usub_overflows(b).select(a.like(0), a - b));
-    /// A signed left shift, or the nearest value that fits. Poison unless `rhs` is less than the width.
+    /// A signed left shift that saturates on overflow. Poison unless `rhs` is less than the width.
     SShlSat = "llvm.intr.sshl.sat", same_as("lhs"),
         |m| m.binary(|a, b| shifted(a, b, a.shl(b).ashr(b), signed_limit(a)));
-    /// An unsigned left shift, or the maximum. Poison unless `rhs` is less than the width.
+    /// An unsigned left shift that saturates at the maximum value. Poison unless `rhs` is less than
+    /// the width.
     UShlSat = "llvm.intr.ushl.sat", same_as("lhs"),
         |m| m.binary(|a, b| shifted(a, b, a.shl(b).lshr(b), a.like(-1)));
-    /// -1, 0 or 1 as the signed `lhs` is less than, equal to or greater than `rhs`.
+    /// Compares signed integers. Returns -1, 0 or 1 if `lhs` is less than, equal to or greater than
+    /// `rhs`.
     SCmp = "llvm.intr.scmp", INTS, |m| m.binary(|a, b| three_ways(m, a.slt(b), a.sgt(b)));
-    /// -1, 0 or 1 as the unsigned `lhs` is less than, equal to or greater than `rhs`.
+    /// Compares unsigned integers. Returns -1, 0 or 1 if `lhs` is less than, equal to or greater
+    /// than `rhs`.
     UCmp = "llvm.intr.ucmp", INTS, |m| m.binary(|a, b| three_ways(m, a.ult(b), a.ugt(b)));
 }
 
-/// The signed value furthest from zero that has the sign of `value`.
+/// Returns the signed minimum if `value` is negative, and the signed maximum otherwise.
 fn signed_limit(value: Term<'_>) -> Term<'_> {
     value.slt(0).select(value.signed_min(), !value.signed_min())
 }
 
-/// `value << amount` if shifting that back gives `value`, and otherwise `limit`.
+/// Returns `value << amount`, or `limit` on overflow. The shift overflowed if `back`, the result
+/// shifted back, differs from `value`.
 fn shifted<'m>(value: Term<'m>, amount: Term<'m>, back: Term<'m>, limit: Term<'m>) -> Scalar<'m> {
     back.eq(value).select(value.shl(amount), limit).poison_if(amount.reaches_width())
 }
@@ -99,7 +103,7 @@ fn three_ways<'m>(m: &Core<'m>, is_less: Term<'m>, is_greater: Term<'m>) -> Term
 }
 
 define_op! {
-    /// `pointer` without those bits of its address that are clear in `mask`.
+    /// Clears the bits of the address in `pointer` that are clear in `mask`.
     pub struct PtrMask = "llvm.intr.ptrmask" {
         operands { pointer: one(PTRS), mask: one(INTS) }
         results { result: one(same_as("pointer")) }

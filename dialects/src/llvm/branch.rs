@@ -1,4 +1,4 @@
-//! Terminators that stay in the function.
+//! Branches and `llvm.unreachable`.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use super::syntax::instructions;
 use super::type_rules::ANY;
 
 define_op! {
-    /// Goes to `destination`, passing it `arguments`.
+    /// Branches to `destination`, passing it `arguments`.
     pub struct Br = "llvm.br" {
         operands { arguments: many(ANY) }
         options { loop_annotation("loop_annotation"): Optional<LoopAnnotation> }
@@ -33,7 +33,8 @@ define_op! {
 }
 
 define_op! {
-    /// Goes to one of two blocks. Undefined behavior if `condition` is poison.
+    /// Branches to the first block if `condition` is true, and to the second otherwise. A poison
+    /// condition is undefined behavior.
     pub struct CondBr = "llvm.cond_br" {
         operands { condition: one(I1), true_arguments: many(ANY), false_arguments: many(ANY) }
         options {
@@ -61,20 +62,21 @@ define_op! {
     }
 }
 
-/// The annotation of the loop whose back edge is `branch`. Lowering an `scf` loop leaves it under the
-/// name `llvm.loop_annotation`, as in MLIR.
+/// Returns the annotation of the loop whose back edge is `branch`. As in MLIR, the lowering of an
+/// `scf` loop stores it under the name `llvm.loop_annotation`.
 pub fn loop_annotation(m: &Module, branch: Op) -> Option<Attr> {
     let stated =
         m.attr(branch, "loop_annotation").or_else(|| m.attr(branch, "llvm.loop_annotation"));
     stated.filter(|&it| metadata::is(m, it, &metadata::LOOP))
 }
 
-/// A loop's annotation is a list of hints, unless it promises progress or independent iterations.
+/// Records a claim if the loop's annotation promises progress or independent iterations. Its other
+/// fields are only hints.
 fn note_loop_promises(m: &Core<'_>) {
     let annotation = loop_annotation(m, m.op());
     let text = annotation.map(|it| m.show_attr(it)).unwrap_or_default();
-    if text.contains("mustProgress") || text.contains("parallelAccesses") {
-        m.opaque("loop_annotation", annotation);
+    for (promise, value) in [("mustProgress", None), ("parallelAccesses", annotation)] {
+        m.claim(m.bool(text.contains(promise)), (promise, value), &[]);
     }
 }
 
@@ -88,8 +90,8 @@ fn verify_weights(m: &Module, op: Op, weights: Option<&[i64]>) -> Result<(), Dia
 }
 
 define_op! {
-    /// Goes to the block of the case that equals `value`, or else to the default. Undefined
-    /// behavior if `value` is poison.
+    /// Branches to the block of the case that equals `value`, or to the default block if no case
+    /// does. A poison `value` is undefined behavior.
     ///
     /// ```mlir
     /// llvm.switch %x : i32, ^default [
@@ -143,7 +145,8 @@ fn taken_case(m: &Module, op: Op, known: Known<'_>) -> Option<usize> {
     Some(Switch(op).cases(m).position(|case| *case.0 == value).map_or(0, |case| case + 1))
 }
 
-/// The integer that `value` is known to be. The type of an `llvm` constant's attribute may be another.
+/// Returns the known integer value of `value`, at the width of its type. The attribute of an `llvm`
+/// constant may have a different type.
 pub(crate) fn known_int(m: &Module, value: Value, known: Known<'_>) -> Option<Int> {
     super::literal_int(m, known(value)?, m.scalar_width(m.type_of(value))?)
 }

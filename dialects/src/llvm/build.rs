@@ -1,4 +1,4 @@
-//! Shorthands for the operations whose `new` leaves something to work out.
+//! Builder functions for the operations whose `new` needs a type or attribute to be computed first.
 
 use pebble_ir::{Build, Context, Name, OpState, Type, Value};
 
@@ -7,14 +7,14 @@ use super::{
     Linkage, UnnamedAddr, aggregate, array_type, ptr_type,
 };
 
-/// Builds the integer `value` of type `ty`; a splat if that is a vector.
+/// Builds the integer constant `value` of type `ty`. It is a splat if `ty` is a vector.
 pub fn constant<'a>(b: &mut impl Build<'a>, ty: Type, value: i64) -> Value {
     let b = b.builder();
     let value = b.int_attr(ty, value);
     b.value(Constant::new(value).result(ty))
 }
 
-/// Builds a direct call, and gives its result if it has a type for one.
+/// Builds a direct call. Returns its result if `result` gives a type.
 pub fn call<'a>(
     b: &mut impl Build<'a>,
     callee: Name,

@@ -17,7 +17,7 @@ impl<'a> Bundles<'a> {
         Bundles { operands, sizes, tags: tags.unwrap_or_default() }
     }
 
-    /// Whether there are none.
+    /// Whether there are no bundles.
     pub fn is_empty(self) -> bool {
         self.sizes.is_empty()
     }

@@ -5,7 +5,7 @@ use pebble_ir::definition::{
     UnitAttr,
 };
 use pebble_ir::interfaces;
-use pebble_ir::meaning::{Core, Val};
+use pebble_ir::meaning::{Core, Sort, Val};
 use pebble_ir::{Context, Diagnostic, Module, Op, SymbolTables, Traits, Type, Value, define_op};
 
 use super::attributes::{
@@ -17,12 +17,12 @@ use super::syntax::calls;
 use super::type_rules::ANY;
 use super::{
     Bundles, CallingConvention, Func, FuncType, TailCallKind, alias, constant, is_ptr, parameters,
-    symbol_attributes,
+    promises,
 };
 
 define_op! {
-    /// Calls `callee`, or without one the pointer that is its first operand. A call to a variadic
-    /// function states that function's type in `var_callee_type`.
+    /// Calls the function `callee`. Without a `callee`, calls the pointer in the first operand. A
+    /// call to a variadic function states that function's type in `var_callee_type`.
     ///
     /// ```mlir
     /// %0 = llvm.call @printf(%format, %x) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i64) -> i32
@@ -60,11 +60,11 @@ define_op! {
         .meaning(call)
         .modelled(&[
             "callee", "var_callee_type", "CConv", "TailCallKind", "fastmathFlags", "arg_attrs",
-            "res_attrs", "no_unwind", "will_return",
+            "res_attrs", "no_unwind", "will_return", "memory_effects",
         ])
         .descriptive(&["no_inline", "always_inline", "inline_hint"])
         .opaque(&[
-            "op_bundle_sizes", "op_bundle_tags", "memory_effects", "convergent", "access_groups",
+            "op_bundle_sizes", "op_bundle_tags", "convergent", "access_groups",
             "alias_scopes", "noalias_scopes", "tbaa",
         ])
         .hooks(calls::parse_call, calls::print_call)
@@ -82,12 +82,12 @@ const CALL: interfaces::Call = interfaces::Call::new(|m, op| Call(op).callee(m))
     });
 
 impl Call {
-    /// The operands that the callee gets.
+    /// The operands that are passed to the callee.
     pub fn arguments(self, m: &Module) -> &[Value] {
         &self.callee_operands(m)[usize::from(self.callee(m).is_none())..]
     }
 
-    /// Its operand bundles.
+    /// The operand bundles.
     pub fn bundles(self, m: &Module) -> Bundles<'_> {
         Bundles::new(self.bundle_operands(m), self.bundle_sizes(m), self.bundle_tags(m))
     }
@@ -96,11 +96,10 @@ impl Call {
 fn call<'m>(m: &Core<'m>) {
     let call = m.op_as::<Call>();
     let flags = fast_math(m);
-    // Either marker promises that the callee leaves the caller's allocas alone.
     if matches!(call.tail_call_kind(m), TailCallKind::Tail | TailCallKind::MustTail) {
-        m.inexact_if(m.has_allocated(), "a tail call is made from a function that has allocas");
+        claim_tail(m, &m.values(call.arguments(m)));
     }
-    m.calling(symbol_attributes::promises(m), call.convention(m).bits());
+    m.calling(promises::stated(m), call.convention(m).bits());
     parameters::around_call(m, call.callee(m), call.arguments(m), |arguments| {
         let relaxed = |value: &Val<'m>| value.clone().map(|scalar| scalar.fast_math(flags));
         let arguments: Vec<_> = arguments.iter().map(relaxed).collect();
@@ -113,6 +112,13 @@ fn call<'m>(m: &Core<'m>) {
         }
         m.map_results(|result| result.fast_math(flags));
     });
+}
+
+/// Records the promise of `tail` and `musttail`: the callee does not access the caller's allocas.
+pub(super) fn claim_tail<'m>(m: &Core<'m>, arguments: &[Val<'m>]) {
+    let scalars = arguments.iter().flat_map(Val::scalars).map(|it| it.value);
+    let pointers: Vec<_> = scalars.filter(|it| it.sort() == Sort::Pointer).collect();
+    m.claim(m.shows_stack(arguments), ("tail", None), &pointers);
 }
 
 fn verify_call(m: &Module, op: Op) -> Result<(), Diagnostic> {
@@ -181,7 +187,7 @@ fn show_result(cx: &Context, ty: Option<Type>) -> String {
 }
 
 define_op! {
-    /// Returns from a function, or gives a global its initial value.
+    /// Returns from a function, or returns the initial value from a global's initializer.
     pub struct Return = "llvm.return" {
         operands { value: optional(ANY) }
         .traits(&[Traits::TERMINATOR, Traits::RETURN_LIKE])

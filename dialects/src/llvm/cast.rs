@@ -31,7 +31,7 @@ macro_rules! cast {
 }
 
 cast! {
-    /// Widens an integer with copies of its sign.
+    /// Sign-extends an integer.
     SExt = "llvm.sext", INTS to INTS
     .format(PLAIN)
     .verify(verify_extension)
@@ -39,7 +39,7 @@ cast! {
 }
 
 cast! {
-    /// Widens an integer with zeros. With `nneg`, poison if it is negative.
+    /// Zero-extends an integer. With `nneg`, the result is poison if the operand is negative.
     ZExt = "llvm.zext", INTS to INTS
     options { non_neg("nonNeg"): UnitAttr }
     .modelled(&["nonNeg"])
@@ -75,7 +75,7 @@ cast! {
 }
 
 cast! {
-    /// Reads the same bits as another type.
+    /// Reinterprets the bits of a value as another type.
     Bitcast = "llvm.bitcast", NON_AGGREGATE to NON_AGGREGATE
     .format(PLAIN)
     .verify(verify_bitcast)
@@ -107,14 +107,14 @@ fn verify_bitcast(m: &Module, op: Op) -> Result<(), Diagnostic> {
 }
 
 cast! {
-    /// A pointer's address, truncated or widened with zeros.
+    /// Converts a pointer to its address, truncated or zero-extended to the result type.
     PtrToInt = "llvm.ptrtoint", PTRS to INTS
     .format(PLAIN)
     .meaning(|m| m.unary(|a| a.to_address().zext(m.result_sort().width())))
 }
 
 cast! {
-    /// The pointer with an address.
+    /// Converts an integer address to a pointer.
     ///
     /// ```mlir
     /// %p = llvm.inttoptr %address : i64 to !llvm.ptr
@@ -142,14 +142,15 @@ cast! {
 }
 
 cast! {
-    /// The float nearest to a signed integer.
+    /// Converts a signed integer to the nearest float.
     SIToFP = "llvm.sitofp", INTS to FLOATS
     .format(PLAIN)
     .meaning(|m| m.unary(|a| a.signed_to_float(m.result_sort())))
 }
 
 cast! {
-    /// The float nearest to an unsigned integer. With `nneg`, poison if its top bit is set.
+    /// Converts an unsigned integer to the nearest float. With `nneg`, the result is poison if the
+    /// operand's top bit is set.
     UIToFP = "llvm.uitofp", INTS to FLOATS
     options { non_neg("nonNeg"): UnitAttr }
     .modelled(&["nonNeg"])
@@ -158,14 +159,16 @@ cast! {
 }
 
 cast! {
-    /// Rounds a float toward zero to a signed integer; poison if that does not fit.
+    /// Converts a float to a signed integer, rounding toward zero. The result is poison if it does
+    /// not fit.
     FPToSI = "llvm.fptosi", FLOATS to INTS
     .format(PLAIN)
     .meaning(|m| m.unary(|a| a.to_signed(m.result_sort().width())))
 }
 
 cast! {
-    /// Rounds a float toward zero to an unsigned integer; poison if that does not fit.
+    /// Converts a float to an unsigned integer, rounding toward zero. The result is poison if it
+    /// does not fit.
     FPToUI = "llvm.fptoui", FLOATS to INTS
     .format(PLAIN)
     .meaning(|m| m.unary(|a| a.to_unsigned(m.result_sort().width())))

@@ -13,7 +13,7 @@ use super::{Alias, Filler, Func, Global, alias};
 define_op! {
     /// A literal: an integer, a float, a string, dense elements, or an array of a struct's fields.
     ///
-    /// The result type is separate from the attribute's: `llvm.mlir.constant(1 : index) : i32`.
+    /// The result type may differ from the attribute's type: `llvm.mlir.constant(1 : index) : i32`.
     pub struct Constant = "llvm.mlir.constant" {
         results { result: one(ANY) }
         attributes { value("value"): AnyAttr }
@@ -30,7 +30,7 @@ define_op! {
 }
 
 define_op! {
-    /// Poison.
+    /// A poison value.
     pub struct Poison = "llvm.mlir.poison" {
         results { result: one(ANY) }
         .effects(Effects::None)
@@ -94,7 +94,9 @@ fn verify_address(m: &Module, op: Op, tables: &SymbolTables) -> Result<(), Diagn
         |&target: &Op| m.is::<Global>(target) || m.is::<Func>(target) || is_alias(m, target);
     let Some(target) = tables.lookup(m, op, name).filter(is_addressable) else {
         let name = m.text(name);
-        return Err(m.op_error(op, format!("names '@{name}', which is no LLVM global or function")));
+        return Err(
+            m.op_error(op, format!("names '@{name}', which is not an LLVM global or function"))
+        );
     };
     let space = types::address_space(m, m.type_of(m.result(op, 0)));
     let of_alias = || types::address_space(m, m.type_of(m.cast::<Alias>(target)?.returned(m)?));
@@ -105,12 +107,12 @@ fn verify_address(m: &Module, op: Op, tables: &SymbolTables) -> Result<(), Diagn
     Ok(())
 }
 
-/// Whether `op` is an alias, or an `llvm.mlir.ifunc` that passes through unread.
+/// Whether `op` is an alias, or an `llvm.mlir.ifunc`, which has no definition here.
 pub(super) fn is_alias(m: &Module, op: Op) -> bool {
     m.is::<Alias>(op) || m.name_of(op) == "llvm.mlir.ifunc"
 }
 
-/// Builds what a fold gave.
+/// Builds the constant operation for the result of a fold.
 pub(super) fn materialize(b: &mut Builder<'_>, value: Attr, ty: Type) -> Option<Value> {
     let state = match (Filler::of(b, value), b.attr_kind(value)) {
         (Some(Filler::Zero), _) => Zero::new(),
@@ -127,7 +129,8 @@ pub(super) fn materialize(b: &mut Builder<'_>, value: Attr, ty: Type) -> Option<
     Some(b.value(state.result(ty)))
 }
 
-/// The integer attribute `attr` as a constant of `width` bits has it, whatever its own type.
+/// Returns the integer attribute `attr` extended or truncated to `width` bits, as
+/// `llvm.mlir.constant` interprets it.
 pub fn literal_int(cx: &Context, attr: Attr, width: u32) -> Option<Int> {
     let AttrKind::Integer(ty, value) = cx.attr_kind(attr) else { return None };
     let is_unsigned = matches!(
@@ -186,7 +189,7 @@ fn check_fields(cx: &Context, value: Attr, fields: &[Type]) -> Result<(), String
     Ok(())
 }
 
-/// A float may also stand for its bits.
+/// Checks a float of type `of` against `ty`, which may also be an integer type of the same width.
 fn check_float(cx: &Context, of: Type, ty: Type) -> Result<(), String> {
     let fits = match cx.type_kind(ty) {
         TypeKind::Float(_) => of == ty,
@@ -235,7 +238,7 @@ pub(super) fn element_count(cx: &Context, ty: Type) -> u64 {
     })
 }
 
-/// Checks nested lists against arrays that end in structs.
+/// Checks nested lists against a nested array type whose innermost elements are structs.
 fn check_structs(cx: &Context, values: &[Attr], ty: Type) -> Result<(), String> {
     let (length, element) = as_array(cx, ty).ok_or("needs an array or struct type for a list")?;
     if values.len() as u64 != length {

@@ -4,7 +4,7 @@ use pebble_ir::definition::EnumStorage::{Attribute, Integer};
 use pebble_ir::{Type, define_enum, define_flags};
 
 define_flags! {
-    /// Which kinds of wrapping give poison.
+    /// Flags that make signed (`nsw`) or unsigned (`nuw`) overflow give poison.
     pub struct OverflowFlags: Integer(Type::I32), ", " => {
         NONE = 0 "none", NSW = 1 "nsw", NUW = 2 "nuw",
     }
@@ -19,7 +19,8 @@ define_flags! {
 }
 
 define_flags! {
-    /// Which address computations give poison. `inbounds_flag` is valid only within `inbounds`.
+    /// Flags that make an out-of-bounds or wrapping address computation give poison.
+    /// `inbounds_flag` is valid only as part of `inbounds`.
     pub struct GepFlags: Integer(Type::I32), "|" => {
         NONE = 0 "none", INBOUNDS_FLAG = 1 "inbounds_flag", NUSW = 2 "nusw", NUW = 4 "nuw",
         INBOUNDS = 3 "inbounds",
@@ -69,7 +70,7 @@ define_enum! {
 }
 
 define_enum! {
-    /// Where a symbol's address does not matter.
+    /// Marks a symbol's address as insignificant, either within the module or everywhere.
     pub enum UnnamedAddr: Integer(Type::I64) => {
         None = 0 "none", Local = 1 "local_unnamed_addr", Global = 2 "unnamed_addr",
     }
@@ -120,7 +121,7 @@ define_enum! {
 }
 
 define_enum! {
-    /// The notation of x86 assembly.
+    /// The syntax of x86 inline assembly.
     pub enum AsmDialect: Integer(Type::I64) => { Att = 0 "att", Intel = 1 "intel" }
 }
 

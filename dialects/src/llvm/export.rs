@@ -1,4 +1,4 @@
-//! How each regular operation is written in LLVM IR.
+//! How the operations that map directly to one instruction are exported to LLVM IR.
 
 use pebble_ir::definition::Attachment;
 use pebble_ir::{OpKind, define_interface};
@@ -15,12 +15,13 @@ pub enum Form {
     Cast,
     /// `select i1 %c, i8 %a, i8 %b`: each operand with its type.
     Listed,
-    /// A call of an intrinsic, whose name gets the types of the operands at these indices.
+    /// A call of an intrinsic, whose name is suffixed with the types of the operands at these
+    /// indices.
     Intrinsic(&'static [usize]),
 }
 
-/// The interface of an operation that is one instruction of LLVM IR. An operation of any dialect
-/// may implement it.
+/// The interface of an operation that is exported as one instruction of LLVM IR. An operation of
+/// any dialect may implement it.
 ///
 /// `overflowFlags` and `fastmathFlags` are written as in the `llvm` dialect. Any other property
 /// that is set must be listed here or be descriptive, or the export fails.
@@ -29,24 +30,26 @@ pub enum Form {
 pub struct Export {
     /// The kind of instruction.
     pub form: Form,
-    /// The name of the instruction, or of the intrinsic after `llvm.`. Without one, it is the
-    /// operation's name after its dialect and any `intr.`.
+    /// The name of the instruction, or of the intrinsic without `llvm.`. It defaults to the
+    /// operation's name without its dialect and any `intr.`.
     pub name: Option<&'static str>,
     /// Each unit property, with the keyword that it becomes.
     pub flags: &'static [(&'static str, &'static str)],
     /// The integer property that becomes an intrinsic's last argument.
     pub immediate: Option<&'static str>,
-    /// The properties that may be left out, since they only promise something.
+    /// The properties that the export may drop, since they are only promises to the optimizer.
     pub promises: &'static [&'static str],
-    /// Whether it is also a constant expression, which a global's initializer may use.
+    /// Whether the instruction also exists as a constant expression, which a global's initializer
+    /// may use.
     pub is_constant: bool,
-    /// Whether an intrinsic's name gets the type of the result, before those of its operands.
+    /// Whether an intrinsic's name is suffixed with the result type, before the operand types.
     pub names_result: bool,
 }
 define_interface!(Export);
 
 impl Export {
-    /// An instruction of this form, which goes by its operation's name and has no flags.
+    /// Describes an instruction of the given form that is named after its operation and has no
+    /// flags.
     pub const fn new(form: Form) -> Export {
         Export {
             form,
@@ -71,13 +74,13 @@ impl Export {
         Export { flags, ..self }
     }
 
-    /// Names the property that becomes a last argument: an integer or a boolean.
+    /// Names the integer or boolean property that becomes the intrinsic's last argument.
     #[must_use]
     pub const fn immediate(self, property: &'static str) -> Export {
         Export { immediate: Some(property), ..self }
     }
 
-    /// Lists the properties that may be left out.
+    /// Lists the properties that the export may drop.
     #[must_use]
     pub const fn promises(self, promises: &'static [&'static str]) -> Export {
         Export { promises, ..self }
@@ -110,8 +113,8 @@ macro_rules! attachments {
     };
 }
 
-/// Calls, branches, comparisons and the operations on memory and aggregates each have a syntax of
-/// their own, which the exporter knows.
+/// Calls, branches, comparisons and the operations on memory and aggregates are not listed. Each
+/// has its own syntax, which the exporter handles specially.
 pub(super) static ATTACHMENTS: &[Attachment] = attachments! {
     Add Sub XOr => BINARY.constant();
     Mul Shl SRem URem And FAdd FSub FMul FDiv FRem => BINARY;

@@ -5,7 +5,8 @@ use pebble_ir::meaning::{Core, FastMath, Scalar, Term};
 
 use super::{FastMathFlags, OverflowFlags};
 
-/// `result`, which is poison where it wrapped in a way that the operation's flags rule out.
+/// Returns `result`, made poison on `signed` overflow if the operation has `nsw`, and on `unsigned`
+/// overflow if it has `nuw`.
 pub(super) fn unless_wrapped<'m>(
     m: &Core<'m>,
     result: Term<'m>,
@@ -17,7 +18,8 @@ pub(super) fn unless_wrapped<'m>(
     result.poison_if((nsw & signed) | (nuw & unsigned))
 }
 
-/// `result`, which is poison where the promise of the unit attribute `flag` is `broken`.
+/// Returns `result`, made poison if the operation has the unit attribute `flag` and `broken` is
+/// true.
 pub(super) fn unless_broken<'m>(
     m: &Core<'m>,
     flag: &str,
@@ -27,7 +29,8 @@ pub(super) fn unless_broken<'m>(
     result.poison_if(m.attr(m.op(), flag).is_some() & broken)
 }
 
-/// The operation's fast-math flags that have an exact meaning. It notes the others as permissions.
+/// Returns the operation's fast-math flags that are modelled exactly, and records the others as
+/// permissions.
 pub(super) fn fast_math(m: &Core<'_>) -> FastMath {
     permitting(m, FastMathFlags::read(m, m.attr(m.op(), "fastmathFlags")).unwrap_or_default())
 }
@@ -47,7 +50,7 @@ pub(super) fn permitting(m: &Core<'_>, flags: FastMathFlags) -> FastMath {
     }
 }
 
-/// `m`, under the operation's fast-math flags.
+/// Applies the operation's fast-math flags to `m`.
 pub(super) fn with_fast_math<'a, 'm>(m: &'a Core<'m>) -> &'a Core<'m> {
     m.fast_math(fast_math(m))
 }

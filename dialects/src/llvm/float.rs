@@ -60,7 +60,7 @@ binary! {
 }
 
 binary! {
-    /// The remainder with the sign of `lhs`, as C's `fmod`.
+    /// The remainder of `lhs / rhs`, with the sign of `lhs`, like C's `fmod`.
     FRem = "llvm.frem"
     .format(BINARY)
     .meaning(|m| with_fast_math(m).binary(|a, b| a % b))
@@ -81,21 +81,23 @@ binary! {
 }
 
 binary! {
-    /// The larger operand, or the other if one is NaN. Of two zeros, either. A signaling NaN may give NaN.
+    /// The larger operand. If one operand is NaN, the result is the other. The result may be either
+    /// operand if both are zeros, and may be NaN if an operand is a signaling NaN.
     MaxNum = "llvm.intr.maxnum"
     .format(BINARY_INTRINSIC)
     .meaning(|m| with_fast_math(m).binary(Term::max_num))
 }
 
 binary! {
-    /// The smaller operand, or the other if one is NaN. Of two zeros, either. A signaling NaN may give NaN.
+    /// The smaller operand. If one operand is NaN, the result is the other. The result may be
+    /// either operand if both are zeros, and may be NaN if an operand is a signaling NaN.
     MinNum = "llvm.intr.minnum"
     .format(BINARY_INTRINSIC)
     .meaning(|m| with_fast_math(m).binary(Term::min_num))
 }
 
 define_op! {
-    /// `input` with its sign flipped.
+    /// Negates `input` by flipping its sign bit.
     pub struct FNeg = "llvm.fneg" {
         operands { input: one(FLOATS) }
         results { result: one(same_as("input")) }
@@ -108,7 +110,7 @@ define_op! {
 }
 
 define_op! {
-    /// `input` with its sign cleared.
+    /// The absolute value: `input` with its sign bit cleared.
     pub struct FAbs = "llvm.intr.fabs" {
         operands { input: one(FLOATS) }
         results { result: one(same_as("input")) }

@@ -58,7 +58,8 @@ pub(super) fn zext(f: &mut Folder<'_>) -> Option<Folded> {
     Some(f.wide_int_attr(f.result_type(), value).into())
 }
 
-/// Joins two casts of one kind, where either can be undone.
+/// Folds a cast to the same type, and merges two consecutive casts of the same kind. The casts must
+/// be lossless.
 pub(super) fn cast_chain(f: &mut Folder<'_>) -> Option<Folded> {
     let (op, input) = (f.op(), f.input(0));
     if f.type_of(input) == f.result_type() {
@@ -107,8 +108,8 @@ pub(super) fn shuffle(f: &mut Folder<'_>) -> Option<Folded> {
     (is_single && ShuffleVector::assume(f.op()).mask(f) == [0]).then(|| first.into())
 }
 
-/// How many insertions one fold looks through. It keeps folding linear, and ends a cycle in
-/// unreachable code.
+/// The most `llvm.insertvalue` operations that one fold looks through. The limit keeps folding
+/// linear, and ends a cycle in unreachable code. `extract-skip-insertions` handles longer chains.
 const MOST_INSERTIONS: usize = 1024;
 
 pub(super) fn extract(f: &mut Folder<'_>) -> Option<Folded> {
@@ -125,9 +126,10 @@ pub(super) fn extract(f: &mut Folder<'_>) -> Option<Folded> {
         let member = position.iter().try_fold(constant, |all, &index| member_of(f, all, index));
         return member.map(Folded::from);
     }
-    // `skipped` is `container` without the insertions that leave this member alone.
+    // `skipped` is `container` without its latest insertions that do not affect this member.
     let (mut current, mut skipped) = (container, container);
-    for _ in 0..MOST_INSERTIONS {
+    let mut steps = 0..MOST_INSERTIONS;
+    for _ in &mut steps {
         let Some(insert) = f.defined_by::<InsertValue>(current) else { break };
         let inserted_at = insert.position(f);
         match position.strip_prefix(inserted_at) {
@@ -138,7 +140,8 @@ pub(super) fn extract(f: &mut Folder<'_>) -> Option<Folded> {
             None => current = insert.container(f),
         }
     }
-    (skipped != container).then(|| {
+    // Folding part of a longer chain would make the driver fold again, until it had walked it all.
+    (skipped != container && !steps.is_empty()).then(|| {
         f.set_operand(op, 0, skipped);
         Folded::InPlace
     })
@@ -146,8 +149,9 @@ pub(super) fn extract(f: &mut Folder<'_>) -> Option<Folded> {
 
 fn member_of(cx: &Context, constant: Attr, index: i64) -> Option<Attr> {
     match cx.attr_kind(constant) {
-        // A flat list may fill nested arrays; then an element is not a member, but has another
-        // type than the result, so that no constant is built from it.
+        // A flat list may initialize nested arrays, and then its elements are not the members. This
+        // is harmless: such an element's type differs from the result's, so no constant is built
+        // from it.
         AttrKind::Dense(ty, elements) if cx.shape(*ty)?.len() == 1 => match **elements {
             [splat] => Some(splat),
             _ => elements.get(index as usize).copied(),

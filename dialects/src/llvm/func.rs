@@ -18,7 +18,7 @@ use super::{
 };
 
 define_op! {
-    /// A function with at most one result. With an empty body it is only declared.
+    /// A function with at most one result. With an empty body it is a declaration.
     ///
     /// ```mlir
     /// llvm.func @printf(!llvm.ptr, ...) -> i32

@@ -11,11 +11,12 @@ use super::types::{StructType, as_array, as_vector, member_type};
 use super::{GepFlags, fold};
 
 define_op! {
-    /// The address of a part of the values of `elem_type` at `base`. The first index steps over
-    /// whole values, and each further one into an array, vector or struct.
+    /// Computes the address of an element, treating `base` as an array of `elem_type`. The first
+    /// index steps over whole values, and each further index selects a member of an array, vector
+    /// or struct.
     ///
-    /// With `inbounds`, poison if the address leaves the object that `base` points into. With
-    /// `nusw` or `nuw`, poison if the signed or unsigned offset wraps.
+    /// With `inbounds`, the result is poison if the address leaves the object that `base` points
+    /// into. With `nusw` or `nuw`, it is poison if the signed or unsigned offset wraps.
     ///
     /// ```mlir
     /// %field = llvm.getelementptr inbounds %p[%i, 1] : (!llvm.ptr, i64) -> !llvm.ptr, !llvm.struct<(i8, i32)>
@@ -51,13 +52,13 @@ define_op! {
 /// One index of a [`Gep`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GepIndex {
-    /// A constant, other than `i32::MIN`. An index into a struct must be one.
+    /// A constant other than `i32::MIN`. An index into a struct must be a constant.
     Constant(i32),
     /// An operand.
     Value(Value),
 }
 
-/// Marks the place of an operand among the raw indices.
+/// The raw index that stands for the next dynamic operand.
 pub(super) const DYNAMIC: i64 = i32::MIN as i64;
 
 impl Gep {
@@ -71,7 +72,7 @@ impl Gep {
     }
 }
 
-/// The raw indices and the operands that stand for `indices`.
+/// Splits `indices` into the raw indices and the dynamic operands.
 pub(super) fn split(indices: &[GepIndex]) -> (SmallVec<[i64; 4]>, SmallVec<[Value; 4]>) {
     let mut operands = SmallVec::new();
     let raw = indices.iter().map(|&index| match index {
@@ -84,12 +85,12 @@ pub(super) fn split(indices: &[GepIndex]) -> (SmallVec<[i64; 4]>, SmallVec<[Valu
     (raw.collect(), operands)
 }
 
-/// The element of an array or vector.
+/// The element type of an array or vector.
 pub(super) fn sequence_element(cx: &Context, ty: Type) -> Option<Type> {
     as_array(cx, ty).map(|array| array.1).or_else(|| as_vector(cx, ty).map(|vector| vector.1))
 }
 
-/// One lane of the result, from that lane of the base and of each dynamic index.
+/// Computes one lane of the result from the same lane of the base and of each dynamic index.
 fn address<'m>(m: &Core<'m>, base: Scalar<'m>, dynamic: &[Scalar<'m>]) -> Scalar<'m> {
     let gep = m.op_as::<Gep>();
     let has = |flag| gep.flags(m).contains(flag);
@@ -118,7 +119,8 @@ fn address<'m>(m: &Core<'m>, base: Scalar<'m>, dynamic: &[Scalar<'m>]) -> Scalar
     if has(GepFlags::INBOUNDS) {
         poison = poison | (moves & strays);
     }
-    // No object wraps around, so within one an address wraps as unsigned just if it goes back.
+    // No object wraps around the address space. So within an object, the unsigned addition wraps
+    // exactly when the offset is negative.
     m.inexact_if(
         (nusw || nuw) & moves & strays & !poison,
         "whether an address wraps depends on the layout",
@@ -126,7 +128,7 @@ fn address<'m>(m: &Core<'m>, base: Scalar<'m>, dynamic: &[Scalar<'m>]) -> Scalar
     base.value.offset_by(offset).poison_if(poison | (nuw & offset.slt(0)))
 }
 
-/// The bytes by which `gep` moves, if its indices are constants.
+/// Returns the byte offset that `gep` adds, if its indices are constants.
 pub(super) fn constant_offset<'m>(m: &Core<'m>, gep: Gep) -> Option<Term<'m>> {
     let (mut shape, mut offset) = (Shape::array(m.shape(gep.elem_type(m)), 1), m.int(64, 0));
     for index in gep.indices(m) {
@@ -143,7 +145,7 @@ pub(super) fn constant_offset<'m>(m: &Core<'m>, gep: Gep) -> Option<Term<'m>> {
     Some(offset)
 }
 
-/// The member of `shape` at an index, and its offset in bytes as two factors.
+/// Returns the member of `shape` at an index, and two factors whose product is its byte offset.
 fn step<'m>(shape: &Shape, raw: i64, index: Term<'m>) -> (Shape, Term<'m>, Term<'m>) {
     let (member, count, stride) = match shape.form() {
         Form::Array(element, _) => (Shape::clone(element), index, element.size()),

@@ -15,8 +15,8 @@ use super::types::{self, LABEL, METADATA, TOKEN, VOID};
 use super::{Filler, Linkage, Return, UnnamedAddr, Visibility, Zero, constant, symbol_attributes};
 
 define_op! {
-    /// A variable or constant that lives as long as the program. It starts as `value`, or as what
-    /// its `initializer` returns; with neither, it is only declared.
+    /// A global variable or constant. Its initial value is `value`, or the value that its
+    /// `initializer` returns. With neither, it is a declaration.
     ///
     /// ```mlir
     /// llvm.mlir.global internal @counter(0 : i32) : i32
@@ -60,7 +60,7 @@ define_op! {
 }
 
 impl Global {
-    /// What its initializer returns, if it has one.
+    /// The value that the initializer returns, if there is an initializer.
     pub fn returned(self, m: &Module) -> Option<Value> {
         returned(m, self.initializer(m))
     }
@@ -81,10 +81,10 @@ fn define(m: &Core<'_>) {
     let initializer = match (global.value(m), global.returned(m)) {
         (Some(value), _) if Filler::of(m, value) == Some(Filler::Zero) => Initializer::Zero,
         (Some(value), _) => Initializer::Constant(value),
-        // This way an array may be larger than any value can be.
+        // Not evaluating the region allows arrays that are too large to be a value.
         (_, Some(value)) if m.defined_by::<Zero>(value).is_some() => Initializer::Zero,
         (_, Some(_)) => Initializer::Region(global.initializer(m)),
-        // No other module can define it, and it is exported as `undef`.
+        // No other module can define a private global, and it is exported as `undef`.
         (None, None) if global.linkage(m) == Linkage::Private => Initializer::Uninitialized,
         (None, None) => Initializer::External,
     };
@@ -146,7 +146,7 @@ fn verify_initializer(m: &Module, op: Op) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// Checks that the initializer of a global or an alias only computes.
+/// Checks that the initializer of a global or an alias has no side effects.
 pub(super) fn verify_pure(m: &Module, op: Op) -> Result<(), Diagnostic> {
     let has_effects = |&inner: &Op| {
         let definition = m.definition(inner);

@@ -1,4 +1,4 @@
-//! Intrinsics that speak to the optimizer or the debugger, and compute next to nothing.
+//! Intrinsics that mainly carry information for the optimizer or the debugger.
 
 use pebble_ir::define_op;
 use pebble_ir::definition::{Effects, I1, INTEGER, same_as};
@@ -9,7 +9,7 @@ use super::syntax::hints;
 use super::type_rules::{ANY, PTR};
 
 define_op! {
-    /// `value`, which is likely to equal `expected`.
+    /// Returns `value`, and hints that it is likely to equal `expected`.
     pub struct Expect = "llvm.intr.expect" {
         operands { value: one(INTEGER), expected: one(same_as("value")) }
         results { result: one(same_as("value")) }
@@ -20,7 +20,8 @@ define_op! {
 }
 
 define_op! {
-    /// Whether the optimizer has found `value` to be a constant: true of a literal, and either of the rest.
+    /// Whether the optimizer has found `value` to be a constant. The result is true for a literal,
+    /// and may be true or false for any other value.
     pub struct IsConstant = "llvm.intr.is.constant" {
         operands { value: one(ANY) }
         results { result: one(I1) }
@@ -43,7 +44,7 @@ define_op! {
 }
 
 define_op! {
-    /// Starts a new instance of the alias scope `scope`, each time that it runs.
+    /// Starts a new instance of the alias scope `scope` each time that it runs.
     pub struct NoAliasScopeDecl = "llvm.intr.experimental.noalias.scope.decl" {
         attributes { scope("scope"): AliasScope }
         .hooks(hints::parse_scope, hints::print_scope)
@@ -70,14 +71,14 @@ macro_rules! debug_variables {
 }
 
 debug_variables! {
-    /// Tells a debugger that a variable of the source lives at `address`.
+    /// Tells a debugger that a source variable is stored at `address`.
     DbgDeclare = "llvm.intr.dbg.declare", address: PTR;
-    /// Tells a debugger that a variable of the source now holds `value`.
+    /// Tells a debugger that a source variable holds `value` from this point on.
     DbgValue = "llvm.intr.dbg.value", value: ANY;
 }
 
 define_op! {
-    /// Tells a debugger that a label of the source is here.
+    /// Tells a debugger that a source label is at this point.
     pub struct DbgLabel = "llvm.intr.dbg.label" {
         attributes { label("label"): DebugLabel }
         .format("$label attr-dict")
@@ -87,7 +88,7 @@ define_op! {
 }
 
 define_op! {
-    /// Stops in the debugger. Without one, the program ends abnormally.
+    /// Breaks into the debugger. If there is no debugger, the program aborts.
     pub struct DebugTrap = "llvm.intr.debugtrap" {
         .format("attr-dict")
         .meaning(|m| {
@@ -98,7 +99,7 @@ define_op! {
 }
 
 define_op! {
-    /// Stops the program abnormally, and leaves `failureKind` in the instruction for a crash report.
+    /// Aborts the program. `failureKind` is encoded in the trap instruction, for crash reports.
     ///
     /// ```mlir
     /// llvm.intr.ubsantrap <{failureKind = 1 : i8}>

@@ -1,7 +1,8 @@
-//! What LLVM's attributes let the inliner do. A `func.func` may carry them too.
+//! Decides from LLVM's attributes whether a function may be inlined. A `func.func` may have these
+//! attributes too.
 //!
-//! Inlining drops the attributes of a function and of its call, which is sound where they only
-//! promise or hint. It also puts the body under the attributes of the caller.
+//! Inlining drops the attributes of the callee and of the call, which is sound for those that are
+//! only promises or hints. It also makes the caller's attributes apply to the inlined body.
 
 use pebble_ir::definition::{Class, Property};
 use pebble_ir::interfaces::{Callable, Inlinable, Placement};
@@ -11,7 +12,8 @@ use pebble_ir::{Attr, Builder, Module, Op, OpKind, Traits, Type, Value};
 use super::promotion::has_usual_layout;
 use super::{Alloca, Br, Call, Func, Linkage, Memcpy, Return, TailCallKind, constant};
 
-/// The attributes of a function that have no bearing on how its body runs, beside descriptive ones.
+/// The attributes of a function, besides the descriptive ones, that do not affect how its body
+/// runs.
 const OF_THE_SYMBOL: &[&str] = &[
     "sym_name",
     "sym_visibility",
@@ -33,7 +35,8 @@ const OF_THE_SYMBOL: &[&str] = &[
     "readnone",
 ];
 
-/// Those that hold for all code in a function, so that caller and callee must agree on them.
+/// The attributes that apply to all code in a function. The caller and the callee must agree on
+/// them.
 const OF_THE_BODY: &[&str] = &[
     "passthrough",
     "target_cpu",
@@ -96,7 +99,8 @@ pub(super) const CALLABLE: Callable = Callable::new()
     .receive(receive)
     .jump(|b, block, values| Some(b.create(Br::new(values, block))));
 
-/// The callee gets its own copy of what a `byval` argument points at.
+/// Returns the value to use for an argument. For `byval`, this is a pointer to a new copy of the
+/// pointee.
 fn receive(b: &mut Builder<'_>, callee: Op, index: usize, argument: Value) -> Option<Value> {
     let attribute =
         |name| b.dictionary_entry(*b.as_array(b.attr(callee, "arg_attrs")?)?.get(index)?, name);
@@ -114,15 +118,16 @@ fn receive(b: &mut Builder<'_>, callee: Op, index: usize, argument: Value) -> Op
 }
 
 pub(super) const INLINABLE: Inlinable = Inlinable::new(|m, op| {
-    // A copy of a scope would claim that two calls do not alias.
+    // Duplicating an alias scope would claim that accesses from two different calls do not alias.
     let has_scopes = ["alias_scopes", "noalias_scopes", "access_groups", "scope"]
         .iter()
         .any(|it| m.attr(op, it).is_some());
-    // A tail call promises to leave alone the allocas of its own function, not those of the caller.
+    // A tail call promises not to access its own function's allocas. Inlining would extend that
+    // promise to the caller's.
     let is_tail = m.cast::<Call>(op).is_some_and(|it| {
         matches!(it.tail_call_kind(m), TailCallKind::Tail | TailCallKind::MustTail)
     });
-    // From within a region it would return from the caller.
+    // Once inlined, a return in a nested region would return from the caller.
     let is_nested_return =
         m.is::<Return>(op) && m.parent_op(op) != m.enclosing(op, Traits::FUNCTION);
     match m.cast::<Alloca>(op) {
@@ -162,7 +167,7 @@ pub(crate) fn allows(m: &Module, callee: Op, caller: Op) -> bool {
         && names(m, callee).chain(names(m, caller)).all(|name| is_harmless(&name) || agrees(&name))
 }
 
-/// Whether the attributes that calls and functions share let `op` be inlined.
+/// Whether the attributes that both calls and functions can have allow `op` to be inlined.
 pub(crate) fn allows_call(m: &Module, op: Op) -> bool {
     let lists =
         ["arg_attrs", "res_attrs"].into_iter().filter_map(|name| m.as_array(m.attr(op, name)?));
@@ -174,7 +179,7 @@ pub(crate) fn allows_call(m: &Module, op: Op) -> bool {
     m.attr(op, "no_inline").is_none() && entries.all(|&(key, _)| is_harmless(&m.text(key)))
 }
 
-/// The names of the attributes of `function` that are LLVM's, without the prefix.
+/// Returns the names of the LLVM attributes of `function`, without any `llvm.` prefix.
 fn names(m: &Module, function: Op) -> impl Iterator<Item = String> {
     let stored = m.definition(function).properties.iter().zip(m.stored_properties(function));
     let properties = stored.filter(|it| it.1.is_some()).map(|it| it.0.name.to_owned());

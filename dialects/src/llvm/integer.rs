@@ -65,21 +65,22 @@ binary! {
 }
 
 binary! {
-    /// The signed quotient, rounded toward zero. Undefined behavior for a zero divisor and for
-    /// the minimum over -1. With `exact`, poison if there is a remainder.
+    /// The signed quotient, rounded toward zero. Dividing by zero, or dividing the minimum value by
+    /// -1, is undefined behavior. With `exact`, the result is poison if there is a remainder.
     SDiv = "llvm.sdiv", exact
     .meaning(|m| m.divide(true, |a, b| unless_broken(m, "isExact", a.sdiv(b), a.srem(b).ne(0))))
 }
 
 binary! {
-    /// The unsigned quotient. Undefined behavior for a zero divisor. With `exact`, poison if
-    /// there is a remainder.
+    /// The unsigned quotient. Dividing by zero is undefined behavior. With `exact`, the result is
+    /// poison if there is a remainder.
     UDiv = "llvm.udiv", exact
     .meaning(|m| m.divide(false, |a, b| unless_broken(m, "isExact", a.udiv(b), a.urem(b).ne(0))))
 }
 
 binary! {
-    /// The signed remainder, with the sign of `lhs`. Undefined behavior where `llvm.sdiv` has it.
+    /// The signed remainder, with the sign of `lhs`. Dividing by zero, or dividing the minimum
+    /// value by -1, is undefined behavior.
     SRem = "llvm.srem", plain
     .meaning(|m| m.divide(true, |a, b| a.srem(b)))
 }
@@ -110,8 +111,9 @@ binary! {
 }
 
 binary! {
-    /// Shifts left; poison if `rhs` is not below the width. With `nsw` or `nuw`, also poison if
-    /// the signed or unsigned shift back would not give `lhs`.
+    /// Shifts left. The result is poison if `rhs` is at least the bit width. With `nsw` or `nuw`,
+    /// it is also poison on signed or unsigned overflow, that is, if shifting back would not give
+    /// `lhs`.
     Shl = "llvm.shl", overflow
     .fold(fold::shl)
     .meaning(|m| m.binary(|a, b| {
@@ -122,20 +124,20 @@ binary! {
 }
 
 binary! {
-    /// Shifts right, filling with zeros; poison if `rhs` is not below the width. With `exact`,
-    /// also poison if a set bit is shifted out.
+    /// Shifts right, filling with zeros. The result is poison if `rhs` is at least the bit width
+    /// or, with `exact`, if a set bit is shifted out.
     LShr = "llvm.lshr", exact
     .meaning(|m| m.binary(|a, b| shifted_right(m, a.lshr(b), a, b)))
 }
 
 binary! {
-    /// Shifts right, filling with the sign; poison if `rhs` is not below the width. With `exact`,
-    /// also poison if a set bit is shifted out.
+    /// Shifts right, filling with the sign bit. The result is poison if `rhs` is at least the bit
+    /// width or, with `exact`, if a set bit is shifted out.
     AShr = "llvm.ashr", exact
     .meaning(|m| m.binary(|a, b| shifted_right(m, a.ashr(b), a, b)))
 }
 
-/// `shifted`, which is `lhs` shifted right by `amount`, where that is not poison.
+/// Adds the poison conditions of a right shift to `shifted`, which is `lhs` shifted by `amount`.
 fn shifted_right<'m>(
     m: &Core<'m>,
     shifted: Term<'m>,
@@ -178,7 +180,8 @@ define_op! {
 fn compare<'m>(predicate: ICmpPredicate, lhs: Term<'m>, rhs: Term<'m>) -> Term<'m> {
     use ICmpPredicate::*;
     let (a, b) = match predicate {
-        // An object may lie across the middle of the address space.
+        // A signed comparison needs the actual addresses, since an object may straddle the middle
+        // of the address space.
         Slt | Sle | Sgt | Sge if lhs.sort() == Sort::Pointer => {
             (lhs.to_address(), rhs.to_address())
         }
@@ -199,8 +202,8 @@ fn compare<'m>(predicate: ICmpPredicate, lhs: Term<'m>, rhs: Term<'m>) -> Term<'
 }
 
 define_op! {
-    /// `true_value` if `condition` holds, else `false_value`; lane by lane for a vector
-    /// condition. Poison in the value that is not chosen has no effect.
+    /// Returns `true_value` if `condition` is true, and `false_value` otherwise. A vector condition
+    /// selects lane by lane. Poison in the value that is not selected has no effect.
     pub struct Select = "llvm.select" {
         operands { condition: one(BOOLS), true_value: one(ANY), false_value: one(same_as("true_value")) }
         results { result: one(same_as("true_value")) }
@@ -216,7 +219,7 @@ define_op! {
 }
 
 define_op! {
-    /// `input`, with an arbitrary but fixed value in place of poison.
+    /// Returns `input`, with poison replaced by an arbitrary but fixed value.
     pub struct Freeze = "llvm.freeze" {
         operands { input: one(ANY) }
         results { result: one(same_as("input")) }

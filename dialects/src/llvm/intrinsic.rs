@@ -1,4 +1,4 @@
-//! Integer intrinsics, and those that assume or trap.
+//! Integer intrinsics, `llvm.intr.assume` and `llvm.intr.trap`.
 
 use pebble_ir::definition::{ArrayAttr, BoolAttr, Effects, I1, Optional, same_as};
 use pebble_ir::meaning::Core;
@@ -7,7 +7,7 @@ use pebble_ir::{Attr, Context, Module, Type, Value, define_op};
 use super::attributes::Sizes;
 use super::syntax::calls;
 use super::type_rules::{ANY, INTS};
-use super::{bundle, is_ptr, parameters, struct_type};
+use super::{bundle, is_ptr, struct_type};
 
 pub(super) const UNARY: &str = "`(` $input `)` attr-dict `:` functional-type(operands, results)";
 pub(super) const BINARY: &str =
@@ -44,7 +44,8 @@ with_overflow! {
         |a, b| (a * b, a.umul_overflows(b));
 }
 
-/// What an `llvm.intr.*.with.overflow` gives for operands of type `ty`: `!llvm.struct<(ty, i1)>`.
+/// The result type of an `llvm.intr.*.with.overflow` on operands of type `ty`:
+/// `!llvm.struct<(ty, i1)>`.
 pub fn with_overflow_type(cx: &Context, ty: Type) -> Type {
     struct_type(cx, &[ty, cx.with_element_type(ty, Type::I1)])
 }
@@ -89,7 +90,8 @@ extremum! {
 }
 
 define_op! {
-    /// The magnitude. The minimum gives itself, or poison if `is_int_min_poison`.
+    /// The absolute value. For the minimum value the result is that same value, or poison if
+    /// `is_int_min_poison` is set.
     pub struct Abs = "llvm.intr.abs" {
         operands { input: one(INTS) }
         results { result: one(same_as("input")) }
@@ -115,8 +117,8 @@ define_op! {
 }
 
 define_op! {
-    /// The number of zeros above the highest set bit. Zero gives the width, or poison if
-    /// `is_zero_poison`.
+    /// Counts the zeros above the highest set bit. For zero the result is the bit width, or poison
+    /// if `is_zero_poison` is set.
     pub struct CountLeadingZeros = "llvm.intr.ctlz" {
         operands { input: one(INTS) }
         results { result: one(same_as("input")) }
@@ -130,8 +132,8 @@ define_op! {
 }
 
 define_op! {
-    /// The number of zeros below the lowest set bit. Zero gives the width, or poison if
-    /// `is_zero_poison`.
+    /// Counts the zeros below the lowest set bit. For zero the result is the bit width, or poison
+    /// if `is_zero_poison` is set.
     pub struct CountTrailingZeros = "llvm.intr.cttz" {
         operands { input: one(INTS) }
         results { result: one(same_as("input")) }
@@ -160,7 +162,8 @@ macro_rules! funnel_shift {
 }
 
 funnel_shift! {
-    /// The high half of `high` and `low` side by side, shifted left by `amount` modulo the width.
+    /// Funnel shift left: concatenates `high` and `low`, shifts left by `amount` modulo the width,
+    /// and returns the high half.
     Fshl = "llvm.intr.fshl"
     .meaning(|m| m.ternary(|high, low, amount| {
         let width = amount.like(amount.width().into());
@@ -169,7 +172,8 @@ funnel_shift! {
 }
 
 funnel_shift! {
-    /// The low half of `high` and `low` side by side, shifted right by `amount` modulo the width.
+    /// Funnel shift right: concatenates `high` and `low`, shifts right by `amount` modulo the
+    /// width, and returns the low half.
     Fshr = "llvm.intr.fshr"
     .meaning(|m| m.ternary(|high, low, amount| {
         let width = amount.like(amount.width().into());
@@ -178,8 +182,9 @@ funnel_shift! {
 }
 
 define_op! {
-    /// Undefined behavior unless `condition` holds, and each operand bundle: `"align"(%p, %bytes)` or
-    /// `"align"(%p, %bytes, %offset)` of an address less that offset, `"nonnull"(%p)` or `"noundef"(%x)`.
+    /// Assumes that `condition` and every operand bundle hold. Otherwise the behavior is undefined.
+    /// The bundles include `"nonnull"(%p)`, `"noundef"(%x)`, `"align"(%p, %bytes)`, and
+    /// `"align"(%p, %bytes, %offset)`, which is about the address minus the offset.
     ///
     /// ```mlir
     /// llvm.intr.assume %condition : i1
@@ -201,7 +206,7 @@ define_op! {
 }
 
 impl Assume {
-    /// Its operand bundles.
+    /// The operand bundles.
     pub fn bundles(self, m: &Module) -> bundle::Bundles<'_> {
         bundle::Bundles::new(self.bundle_operands(m), self.bundle_sizes(m), self.bundle_tags(m))
     }
@@ -214,8 +219,13 @@ fn assume(m: &Core<'_>, tag: Attr, operands: &[Value]) {
         (b"ignore" | b"cold", _) => {}
         (b"noundef", &[value]) => m.value(value).scalars().iter().for_each(|it| _ = it.defined()),
         (b"nonnull", &[pointer]) if starts_with_pointer => {
-            let is_null = parameters::is_null(m, m.value(pointer).defined());
+            let is_null = m.value(pointer).defined().is_null();
             m.undefined_if(is_null, "a pointer that is assumed not to be null is null");
+        }
+        (b"dereferenceable", &[pointer, bytes]) if starts_with_pointer && is_int(&bytes) => {
+            let (pointer, bytes) = (m.value(pointer).defined(), m.value(bytes).defined().zext(64));
+            let is_false = bytes.ne(0) & !pointer.is_dereferenceable(bytes);
+            m.undefined_if(is_false, "a pointer is not dereferenceable as is assumed");
         }
         (b"align", [pointer, numbers @ ..])
             if starts_with_pointer
@@ -234,7 +244,7 @@ fn assume(m: &Core<'_>, tag: Attr, operands: &[Value]) {
 }
 
 define_op! {
-    /// Stops the program abnormally.
+    /// Aborts the program.
     pub struct Trap = "llvm.intr.trap" {
         .format("attr-dict")
         .meaning(|m| m.abort())

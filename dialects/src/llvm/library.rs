@@ -1,4 +1,4 @@
-//! The functions whose behavior LLVM knows by their names, and so may rewrite calls of.
+//! The library functions that LLVM recognizes by name, and whose calls it may therefore rewrite.
 
 use pebble_ir::meaning::Core;
 
@@ -34,12 +34,30 @@ fn is_in(list: &str, name: &str, suffixes: [&str; 3]) -> bool {
     stems.any(|stem| list.split(' ').any(|known| known == stem))
 }
 
-/// Whether the current op declares a mathematical function that has a meaning. That touches no
-/// memory, so whatever the declaration says of memory is true.
-pub(crate) fn declares_mathematics(m: &Core<'_>) -> bool {
-    let name = m.symbol_name(m.op()).map(|name| m.text(name)).unwrap_or_default();
-    m.child_blocks(m.op()).next().is_none()
-        && is_in(MATH, &name, ["", "f", "l"])
+/// Attributes that LLVM adds to C library functions, and that Pebble's meanings of those functions
+/// already imply.
+const FACTS: [(&str, &[&str]); 6] = [
+    ("malloc", &["allockind(\"alloc,uninitialized\")", "allocsize(0)", "alloc-family"]),
+    ("calloc", &["allockind(\"alloc,zeroed\")", "allocsize(0,1)", "alloc-family"]),
+    ("realloc", &["allockind(\"realloc\")", "allocsize(1)", "alloc-family", "llvm.allocptr"]),
+    (
+        "aligned_alloc",
+        &[
+            "allockind(\"alloc,uninitialized,aligned\")",
+            "allocsize(1)",
+            "alloc-family",
+            "llvm.allocalign",
+        ],
+    ),
+    ("free", &["allockind(\"free\")", "alloc-family", "llvm.allocptr"]),
+    ("memcpy", &["llvm.noalias"]),
+];
+
+/// Whether the current op declares a C library function whose meaning implies `attribute`.
+pub(super) fn is_fact(m: &Core<'_>, attribute: &str) -> bool {
+    let Some(name) = m.symbol_name(m.op()).map(|name| m.text(name)) else { return false };
+    FACTS.iter().any(|(function, facts)| *function == name && facts.contains(&attribute))
+        && m.child_blocks(m.op()).next().is_none()
         && m.is_known_external(&name)
 }
 

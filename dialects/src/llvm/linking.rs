@@ -1,7 +1,8 @@
-//! What a module asks of the linker and the loader: comdats, constructors, options and flags.
+//! Directives for the linker and the loader: comdats, constructors, linker options and module
+//! flags.
 //!
-//! None of these is code. A check of two modules is unknown if one of them changes, and compares
-//! the functions that they name as if those were exported.
+//! None of these is executable code. A check of two modules reports unknown if one of these
+//! operations changes. The functions that they name are compared as if they were exported.
 
 use pebble_ir::definition::{ArrayAttr, RegionShape, StringAttr};
 use pebble_ir::{AttrKind, Diagnostic, Module, Name, Op, SymbolTables, Traits, define_op};
@@ -26,7 +27,8 @@ define_op! {
 }
 
 define_op! {
-    /// A group of symbols that the linker keeps or drops together, and how it picks among namesakes.
+    /// A group of symbols that the linker keeps or drops together, with the rule for choosing among
+    /// groups of the same name.
     pub struct ComdatSelector = "llvm.comdat_selector" {
         attributes { sym_name("sym_name"): StringAttr, kind("comdat"): ComdatKind }
         .traits(&[Traits::SYMBOL])
@@ -41,7 +43,8 @@ pub(super) fn verify_comdat(m: &Module, op: Op, tables: &SymbolTables) -> Result
     let AttrKind::SymbolRef(root, nested) = m.attr_kind(comdat) else { return Ok(()) };
     let is_selector = tables.lookup(m, op, *root).is_some_and(|outer| match **nested {
         [] => m.is::<ComdatSelector>(outer),
-        // In a group of functions, a comdat of another group stands without its selectors.
+        // When a pass runs on one group of functions, a comdat from another group is a stand-in
+        // without its selectors.
         [name] if m.is::<Comdat>(outer) => m.child_blocks(outer).next().is_none_or(|body| {
             m.first_op(body).is_none_or(|first| tables.lookup(m, first, name).is_some())
         }),
@@ -49,7 +52,9 @@ pub(super) fn verify_comdat(m: &Module, op: Op, tables: &SymbolTables) -> Result
     });
     if !is_selector {
         let comdat = m.show_attr(comdat);
-        return Err(m.op_error(op, format!("names '{comdat}', which is no 'llvm.comdat_selector'")));
+        return Err(
+            m.op_error(op, format!("names '{comdat}', which is not an 'llvm.comdat_selector'"))
+        );
     }
     Ok(())
 }
@@ -59,7 +64,8 @@ macro_rules! function_lists {
         define_op! {
             $(#[doc = $doc])*
             ///
-            /// Each has a priority, and in `data` either `#llvm.zero` or a symbol without which it is dropped.
+            /// Each function has a priority and an entry in `data`. The entry is `#llvm.zero`, or a
+            /// symbol: the function is dropped if that symbol is dropped.
             pub struct $op = $name {
                 attributes {
                     functions($list): Symbols,

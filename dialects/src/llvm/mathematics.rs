@@ -1,7 +1,8 @@
-//! The intrinsics of floating-point mathematics.
+//! The floating-point math intrinsics.
 //!
-//! Roots, roundings and `fma` are exact. Sine and its kin are each a [`MathFunction`]. The rounding
-//! mode is the default one, and no exception or `errno` can be seen.
+//! Square roots, rounding and `fma` are modelled exactly. Each transcendental function, such as
+//! sine, is a [`MathFunction`]. The default rounding mode is assumed, and floating-point exceptions
+//! and `errno` are not observable.
 
 use pebble_ir::definition::{Effects, I32Attr, INTEGER, same_as};
 use pebble_ir::meaning::{MathFunction, Term};
@@ -9,13 +10,13 @@ use pebble_ir::{OpDef, OpKind, define_op};
 
 use super::attributes::FastMath;
 use super::flags::with_fast_math;
-pub(crate) use super::library::declares_mathematics;
 use super::type_rules::{ANY, FLOATS};
 use super::{Export, Form};
 
 const OVERLOADED: Export = Export::new(Form::Intrinsic(&[0]));
 
-/// A row is an intrinsic, its operands, which have the type of its result, and its meaning.
+/// Defines one intrinsic per row, from its name, arity and meaning. The operands have the type of
+/// the result.
 macro_rules! intrinsics {
     ($($(#[doc = $doc:expr])* $op:ident = $name:literal $arity:ident $meaning:expr;)*) => {
         $(intrinsics!(@$arity $(#[doc = $doc])* $op $name |m| with_fast_math(m).$arity($meaning));)*
@@ -64,7 +65,7 @@ intrinsics! {
     RoundEven = "llvm.intr.roundeven" unary Term::round_to_even;
     /// The nearest whole number in the default rounding mode, which has ties to even.
     Rint = "llvm.intr.rint" unary Term::round_to_even;
-    /// As `llvm.intr.rint`.
+    /// The same as `llvm.intr.rint`.
     NearbyInt = "llvm.intr.nearbyint" unary Term::round_to_even;
     /// `lhs` to the power `rhs`.
     Pow = "llvm.intr.pow" binary |a, b| a.apply_with(MathFunction::Pow, b);
@@ -102,14 +103,14 @@ intrinsics! {
 
 intrinsics! {
     @ternary
-    /// `a * b + c`, where the product may or may not be rounded. An interpreter does not round it.
+    /// `a * b + c`, where the product may or may not be rounded. The interpreter does not round it.
     FMulAdd "llvm.intr.fmuladd" |m| with_fast_math(m).ternary(|a, b, c| {
         a.fma(b, c).or_instead(a * b + c, &[a, b, c])
     })
 }
 
 define_op! {
-    /// `base` to an integer power, by multiplications in any order.
+    /// Raises `base` to an integer power. The order of the multiplications is unspecified.
     pub struct PowI = "llvm.intr.powi" {
         operands { base: one(FLOATS), power: one(INTEGER) }
         results { result: one(ANY) }
@@ -123,9 +124,9 @@ define_op! {
 }
 
 define_op! {
-    /// Whether `input` is in one of the classes that `bit` has a bit for. From the lowest, they are:
-    /// signaling NaN, quiet NaN, -inf, negative normal, negative subnormal, -0, +0, positive
-    /// subnormal, positive normal, +inf.
+    /// Tests whether `input` is in one of the classes selected by the mask `bit`. From the lowest
+    /// bit, the classes are: signaling NaN, quiet NaN, -inf, negative normal, negative subnormal,
+    /// -0, +0, positive subnormal, positive normal, +inf.
     pub struct IsFPClass = "llvm.intr.is.fpclass" {
         operands { input: one(FLOATS) }
         results { result: one(ANY) }

@@ -5,7 +5,7 @@ use pebble_ir::definition::{
     StringAttr, TypeAttr, TypeRule, UnitAttr,
 };
 use pebble_ir::interfaces::{Access, MemoryAccess};
-use pebble_ir::meaning::{Core, Shape, Term, Val};
+use pebble_ir::meaning::{Core, Shape, Sort, Term, Val};
 use pebble_ir::{Attr, Diagnostic, Module, Name, Op, Type, define_op};
 
 use super::AtomicOrdering;
@@ -16,7 +16,8 @@ use super::types::{self, is_ptr};
 use super::{atomic, parameters, spaces, stack};
 
 define_op! {
-    /// Fresh, uninitialised memory for `count` values of `elem_type`, until the function returns.
+    /// Allocates uninitialized stack memory for `count` values of `elem_type`. It is freed when the
+    /// function returns.
     ///
     /// ```mlir
     /// %p = llvm.alloca %count x f32 {alignment = 16} : (i64) -> !llvm.ptr
@@ -51,7 +52,7 @@ define_op! {
 }
 
 define_op! {
-    /// The value at `address`.
+    /// Reads the value at `address`.
     ///
     /// ```mlir
     /// %0 = llvm.load %p : !llvm.ptr -> i32
@@ -84,9 +85,10 @@ define_op! {
         .interfaces(&[&MemoryAccess::new(|m, op, _| if_plain(m, op, Access::Load))])
         .meaning(|m| {
             let (load, shape) = (m.op_as::<Load>(), m.result_shape());
+            claim_aliasing(m);
             m.set_result(m.load(address(m, 0, &shape, load.alignment(m)), &shape));
         })
-        .modelled(&["alignment"])
+        .modelled(MODELLED_IN_ACCESS)
         .descriptive(&["nontemporal"])
         .opaque(OPAQUE_IN_ACCESS)
     }
@@ -121,33 +123,50 @@ define_op! {
         .interfaces(&[&MemoryAccess::new(|m, op, index| if_plain(m, op, (MemoryAccess::STORE.of)(m, op, index)))])
         .meaning(|m| {
             let (store, value) = (m.op_as::<Store>(), m.operand(0));
+            claim_aliasing(m);
             let address = address(m, 1, value.shape(), store.alignment(m));
             if is_padded_aggregate(value.shape()) {
                 m.forget(address, m.int(64, value.shape().size() as i64));
             }
             m.store(address, value);
         })
-        .modelled(&["alignment"])
+        .modelled(MODELLED_IN_ACCESS)
         .descriptive(&["nontemporal"])
         .opaque(OPAQUE_IN_ACCESS)
     }
 }
 
-/// Volatile and atomic accesses, and promises about aliasing, are not modelled.
-const OPAQUE_IN_ACCESS: &[&str] = &[
-    "volatile_",
-    "ordering",
-    "syncscope",
+/// All but `alignment` are promises about aliasing, which the checker treats as
+/// [claims](Core::claim).
+const MODELLED_IN_ACCESS: &[&str] = &[
+    "alignment",
     "invariant",
     "invariantGroup",
-    "dereferenceable",
     "access_groups",
     "alias_scopes",
     "noalias_scopes",
     "tbaa",
 ];
+const OPAQUE_IN_ACCESS: &[&str] = &["volatile_", "ordering", "syncscope", "dereferenceable"];
 
-/// `access`, unless the load or store `op` is volatile or atomic.
+/// Records the claim `name` for each pointer through which the current op accesses memory.
+pub(super) fn claim(m: &Core<'_>, name: &str, value: Attr) {
+    let operands = m.operands();
+    // Skip the stored value, which may be a pointer but is not dereferenced.
+    for operand in &operands[usize::from(m.is::<Store>(m.op()))..] {
+        for pointer in operand.scalars().iter().filter(|it| it.value.sort() == Sort::Pointer) {
+            m.claim(m.bool(true), (name, Some(value)), &[pointer.value]);
+        }
+    }
+}
+
+fn claim_aliasing(m: &Core<'_>) {
+    for name in &MODELLED_IN_ACCESS[1..] {
+        m.attr(m.op(), name).into_iter().for_each(|value| claim(m, name, value));
+    }
+}
+
+/// Returns `access`, or `Access::Unknown` if the load or store `op` is volatile or atomic.
 fn if_plain(m: &Module, op: Op, access: Access) -> Access {
     let is_atomic =
         AtomicOrdering::read(m, m.attr(op, "ordering")) != Some(AtomicOrdering::NotAtomic);
@@ -158,7 +177,8 @@ fn is_padded_aggregate(shape: &Shape) -> bool {
     shape.element_sort().is_none() && shape.has_padding()
 }
 
-/// The address at which a load or store accesses a value of `shape`.
+/// Returns the address at which a load or store accesses a value of `shape`. A poison or misaligned
+/// address is undefined behavior.
 pub(super) fn address<'m>(
     m: &Core<'m>,
     operand: usize,
@@ -179,7 +199,7 @@ fn alignment_of(shape: &Shape, stated: Option<i64>) -> u64 {
     stated.filter(|&bytes| bytes > 0).map_or(shape.align(), |bytes| bytes as u64)
 }
 
-/// What makes an access atomic.
+/// The properties that describe an atomic access.
 struct Atomic {
     ordering: AtomicOrdering,
     scope: Option<Name>,
@@ -241,15 +261,19 @@ macro_rules! block_operation {
                     tbaa("tbaa"): Optional<TbaaTags>,
                 }
                 .interfaces(&[&MemoryAccess::new(|_, _, _| Access::Unknown)])
-                .modelled(&["isVolatile", "arg_attrs"])
-                .opaque(&["res_attrs", "access_groups", "alias_scopes", "noalias_scopes", "tbaa"])
+                .modelled(&[
+                    "isVolatile", "arg_attrs", "access_groups", "alias_scopes", "noalias_scopes", "tbaa",
+                ])
+                // There is no result for these to apply to.
+                .descriptive(&["res_attrs"])
                 $($rest)*
             }
         }
     };
 }
 
-/// Runs `access` on the destination, the second operand and the length, unless that is zero.
+/// Calls `access` with the destination, the second operand and the length, unless the length is
+/// zero.
 fn access_block<'m>(m: &Core<'m>, access: impl FnOnce(Term<'m>, &Val<'m>, Term<'m>)) {
     if m.attr(m.op(), "isVolatile") == Some(Attr::TRUE) {
         m.opaque("isVolatile", None);
@@ -258,8 +282,15 @@ fn access_block<'m>(m: &Core<'m>, access: impl FnOnce(Term<'m>, &Val<'m>, Term<'
     parameters::survey(m, attributes, &types.collect::<Vec<_>>(), "argument");
     (0..2).for_each(|index| spaces::doubt_null(m, index));
     let operands = parameters::pass_all(m, attributes, m.operands());
-    let length = operands[2].defined().zext(64);
-    m.when(length.ne(0), || access(operands[0].defined(), &operands[1], length));
+    let length = operands[2].defined();
+    let is_cut = m.bool(length.width() > 64) & length.zext(64).zext(length.width()).ne(length);
+    m.inexact_if(is_cut, "a length does not fit in 64 bits");
+    let length = length.zext(64);
+    claim_aliasing(m);
+    m.passing(&operands, &parameters::promised(m, attributes));
+    m.keeping_promises(&operands, || {
+        m.when(length.ne(0), || access(operands[0].defined(), &operands[1], length))
+    });
 }
 
 const BYTE: TypeRule = TypeRule::fixed("i8", |_| Type::I8);

@@ -1,19 +1,20 @@
 //! The attributes that stand for LLVM's metadata: loop hints, aliasing, and the flags of a module.
 //!
-//! Each is a record, written `#llvm.name<key = value, ...>` and stored as a dictionary of the
-//! fields that it has. Debug information has no definition, and passes through as text.
+//! Each attribute is a record. It is written `#llvm.name<key = value, ...>`, and stored as a
+//! dictionary of the fields that are present. Debug information has no definition here, and is kept
+//! as unparsed text.
 
 use pebble_ir::definition::{AttrDef, ParamKind};
 use pebble_ir::{Attr, AttrKind, Context, Param};
 
 use super::syntax::records;
 
-/// What a field holds, and so how it is written.
+/// The kind of value in a field, which determines its syntax.
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Any,
     Bool,
-    /// `true` or `false`, where `false` is left out.
+    /// `true` or `false`. A `false` field is omitted.
     Flag,
     /// An integer with its type.
     Integer,
@@ -26,15 +27,15 @@ pub(super) enum Kind {
     Distinct,
     /// A `distinct` attribute or a string.
     Identity,
-    /// A root or a type, for alias analysis.
+    /// A TBAA root or type descriptor.
     TypeNode,
     /// One of these words, stored as a string.
     Keyword(&'static [&'static str]),
     /// A record, whose name may be left out.
     One(&'static AttrDef),
-    /// Such records with commas between them.
+    /// A comma-separated list of records.
     Many(&'static AttrDef),
-    /// The same within braces.
+    /// A comma-separated list of records in braces.
     Braced(&'static AttrDef),
 }
 
@@ -80,12 +81,12 @@ macro_rules! records {
 
 const FOLLOWUP: Kind = Kind::One(&LOOP);
 
-/// How a module flag is merged. LLVM numbers them from 1.
+/// The ways in which a module flag can be merged. LLVM numbers them from 1.
 pub const FLAG_BEHAVIORS: &[&str] =
     &["error", "warning", "require", "override", "append", "append_unique", "max", "min"];
 
 records! {
-    /// Hints for the loop whose back edge has it.
+    /// Optimization hints for a loop, attached to its back edge.
     LOOP = "loop_annotation".alias("#loop_annotation") {
         disableNonforced: Bool, vectorize: One(&VECTORIZE), interleave: One(&INTERLEAVE),
         unroll: One(&UNROLL), unrollAndJam: One(&UNROLL_AND_JAM), licm: One(&LICM),
@@ -127,19 +128,19 @@ records! {
     ACCESS_GROUP = "access_group".alias("#access_group") { id required: Distinct }
     /// A set of alias scopes.
     DOMAIN = "alias_scope_domain".alias("#alias_scope_domain") { id required: Any, description: Text }
-    /// A set of accesses that others can declare not to alias.
+    /// A set of memory accesses, which other accesses can promise not to alias.
     ALIAS_SCOPE = "alias_scope".alias("#alias_scope") {
         id required: Identity, domain required: One(&DOMAIN), description: Text,
     }
-    /// The root of a language's types, for alias analysis by type.
+    /// The root of a type hierarchy for type-based alias analysis (TBAA).
     TBAA_ROOT = "tbaa_root".alias("#tbaa_root") { id: Text }
-    /// A type, by its parent or its fields.
+    /// A TBAA type, described by its parent type or by its fields.
     TBAA_TYPE = "tbaa_type_desc".alias("#tbaa_type_desc") {
         id required: Text, members required: Braced(&TBAA_MEMBER),
     }
-    /// A type at an offset within another.
+    /// A member of a TBAA type: another type and its offset.
     TBAA_MEMBER = "tbaa_member", positional { typeDesc required: TypeNode, offset required: Number }
-    /// The type that an access has, at an offset within a base type.
+    /// The TBAA tag of an access: the accessed type, at an offset within a base type.
     TBAA_TAG = "tbaa_tag".alias("#tbaa_tag") {
         base_type required: One(&TBAA_TYPE), access_type required: One(&TBAA_TYPE),
         offset required: Number, constant: Flag,
@@ -158,15 +159,15 @@ records! {
         is_partial_profile: Number, partial_profile_ratio: Any,
         detailed_summary required: Many(&PROFILE_DETAIL),
     }
-    /// The counts of a profile above a percentile.
+    /// The counts of a profile above a given percentile.
     PROFILE_DETAIL = "profile_summary_detailed" {
         cut_off required: Number, min_count required: Number, num_counts required: Number,
     }
 }
 
-/// The field `key` of a loop annotation, an alias scope or another attribute for LLVM's metadata.
+/// Returns the field `key` of a metadata attribute, such as a loop annotation or an alias scope.
 ///
-/// A keyword is given as a string, a number as an `i64`, and a list as an array.
+/// A keyword is returned as a string, a number as an `i64`, and a list as an array.
 pub fn metadata_field(cx: &Context, attr: Attr, key: &str) -> Option<Attr> {
     match cx.attr_kind(attr) {
         AttrKind::Dialect(_, params) => entry(cx, params, key),

@@ -14,6 +14,7 @@ mod branch;
 mod build;
 mod bundle;
 mod call;
+mod canonicalize;
 mod cast;
 mod constant;
 mod enums;
@@ -34,6 +35,7 @@ mod mathematics;
 mod memory;
 mod metadata;
 pub(crate) mod parameters;
+mod promises;
 mod promotion;
 mod reduction;
 mod spaces;
@@ -54,6 +56,7 @@ pub use branch::*;
 pub use build::*;
 pub use bundle::Bundles;
 pub use call::*;
+pub use canonicalize::canonicalizations;
 pub use cast::*;
 pub use constant::*;
 pub use enums::*;
@@ -68,7 +71,6 @@ pub use intrinsic::*;
 pub use linking::*;
 pub use memory::*;
 pub use metadata::{FLAG_BEHAVIORS, metadata_field};
-use pebble_conversion::Pattern;
 use pebble_ir::{Dialect, OpDef, OpKind};
 pub use spaces::AddrSpaceCast;
 pub use stack::*;
@@ -77,7 +79,7 @@ pub use types::*;
 pub use vector::*;
 pub use {mathematics::*, reduction::*};
 
-/// The operations that are named, followed by those of each table.
+/// Concatenates the definitions of the named operations and those in each table.
 macro_rules! definitions {
     ($($op:ident)*; $($table:path),*) => {
         &const {
@@ -132,8 +134,3 @@ pub static DIALECT: Dialect = Dialect::new("llvm")
     .annotations(annotations::PREFIX, annotations::meaning)
     .module_attribute(annotations::module_attribute)
     .attachments(export::ATTACHMENTS);
-
-/// The patterns that `--canonicalize` applies to this dialect. As in MLIR, it has only folds.
-pub fn canonicalizations() -> Vec<Pattern> {
-    Vec::new()
-}

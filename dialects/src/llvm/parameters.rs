@@ -1,11 +1,15 @@
 //! The attributes of arguments and results, such as `llvm.noundef`, and what they mean.
 
-use pebble_ir::meaning::{Core, Form, Scalar, Shape, Sort, Term, Val};
+use std::borrow::Cow;
+
+use pebble_ir::meaning::{Core, Form, Promises, Scalar, Shape, Sort, Val};
 use pebble_ir::{Attr, AttrKind, Context, Diagnostic, Int, Module, Name, Op, Type, Value};
 
-use super::{constant_range, is_ptr};
+use super::types::is_compatible;
+use super::{constant_range, is_ptr, library, promises};
 
-/// What an attribute is: the kind of its value, the types it goes with, and whether a result may have it.
+/// Returns the rules for an attribute: the kind of its value, the types it applies to, and whether
+/// a result may have it.
 fn rule(key: &[u8]) -> Option<(&'static str, &'static str, bool)> {
     Some(match key.strip_prefix(b"llvm.")? {
         b"noalias" | b"nonnull" => (UNIT, POINTER, true),
@@ -30,8 +34,9 @@ const INTEGER: &str = "an integer";
 const POINTER: &str = "a pointer";
 const TYPE: &str = "a type";
 
-/// Checks the attributes of a function's arguments or results, which have these `types`.
-pub(super) fn verify(
+/// Checks the attributes of a function's arguments or results, which have these `types`. Only
+/// an LLVM type is checked against its attributes, since any other may be lowered to one that fits.
+pub(crate) fn verify(
     m: &Module,
     op: Op,
     all: Option<&[Attr]>,
@@ -56,12 +61,16 @@ pub(super) fn verify(
                     | (INTEGER, AttrKind::Integer(..))
                     | (TYPE, AttrKind::Type(_))
             );
+            let fits = match on {
+                POINTER => is_ptr(m, ty),
+                INTEGER => m.int_width(ty).is_some(),
+                _ => true,
+            };
             let problem = if are_results && !on_results {
                 "on a result, where it means nothing".into()
             } else if !has_value {
                 format!("with the wrong value: it takes {value}")
-            } else if on == POINTER && !is_ptr(m, ty) || on == INTEGER && m.int_width(ty).is_none()
-            {
+            } else if !fits && is_compatible(m, ty) {
                 format!("on '{}', which is not {on}", m.show_type(ty))
             } else {
                 continue;
@@ -83,7 +92,7 @@ pub(super) fn noundef(cx: &Context, all: Option<&[Attr]>) -> Vec<bool> {
     all.unwrap_or_default().iter().map(has).collect()
 }
 
-/// The current op's `arg_attrs` or `res_attrs`.
+/// Returns the current op's `arg_attrs` or `res_attrs`, as chosen by `name`.
 pub(crate) fn named<'a>(m: &'a Core<'_>, name: &str) -> Option<&'a [Attr]> {
     m.as_array(m.attr(m.op(), name)?)
 }
@@ -91,45 +100,102 @@ pub(crate) fn named<'a>(m: &'a Core<'_>, name: &str) -> Option<&'a [Attr]> {
 /// What one attribute does to a value.
 enum Effect {
     None,
-    /// It says how the bits travel, on which caller and callee must agree.
+    /// The attribute says how the value is passed. The caller and the callee must agree on it.
     Interface,
     NoUndef,
-    /// It is poison outside of this range, which may wrap.
+    /// The value is poison outside this range, which may wrap.
     Range(Int, Int),
+    /// The value is poison if it is in one of these float classes.
+    NoFloatClass(u32),
     Align(u64),
     NonNull,
-    ByValue,
+    /// This many bytes can be read through the pointer. If the flag is set, the pointer may be null
+    /// instead.
+    Dereferenceable(u64, bool),
+    /// The dereferenceable bytes can also be written.
+    Writable,
+    /// The callee gets a copy of a value of this type.
+    ByValue(Type),
+    NoAlias,
+    /// A promise that no check can confirm.
+    Claim(Name, Attr),
     Opaque,
 }
 
-fn effect(cx: &Context, key: &[u8], attr: Attr, shape: &Shape) -> Effect {
+fn effect(m: &Core<'_>, key: Name, attr: Attr, shape: &Shape) -> Effect {
     let is_pointer = *shape.form() == Form::Scalar(Sort::Pointer);
+    let is_float = matches!(shape.element_sort(), Some(Sort::Float(_)));
     let fits = |(low, _): &(Int, Int)| shape.element_sort() == Some(Sort::Bits(low.width()));
-    match key.strip_prefix(b"llvm.").unwrap_or_default() {
-        b"name" => Effect::None,
-        b"signext" | b"zeroext" | b"inreg" | b"alignstack" => Effect::Interface,
+    let bytes = m.as_int(attr).and_then(Int::to_u64).filter(|_| is_pointer);
+    let (word, text) = spelled(m, key, attr);
+    match word {
+        b"name" | b"returned" | b"ir.immarg" => Effect::None,
+        _ if promises::of_parameter(word, &text).is_some() => Effect::None,
+        _ if library::is_fact(m, &m.text(key)) => Effect::None,
+        b"signext" | b"zeroext" | b"inreg" | b"alignstack" | b"sret" => Effect::Interface,
         b"noundef" => Effect::NoUndef,
-        b"range" if let Some((low, high)) = constant_range(cx, attr).filter(fits) => {
+        b"range" if let Some((low, high)) = constant_range(m, attr).filter(fits) => {
             Effect::Range(low, high)
         }
-        b"align" if is_pointer && let Some(bytes) = cx.as_int(attr).and_then(Int::to_u64) => {
-            Effect::Align(bytes)
+        b"ir.nofpclass" if is_float && let Some(classes) = float_classes(&text) => {
+            Effect::NoFloatClass(classes)
         }
+        b"align" if let Some(bytes) = bytes => Effect::Align(bytes),
         b"nonnull" if is_pointer => Effect::NonNull,
-        b"byval" | b"inalloca" | b"preallocated" => Effect::ByValue,
+        b"dereferenceable" | b"dereferenceable_or_null" if let Some(bytes) = bytes => {
+            Effect::Dereferenceable(bytes, word.ends_with(b"null"))
+        }
+        b"ir.writable" if is_pointer => Effect::Writable,
+        b"byval" if is_pointer && let Some(ty) = m.as_type(attr) => Effect::ByValue(ty),
+        b"noalias" if is_pointer => Effect::NoAlias,
+        b"inalloca" | b"preallocated" => {
+            m.require(false, "it passes memory on the caller's stack");
+            Effect::Opaque
+        }
+        b"ir.initializes" | b"ir.dead_on_unwind" | b"ir.dead_on_return" => Effect::Claim(key, attr),
         _ => Effect::Opaque,
     }
 }
 
-/// An attribute that says how the bits of the argument or result at `index` travel.
+/// The name of an attribute without its `llvm.`, and its value if that is a string.
+fn spelled<'c>(cx: &'c Context, key: Name, attr: Attr) -> (&'c [u8], Cow<'c, str>) {
+    let text = cx.as_string(attr).map(|it| cx.text(it)).unwrap_or_default();
+    (cx.bytes(key).strip_prefix(b"llvm.").unwrap_or_default(), text)
+}
+
+/// Parses the classes in `nofpclass(nan inf)` into the mask that `llvm.intr.is.fpclass` takes.
+fn float_classes(text: &str) -> Option<u32> {
+    const SINGLE: [&str; 10] =
+        ["snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf"];
+    let bits = |word: &str| {
+        let members = (0..).zip(SINGLE).filter(|it| [it.1, &it.1[1..], "all"].contains(&word));
+        members.map(|it| 1u32 << it.0).reduce(|all, one| all | one)
+    };
+    let words = text.strip_prefix("nofpclass(")?.strip_suffix(')')?.split(' ');
+    words.map(bits).try_fold(0, |all, one| Some(all | one?))
+}
+
+/// Returns the promises that each dictionary in `all` makes about its argument.
+pub(super) fn promised(cx: &Context, all: Option<&[Attr]>) -> Vec<Promises> {
+    let of_entry = |&(key, attr): &(Name, Attr)| match spelled(cx, key, attr) {
+        (b"noalias", _) => Some(Promises::EXCLUSIVE),
+        (word, text) => promises::of_parameter(word, &text),
+    };
+    let of_one = |&one: &Attr| -> Promises {
+        cx.as_dictionary(one).unwrap_or_default().iter().filter_map(of_entry).collect()
+    };
+    all.unwrap_or_default().iter().map(of_one).collect()
+}
+
+/// An attribute that says how the argument or result at `index` is passed.
 pub(super) struct Interface {
     pub text: String,
     index: usize,
     entry: (Name, Attr),
 }
 
-/// Notes the opaque ones among the attributes of values with these `types`, and gives those that
-/// caller and callee must agree on. `noun` is what the values are.
+/// Scans the attributes of values with the given `types`. Records the opaque attributes, and
+/// returns those that the caller and the callee must agree on. `noun` is "argument" or "result".
 pub(super) fn survey(
     m: &Core<'_>,
     all: Option<&[Attr]>,
@@ -140,8 +206,8 @@ pub(super) fn survey(
     for (index, (&attributes, &ty)) in all.unwrap_or_default().iter().zip(types).enumerate() {
         for &(key, attr) in m.as_dictionary(attributes).unwrap_or_default() {
             let name = || format!("{} on {noun} {index}", m.text(key));
-            match effect(m, m.bytes(key), attr, &m.shape(ty)) {
-                Effect::Interface => interface.push(Interface {
+            match effect(m, key, attr, &m.shape(ty)) {
+                Effect::Interface | Effect::ByValue(_) => interface.push(Interface {
                     text: format!("{} = {}", name(), m.show_attr(attr)),
                     index,
                     entry: (key, attr),
@@ -154,7 +220,8 @@ pub(super) fn survey(
     interface
 }
 
-/// The meaning of the attributes on a call, around the `call` itself.
+/// Applies the attributes of a call: those of the arguments before running `call`, and those of the
+/// results after.
 pub(crate) fn around_call<'m>(
     m: &Core<'m>,
     callee: Option<Name>,
@@ -172,7 +239,8 @@ pub(crate) fn around_call<'m>(
     for (name, types, noun) in
         [("arg_attrs", &inputs, "argument"), ("res_attrs", &outputs, "result")]
     {
-        // What the callee states of how bits travel holds for a direct call, whether or not that repeats it.
+        // The callee's attributes on how values are passed apply to a direct call, whether or not
+        // the call repeats them.
         let stated = callee.and_then(|callee| m.as_array(m.attr(callee, name)?));
         for own in survey(m, named(m, name), types, noun) {
             if !m.as_dictionary(at(stated, own.index)).unwrap_or_default().contains(&own.entry) {
@@ -180,44 +248,142 @@ pub(crate) fn around_call<'m>(
             }
         }
     }
-    call(&pass_all(m, on_arguments, m.values(arguments)));
-    m.map_result_values(|results| pass_all(m, on_results, results));
+    let arguments = pass_all(m, on_arguments, m.values(arguments));
+    m.passing(&arguments, &promised(m, on_arguments));
+    call(&arguments);
+    m.map_result_values(|results| {
+        give_all(m, on_results, with_returned(m, on_arguments, &arguments, results))
+    });
 }
 
-/// `values` as they arrive through arguments or results with the attributes in `all`.
+/// Applies the argument attributes in `all` to `values`.
 pub(super) fn pass_all<'m>(
     m: &Core<'m>,
     all: Option<&[Attr]>,
     values: Vec<Val<'m>>,
 ) -> Vec<Val<'m>> {
+    through(m, all, values, false)
+}
+
+/// Applies the result attributes in `all` to `values`.
+pub(super) fn give_all<'m>(
+    m: &Core<'m>,
+    all: Option<&[Attr]>,
+    values: Vec<Val<'m>>,
+) -> Vec<Val<'m>> {
+    through(m, all, values, true)
+}
+
+fn through<'m>(
+    m: &Core<'m>,
+    all: Option<&[Attr]>,
+    values: Vec<Val<'m>>,
+    are_results: bool,
+) -> Vec<Val<'m>> {
     let pass_one = |(index, value): (usize, Val<'m>)| {
         let attributes = m.as_dictionary(at(all, index)).unwrap_or_default().iter();
         let effects: Vec<_> =
-            attributes.map(|&(key, attr)| effect(m, m.bytes(key), attr, value.shape())).collect();
-        value.map(|scalar| pass(m, &effects, scalar))
+            attributes.map(|&(key, attr)| effect(m, key, attr, value.shape())).collect();
+        value.map(|scalar| in_memory(m, &effects, restricted(m, &effects, scalar), are_results))
     };
     values.into_iter().enumerate().map(pass_one).collect()
 }
 
-fn pass<'m>(m: &Core<'m>, effects: &[Effect], mut scalar: Scalar<'m>) -> Scalar<'m> {
-    let (value, mut noundef) = (scalar.value, false);
+/// Applies to `scalar` the attributes that rule out some of its values.
+fn restricted<'m>(m: &Core<'m>, effects: &[Effect], mut scalar: Scalar<'m>) -> Scalar<'m> {
+    let value = scalar.value;
     for effect in effects {
-        match effect {
-            Effect::NoUndef => noundef = true,
-            Effect::Range(low, high) => {
-                scalar = scalar.poison_if((value - low).uge(&high.sub(low)))
-            }
-            Effect::Align(bytes) => scalar = scalar.poison_if(!value.is_aligned(*bytes)),
-            Effect::NonNull => scalar = scalar.poison_if(is_null(m, value)),
-            Effect::ByValue => m.require(false, "it passes memory by value"),
-            Effect::None | Effect::Interface | Effect::Opaque => {}
-        }
+        scalar = scalar.poison_if(match effect {
+            Effect::Range(low, high) => (value - low).uge(&high.sub(low)),
+            Effect::NoFloatClass(classes) => value.is_in_classes(*classes),
+            Effect::Align(bytes) => !value.is_aligned(*bytes),
+            Effect::NonNull => value.is_null(),
+            _ => continue,
+        });
     }
+    let noundef = effects.iter().any(|it| matches!(it, Effect::NoUndef));
     m.undefined_if(noundef & scalar.poison, "a noundef argument or result is poison");
     scalar
 }
 
-pub(super) fn is_null<'m>(m: &Core<'m>, pointer: Term<'m>) -> Term<'m> {
-    let (address, null) = pointer.comparable(m.zero(&Sort::Pointer.into()).scalar().value, true);
-    address.eq(null)
+/// Applies to `pointer` the attributes about the memory that it points to.
+fn in_memory<'m>(
+    m: &Core<'m>,
+    effects: &[Effect],
+    pointer: Scalar<'m>,
+    is_result: bool,
+) -> Scalar<'m> {
+    let (mut passed, value) = (pointer, pointer.value);
+    for effect in effects {
+        match *effect {
+            Effect::Dereferenceable(bytes, or_null) => {
+                dereferenceable(m, pointer, bytes, or_null);
+                if !or_null && effects.iter().any(|it| matches!(it, Effect::Writable)) {
+                    m.copy(value, value, m.int(64, bytes as i64));
+                }
+            }
+            Effect::ByValue(ty) => {
+                let (shape, size) = (m.shape(ty), m.int(64, m.shape(ty).size() as i64));
+                let stated = effects.iter().find_map(|it| match *it {
+                    Effect::Align(bytes) => Some(bytes).filter(|&it| it > shape.align()),
+                    _ => None,
+                });
+                passed = stated.map_or_else(|| m.local(&shape), |it| m.allocate(size, it)).into();
+                m.copy(passed.value, pointer.defined(), size);
+            }
+            Effect::NoAlias if is_result => {
+                m.claim(!value.is_fresh(), ("llvm.noalias on a result", None), &[])
+            }
+            Effect::NoAlias => m.claim(m.bool(true), ("llvm.noalias", None), &[value]),
+            Effect::Claim(key, attr) => m.claim(m.bool(true), (&m.text(key), Some(attr)), &[value]),
+            _ => {}
+        }
+    }
+    passed
+}
+
+/// Makes it undefined behavior if `bytes` bytes cannot be read at `pointer`. With `or_null`, a null
+/// pointer is allowed too. Returns `pointer`.
+pub(super) fn dereferenceable<'m>(
+    m: &Core<'m>,
+    pointer: Scalar<'m>,
+    bytes: u64,
+    or_null: bool,
+) -> Scalar<'m> {
+    let is_excused = if or_null { pointer.value.is_null() } else { m.bool(false) };
+    let holds = is_excused | pointer.value.is_dereferenceable(m.int(64, bytes as i64));
+    m.undefined_if(
+        pointer.poison | !holds,
+        "a pointer is not dereferenceable as an attribute says",
+    );
+    pointer
+}
+
+/// Applies `llvm.returned` to `results`: if an argument has that attribute in `all`, a result that
+/// differs from it is undefined behavior.
+pub(super) fn with_returned<'m>(
+    m: &Core<'m>,
+    all: Option<&[Attr]>,
+    arguments: &[Val<'m>],
+    mut results: Vec<Val<'m>>,
+) -> Vec<Val<'m>> {
+    let is_returned =
+        |it: &(usize, _)| m.dictionary_entry(at(all, it.0), "llvm.returned").is_some();
+    for (_, argument) in arguments.iter().enumerate().filter(is_returned) {
+        let Some(result) = results.first_mut().filter(|it| it.shape() == argument.shape()) else {
+            m.inexact_if(
+                m.bool(true),
+                "a 'returned' argument does not have the type of the result",
+            );
+            continue;
+        };
+        let mut given = argument.scalars().iter();
+        *result = result.clone().map(|got| {
+            let given = *given.next().unwrap_or(&got);
+            let differs = !(got.poison | given.poison | got.value.is_same(given.value));
+            m.undefined_if(differs, "the result is not the 'returned' argument");
+            given.poison_if(got.poison)
+        });
+    }
+    results
 }

@@ -1,6 +1,8 @@
-//! What lets `--mem2reg` promote an `llvm.alloca` that is not just loaded and stored at one type.
+//! Lets `--mem2reg` promote an `llvm.alloca` that has other uses than loads and stores of a single
+//! type.
 //!
-//! A rewrite here must not let poison spread from one byte to its neighbors, which memory does not.
+//! In memory, poison does not spread from one byte to its neighbors. The rewrites here must not
+//! spread it either.
 
 use pebble_ir::interfaces::{Access, MemoryAccess, Slot};
 use pebble_ir::meaning::Shapes;
@@ -15,7 +17,8 @@ use super::{
 pub(super) const SLOT: Slot =
     Slot::new(|b, ty| Some(b.value(Undef::new().result(ty)))).unify(unify);
 
-/// For a cast or an `llvm.getelementptr`, which may give the address that it takes.
+/// The interface of a cast or an `llvm.getelementptr`, whose result may be the same address as its
+/// operand.
 pub(super) const SAME_ADDRESS: MemoryAccess = MemoryAccess::new(|m, op, _| {
     let is_zero = |index| match index {
         GepIndex::Constant(index) => index == 0,
@@ -25,7 +28,7 @@ pub(super) const SAME_ADDRESS: MemoryAccess = MemoryAccess::new(|m, op, _| {
     if stays { Access::Alias } else { Access::Unknown }
 });
 
-/// Slots with several types, fills and copies, for the check of promotion.
+/// Examples for checking promotion: slots with several types, `memset` and `memcpy`.
 pub(super) const EXAMPLES: &[&str] = &[
     "llvm.func @f(%a: i8, %b: i1) -> i8 {
       %one = llvm.mlir.constant(1 : i32) : i32
@@ -55,7 +58,7 @@ pub(super) const EXAMPLES: &[&str] = &[
     }",
 ];
 
-/// The most bytes of an `llvm.intr.memset` that become one integer.
+/// The longest `llvm.intr.memset`, in bytes, that is turned into a store of one integer.
 const WIDEST_FILL: u64 = 16;
 
 fn integer(m: &Module, value: Value) -> Option<&Int> {
@@ -78,7 +81,7 @@ fn unify(m: &mut Module, slot: Op) -> Option<()> {
     if copies.is_empty() {
         return cast_accesses(m, &accesses);
     }
-    // A load and a store move exactly what a copy does only if the value is used at that type.
+    // A load and a store are equivalent to a copy only if the slot is always accessed at that type.
     let ty = accesses.first().map_or(m.cast::<Alloca>(slot)?.elem_type(m), |&op| accessed(m, op));
     let is_one_way = copies.iter().all(|copy| copy.1 == copies[0].1);
     (is_one_way && accesses.iter().all(|&op| accessed(m, op) == ty)).then_some(())?;
@@ -90,7 +93,7 @@ fn accessed(m: &Module, op: Op) -> Type {
     m.result_types(op).chain(m.operand_types(op)).next().expect("a load or a store")
 }
 
-/// The bytes that a copy or fill touches, if it does nothing else.
+/// Returns the length of a copy or fill, if it is constant and the operation is not volatile.
 fn length(m: &Module, op: Op) -> Option<u64> {
     integer(m, m.operand(op, 2)).filter(|_| m.attr(op, "isVolatile") == Some(Attr::FALSE))?.to_u64()
 }
@@ -131,15 +134,16 @@ fn copy_to_accesses(m: &mut Module, copy: Op, ty: Type) -> Option<()> {
     Some(())
 }
 
-/// The most bytes of a copy that become one value.
+/// The longest copy, in bytes, that is turned into a load and a store.
 const WIDEST_COPY: u64 = 256;
 
-/// Whether the low byte comes first and a pointer has 64 bits. A stated layout is not read.
+/// Whether the module is known to be little-endian with 64-bit pointers. Any explicit data layout
+/// gives false.
 pub(super) fn has_usual_layout(m: &Module) -> bool {
     ["dlti.dl_spec", "llvm.data_layout"].iter().all(|name| m.attr(m.root(), name).is_none())
 }
 
-/// The bits in all of a value of `ty`, and in each of its elements.
+/// Returns the bit width of a whole value of type `ty`, and of each of its elements.
 fn widths(m: &Module, ty: Type) -> Option<(u64, u32)> {
     let shape = Shapes::new(m, 64).of(ty)?;
     let element = shape.element_sort()?.width();
@@ -147,7 +151,7 @@ fn widths(m: &Module, ty: Type) -> Option<(u64, u32)> {
     is_plain.then(|| (shape.scalar_count() * u64::from(element), element))
 }
 
-/// Makes all `accesses` load and store one type, with casts of their values.
+/// Rewrites `accesses` so that all load and store a single type, by casting their values.
 fn cast_accesses(m: &mut Module, accesses: &[Op]) -> Option<()> {
     let Some(held) = held_type(m, accesses) else {
         return accesses
@@ -174,7 +178,7 @@ fn cast_accesses(m: &mut Module, accesses: &[Op]) -> Option<()> {
     Some(())
 }
 
-/// The type that can stand for what each of `accesses` leaves in the slot.
+/// Picks a type that can represent whatever any of `accesses` leaves in the slot.
 fn held_type(m: &Module, accesses: &[Op]) -> Option<Type> {
     let all: Vec<_> = accesses
         .iter()
@@ -196,7 +200,8 @@ fn held_type(m: &Module, accesses: &[Op]) -> Option<Type> {
     if stored.clone().all(|it| it.0 == first) {
         Some(first)
     } else if has_one_size {
-        // Each element of that must lie within one element of any other.
+        // Pick the type with the narrowest elements. Each must lie within one element of every
+        // other stored type.
         let &(finest, (_, width), _) = stored.clone().min_by_key(|it| it.1.1)?;
         stored.all(|it| it.1.1 % width == 0).then_some(pointer.unwrap_or(finest))
     } else {
@@ -204,14 +209,14 @@ fn held_type(m: &Module, accesses: &[Op]) -> Option<Type> {
     }
 }
 
-/// Builds what the slot holds after `store`, which may write only its first bytes.
+/// Builds the contents of the slot after `store`, which may overwrite only the first bytes.
 fn overwrite(b: &mut Builder<'_>, store: Store, held: Type) -> Option<Value> {
     let (bits, all) = (widths(b, b.type_of(store.value(b)))?.0, widths(b, held)?.0);
     if bits == all {
         return convert(b, store.value(b), held);
     }
     let old = b.value(Load::new(store.address(b)).result(held));
-    // Poison in either part must not spoil the other.
+    // Freeze both parts, so that poison in one does not spread to the other.
     let [old, new] = [old, store.value(b)].map(|part| b.value(Freeze::new(part)));
     let new = convert(b, new, held)?;
     let mask = constant(b, held, (-1_i64).checked_shl(bits as u32)?);
@@ -219,7 +224,8 @@ fn overwrite(b: &mut Builder<'_>, store: Store, held: Type) -> Option<Value> {
     Some(b.value(Or::new(kept, new)))
 }
 
-/// Builds what a load of `ty` reads where `value` was stored. Bytes beyond that are zero.
+/// Builds the value that a load of `ty` reads after `value` was stored. Bytes past the end of
+/// `value` are zero.
 fn convert(b: &mut Builder<'_>, value: Value, ty: Type) -> Option<Value> {
     let from = b.type_of(value);
     let (given, wanted) = (widths(b, from)?.0, widths(b, ty)?.0);

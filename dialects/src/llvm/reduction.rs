@@ -40,7 +40,7 @@ const FLOATS: TypeRule = TypeRule::new("an LLVM vector of floats", |cx, ty| {
 const LANE: TypeRule =
     TypeRule::derived("the vector's element type", "input", |cx, ty| Some(cx.element_type(ty)));
 
-/// Defines a table of reductions that share their operands, options and further calls.
+/// Defines a table of reductions that share their operands, options and builder calls.
 macro_rules! reductions {
     (
         $operands:tt, $options:tt, $calls:tt;
@@ -103,8 +103,8 @@ fn reduce(m: &Core<'_>, kind: CombiningKind) {
 }
 
 define_op! {
-    /// Reads the lanes that `mask` has set. The others are those of `pass_through`, or else poison,
-    /// and their memory is not touched.
+    /// Loads the lanes that are enabled in `mask`. The other lanes come from `pass_through`, or are
+    /// poison without it. Their memory is not accessed.
     ///
     /// ```mlir
     /// %v = llvm.intr.masked.load %p, %mask {alignment = 4 : i32} : (!llvm.ptr, vector<4xi1>) -> vector<4xf32>
@@ -127,7 +127,7 @@ define_op! {
 }
 
 define_op! {
-    /// Writes the lanes that `mask` has set. The memory of the others is not touched.
+    /// Stores the lanes that are enabled in `mask`. The memory of the other lanes is not accessed.
     ///
     /// ```mlir
     /// llvm.intr.masked.store %v, %p, %mask {alignment = 4 : i32} : vector<4xf32>, vector<4xi1> into !llvm.ptr
@@ -165,7 +165,7 @@ fn masked_store(m: &Core<'_>) {
     }
 }
 
-/// The Language Reference does not say what a mask of poison does.
+/// The Language Reference does not say what a poison mask does, so that case is marked inexact.
 fn is_enabled<'m>(m: &Core<'m>, bit: Scalar<'m>) -> Term<'m> {
     m.inexact_if(bit.poison, "a lane of a mask is poison");
     bit.value

@@ -1,4 +1,4 @@
-//! Address spaces. As on x86-64 and AArch64, all of them reach the same memory.
+//! Address spaces. As on x86-64 and AArch64, all of them refer to the same memory.
 
 use pebble_ir::definition::Effects;
 use pebble_ir::meaning::Core;
@@ -9,7 +9,7 @@ use super::type_rules::{PTRS, lane};
 use super::types::address_space;
 
 define_op! {
-    /// A pointer to the same memory in another address space.
+    /// Casts a pointer to another address space. The result points to the same memory.
     pub struct AddrSpaceCast = "llvm.addrspacecast" {
         operands { input: one(PTRS) }
         results { result: one(PTRS) }
@@ -37,8 +37,8 @@ define_op! {
     }
 }
 
-/// Makes a check unknown where the operand at `index` is null in an address space other than 0,
-/// since LLVM lets an object be there.
+/// Makes a check report unknown if the operand at `index` may be null in an address space other
+/// than 0, since LLVM allows an object at that address.
 pub(super) fn doubt_null(m: &Core<'_>, index: usize) {
     let pointers = pebble_ir::Module::operand(m, m.op(), index);
     if address_space(m, lane(m, m.type_of(pointers))).is_some_and(|space| space != 0) {

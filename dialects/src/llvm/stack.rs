@@ -21,7 +21,7 @@ macro_rules! on_pointer {
 }
 
 define_op! {
-    /// The state of the stack, for `llvm.intr.stackrestore`.
+    /// Saves the state of the stack, for `llvm.intr.stackrestore`.
     pub struct StackSave = "llvm.intr.stacksave" {
         results { result: one(ANY) }
         .format("attr-dict `:` type($result)")
@@ -30,15 +30,17 @@ define_op! {
 }
 
 on_pointer! {
-    /// Frees what `llvm.alloca` has given since the `llvm.intr.stacksave` that gave `pointer`.
+    /// Frees the memory that `llvm.alloca` has allocated since the `llvm.intr.stacksave` that
+    /// returned `pointer`.
     StackRestore = "llvm.intr.stackrestore".meaning(|m| m.release_stack(m.operand(0).defined()));
-    /// Makes the memory of an `llvm.alloca` usable and uninitialized. Until then it is dead.
+    /// Starts the lifetime of an `llvm.alloca`, whose memory becomes usable and uninitialized.
+    /// Before that, the memory is dead.
     LifetimeStart = "llvm.intr.lifetime.start".meaning(|m| mark_lifetime(m, Core::start_lifetime))
         .interfaces(&[&MemoryAccess::MARKER]);
-    /// Makes the memory of an `llvm.alloca` dead, until its lifetime starts again.
+    /// Ends the lifetime of an `llvm.alloca`. Its memory is dead until the lifetime starts again.
     LifetimeEnd = "llvm.intr.lifetime.end".meaning(|m| mark_lifetime(m, Core::end_lifetime))
         .interfaces(&[&MemoryAccess::MARKER]);
-    /// Makes the `va_list` at `pointer` hold the variadic arguments of the current call.
+    /// Initializes the `va_list` at `pointer` with the variadic arguments of the current call.
     VaStart = "llvm.intr.vastart".meaning(start_list);
     /// Ends the use of the `va_list` at `pointer`.
     VaEnd = "llvm.intr.vaend".meaning(|m| m.forget(list(m, 0), m.int(64, LIST_SIZE)));
@@ -53,16 +55,18 @@ fn mark_lifetime<'m>(m: &Core<'m>, mark: fn(&Core<'m>, Term<'m>)) {
     }
 }
 
-/// Whether the result of an `llvm.alloca` waits for an `llvm.intr.lifetime.start`.
+/// Whether the memory of an `llvm.alloca` starts dead, because an `llvm.intr.lifetime.start` uses
+/// it.
 pub(super) fn starts_dead(m: &Module, pointer: Value) -> bool {
     m.uses(pointer).any(|it| m.is::<LifetimeStart>(it.op))
 }
 
-// A `va_list` is that of x86-64, with no registers left, so that code which reads its fields works too.
+// The size of a `va_list`. Pebble uses the x86-64 layout, with all registers marked as used, so
+// that code which reads the fields directly also works.
 const LIST_SIZE: i64 = 24;
-/// How many bytes of the integer and of the float registers have been used up.
+/// The `gp_offset` and `fp_offset` that mark all integer and float registers as used.
 const USED_REGISTERS: [i64; 2] = [48, 176];
-/// Where it keeps the address of the next argument.
+/// The offset of the field that points to the next argument.
 const NEXT_ARGUMENT: i64 = 8;
 
 fn list<'m>(m: &Core<'m>, operand: usize) -> Term<'m> {
@@ -88,7 +92,7 @@ fn next_argument(m: &Core<'_>) {
 }
 
 define_op! {
-    /// Makes the `va_list` at `destination` go on from where that at `source` is.
+    /// Copies the `va_list` at `source`, with its current position, to `destination`.
     pub struct VaCopy = "llvm.intr.vacopy" {
         operands { destination: one(PTR), source: one(PTR) }
         .format("$source `to` $destination attr-dict `:` type($destination) `,` type($source)")

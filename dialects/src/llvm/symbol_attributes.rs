@@ -1,13 +1,14 @@
 //! What the attributes of functions and globals mean.
 //!
-//! A `func.func` may carry those of an `llvm.func`, which lowering passes on, so both are read by name.
+//! A `func.func` may have the attributes of an `llvm.func`, and the lowering copies them. The
+//! attributes are therefore looked up by name, which works for both operations.
 
 use pebble_ir::definition::Property;
-use pebble_ir::meaning::{Core, FunctionDefinition, Linking, Promises};
+use pebble_ir::meaning::{Core, FunctionDefinition, Linking};
 use pebble_ir::{Attr, Context};
 
 use super::attributes::opaque_attr;
-use super::{CallingConvention, Linkage, UnnamedAddr, library, parameters};
+use super::{CallingConvention, Linkage, UnnamedAddr, annotations, library, parameters, promises};
 
 /// The attributes of a function that [`define_function`] accounts for.
 pub(crate) const MODELLED: &[&str] = &[
@@ -46,7 +47,7 @@ pub(crate) const DESCRIPTIVE: &[&str] = &[
     "work_group_size_hint",
 ];
 
-/// The entries of `passthrough` that only steer how code is generated.
+/// The entries of `passthrough` that only guide code generation.
 pub(super) const HINTS: &[&str] = &[
     "alwaysinline",
     "builtin",
@@ -82,7 +83,8 @@ pub fn no_memory_effects(cx: &Context) -> Attr {
     )
 }
 
-/// Defines the function that the current op is, under its attributes.
+/// The meaning of the current function op: defines the function, taking its attributes into
+/// account.
 pub(crate) fn define_function(
     m: &Core<'_>,
     definition: FunctionDefinition<'_>,
@@ -96,27 +98,33 @@ pub(crate) fn define_function(
         interface.into_iter().map(|it| it.text).chain(shown(m, &["target_cpu", "target_features"]));
     let interface = interface.collect::<Vec<_>>().join(", ");
     let noundef = [arguments, results].map(|all| parameters::noundef(m, all));
+    let of_params = parameters::promised(m, arguments);
 
     let mut definition = definition;
     (definition.noundef_params, definition.noundef_results) = (&noundef[0], &noundef[1]);
     definition.interface = &interface;
     definition.convention =
         CallingConvention::read(m, attr("CConv")).map_or(0, CallingConvention::bits);
-    definition.promises = promises(m);
+    definition.promises |= promises::stated(m);
+    definition.promises_of_params = &of_params;
     definition.prologue = arguments.map(|_| enter as _);
-    definition.epilogue = results.map(|_| leave as _);
-    if attr("memory_effects").is_some() && !library::declares_mathematics(m) {
-        m.opaque("memory_effects", attr("memory_effects"));
+    definition.epilogue = arguments.or(results).map(|_| leave as _);
+    if let Some(all) = attr(annotations::ATTRIBUTES) {
+        for &text in m.as_array(all).unwrap_or(&[all]) {
+            if !m.as_string(text).is_some_and(|it| library::is_fact(m, &m.text(it))) {
+                m.opaque(annotations::ATTRIBUTES, Some(text));
+            }
+        }
     }
     for (name, value) in passthrough(m) {
         match (&*name, value) {
-            ("willreturn", None) => definition.promises |= Promises::RETURNS,
-            ("nounwind", None) => definition.promises |= Promises::NO_UNWIND,
-            ("mustprogress", None) => definition.promises |= Promises::PROGRESS,
+            (word, None) if let Some(promise) = promises::of_keyword(word) => {
+                definition.promises |= promise
+            }
             ("noreturn", None) => {
                 definition.epilogue = Some(|m| m.undefined("a 'noreturn' function returns"))
             }
-            _ if HINTS.contains(&&*name) => {}
+            _ if HINTS.contains(&&*name) || library::is_fact(m, &name) => {}
             _ => m.opaque(&format!("llvm.{name}"), value),
         }
     }
@@ -125,13 +133,20 @@ pub(crate) fn define_function(
         if library::is_known_to_llvm(&name) && !m.is_known_external(&name) {
             m.opaque(&format!("what LLVM knows of @{}", name.escape_debug()), None);
         }
-        // Lowering gives such a declaration private linkage and a body, which calls its twin.
-        // The twin takes a struct by pointer.
+        // An external function could observe how a memref is passed and who frees its descriptor,
+        // and only the lowering decides those.
+        let mut types = definition.params.iter().chain(definition.results);
+        if types.any(|&ty| crate::memref::is_memref(m, ty)) && !m.is_known_external(&name) {
+            m.opaque(&format!("how @{} takes or returns a memref", name.escape_debug()), None);
+        }
+        // The lowering gives such a declaration private linkage and a body that calls its
+        // `_mlir_ciface_` twin. The twin takes structs and memrefs by pointer.
         if attr("llvm.emit_c_interface").is_some() && !m.is::<super::Func>(m.op()) {
             linkage = None;
             let is_scalar = |&ty| m.scalar_width(ty).is_some();
-            let is_direct =
-                definition.results.len() < 2 && definition.results.iter().all(is_scalar);
+            let is_direct = definition.results.len() < 2
+                && definition.results.iter().all(is_scalar)
+                && !definition.params.iter().any(|&ty| crate::memref::is_memref(m, ty));
             let twin = format!("_mlir_ciface_{name}");
             if is_direct && !m.is_known_external(&name) {
                 definition.linked_as = Some(m.name(twin));
@@ -149,16 +164,12 @@ fn enter(m: &Core<'_>) {
 }
 
 fn leave(m: &Core<'_>) {
-    m.set_results(parameters::pass_all(m, parameters::named(m, "res_attrs"), m.operands()));
+    let [on_arguments, on_results] = ["arg_attrs", "res_attrs"].map(|it| parameters::named(m, it));
+    let results = parameters::with_returned(m, on_arguments, &m.passed(), m.operands());
+    m.set_results(parameters::give_all(m, on_results, results));
 }
 
-/// What the current function or call promises through its own attributes.
-pub(super) fn promises(m: &Core<'_>) -> Promises {
-    let stated = [("will_return", Promises::RETURNS), ("no_unwind", Promises::NO_UNWIND)];
-    stated.into_iter().filter(|(name, _)| m.attr(m.op(), name).is_some()).map(|it| it.1).collect()
-}
-
-/// The name and any value of each entry of `passthrough`.
+/// Returns the name and the optional value of each entry of `passthrough`.
 fn passthrough(m: &Core<'_>) -> Vec<(String, Option<Attr>)> {
     let text = |attr| m.as_string(attr).map(|name| m.text(name).into_owned());
     let entry = |&entry: &Attr| {
@@ -172,7 +183,7 @@ fn passthrough(m: &Core<'_>) -> Vec<(String, Option<Attr>)> {
     all.map_or_else(Vec::new, |all| m.as_array(all).unwrap_or(&[all]).iter().map(entry).collect())
 }
 
-/// Says how the current function or global is linked.
+/// Records how the current function or global is linked.
 pub(super) fn define_linking(m: &Core<'_>, linkage: Option<Attr>) {
     use Linkage::*;
     let kind = Linkage::read(m, linkage).unwrap_or(External);
@@ -185,7 +196,8 @@ pub(super) fn define_linking(m: &Core<'_>, linkage: Option<Attr>) {
 
     let mut linking = Linking::of(m, m.op());
     linking.is_exported &= !matches!(kind, Internal | Private);
-    // The linker gathers a section, such as the constructors', whatever the linkage of its parts.
+    // The linker collects the symbols of a section, such as the constructors, whatever their
+    // linkage.
     linking.is_exported |= m.attr(m.op(), "section").is_some() || kind == Appending;
     linking.is_replaceable = matches!(kind, Linkonce | Weak | Common | Appending);
     linking.may_be_missing = kind == ExternWeak;
@@ -197,7 +209,7 @@ pub(super) fn define_linking(m: &Core<'_>, linkage: Option<Attr>) {
     }
 }
 
-/// Those of the attributes in `names` that the current op has, as text.
+/// Returns `name = value` for each attribute in `names` that the current op has.
 fn shown(m: &Core<'_>, names: &[&str]) -> Vec<String> {
     let show = |name: &&str| Some(format!("{name} = {}", m.show_attr(m.attr(m.op(), name)?)));
     names.iter().filter_map(show).collect()

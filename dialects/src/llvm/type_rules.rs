@@ -40,7 +40,7 @@ pub(super) const STORABLE: TypeRule = TypeRule::new("an LLVM type with a size", 
             && !types::is_unstorable_target(cx, ty)
 });
 
-/// The element of a vector of one dimension; any other type is its own.
+/// Returns the element type of a one-dimensional vector, and any other type unchanged.
 #[inline]
 pub(super) fn lane(cx: &Context, ty: Type) -> Type {
     as_vector(cx, ty).map_or(ty, |(_, element)| element)

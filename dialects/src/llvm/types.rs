@@ -1,4 +1,4 @@
-//! The dialect's types: how to make them and take them apart.
+//! The dialect's types, with functions to create and inspect them.
 
 use pebble_ir::definition::TypeDef;
 use pebble_ir::meaning::{Shape, Shapes, Sort};
@@ -7,7 +7,7 @@ use pebble_ir::{Context, Dimension, FloatFormat, Name, Param, Type, TypeKind};
 use super::syntax::types as syntax;
 
 pub(super) static POINTER: TypeDef = TypeDef::new("llvm.ptr")
-    .doc("A pointer to anything: `!llvm.ptr`, or `!llvm.ptr<3>` in another address space.")
+    .doc("An opaque pointer: `!llvm.ptr`, or `!llvm.ptr<3>` in another address space.")
     .meaning(|_, _| Some(Sort::Pointer.into()))
     .hooks(syntax::parse_pointer, syntax::print_pointer);
 pub(super) static ARRAY: TypeDef = TypeDef::new("llvm.array")
@@ -28,10 +28,10 @@ pub(super) static TARGET: TypeDef = TypeDef::new("llvm.target")
     .doc("A type that only one target understands: `!llvm.target<\"spirv.Image\", i32, 0>`.")
     .hooks(syntax::parse_target, syntax::print_target);
 pub(super) static VOID: TypeDef =
-    TypeDef::new("llvm.void").doc("The result of a function that gives nothing.");
+    TypeDef::new("llvm.void").doc("The result type of a function without a result.");
 pub(super) static TOKEN: TypeDef =
-    TypeDef::new("llvm.token").doc("A value whose origin must stay visible.");
-pub(super) static LABEL: TypeDef = TypeDef::new("llvm.label").doc("A place in code.");
+    TypeDef::new("llvm.token").doc("A value that cannot pass through a phi or a select.");
+pub(super) static LABEL: TypeDef = TypeDef::new("llvm.label").doc("A code label.");
 pub(super) static METADATA: TypeDef =
     TypeDef::new("llvm.metadata").doc("Metadata passed as an argument.");
 pub(super) static PPC_FP128: TypeDef =
@@ -88,7 +88,7 @@ pub fn array_type(cx: &Context, length: u64, element: Type) -> Type {
     cx.dialect_type(&ARRAY, &[Param::Int(length as i64), Param::Type(element)])
 }
 
-/// The length and element of `ty`, if it is an array.
+/// Returns the length and element type of `ty`, if it is an array.
 pub fn as_array(cx: &Context, ty: Type) -> Option<(u64, Type)> {
     match *cx.type_params(ty, &ARRAY)? {
         [Param::Int(length), Param::Type(element)] => Some((length as u64, element)),
@@ -96,7 +96,7 @@ pub fn as_array(cx: &Context, ty: Type) -> Option<(u64, Type)> {
     }
 }
 
-/// The length and element of `ty`, if it is a vector of one dimension.
+/// Returns the length and element type of `ty`, if it is a one-dimensional vector.
 pub fn as_vector(cx: &Context, ty: Type) -> Option<(Dimension, Type)> {
     match cx.type_kind(ty) {
         TypeKind::Vector(shape, element) if shape.len() == 1 => Some((shape[0], *element)),
@@ -109,28 +109,28 @@ pub fn struct_type(cx: &Context, fields: &[Type]) -> Type {
     StructType { name: None, body: StructBody::Fields { fields, packed: false } }.intern(cx)
 }
 
-/// What a struct type is made of.
+/// The components of a struct type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StructType<'a> {
-    /// Its name, unless it is a literal struct.
+    /// The name, or `None` for a literal struct.
     pub name: Option<Name>,
-    /// What it holds.
+    /// The fields.
     pub body: StructBody<'a>,
 }
 
-/// What a struct holds.
+/// The body of a struct type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StructBody<'a> {
-    /// Fields that are known.
+    /// A list of fields.
     Fields {
-        /// Their types.
+        /// The types of the fields.
         fields: &'a [Type],
-        /// Whether they have no padding between them.
+        /// Whether there is no padding between the fields.
         packed: bool,
     },
-    /// Fields that are not known.
+    /// An opaque struct, whose fields are not known.
     Opaque,
-    /// Those of the struct of the same name that this one is nested in.
+    /// A recursive reference to the enclosing struct of the same name.
     Recursive,
 }
 
@@ -178,7 +178,7 @@ impl<'a> StructType<'a> {
         }
     }
 
-    /// The fields that are known.
+    /// The types of the fields. The list is empty for an opaque or recursive struct.
     pub fn fields(self) -> &'a [Type] {
         match self.body {
             StructBody::Fields { fields, .. } => fields,
@@ -187,17 +187,17 @@ impl<'a> StructType<'a> {
     }
 }
 
-/// `!llvm.func<result (inputs)>`, where no result is `void`.
+/// `!llvm.func<result (inputs)>`. A `result` of `None` means `void`.
 pub fn func_type(cx: &Context, inputs: &[Type], result: Option<Type>) -> Type {
     FuncType { inputs, result, variadic: false }.intern(cx)
 }
 
-/// What a function type is made of.
+/// The components of a function type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FuncType<'a> {
     /// The types of the parameters.
     pub inputs: &'a [Type],
-    /// The type of the result; nothing for `void`.
+    /// The type of the result, or `None` for `void`.
     pub result: Option<Type>,
     /// Whether more arguments may follow.
     pub variadic: bool,
@@ -239,7 +239,7 @@ pub fn member_type(cx: &Context, ty: Type, index: i64) -> Option<Type> {
     }
 }
 
-/// Whether `ty` and all that is nested in it exist in LLVM IR.
+/// Whether `ty` and all types nested in it exist in LLVM IR.
 pub fn is_compatible(cx: &Context, ty: Type) -> bool {
     let holds = |&ty: &Type| is_compatible(cx, ty);
     if !is_outwardly_compatible(cx, ty) {
@@ -257,7 +257,7 @@ pub fn is_compatible(cx: &Context, ty: Type) -> bool {
     }
 }
 
-/// Whether `ty` exists in LLVM IR, whatever is nested in it.
+/// Whether `ty` exists in LLVM IR, without looking at nested types.
 #[inline]
 pub(super) fn is_outwardly_compatible(cx: &Context, ty: Type) -> bool {
     cx.int_width(ty).is_some()
@@ -287,12 +287,13 @@ pub(super) fn is_any(cx: &Context, ty: Type, definitions: &[&'static TypeDef]) -
     matches!(cx.type_kind(ty), TypeKind::Dialect(definition, _) if definitions.contains(definition))
 }
 
-/// Whether `ty` is a target's type that has no zero and cannot be that of a global.
+/// Whether `ty` is a target extension type that has no zero value and cannot be the type of a
+/// global.
 pub(super) fn is_restricted_target(cx: &Context, ty: Type) -> bool {
     as_target(cx, ty).is_some_and(|(name, _)| !cx.bytes(name).starts_with(b"spirv."))
 }
 
-/// Whether `ty` is a target's type that cannot be kept in memory.
+/// Whether `ty` is a target extension type that cannot be stored in memory.
 pub(super) fn is_unstorable_target(cx: &Context, ty: Type) -> bool {
     is_restricted_target(cx, ty)
         && as_target(cx, ty).is_some_and(|(name, _)| cx.bytes(name) != b"aarch64.svcount")

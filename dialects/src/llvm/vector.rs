@@ -14,7 +14,8 @@ const ELEMENT: TypeRule = TypeRule::derived("the vector's element type", "vector
 });
 
 define_op! {
-    /// The lane of `vector` at `position`; poison if there is none.
+    /// Extracts the lane of `vector` at `position`. The result is poison if `position` is out of
+    /// range.
     pub struct ExtractElement = "llvm.extractelement" {
         operands { vector: one(VECTOR), position: one(INTEGER) }
         results { result: one(ELEMENT) }
@@ -25,7 +26,8 @@ define_op! {
 }
 
 define_op! {
-    /// `vector` with `value` as its lane at `position`; poison if there is none.
+    /// Returns `vector` with the lane at `position` replaced by `value`. The result is poison if
+    /// `position` is out of range.
     pub struct InsertElement = "llvm.insertelement" {
         operands { vector: one(VECTOR), value: one(ELEMENT), position: one(INTEGER) }
         results { result: one(same_as("vector")) }
@@ -36,7 +38,8 @@ define_op! {
 }
 
 define_op! {
-    /// The lanes that `mask` picks from `first` and `second` end to end; -1 picks poison.
+    /// Builds a vector from the lanes that `mask` selects from the concatenation of `first` and
+    /// `second`. An index of -1 gives a poison lane.
     ///
     /// ```mlir
     /// %r = llvm.shufflevector %a, %b [0, 4, -1] : vector<4xf32>
@@ -69,7 +72,8 @@ define_op! {
     }
 }
 
-/// The operand at `index`, wide enough to be compared with the number of any lane.
+/// Returns the operand at `index` as a lane number, widened to at least 32 bits. It is poison if it
+/// is out of range.
 fn position<'m>(m: &Core<'m>, index: usize) -> Scalar<'m> {
     let Scalar { value, poison } = m.operand(index).scalar();
     let value = value.zext(value.width().max(32));

@@ -10,7 +10,7 @@ use crate::arith::number::Number;
 use crate::arith::types::{FLOAT_LIKE, INTEGER_LIKE, shapes_agree};
 use crate::arith::{FastMathFlags, with_fast_math};
 
-/// A row is an operation with its shape, its meaning, and its fold if it has one.
+/// Defines one operation per row, from its arity, its meaning and an optional fold.
 macro_rules! functions {
     ($($(#[doc = $doc:expr])* $op:ident = $name:literal $shape:ident $meaning:expr $(, $fold:expr)?;)*) => {
         $(functions!(@$shape $(#[doc = $doc])* $op $name .meaning($meaning) $(.fold($fold))?);)*
@@ -46,7 +46,8 @@ macro_rules! functions {
     };
 }
 
-/// A row is an operation that is one function of the mathematics library, and folds as that does.
+/// Defines one operation per row that is a single function of the math library, and folds by
+/// evaluating that function.
 macro_rules! library {
     ($($(#[doc = $doc:expr])* $op:ident = $name:literal;)*) => {
         functions! {$(
@@ -111,7 +112,7 @@ library! {
 }
 
 functions! {
-    /// The operand with its sign cleared.
+    /// The absolute value: the operand with its sign bit cleared.
     AbsF = "math.absf" unary |m| with_fast_math(m).unary(Term::fabs), fold::abs;
     /// `lhs` with the sign bit of `rhs`.
     CopySign = "math.copysign" binary |m| with_fast_math(m).binary(Term::copysign), fold::copysign;
@@ -140,11 +141,14 @@ functions! {
     /// The angle of the point whose y is `lhs` and whose x is `rhs`.
     Atan2 = "math.atan2" binary |m| with_fast_math(m).binary(|a, b| a.apply_with(F::Atan2, b)),
         |f| fold::library::<2>(f, F::Atan2);
-    /// `1 / sqrt(x)`, in two rounded steps or as the library's `rsqrt`. An interpreter takes the steps.
+    /// `1 / sqrt(x)`, computed either in two rounded steps or as the library's `rsqrt`. The
+    /// interpreter uses the two steps.
     Rsqrt = "math.rsqrt" unary meaning::rsqrt;
-    /// `exp(x) - 1`, in two rounded steps or as the library's `expm1`. An interpreter takes the steps.
+    /// `exp(x) - 1`, computed either in two rounded steps or as the library's `expm1`. The
+    /// interpreter uses the two steps.
     ExpM1 = "math.expm1" unary meaning::expm1, |f| fold::library::<1>(f, F::Expm1);
-    /// `log(1 + x)`, in two rounded steps or as the library's `log1p`. An interpreter takes the steps.
+    /// `log(1 + x)`, computed either in two rounded steps or as the library's `log1p`. The
+    /// interpreter uses the two steps.
     Log1p = "math.log1p" unary meaning::log1p, |f| fold::library::<1>(f, F::Log1p);
     /// Whether the operand is NaN.
     IsNaN = "math.isnan" test |m| meaning::is_in(m, IsNaN::CLASSES), |f| fold::test(f, Number::is_nan);
@@ -160,7 +164,8 @@ functions! {
 macro_rules! classes {
     ($($op:ident = $bits:literal;)*) => {$(
         impl $op {
-            /// The floats of which it holds, as the bits of [`IsFPClass`](crate::llvm::IsFPClass).
+            /// The float classes for which the test is true, as a mask for
+            /// [`IsFPClass`](crate::llvm::IsFPClass).
             pub const CLASSES: u32 = $bits;
         }
     )*};
@@ -176,8 +181,9 @@ classes! {
 functions! {
     @define [lhs: FLOAT_LIKE, rhs: INTEGER_LIKE] like("lhs"),
     "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs) `,` type($rhs)",
-    /// `lhs` to the power of a signed integer, by multiplications in any order. For an integer of over
-    /// 32 bits it may be the library's `pow` in `f64` instead. An interpreter multiplies.
+    /// Raises `lhs` to a signed integer power, by multiplications in an unspecified order. If the
+    /// integer has more than 32 bits, the result may instead be that of the library's `pow` in
+    /// `f64`. The interpreter multiplies.
     ///
     /// ```mlir
     /// %0 = math.fpowi %base, %power : f32, i32

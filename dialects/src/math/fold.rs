@@ -8,7 +8,7 @@ use rustc_apfloat::Round;
 use crate::arith::fold::{each_element, each_int, poison};
 use crate::arith::number::Number;
 
-/// A power takes time that is cubic in the width, so one of wider integers is left alone.
+/// The widest integer whose power is folded. The time is cubic in the width.
 const WIDEST_POWER: u32 = 1024;
 
 fn elements<const N: usize>(
@@ -35,7 +35,8 @@ pub fn round(f: &Folder<'_>, mode: Round) -> Option<Folded> {
     elements(f, |[a]| Some(Number::of(f, a)?.rounded(mode)?.intern(f)))
 }
 
-/// A rounding that MLIR leaves to the C library, and so folds only in `f32` and `f64`.
+/// Folds a rounding for which MLIR calls the C library, and which therefore folds only in `f32` and
+/// `f64`.
 pub fn round_native(f: &Folder<'_>, mode: Round) -> Option<Folded> {
     elements(f, |[a]| native(f, a).and(Number::of(f, a)?.rounded(mode)).map(|it| it.intern(f)))
 }
@@ -58,8 +59,8 @@ fn native(f: &Folder<'_>, float: Attr) -> Option<(Precision, u64)> {
     }
 }
 
-/// Folds what the C library computes. A NaN is that of an operand, or else the negative one if
-/// `has_negative_nan`.
+/// Folds a function of the C library. A NaN result is the first NaN operand, made quiet. Without
+/// such an operand it is the default NaN, which is negative if `has_negative_nan`.
 fn natively<const N: usize>(
     f: &Folder<'_>,
     has_negative_nan: bool,
@@ -86,7 +87,8 @@ pub fn sqrt(f: &mut Folder<'_>) -> Option<Folded> {
     })
 }
 
-/// MLIR leaves a logarithm of a negative number alone. It makes NaN of `atan2(0, 0)`, which is zero.
+/// Folds a call of `function`. As in MLIR, a logarithm of a negative number is not folded. Unlike
+/// in MLIR, `atan2(0, 0)` folds to zero and not to NaN.
 pub fn library<const N: usize>(f: &Folder<'_>, function: MathFunction) -> Option<Folded> {
     use MathFunction::{Log, Log1p, Log2, Log10};
     natively(f, function.has_negative_nan(), |format, operands: [u64; N]| {

@@ -7,7 +7,7 @@ use pebble_ir::{Int, define_op};
 use super::{fold, meaning};
 use crate::arith::types::INTEGER_LIKE;
 
-/// A row is an operation on one integer, with its meaning and its fold.
+/// Defines one unary integer operation per row, from its meaning and its fold.
 macro_rules! unary {
     ($($(#[doc = $doc:expr])* $op:ident = $name:literal $meaning:expr, $fold:expr;)*) => {$(
         define_op! {
@@ -25,19 +25,19 @@ macro_rules! unary {
 }
 
 unary! {
-    /// The magnitude of a signed integer. The minimum gives itself.
+    /// The absolute value of a signed integer. For the minimum value the result is that same value.
     AbsI = "math.absi" |a| a.slt(0).select(-a, a), |f| fold::integers(f, |[a]| Some(a.abs()));
-    /// The number of zeros above the highest set bit. Zero gives the width.
+    /// Counts the zeros above the highest set bit. For zero the result is the bit width.
     CountLeadingZeros = "math.ctlz" Term::leading_zeros, |f| fold::count(f, Int::leading_zeros);
-    /// The number of zeros below the lowest set bit. Zero gives the width.
+    /// Counts the zeros below the lowest set bit. For zero the result is the bit width.
     CountTrailingZeros = "math.cttz" Term::trailing_zeros, |f| fold::count(f, Int::trailing_zeros);
     /// The number of bits that are set.
     CtPop = "math.ctpop" Term::count_ones, |f| fold::count(f, Int::count_ones);
 }
 
 define_op! {
-    /// `lhs` to the power `rhs`, both signed. It wraps, and a fraction is rounded to zero. Zero to a
-    /// negative power is poison.
+    /// Raises `lhs` to the power `rhs`, both signed. Overflow wraps, and a fractional result is
+    /// rounded to zero. Zero to a negative power is poison.
     pub struct IPowI = "math.ipowi" {
         operands { lhs: one(INTEGER_LIKE), rhs: one(INTEGER_LIKE.same_as("lhs")) }
         results { result: one(INTEGER_LIKE.same_as("lhs")) }

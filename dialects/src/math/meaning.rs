@@ -1,13 +1,15 @@
-//! The meanings that take more than a line.
+//! The meanings of `math` that are too long to write inline.
 //!
-//! MLIR computes some functions in one way when it folds or calls the library, and in another when it
-//! lowers to LLVM. The results differ, so the meaning is a choice between the two.
+//! MLIR computes some functions in one way when it folds or calls the library, and in another way
+//! when it lowers to LLVM. The results differ, so the meaning is a nondeterministic choice between
+//! the two.
 
 use pebble_ir::meaning::{Core, MathFunction, Precision, Sort, Term};
 
 use crate::arith::with_fast_math;
 
-/// The unrolled multiplications of a wider integer would be too many.
+/// The widest integer whose power has a meaning. Wider ones would need too many unrolled
+/// multiplications.
 const WIDEST_POWER: u32 = 256;
 
 pub(super) fn rsqrt(m: &Core<'_>) {
@@ -51,7 +53,7 @@ pub(super) fn float_power(m: &Core<'_>) {
         }
         let wide = converted(base, double);
         let value = wide.apply_with(MathFunction::Pow, power.signed_to_float(double));
-        // A large power loses its lowest bit as a float.
+        // Converting a large exponent to a float loses its lowest bit, which determines the sign.
         let value = power.trunc(1).select(value.copysign(wide), value);
         base.powi(power).or_instead(converted(value, base.sort()), &[base])
     });

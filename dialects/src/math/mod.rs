@@ -1,9 +1,9 @@
 //! The `math` dialect: mathematical functions on integers and floats.
 //!
 //! Every operation works element by element on vectors and tensors, and gives poison where an
-//! operand is poison. Roots, roundings and [`Fma`] are exact. Sine and its kin are each a
-//! [`MathFunction`](pebble_ir::meaning::MathFunction), of which a check knows only that equal
-//! operands give equal results.
+//! operand is poison. Square roots, rounding and [`Fma`] are modelled exactly. Each transcendental
+//! function, such as sine, is a [`MathFunction`](pebble_ir::meaning::MathFunction): the checker
+//! knows only that equal operands give equal results.
 
 mod float;
 mod fold;
@@ -23,7 +23,7 @@ macro_rules! definitions {
     ($($op:ident)*) => { &[$($op::DEFINITION),*] };
 }
 
-/// The `math` dialect. It has the constants and flags of [`arith`], so register that with it.
+/// The `math` dialect. It uses the constants and flags of [`arith`], so register `arith` too.
 pub static DIALECT: Dialect = Dialect::new("math")
     .function_scoped()
     .cacheable_syntax()
@@ -40,7 +40,8 @@ pub static DIALECT: Dialect = Dialect::new("math")
     })
     .attachments(&[Attachment::own_ops(&Inlinable::ALWAYS)]);
 
-/// The patterns that `--canonicalize` applies to this dialect. As in MLIR, it has only folds.
+/// The patterns that `--canonicalize` applies to this dialect. There are none: as in MLIR, the
+/// dialect has only folds.
 pub fn canonicalizations() -> Vec<Pattern> {
     Vec::new()
 }

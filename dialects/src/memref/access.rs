@@ -6,15 +6,17 @@ use pebble_ir::{Module, Op, define_op};
 
 use super::{ANY_MEMREF, Alignment, ELEMENT, MemRefType, RANKED, examples, fold, meaning, verify};
 
-/// `access`, if the operand at `index` is a memref of one element, which any subscripts then name.
+/// Returns `access` if the operand at `index` is a memref with a single element, so that the
+/// subscripts do not matter. Otherwise returns `Access::Unknown`.
 pub fn if_single_element(module: &Module, op: Op, index: usize, access: Access) -> Access {
     let ty = MemRefType::of(module, module.type_of(module.operand(op, index)));
     if ty.is_some_and(|ty| ty.element_count() == Some(1)) { access } else { Access::Unknown }
 }
 
 define_op! {
-    /// The element at the subscripts. One that is out of bounds is undefined behavior, and so is an
-    /// address that lacks the stated alignment, or else that of the element.
+    /// Reads the element at the subscripts. The behavior is undefined if a subscript is out of
+    /// bounds, or if the address is misaligned. The required alignment is `alignment`, or by
+    /// default that of the element type.
     ///
     /// ```mlir
     /// %x = memref.load %m[%i, %j] : memref<?x8xf32>
@@ -41,7 +43,7 @@ define_op! {
 }
 
 define_op! {
-    /// Writes the element at the subscripts, on the terms of `memref.load`.
+    /// Writes the element at the subscripts. The same rules apply as for `memref.load`.
     ///
     /// ```mlir
     /// memref.store %x, %m[%i, %j] : memref<?x8xf32>
@@ -68,8 +70,9 @@ define_op! {
 }
 
 define_op! {
-    /// Copies each element, in row-major order, between any two layouts. Different shapes are
-    /// undefined behavior, and so are contiguous memrefs that overlap without being the same.
+    /// Copies every element in row-major order. The two memrefs may have different layouts. The
+    /// behavior is undefined if their shapes differ, or if both are contiguous and overlap without
+    /// being the same.
     ///
     /// ```mlir
     /// memref.copy %from, %to : memref<4xf32> to memref<4xf32, strided<[2]>>

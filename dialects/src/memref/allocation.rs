@@ -1,4 +1,4 @@
-//! Where memrefs come from: the heap, the stack and globals.
+//! The operations that create memrefs: on the heap, on the stack and as globals.
 
 use pebble_ir::definition::{
     ANY_TYPE, AnyAttr, AttrForm, Effects, I32ArrayAttr, I64Attr, INDEX, Optional, RegionShape,
@@ -40,9 +40,10 @@ macro_rules! allocation {
 }
 
 allocation! {
-    /// Fresh, uninitialized memory on the heap, until a `memref.dealloc`. It takes a size for each `?`
-    /// of its shape, and a value for each symbol of its layout. It never fails, but a size that is
-    /// negative, or more bytes than the largest signed `index`, are undefined behavior.
+    /// Allocates uninitialized heap memory, which lives until a `memref.dealloc`. The operands are
+    /// a size for each `?` in the shape, and a value for each symbol of the layout. Allocation
+    /// never fails, but the behavior is undefined if a size is negative, or if the number of bytes
+    /// exceeds the largest signed `index`.
     ///
     /// ```mlir
     /// %m = memref.alloc(%rows) {alignment = 64} : memref<?x8xf32>
@@ -52,14 +53,14 @@ allocation! {
 }
 
 allocation! {
-    /// Like `memref.alloc`, on the stack. The memory lasts until the function returns, or the
-    /// `memref.alloca_scope` around it ends.
+    /// Like `memref.alloc`, but on the stack. The memory lives until the function returns or the
+    /// enclosing `memref.alloca_scope` ends.
     Alloca = "memref.alloca"
     .interfaces(&[&Slot::new(any_element)])
     .meaning(meaning::alloca)
 }
 
-/// A value for an element that was never written.
+/// Builds a value to stand for an element that was never written.
 fn any_element(builder: &mut Builder<'_>, ty: Type) -> Option<Value> {
     if let Some(memref) = MemRefType::of(builder, ty) {
         let is_plain = memref.layout.is_none() && memref.dynamic_sizes() == 0;
@@ -75,8 +76,8 @@ fn any_element(builder: &mut Builder<'_>, ty: Type) -> Option<Value> {
 }
 
 define_op! {
-    /// Frees what `memref.alloc` gave, through that memref or any view of it. To free other memory, to
-    /// free twice, and to use what is freed are undefined behavior.
+    /// Frees memory from `memref.alloc`, given the original memref or any view of it. Freeing other
+    /// memory, freeing twice and using freed memory are undefined behavior.
     pub struct Dealloc = "memref.dealloc" {
         operands { memref: one(ANY_MEMREF) }
         .format("$memref attr-dict `:` type($memref)")
@@ -87,7 +88,7 @@ define_op! {
 }
 
 define_op! {
-    /// Runs its region, and then releases what `memref.alloca` gave in it.
+    /// Runs its region, and then frees the memory that `memref.alloca` allocated in it.
     ///
     /// ```mlir
     /// %r = memref.alloca_scope -> (i32) {
@@ -113,7 +114,7 @@ const RUNS_ONCE: RegionFlow = RegionFlow::new(|module, op, from, _| match from =
 .extension(Extension::Yielded(|builder| builder.create(AllocaScopeReturn::new(&[]))));
 
 define_op! {
-    /// Ends a `memref.alloca_scope`, and gives its results.
+    /// Ends a `memref.alloca_scope`. The operands become the scope's results.
     pub struct AllocaScopeReturn = "memref.alloca_scope.return" {
         operands { values: many(ANY_TYPE) }
         .traits(&[Traits::TERMINATOR, Traits::RETURN_LIKE])
@@ -125,9 +126,9 @@ define_op! {
 }
 
 define_op! {
-    /// A memref that lives as long as the program. Without an initial value, a public one is defined
-    /// elsewhere, and a private one starts uninitialized.
-    /// To write a `constant` one is undefined behavior.
+    /// A global memref, which lives as long as the program. Without an initial value, a public
+    /// global is defined elsewhere, and a private one starts uninitialized. Writing to a `constant`
+    /// global is undefined behavior.
     ///
     /// ```mlir
     /// memref.global "private" constant @primes : memref<3xi32> = dense<[2, 3, 5]>
@@ -152,7 +153,7 @@ define_op! {
 }
 
 define_op! {
-    /// The memref of a `memref.global`.
+    /// Returns the memref of a `memref.global`.
     ///
     /// ```mlir
     /// %m = memref.get_global @primes : memref<3xi32>

@@ -1,6 +1,6 @@
-//! What a memref value is, in meanings: the scalars of MLIR's descriptor.
+//! The representation of a memref value in meanings: the fields of MLIR's memref descriptor.
 //!
-//! Without a rank, it is the rank and the address of such a descriptor.
+//! An unranked memref is represented by its rank and the address of such a descriptor.
 
 use pebble_ir::interfaces::ValueShape;
 use pebble_ir::meaning::{Core, Scalar, Shape, Shapes, Sort, Term, Val};
@@ -19,7 +19,8 @@ fn shape(shapes: &Shapes<'_>, ty: Type) -> Option<Shape> {
     }
 }
 
-/// Descriptors that agree with `ty`, with small sizes for each `?`, and gaps where its layout allows them.
+/// Returns sample descriptors for `ty`, with small sizes for each `?`, and with gaps between
+/// elements if the layout allows them.
 fn samples(cx: &Context, ty: Type) -> Vec<Vec<Option<i64>>> {
     const SIZES: [i64; 7] = [2, 3, 4, 1, 8, 5, 0];
     let Some((ty, layout)) =
@@ -28,7 +29,7 @@ fn samples(cx: &Context, ty: Type) -> Vec<Vec<Option<i64>>> {
         return Vec::new();
     };
     let sample = |round: usize| {
-        // Every other sample is square.
+        // In every other sample, all dynamic sizes are equal.
         let size = |index: usize| SIZES[(round / 2 + index * (round % 2)) % SIZES.len()];
         let sizes: Vec<_> =
             ty.sizes.iter().zip(0..).map(|(stated, at)| stated.unwrap_or(size(at))).collect();
@@ -49,14 +50,14 @@ pub(super) fn ranked_shape(index: Shape, rank: usize) -> Shape {
     Shape::structure(start.into_iter().chain(lists.clone()).chain(lists))
 }
 
-/// The parts of a ranked memref, for a meaning. The numbers are as wide as `index`.
+/// The fields of a ranked memref, for use in a meaning. The integers are as wide as `index`.
 #[derive(Clone)]
 pub struct Descriptor<'m> {
-    /// What `memref.dealloc` frees.
+    /// The pointer that `memref.dealloc` frees.
     pub allocated: Scalar<'m>,
-    /// The address that the offset counts from.
+    /// The base address that the offset is relative to.
     pub aligned: Scalar<'m>,
-    /// The place of the first element, in elements.
+    /// The offset of the first element, counted in elements.
     pub offset: Scalar<'m>,
     /// The size of each dimension.
     pub sizes: Vec<Scalar<'m>>,
@@ -64,12 +65,13 @@ pub struct Descriptor<'m> {
     pub strides: Vec<Scalar<'m>>,
     /// The shape of an element.
     pub element: Shape,
-    /// Whether a stride is negative although its type does not say so.
+    /// Whether a dynamic stride is negative.
     pub(super) steps_back: Option<Term<'m>>,
 }
 
 impl<'m> Descriptor<'m> {
-    /// The parts of `memref`, which must have a rank. What its type states is a constant.
+    /// Returns the descriptor of `memref`, which must be ranked. Fields that are static in its type
+    /// are constants.
     pub fn of(m: &Core<'m>, memref: Value) -> Descriptor<'m> {
         let ty = MemRefType::of_value(m, memref);
         let mut memref = Descriptor::unpack(m, &m.value(memref), &ty).at_type(m, &ty);
@@ -94,7 +96,7 @@ impl<'m> Descriptor<'m> {
         }
     }
 
-    /// The offset, the sizes and the strides, each with what `ty` states of it.
+    /// Returns the offset, the sizes and the strides, each paired with its extent in `ty`.
     pub(super) fn numbers(
         &mut self,
         m: &Core<'m>,
@@ -117,7 +119,8 @@ impl<'m> Descriptor<'m> {
         [self.allocated, self.aligned, self.offset].into_iter().chain(lists)
     }
 
-    /// The address of the element at `subscripts`. One that is out of bounds is undefined behavior.
+    /// Returns the address of the element at `subscripts`. A subscript that is out of bounds is
+    /// undefined behavior.
     pub fn address(&self, m: &Core<'m>, subscripts: &[Term<'m>]) -> Term<'m> {
         let address = self.address_unchecked(m, subscripts);
         let (mut place, mut overflows) = (self.offset.value.like(0), m.bool(false));
@@ -141,14 +144,14 @@ impl<'m> Descriptor<'m> {
         address
     }
 
-    /// The address that `subscripts` lead to, within bounds or not.
+    /// Returns the address for `subscripts`, without checking bounds.
     pub fn address_unchecked(&self, m: &Core<'m>, subscripts: &[Term<'m>]) -> Term<'m> {
         m.undefined_if(
             self.is_poison(),
             "a memref is poison, or a view that does not fit its source",
         );
         if let Some(steps_back) = self.steps_back {
-            // MLIR's lowering takes it for a large unsigned number.
+            // MLIR's lowering treats a negative stride as a large unsigned number.
             m.inexact_if(steps_back, "a stride that is not in the type is negative");
         }
         let steps = subscripts.iter().zip(&self.strides);
@@ -175,7 +178,8 @@ pub fn store_element<'m>(m: &Core<'m>, memref: Value, subscripts: &[Term<'m>], v
     m.store(aligned_address(m, &Descriptor::of(m, memref), subscripts, None), value);
 }
 
-/// The address of an element, which must have the `stated` alignment, or else its natural one.
+/// Returns the address of an element. It must have the `stated` alignment, or by default the
+/// element's natural alignment.
 pub(super) fn aligned_address<'m>(
     m: &Core<'m>,
     memref: &Descriptor<'m>,

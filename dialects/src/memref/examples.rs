@@ -1,7 +1,9 @@
-//! Functions in which operations fold, for the pattern checker. Each makes its own memrefs.
+//! Example functions that the pattern checker uses to check the folds. Each creates its own
+//! memrefs.
 
-/// A function that runs `body` with `%m`, a `memref<4xi8>` of different elements, with `%d`, its cast to
-/// `memref<?xi8>`, and with the indices `%i` and `%j` from 0 to 3. It returns the `i8` called `%r`.
+/// Wraps `body` in a function that returns the `i8` named `%r`. The body can use `%m` (a
+/// `memref<4xi8>` of distinct elements), `%d` (its cast to `memref<?xi8>`), and the indices `%i`
+/// and `%j`, which range from 0 to 3.
 macro_rules! with_memref {
     ($($body:expr),+ $(,)?) => {
         concat!(
@@ -99,7 +101,7 @@ pub(super) const REINTERPRET_CAST: &[&str] = &[
         "%v = memref.reinterpret_cast %m to offset: [0], sizes: [4], strides: [1] : memref<4xi8> to memref<4xi8>
         %r = memref.load %v[%i] : memref<4xi8>"
     ),
-    // Equal types do not show that the strides are equal.
+    // Equal types do not imply equal strides.
     with_memref!(
         "%s = memref.subview %m[1] [2] [%j] : memref<4xi8> to memref<2xi8, strided<[?], offset: 1>>
         %v = memref.reinterpret_cast %s to offset: [1], sizes: [2], strides: [1]

@@ -9,24 +9,25 @@ use pebble_ir::{Attr, Builder, Module, Op, OpKind, Type, Value};
 use super::inference::only_forgets;
 use super::*;
 
-/// What `value` is a cast of, if that has a rank.
+/// If `value` is a `memref.cast` of a ranked memref, returns that memref.
 fn ranked_source(module: &Module, value: Value) -> Option<Value> {
     let source = module.defined_by::<Cast>(value)?.source(module);
     module.shape(module.type_of(source)).map(|_| source)
 }
 
-/// What `value` is a cast of, if the cast only makes its type say less.
+/// If `value` is a `memref.cast` that only drops static information, returns its source.
 pub(super) fn more_static_source(module: &Module, value: Value) -> Option<Value> {
     ranked_source(module, value)
         .filter(|&source| only_forgets(module, module.type_of(source), module.type_of(value)))
 }
 
-/// Makes the operation use the ranked source of each `memref.cast` that it uses.
+/// Replaces each operand that is a `memref.cast` of a ranked memref with the source of the cast.
 pub fn fold_cast_operands(f: &mut Folder<'_>) -> Option<Folded> {
     fold_casts_from(f, 0)
 }
 
-/// Like [`fold_cast_operands`], from the operand at `first` on: a stored value must keep its type.
+/// Like [`fold_cast_operands`], but skips the operands before `first`. A store needs this, since
+/// the stored value must keep its type.
 pub fn fold_casts_from(f: &mut Folder<'_>, first: usize) -> Option<Folded> {
     let mut folded = None;
     for index in first..f.operands(f.op()).len() {
@@ -48,7 +49,7 @@ fn keeps_type(f: &Folder<'_>) -> bool {
     f.type_of(f.input(0)) == f.result_type()
 }
 
-/// Whether the result's type states every size and stride, and the offset.
+/// Whether the sizes, the strides and the offset of the result type are all static.
 fn is_all_static(f: &Folder<'_>) -> bool {
     let ty = MemRefType::of_value(f, f.result(f.op(), 0));
     let is_static = |it: Strided| it.offset.is_some() && !it.strides.contains(&None);
@@ -64,7 +65,7 @@ fn are_all(f: &Folder<'_>, list: &[Mixed], number: i64) -> bool {
 }
 
 pub(super) fn cast(f: &mut Folder<'_>) -> Option<Folded> {
-    // Two casts that cannot both succeed have no valid cast in their place.
+    // If the two casts cannot both succeed, no single valid cast can replace them.
     let source =
         ranked_source(f, f.input(0)).filter(|&it| is_castable(f, f.type_of(it), f.result_type()));
     let folded = source.and_then(|source| set_source(f, 0, source));
@@ -116,7 +117,8 @@ fn given_sizes(module: &Module, op: Op) -> Option<Vec<Mixed>> {
     Some(module.cast::<View>(op)?.mixed_sizes(module))
 }
 
-/// Gives the users of what the source's type states a constant. The operation stays, for the rest.
+/// Replaces the uses of each result that is static in the source's type with a constant. The
+/// operation is kept for its other results.
 pub(super) fn strided_metadata(f: &mut Folder<'_>) -> Option<Folded> {
     let (op, stated) = (f.op(), MemRefType::of_value(f, f.input(0)).numbers(f)?);
     let mut folded = None;
@@ -189,15 +191,16 @@ pub(super) fn expand_shape(f: &mut Folder<'_>) -> Option<Folded> {
     reshape(f, inverse.map(|it| (it.source(f), is_undone(it))))
 }
 
-/// `inverse` has the source of the opposite reshape before this one, and whether the groups alone
-/// show that the two cancel. With at most one `?`, the types do.
+/// Folds a reshape that does nothing, or that undoes the opposite reshape before it. `inverse`
+/// holds the source of that reshape, and whether the groups alone show that the two cancel. If
+/// there is at most one `?`, equal types are enough to show it.
 fn reshape(f: &Folder<'_>, inverse: Option<(Value, bool)>) -> Option<Folded> {
     if keeps_type(f) {
         return Some(f.input(0).into());
     }
     let (source, cancels) = inverse.filter(|it| f.type_of(it.0) == f.result_type())?;
     let ty = MemRefType::of_value(f, source);
-    // Beside a size of 0, any other size gives the same product.
+    // If one size is 0, the product does not determine the other sizes.
     let is_ambiguous = ty.dynamic_sizes() > 0 && ty.sizes.contains(&Some(0));
     (!is_ambiguous && (cancels || ty.dynamic_sizes() < 2)).then(|| source.into())
 }

@@ -1,4 +1,4 @@
-//! The types that views must have, given their sources.
+//! Infers the result type of a view from the type of its source.
 
 use std::ops::Range;
 
@@ -17,7 +17,8 @@ fn plus(a: Extent, b: Extent) -> Extent {
 }
 
 impl MemRefType {
-    /// The type of a `memref.subview` that keeps the dimensions which `is_kept` accepts.
+    /// Returns the result type of a `memref.subview` that keeps the dimensions accepted by
+    /// `is_kept`.
     pub fn subview(
         &self,
         cx: &Context,
@@ -35,14 +36,16 @@ impl MemRefType {
         Some(self.reshaped(sizes, Some(Strided { strides, offset }.attr(cx))))
     }
 
-    /// The type of a `memref.transpose` that takes its dimensions from those in `order`.
+    /// Returns the result type of a `memref.transpose` whose dimension `i` is dimension `order[i]`
+    /// of the source.
     pub fn transposed(&self, cx: &Context, order: &[usize]) -> Option<MemRefType> {
         let Strided { strides, offset } = self.strided(cx)?;
         let (sizes, strides) = order.iter().map(|&from| (self.sizes[from], strides[from])).unzip();
         Some(self.reshaped(sizes, Some(Strided { strides, offset }.attr(cx))))
     }
 
-    /// The type of a `memref.expand_shape` that splits each dimension into one of the `groups` of `sizes`.
+    /// Returns the result type of a `memref.expand_shape` to `sizes`, where dimension `i` of the
+    /// source is split into `groups[i]`.
     pub fn expanded(
         &self,
         cx: &Context,
@@ -63,7 +66,8 @@ impl MemRefType {
         Some(self.reshaped(sizes.to_vec(), Some(Strided { strides, offset }.attr(cx))))
     }
 
-    /// The type of a `memref.collapse_shape` that joins each of `groups`, unless one has gaps.
+    /// Returns the result type of a `memref.collapse_shape` that merges each of `groups`, or `None`
+    /// if a group is not contiguous.
     pub fn collapsed(&self, cx: &Context, groups: &[Range<usize>]) -> Option<MemRefType> {
         let size =
             |group: &Range<usize>| self.sizes[group.clone()].iter().copied().fold(Some(1), product);
@@ -80,7 +84,7 @@ impl MemRefType {
     fn joined_stride(&self, strides: &[Extent], group: Range<usize>) -> Option<Extent> {
         let innermost = group.clone().rev().find(|&index| self.sizes[index] != Some(1));
         let innermost = innermost.unwrap_or(group.start);
-        // A size of `?` may be 1, and then its stride says nothing.
+        // A dynamic size may be 1, in which case its stride is meaningless.
         let is_known = innermost == group.start || self.sizes[innermost].is_some();
         let joined = strides[innermost].filter(|_| is_known);
         let mut expected = joined;
@@ -93,7 +97,8 @@ impl MemRefType {
         Some(joined)
     }
 
-    /// Which dimensions are left in `reduced`, if that is this type without some of size 1.
+    /// If `reduced` is this type with some dimensions of size 1 dropped, returns which dimensions
+    /// it keeps.
     pub(super) fn kept_in(&self, cx: &Context, reduced: &MemRefType) -> Option<Vec<bool>> {
         let dimensions = |ty: &MemRefType| -> Option<Vec<_>> {
             Some(ty.sizes.iter().copied().zip(ty.strided(cx)?.strides).collect())
@@ -118,7 +123,7 @@ pub(super) fn may_be_equal(a: &[Extent], b: &[Extent]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| may_equal(a, b))
 }
 
-/// Whether a `memref.cast` may lead from `from` to `to`.
+/// Whether a `memref.cast` from `from` to `to` is valid.
 pub fn is_castable(cx: &Context, from: Type, to: Type) -> bool {
     let contents = |ty| match *cx.type_kind(ty) {
         TypeKind::MemRef { element, memory_space, .. } => Some((element, memory_space)),
@@ -136,7 +141,7 @@ pub fn is_castable(cx: &Context, from: Type, to: Type) -> bool {
         }
 }
 
-/// Whether `from` states all that `to` does, so that a cast between them cannot fail.
+/// Whether everything that is static in `to` is the same in `from`, so that the cast cannot fail.
 pub(super) fn only_forgets(cx: &Context, from: Type, to: Type) -> bool {
     let [from, to] = [from, to].map(|ty| MemRefType::of(cx, ty)?.numbers(cx));
     from.zip(to).is_some_and(|(from, to)| from.iter().zip(to).all(|(&a, b)| b.is_none() || a == b))

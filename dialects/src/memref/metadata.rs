@@ -1,4 +1,4 @@
-//! Questions about a memref that touch none of its elements.
+//! Operations that query a memref without accessing its elements.
 
 use pebble_ir::definition::{Effects, INDEX, TypeRule};
 use pebble_ir::{Builder, Module, Op, OpKind, Type, Value, define_op};
@@ -10,7 +10,7 @@ const HAS_DIMENSIONS: TypeRule = TypeRule::new("a memref whose rank is not 0", |
 });
 
 define_op! {
-    /// The size of one dimension. To ask for one that the memref lacks is undefined behavior.
+    /// The size of one dimension. An index that is out of range is undefined behavior.
     ///
     /// ```mlir
     /// %n = memref.dim %m, %zero : memref<?x8xf32>
@@ -41,7 +41,8 @@ define_op! {
 }
 
 define_op! {
-    /// The address that the offset counts from.
+    /// The aligned pointer of a memref, as an `index`. This is the base address that the offset is
+    /// relative to.
     ///
     /// ```mlir
     /// %p = memref.extract_aligned_pointer_as_index %m : memref<8xf32> -> index
@@ -57,7 +58,8 @@ define_op! {
 }
 
 define_op! {
-    /// The buffer, offset, sizes and strides of a memref. `memref.reinterpret_cast` joins them again.
+    /// Splits a memref into its base buffer, offset, sizes and strides. `memref.reinterpret_cast`
+    /// is the inverse.
     ///
     /// ```mlir
     /// %buffer, %offset, %size, %stride = memref.extract_strided_metadata %m
@@ -87,7 +89,7 @@ fn name_metadata(module: &Module, op: Op, index: usize, name: &mut String) {
 }
 
 impl ExtractStridedMetadata {
-    /// Builds one with the result types that follow from `source`.
+    /// Builds the operation, inferring the result types from `source`.
     pub fn build(builder: &mut Builder<'_>, source: Value) -> ExtractStridedMetadata {
         let ty = MemRefType::of_value(builder, source);
         let base = ty.reshaped(Vec::new(), None).intern(builder);
@@ -95,7 +97,8 @@ impl ExtractStridedMetadata {
         Self::assume(builder.create(state))
     }
 
-    /// The offset, the sizes and the strides: each a number if the source's type states it.
+    /// Returns the offset, the sizes and the strides. Each is `Static` if it is static in the
+    /// source's type, and otherwise a result of this operation.
     pub fn numbers(self, module: &Module) -> Vec<Mixed> {
         let stated = MemRefType::of_value(module, self.source(module)).numbers(module);
         let results = module.results(self).iter().skip(1).map(Mixed::Dynamic);

@@ -1,4 +1,5 @@
-//! Lists such as `[%i, 4]`, which are kept as operands and an array of numbers.
+//! Lists that mix values and numbers, such as `[%i, 4]`. They are stored as operands plus an array
+//! of numbers.
 
 use pebble_ir::{Attr, Builder, Context, Module, Type, Value};
 
@@ -14,27 +15,28 @@ pub enum Mixed {
 }
 
 impl Mixed {
-    /// The list that is kept as `numbers`, with the next of `values` for each [`DYNAMIC`].
+    /// Rebuilds a list from its stored form: `numbers`, with each [`DYNAMIC`] replaced by the next
+    /// of `values`.
     pub fn list(numbers: &[i64], values: &[Value]) -> Vec<Mixed> {
         let extents = numbers.iter().map(|&number| (number != DYNAMIC).then_some(number));
         Mixed::fill(extents, values)
     }
 
-    /// `extents`, with the next of `values` for each `?`.
+    /// Returns `extents`, with each `?` replaced by the next of `values`.
     pub fn fill(extents: impl IntoIterator<Item = Extent>, values: &[Value]) -> Vec<Mixed> {
         let mut values = values.iter().copied().map(Mixed::Dynamic);
         let item = |extent: Extent| extent.map(Mixed::Static).or_else(|| values.next());
         extents.into_iter().map_while(item).collect()
     }
 
-    /// The operands and the array that `list` is kept as.
+    /// Splits `list` into its stored form: the operands and the array attribute.
     pub fn split(cx: &Context, list: &[Mixed]) -> (Vec<Value>, Attr) {
         let numbers: Vec<_> = list.iter().map(|item| item.extent().unwrap_or(DYNAMIC)).collect();
         let values = list.iter().filter_map(|item| item.value()).collect();
         (values, cx.dense_array_attr(Type::I64, &numbers))
     }
 
-    /// The number, or `?` for a value.
+    /// Returns the static number, or `None` (`?`) for a value.
     pub fn extent(self) -> Extent {
         match self {
             Mixed::Static(number) => Some(number),
@@ -42,7 +44,7 @@ impl Mixed {
         }
     }
 
-    /// The value, if it is one.
+    /// Returns the value, or `None` for a static number.
     pub fn value(self) -> Option<Value> {
         match self {
             Mixed::Static(_) => None,
@@ -50,7 +52,7 @@ impl Mixed {
         }
     }
 
-    /// The number, or that of a constant value.
+    /// Returns the number, if it is static or the value is a constant.
     pub fn constant(self, module: &Module) -> Extent {
         self.constant_at(module, 64)
     }
@@ -62,7 +64,7 @@ impl Mixed {
         self.extent().or_else(of_value).filter(|&number| number != DYNAMIC)
     }
 
-    /// The value, or a new `arith.constant` of the number.
+    /// Returns the value, or builds an `arith.constant` for a static number.
     pub fn materialize(self, builder: &mut Builder<'_>) -> Value {
         match self {
             Mixed::Static(number) => {

@@ -1,6 +1,7 @@
-//! The `memref` dialect: buffers with a shape and strides: allocation, views and access.
+//! The `memref` dialect: allocation, views and access for buffers with a shape and strides.
 //!
-//! [`MemRefType`] takes a type apart. In a meaning, [`Descriptor`] does the same for a value.
+//! Use [`MemRefType`] to inspect a memref type, and [`Descriptor`] to inspect a memref value in a
+//! meaning.
 
 mod access;
 mod allocation;
@@ -38,7 +39,8 @@ macro_rules! definitions {
     ($($op:ident)*) => { &[$($op::DEFINITION),*] };
 }
 
-/// The `memref` dialect. Its folds make constants of [`arith`](crate::arith), so register that with it.
+/// The `memref` dialect. Its folds create [`arith`](crate::arith) constants, so register `arith`
+/// too.
 pub static DIALECT: Dialect = Dialect::new("memref")
     .function_scoped()
     .cacheable_syntax()
@@ -60,7 +62,7 @@ fn materialize(builder: &mut Builder<'_>, value: Attr, ty: Type) -> Option<Value
     builder.dialect(crate::arith::DIALECT.name)?.constant?(builder, value, ty)
 }
 
-/// Names a result for its operation, as in `%subview`.
+/// Names a result after its operation, as in `%subview`.
 fn short_name(module: &Module, op: Op, _: usize, name: &mut String) {
     name.push_str(module.definition(op).name.trim_start_matches("memref."));
 }

@@ -33,8 +33,9 @@ pub(super) fn reassociation_attr(cx: &Context, groups: &[Range<usize>]) -> Attr 
 }
 
 define_op! {
-    /// Joins each group of dimensions into one. It is poison if the elements of a group are not evenly
-    /// spaced by the stride of its last dimension whose size is not a static 1.
+    /// Merges each group of dimensions into one. The result is poison unless the elements of each
+    /// group are evenly spaced. The required spacing is the stride of the group's last dimension
+    /// whose size is not a static 1.
     ///
     /// ```mlir
     /// %c = memref.collapse_shape %m [[0, 1], [2]] : memref<2x3x4xf32> into memref<6x4xf32>
@@ -55,8 +56,8 @@ define_op! {
 }
 
 define_op! {
-    /// Splits each dimension into a group. It is poison unless the sizes of each group multiply to the
-    /// size that they split.
+    /// Splits each dimension into a group of dimensions. The result is poison unless the product of
+    /// each group's sizes equals the size of the source dimension.
     ///
     /// ```mlir
     /// %e = memref.expand_shape %m [[0, 1]] output_shape [%n, 4] : memref<?xf32> into memref<?x4xf32>
@@ -78,7 +79,8 @@ define_op! {
 }
 
 impl CollapseShape {
-    /// Builds one, unless the type of `source` shows that a group cannot be joined.
+    /// Builds the operation, or returns `None` if the type of `source` shows that a group cannot be
+    /// merged.
     pub fn build(
         builder: &mut Builder<'_>,
         source: Value,
@@ -89,14 +91,14 @@ impl CollapseShape {
         Some(CollapseShape::assume(builder.create(state)))
     }
 
-    /// For each dimension of the result, those of the source that it joins.
+    /// Returns, for each result dimension, the source dimensions that it merges.
     pub fn groups(self, module: &Module) -> Vec<Range<usize>> {
         groups(module, self.reassociation(module)).unwrap_or_default()
     }
 }
 
 impl ExpandShape {
-    /// For each dimension of the source, those of the result that it is split into.
+    /// Returns, for each source dimension, the result dimensions that it is split into.
     pub fn groups(self, module: &Module) -> Vec<Range<usize>> {
         groups(module, self.reassociation(module)).unwrap_or_default()
     }

@@ -1,4 +1,4 @@
-//! The pieces of syntax that a format cannot state.
+//! The syntax that a format string cannot express.
 
 use pebble_ir::text::{Directive, OpDraft, OpParser, OpPrinter, Parsed, RegionStyle};
 use pebble_ir::{Attr, Module, Op, OpKind};
@@ -6,7 +6,8 @@ use pebble_ir::{Attr, Module, Op, OpKind};
 use super::verify::elements_type;
 use super::{AllocaScope, AllocaScopeReturn, MemRefType};
 
-/// `memref<2xi8> = dense<0>`: the type of a global, and any initial value without a type of its own.
+/// `memref<2xi8> = dense<0>`: the type of a global, and its optional initial value, which is
+/// written without a type.
 pub(super) static CONTENTS: Directive = Directive::new(
     "Contents",
     |p, fields| {

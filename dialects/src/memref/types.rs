@@ -1,9 +1,9 @@
-//! What a memref type says of its values: sizes, strides and offset.
+//! The static information in a memref type: sizes, strides and offset.
 
 use pebble_ir::definition::TypeRule;
 use pebble_ir::{Attr, AttrKind, Context, Dimension, Module, Type, TypeKind, Value};
 
-/// A size, stride or offset in a type. Nothing stands for `?`.
+/// A size, stride or offset in a type. `None` stands for `?`.
 pub type Extent = Option<i64>;
 
 /// A memref that has a rank.
@@ -13,12 +13,12 @@ pub const RANKED: TypeRule =
 /// A memref, with or without a rank.
 pub const ANY_MEMREF: TypeRule = TypeRule::new("a memref", is_memref);
 
-/// A ranked memref whose layout has strides.
+/// A ranked memref with a strided layout.
 pub const STRIDED: TypeRule = TypeRule::new("a strided memref", |cx, ty| {
     MemRefType::of(cx, ty).is_some_and(|memref| memref.strided(cx).is_some())
 });
 
-/// The element of the memref in the operand `memref`.
+/// The element type of the operand named `memref`.
 pub const ELEMENT: TypeRule = TypeRule::derived("the element of the memref", "memref", element);
 
 /// Whether `ty` is a memref, with or without a rank.
@@ -26,7 +26,12 @@ pub fn is_memref(cx: &Context, ty: Type) -> bool {
     matches!(cx.type_kind(ty), TypeKind::MemRef { .. })
 }
 
-/// The element of a memref, with or without a rank.
+/// Whether `ty` is a memref without a rank, such as `memref<*xf32>`.
+pub fn is_unranked(cx: &Context, ty: Type) -> bool {
+    is_memref(cx, ty) && cx.shape(ty).is_none()
+}
+
+/// Returns the element type of a ranked or unranked memref.
 pub fn element(cx: &Context, ty: Type) -> Option<Type> {
     match *cx.type_kind(ty) {
         TypeKind::MemRef { element, .. } => Some(element),
@@ -83,7 +88,7 @@ impl MemRefType {
     /// The parts of the type of `value`.
     ///
     /// # Panics
-    /// If it is no ranked memref.
+    /// If the type is not a ranked memref.
     pub fn of_value(module: &Module, value: Value) -> MemRefType {
         MemRefType::of(module, module.type_of(value)).expect("a ranked memref")
     }
@@ -97,7 +102,7 @@ impl MemRefType {
         cx.intern_type(TypeKind::MemRef { shape, element, layout, memory_space })
     }
 
-    /// The same elements in the same memory space, with other sizes and another layout.
+    /// Returns a type with the same element type and memory space, and the given sizes and layout.
     #[must_use]
     pub fn reshaped(&self, sizes: Vec<Extent>, layout: Option<Attr>) -> MemRefType {
         MemRefType { sizes, layout, ..*self }
@@ -118,7 +123,7 @@ impl MemRefType {
         self.sizes.iter().copied().fold(Some(1), product)
     }
 
-    /// Whether its layout is the identity map. As in MLIR, `strided<[1]>` is that too.
+    /// Whether the layout is the identity map. As in MLIR, `strided<[1]>` also counts.
     pub fn has_identity_layout(&self, cx: &Context) -> bool {
         self.layout.is_none_or(|layout| {
             matches!(cx.attr_kind(layout), AttrKind::Strided(strides, Some(0)) if **strides == [Some(1)])
@@ -131,7 +136,7 @@ impl MemRefType {
         Some([&[offset], &self.sizes[..], &strides].concat())
     }
 
-    /// The strides and offset, if the layout has such.
+    /// Returns the strides and the offset, if the layout is strided.
     pub fn strided(&self, cx: &Context) -> Option<Strided> {
         let Some(layout) = self.layout else { return Some(Strided::row_major(&self.sizes)) };
         match *cx.attr_kind(layout) {
@@ -146,12 +151,13 @@ impl MemRefType {
     }
 }
 
-/// A layout that puts an element at `offset` plus each subscript times its stride, in elements.
+/// A strided layout. The position of an element is `offset` plus the sum of each subscript times
+/// its stride, counted in elements.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Strided {
     /// The stride of each dimension.
     pub strides: Vec<Extent>,
-    /// The place of the first element.
+    /// The position of the first element.
     pub offset: Extent,
 }
 

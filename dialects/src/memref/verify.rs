@@ -1,4 +1,4 @@
-//! What the tables of the operations cannot say.
+//! The verifiers of `memref`, for the constraints that the op definitions cannot declare.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use pebble_ir::{Traits, Type, Value};
 use super::inference::may_be_equal;
 use super::*;
 
-/// What is wrong with an operation, as a clause that follows its name.
+/// The outcome of a verifier. An error is a message that follows the operation's name.
 type Verdict = Result<(), String>;
 
 pub(super) fn by<K: OpKind>(
@@ -74,11 +74,14 @@ pub(super) fn global(module: &Module, global: Global) -> Verdict {
     let Some(value) = global.initial_value(module).filter(|&it| it != Attr::UNIT) else {
         return Ok(());
     };
-    let given = elements_type(module, value).ok_or("must start as elements or 'uninitialized'")?;
+    let given = elements_type(module, value)
+        .ok_or("needs elements or 'uninitialized' as its initial value")?;
     let element = element(module, given).unwrap_or(module.element_type(given));
     if element != ty.element || module.shape(given) != module.shape(global.ty(module)) {
         let given = module.show_type(given);
-        return Err(format!("cannot start as '{given}', which has another shape or element"));
+        return Err(format!(
+            "has an initial value of type '{given}', whose shape or element type differs"
+        ));
     }
     Ok(())
 }
@@ -99,8 +102,9 @@ pub(super) fn get_global(
         let name = module.text(get.name(module));
         let global = symbols.lookup(module, op, get.name(module));
         let global = global.and_then(|it| module.cast::<Global>(it));
-        let ty =
-            global.ok_or_else(|| format!("names @{name}, which is no 'memref.global'"))?.ty(module);
+        let ty = global
+            .ok_or_else(|| format!("names @{name}, which is not a 'memref.global'"))?
+            .ty(module);
         if ty != module.type_of(get.result(module)) {
             return Err(format!("must give '{}', the type of @{name}", module.show_type(ty)));
         }
@@ -116,11 +120,11 @@ pub(super) fn copy(module: &Module, copy: CopyElements) -> Verdict {
     let types = [copy.source(module), copy.target(module)].map(|it| module.type_of(it));
     require(
         element(module, types[0]) == element(module, types[1]),
-        "needs memrefs of one element type",
+        "needs memrefs of the same element type",
     )?;
     let [from, to] = types.map(|ty| MemRefType::of(module, ty));
     let fits = from.zip(to).is_none_or(|(from, to)| may_be_equal(&from.sizes, &to.sizes));
-    require(fits, "needs memrefs of one shape")
+    require(fits, "needs memrefs of the same shape")
 }
 
 pub(super) fn cast(module: &Module, cast: Cast) -> Verdict {
@@ -148,7 +152,7 @@ fn mixed_list(what: &str, expected: usize, numbers: &[i64], values: &[Value]) ->
     count(&format!("operands among its {what}"), dynamic, values.len())
 }
 
-/// Checks the three lists of a subview or a `memref.reinterpret_cast`.
+/// Checks the offsets, sizes and strides of a `memref.subview` or `memref.reinterpret_cast`.
 fn window(module: &Module, op: Op, lengths: [usize; 3]) -> Verdict {
     for (index, what) in ["offsets", "sizes", "strides"].into_iter().enumerate() {
         let numbers = module.read_property::<I64ArrayAttr>(op, index);

@@ -1,4 +1,4 @@
-//! Other views of the same memory.
+//! Operations that return another view of the same memory.
 
 use pebble_ir::definition::{
     AttrForm, AttrRule, Effects, I32ArrayAttr, I32Attr, I64ArrayAttr, INDEX, same_as,
@@ -9,22 +9,22 @@ use super::{ANY_MEMREF, MemRefType, Mixed, RANKED, STRIDED};
 use super::{Extent, examples, fold, meaning, syntax, verify};
 
 define_property! {
-    /// An affine map that gives each of its dimensions once.
+    /// An affine map whose results are a permutation of its dimensions.
     pub struct Permutation = AttrRule::new("a permutation map", |cx, attr| {
         cx.as_affine_map(attr).is_some_and(|map| map.as_permutation().is_some())
     });
 }
 
 define_property! {
-    /// An alignment in bytes, as `memref.assume_alignment` keeps it.
+    /// The alignment of a `memref.assume_alignment`, in bytes.
     pub struct AssumedAlignment("a positive power of two, as an i32", AttrForm::Integer(Type::I32)) -> i64
         = |cx, attr| I32Attr::read(cx, Some(attr)).filter(|&bytes| bytes > 0 && bytes.count_ones() == 1);
 }
 
-/// The three lists of a `memref.subview` or `memref.reinterpret_cast`.
+/// The offsets, sizes and strides of a `memref.subview` or `memref.reinterpret_cast`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Window {
-    /// Where it starts. A `memref.reinterpret_cast` has one offset.
+    /// The offset in each dimension. A `memref.reinterpret_cast` has a single offset.
     pub offsets: Vec<Mixed>,
     /// The size of each dimension.
     pub sizes: Vec<Mixed>,
@@ -33,7 +33,8 @@ pub struct Window {
 }
 
 impl Window {
-    /// The first dimension in which its numbers show that it does not lie within `sizes`.
+    /// Returns the first dimension in which the static numbers show that the window exceeds
+    /// `sizes`.
     pub(super) fn out_of_bounds(&self, sizes: &[Extent]) -> Option<usize> {
         (0..sizes.len()).find(|&index| {
             let [first, size, step] = [&self.offsets, &self.sizes, &self.strides]
@@ -67,7 +68,7 @@ macro_rules! windowed {
         }
 
         impl $op {
-            /// Builds one whose result has the type `ty`.
+            /// Builds the operation with the result type `ty`.
             pub fn build(builder: &mut Builder<'_>, source: Value, window: &Window, ty: Type) -> $op {
                 let [offsets, sizes, strides] = [&window.offsets, &window.sizes, &window.strides]
                     .map(|list| Mixed::split(builder, list));
@@ -75,7 +76,7 @@ macro_rules! windowed {
                 $op::assume(builder.create(state.result(ty)))
             }
 
-            /// Its offsets, sizes and strides.
+            /// The offsets, sizes and strides.
             pub fn window(self, module: &Module) -> Window {
                 Window {
                     offsets: Mixed::list(self.static_offsets(module), self.offsets(module)),
@@ -88,8 +89,9 @@ macro_rules! windowed {
 }
 
 windowed! {
-    /// A part of a memref: in each dimension, `size` elements from `offset`, `stride` apart. The result may
-    /// leave out dimensions of size 1. It is poison if an element lies outside the source.
+    /// A view of part of a memref. In each dimension it takes `size` elements, starting at `offset`
+    /// and `stride` apart. The result type may drop dimensions of size 1. The result is poison if
+    /// any element lies outside the source.
     ///
     /// ```mlir
     /// %row = memref.subview %m[%i, 0] [1, 8] [1, 1]
@@ -105,7 +107,8 @@ windowed! {
 }
 
 windowed! {
-    /// The same buffer with a new offset, sizes and strides. Those of the source play no part.
+    /// A view of the same buffer with a new offset, sizes and strides. The source's own offset,
+    /// sizes and strides are ignored.
     ///
     /// ```mlir
     /// %flat = memref.reinterpret_cast %m to offset: [0], sizes: [%n], strides: [1]
@@ -123,8 +126,8 @@ windowed! {
 }
 
 define_op! {
-    /// The same memref, at a type that says more or less of it. If what the new type says of the rank,
-    /// sizes, strides or offset is false, the behavior is undefined.
+    /// Casts a memref to a type with more or less static information. The behavior is undefined if
+    /// the actual rank, sizes, strides or offset contradict the new type.
     ///
     /// ```mlir
     /// %any = memref.cast %m : memref<4x8xf32> to memref<*xf32>
@@ -143,7 +146,8 @@ define_op! {
 }
 
 define_op! {
-    /// The same memref. Unless its first element has the alignment, the behavior is undefined.
+    /// Returns the memref unchanged, and assumes that its first element has the given alignment.
+    /// Otherwise the behavior is undefined.
     ///
     /// ```mlir
     /// %aligned = memref.assume_alignment %m, 16 : memref<8xf32>
@@ -163,7 +167,7 @@ define_op! {
 }
 
 define_op! {
-    /// The same elements with the dimensions in another order.
+    /// A view of the same elements with the dimensions permuted.
     ///
     /// ```mlir
     /// %t = memref.transpose %m (i, j) -> (j, i) : memref<4x8xf32> to memref<8x4xf32, strided<[1, 8]>>
@@ -185,8 +189,8 @@ define_op! {
 }
 
 define_op! {
-    /// Bytes from `byte_shift` on, as contiguous elements of any type. It is poison if they do not all lie
-    /// in the source.
+    /// Views a buffer of bytes, starting at `byte_shift`, as contiguous elements of any type. The
+    /// result is poison unless all elements lie within the source.
     ///
     /// ```mlir
     /// %v = memref.view %bytes[%shift][%n] : memref<64xi8> to memref<?xf32>
@@ -212,7 +216,7 @@ impl View {
 }
 
 impl SubView {
-    /// For each dimension of the source, whether the result has it.
+    /// Returns, for each source dimension, whether the result keeps it.
     pub fn kept_dimensions(self, module: &Module) -> Vec<bool> {
         let [source, result] =
             [self.source(module), self.result(module)].map(|it| MemRefType::of_value(module, it));
@@ -224,7 +228,7 @@ impl SubView {
 }
 
 impl Transpose {
-    /// For each dimension of the result, the one of the source that it is.
+    /// Returns, for each result dimension, the source dimension that it comes from.
     pub fn order(self, module: &Module) -> Vec<usize> {
         let map = module.as_affine_map(self.permutation(module));
         map.and_then(|map| map.as_permutation()).expect("the verifier has found a permutation")

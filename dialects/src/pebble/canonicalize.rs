@@ -1,4 +1,5 @@
-//! Canonicalizations: they remove checks that cannot fire, and never a trap that can.
+//! The canonicalization patterns of `pebble`. They remove run-time checks that cannot fail, and
+//! never remove a possible trap.
 
 use pebble_conversion::{MatchResult, Pattern, Rewriter};
 use pebble_ir::{Op, OpKind, OpState, Value};
@@ -54,7 +55,8 @@ fn no_signed_wrap(state: OpState) -> OpState {
     state.with("overflowFlags", OverflowFlags::NSW)
 }
 
-/// Replaces a `Checked` that cannot trap with the `Plain` that `plain` describes.
+/// Replaces a `Checked` operation that cannot trap with the unchecked `Plain` operation that
+/// `plain` describes.
 fn unchecked<Checked: OpKind, Plain: OpKind>(plain: fn(Value, Value) -> OpState) -> Pattern {
     let name = format!("{}-unchecked", Checked::NAME.replace('.', "-"));
     let pattern = Pattern::new(name, move |op: Checked, rw| {
@@ -101,7 +103,7 @@ fn decide_comparison(cmp: Cmp, rw: &mut Rewriter<'_>) -> MatchResult {
     Ok(())
 }
 
-/// Erases an operation that is there only for a check that cannot fire.
+/// Erases an operation whose results are unused and whose check cannot fail.
 fn erase_idle<K: OpKind>(op: K, rw: &mut Rewriter<'_>) -> MatchResult {
     if rw.results(op).iter().any(|result| rw.is_used(result)) {
         return Err("its result is used".into());
@@ -118,7 +120,7 @@ fn len_of_slice(len: Len, rw: &mut Rewriter<'_>) -> MatchResult {
 }
 
 fn erase_unread_local(local: Local, rw: &mut Rewriter<'_>) -> MatchResult {
-    // A local is looked at again whenever it loses a use, so each look must be short.
+    // The pattern runs again whenever the local loses a use, so each run must be cheap.
     const MOST_STORES: usize = 16;
     let stores: Vec<Op> = rw.users(local.result(rw)).take(MOST_STORES + 1).collect();
     if stores.len() > MOST_STORES || !stores.iter().all(|&user| rw.is::<Store>(user)) {

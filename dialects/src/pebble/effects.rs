@@ -1,4 +1,4 @@
-//! What a program shows to the outside: output and traps.
+//! The observable effects of a program: output and traps.
 
 use pebble_ir::definition::{Effects, EnumStorage, I1, StringAttr};
 use pebble_ir::meaning::{Core, Output, Sort};
@@ -16,7 +16,7 @@ define_enum! {
 }
 
 impl TrapKind {
-    /// The word in a trap's message.
+    /// The name of the kind, as it appears in a trap's message.
     pub fn name(self) -> &'static str {
         TrapKind::DEFINITION.keyword(self.bits()).expect("each case has a keyword")
     }
@@ -39,7 +39,7 @@ define_op! {
 }
 
 define_op! {
-    /// Constant bytes.
+    /// A constant byte string.
     ///
     /// ```mlir
     /// %t = pebble.string "hi"
@@ -58,8 +58,9 @@ define_op! {
 }
 
 define_op! {
-    /// Writes a value and a newline to standard output: an integer in signed decimal, an `i1` as
-    /// `true` or `false`, an `f64` with six decimals (or `nan`, `inf`, `-inf`), a string's bytes.
+    /// Writes a value and a newline to standard output. An integer is printed in signed decimal, an
+    /// `i1` as `true` or `false`, an `f64` with six decimals (or as `nan`, `inf` or `-inf`), and a
+    /// string as its bytes.
     ///
     /// ```mlir
     /// pebble.print %a : i64

@@ -1,4 +1,4 @@
-//! Folds. An operation that may trap folds only where it cannot.
+//! The folds of `pebble`. A checked operation folds only if it is known not to trap.
 
 use pebble_ir::definition::{Folded, Folder};
 use pebble_ir::{Attr, Module, Value};
@@ -29,7 +29,7 @@ fn left(folder: &Folder) -> Option<Folded> {
     Some(folder.input(0).into())
 }
 
-/// `value`, unless it overflows the result.
+/// Folds to the constant `value`, unless it does not fit in the result type.
 fn exact(folder: &Folder, value: i128) -> Option<Folded> {
     Range::of_type(folder, folder.result_type())?.contains(value).then(|| wrapped(folder, value))?
 }

@@ -21,7 +21,7 @@ define_property! {
 }
 
 define_op! {
-    /// An integer. At `i1` it is written `0 : i1` or `1 : i1`.
+    /// An integer constant. An `i1` is written `0 : i1` or `1 : i1`.
     ///
     /// ```mlir
     /// %r = pebble.const -5 : i64
@@ -37,7 +37,7 @@ define_op! {
     }
 }
 
-/// Builds `value`, truncated to the integer type `ty`.
+/// Builds the constant `value`, truncated to the integer type `ty`.
 pub fn constant<'a>(builder: &mut impl Build<'a>, ty: Type, value: i64) -> Value {
     let builder = builder.builder();
     let value = builder.int_attr(ty, value);
@@ -63,7 +63,8 @@ macro_rules! binary {
     };
 }
 
-/// The meaning of an operation that gives `result`, and traps with `kind` where `fails` holds.
+/// The meaning of a checked binary operation: it traps with `kind` if `fails` holds, and otherwise
+/// returns `result`.
 fn checked<'m>(
     m: &Core<'m>,
     kind: TrapKind,
@@ -86,7 +87,7 @@ fn shift<'m>(m: &Core<'m>, result: fn(Term<'m>, Term<'m>) -> Term<'m>) {
 }
 
 binary! {
-    /// The exact sum. Traps `overflow` if it does not fit.
+    /// Adds two signed integers. Traps with `overflow` if the sum does not fit.
     ///
     /// ```mlir
     /// %r = pebble.add %a, %b : i64
@@ -99,7 +100,7 @@ binary! {
 }
 
 binary! {
-    /// The exact difference. Traps `overflow` if it does not fit.
+    /// Subtracts `rhs` from `lhs`. Traps with `overflow` if the signed difference does not fit.
     Sub = "pebble.sub"
     .fold(fold::sub::<false>)
     .interfaces(&[&Checks(&[TrapKind::Overflow])])
@@ -107,7 +108,7 @@ binary! {
 }
 
 binary! {
-    /// The exact product. Traps `overflow` if it does not fit.
+    /// Multiplies two signed integers. Traps with `overflow` if the product does not fit.
     Mul = "pebble.mul"
     .traits(&[Traits::COMMUTATIVE])
     .fold(fold::mul::<false>)
@@ -116,8 +117,8 @@ binary! {
 }
 
 binary! {
-    /// The quotient, rounded toward zero. Traps `div_by_zero` if `rhs` is 0, and `overflow` for the
-    /// minimum over -1.
+    /// Signed division, rounding toward zero. Traps with `div_by_zero` if `rhs` is 0, and with
+    /// `overflow` if the minimum value is divided by -1.
     Div = "pebble.div"
     .fold(fold::div)
     .interfaces(&[&Checks(&[TrapKind::DivByZero, TrapKind::Overflow])])
@@ -125,7 +126,7 @@ binary! {
 }
 
 binary! {
-    /// The remainder, which has the sign of `lhs`. Traps exactly where `pebble.div` does.
+    /// The remainder, which has the sign of `lhs`. Traps in exactly the same cases as `pebble.div`.
     Rem = "pebble.rem"
     .fold(fold::rem)
     .interfaces(&[&Checks(&[TrapKind::DivByZero, TrapKind::Overflow])])
@@ -133,7 +134,7 @@ binary! {
 }
 
 binary! {
-    /// The sum modulo 2^N.
+    /// The sum modulo 2^N, where N is the bit width.
     WrappingAdd = "pebble.wrapping_add"
     .traits(&[Traits::COMMUTATIVE])
     .effects(Effects::None)
@@ -142,7 +143,7 @@ binary! {
 }
 
 binary! {
-    /// The difference modulo 2^N.
+    /// The difference modulo 2^N, where N is the bit width.
     WrappingSub = "pebble.wrapping_sub"
     .effects(Effects::None)
     .fold(fold::sub::<true>)
@@ -150,7 +151,7 @@ binary! {
 }
 
 binary! {
-    /// The product modulo 2^N.
+    /// The product modulo 2^N, where N is the bit width.
     WrappingMul = "pebble.wrapping_mul"
     .traits(&[Traits::COMMUTATIVE])
     .effects(Effects::None)
@@ -159,7 +160,7 @@ binary! {
 }
 
 binary! {
-    /// The bits that are set in both.
+    /// Bitwise and.
     And = "pebble.and"
     .traits(&[Traits::COMMUTATIVE])
     .effects(Effects::None)
@@ -168,7 +169,7 @@ binary! {
 }
 
 binary! {
-    /// The bits that are set in either.
+    /// Bitwise or.
     Or = "pebble.or"
     .traits(&[Traits::COMMUTATIVE])
     .effects(Effects::None)
@@ -177,7 +178,7 @@ binary! {
 }
 
 binary! {
-    /// The bits that are set in exactly one.
+    /// Bitwise exclusive or.
     Xor = "pebble.xor"
     .traits(&[Traits::COMMUTATIVE])
     .effects(Effects::None)
@@ -186,7 +187,8 @@ binary! {
 }
 
 binary! {
-    /// Shifts left, and drops the bits shifted out. Traps `shift` unless 0 <= `rhs` < N.
+    /// Shifts left, dropping the bits that are shifted out. Traps with `shift` unless 0 <= `rhs` <
+    /// N, where N is the bit width.
     Shl = "pebble.shl"
     .fold(fold::shl)
     .interfaces(&[&Checks(&[TrapKind::Shift])])
@@ -194,7 +196,8 @@ binary! {
 }
 
 binary! {
-    /// Shifts right, and copies the sign. Traps `shift` unless 0 <= `rhs` < N.
+    /// Shifts right, filling with the sign bit. Traps with `shift` unless 0 <= `rhs` < N, where N
+    /// is the bit width.
     Shr = "pebble.shr"
     .fold(fold::shr)
     .interfaces(&[&Checks(&[TrapKind::Shift])])
@@ -202,7 +205,7 @@ binary! {
 }
 
 define_op! {
-    /// The negation. Traps `overflow` at the minimum.
+    /// Negates an integer. Traps with `overflow` for the minimum value.
     pub struct Neg = "pebble.neg" {
         operands { input: one(INT) }
         results { result: one(same_as("input")) }
@@ -287,7 +290,7 @@ define_op! {
 }
 
 define_op! {
-    /// The same signed value at another width. Traps `overflow` if it does not fit.
+    /// Converts a signed integer to another width. Traps with `overflow` if the value does not fit.
     ///
     /// ```mlir
     /// %r = pebble.cast %a : i64 to i8

@@ -28,15 +28,16 @@ const SUBSLICE: TypeRule = TypeRule::derived("a slice of the elements", "base", 
 });
 
 define_op! {
-    /// The slot that this operation has in the current call. Each execution gives the same slot,
-    /// and fills it with zeros.
+    /// Returns a ref to a local variable. The operation has one stack slot in each call of the
+    /// function. Every execution returns that same slot, and fills it with zeros.
     ///
     /// ```mlir
     /// %p = pebble.local : !pebble.ref<!pebble.array<4 x i64>>
     /// ```
     pub struct Local = "pebble.local" {
         results { result: one(ANY_REF) }
-        // Its effects stay unknown: in a loop it overwrites what an earlier result points at.
+        // Its effects are left unknown, because in a loop it overwrites the memory that an earlier
+        // result points to.
         .format("attr-dict `:` type($result)")
         .interfaces(&[&Slot::new(zero), &Checks::NONE])
         .meaning(|m| {
@@ -65,7 +66,7 @@ pub fn local<'a>(builder: &mut impl Build<'a>, ty: Type) -> Value {
 }
 
 define_op! {
-    /// The integer or `f64` that a ref points at.
+    /// Reads the integer or `f64` that a ref points to.
     ///
     /// ```mlir
     /// %v = pebble.load %p : i64
@@ -77,7 +78,7 @@ define_op! {
         .format("$address attr-dict `:` type($result)")
         .interfaces(&[&MemoryAccess::LOAD])
         .meaning(|m| {
-            let (address, sort) = (m.operand(0).defined(), m.result_sort());
+            let (address, sort) = (reference(m, 0), m.result_sort());
             let Sort::Bits(width) = sort else {
                 return m.set_result(m.load(address, &sort.into()));
             };
@@ -102,7 +103,7 @@ define_op! {
             if let Sort::Bits(_) = stored.value.sort() {
                 stored.value = stored.value.zext(stored_width(m, 1));
             }
-            m.store(m.operand(1).defined(), stored);
+            m.store(reference(m, 1), stored);
         })
     }
 }
@@ -119,13 +120,13 @@ define_op! {
         .interfaces(&[&Checks::NONE])
         .meaning(|m| {
             let size = m.int(64, pointee_layout(m, CopyValue(m.op()).from(m)).size as i64);
-            m.copy(m.operand(1).defined(), m.operand(0).defined(), size);
+            m.copy(reference(m, 1), reference(m, 0), size);
         })
     }
 }
 
 define_op! {
-    /// A ref to one field of a struct.
+    /// Returns a ref to one field of a struct.
     ///
     /// ```mlir
     /// %f = pebble.field %s[1] : !pebble.ref<!pebble.struct<i8, f64>>
@@ -138,12 +139,15 @@ define_op! {
         .effects(Effects::None)
         .hooks(syntax::parse_field, syntax::print_field)
         .verify(verify_field)
-        .meaning(|m| m.unary(|base| base.offset_by(Field(m.op()).offset(m) as i64)))
+        .meaning(|m| m.unary(|base| {
+            let field = base.offset_by(Field(m.op()).offset(m) as i64);
+            field.poison_if(!(base.in_bounds() & field.in_bounds()))
+        }))
     }
 }
 
 impl Field {
-    /// The bytes from the start of the struct to the field.
+    /// The byte offset of the field within the struct.
     pub fn offset(self, module: &Module) -> u64 {
         let found = find_field(module, module.type_of(self.base(module)), self.index(module));
         found.expect("the verifier has found the field").1
@@ -161,7 +165,8 @@ pub fn field<'a>(builder: &mut impl Build<'a>, base: Value, index: usize) -> Val
     builder.value(Field::new(base, index as i64).result(ty))
 }
 
-/// The type of a ref to a field and the field's offset, given the type of a ref to its struct.
+/// Returns the type of a ref to field `index`, and the field's offset. `base` is the type of a ref
+/// to the struct.
 pub(super) fn find_field(cx: &Context, base: Type, index: i64) -> Result<(Type, u64), String> {
     let found = pointee(cx, base).and_then(|ty| field_of(cx, ty, index.try_into().ok()?));
     found.map(|(ty, offset)| (ref_type(cx, ty), offset)).ok_or_else(|| {
@@ -180,7 +185,8 @@ fn verify_field(module: &Module, op: Op) -> Result<(), Diagnostic> {
 }
 
 define_op! {
-    /// A ref to one element of an array or slice. Traps `bounds` unless 0 <= `index` < length.
+    /// Returns a ref to one element of an array or slice. Traps with `bounds` unless 0 <= `index` <
+    /// length.
     ///
     /// ```mlir
     /// %e = pebble.element %a[%i] : !pebble.ref<!pebble.array<4 x i64>>
@@ -194,14 +200,14 @@ define_op! {
         .meaning(|m| {
             let ((start, length, stride), index) = (elements(m), m.operand(1).defined());
             m.trap_if(index.uge(length), TrapKind::Bounds.name());
-            m.set_result(start.offset_by(index * stride));
+            m.set_result(part(m, start, index * stride));
         })
     }
 }
 
 define_op! {
-    /// The elements from `low` up to `high` of an array or slice, over the same memory. Traps
-    /// `bounds` unless 0 <= `low` <= `high` <= length.
+    /// Returns the slice from `low` up to, but not including, `high` of an array or slice. It
+    /// refers to the same memory. Traps with `bounds` unless 0 <= `low` <= `high` <= length.
     ///
     /// ```mlir
     /// %s = pebble.slice %a[%lo, %hi] : !pebble.ref<!pebble.array<4 x i64>>
@@ -215,7 +221,7 @@ define_op! {
             let (start, length, stride) = elements(m);
             let (low, high) = (m.operand(1).defined(), m.operand(2).defined());
             m.trap_if(low.ugt(high) | high.ugt(length), TrapKind::Bounds.name());
-            m.set_results([start.offset_by(low * stride), high - low]);
+            m.set_results([part(m, start, low * stride), high - low]);
         })
     }
 }
@@ -235,10 +241,11 @@ define_op! {
     }
 }
 
-/// The start, length and stride of the first operand. No length is negative, so one unsigned
-/// comparison with it also rules out a negative index.
+/// Returns the start, length and stride of the first operand. A length is never negative, so one
+/// unsigned comparison with it also rules out a negative index.
 ///
-/// No program makes a slice that is longer than any array, but a check may try one as an argument.
+/// A program cannot create a slice that is longer than the largest array, but the checker may try
+/// one as an argument.
 fn elements<'m>(m: &Core<'m>) -> (Term<'m>, Term<'m>, i64) {
     let ty = m.type_of(Module::operand(m, m.op(), 0));
     let (element, length) = sequence(m, ty).expect("the verifier has found a sequence");
@@ -254,12 +261,34 @@ fn elements<'m>(m: &Core<'m>) -> (Term<'m>, Term<'m>, i64) {
     (base.at(0).defined(), length, stride as i64)
 }
 
+// The checks in the next two functions can fail only for a ref or slice that comes from a caller
+// outside PIR.
+
+/// Returns the ref in the operand at `index`, which must be aligned.
+fn reference<'m>(m: &Core<'m>, index: usize) -> Term<'m> {
+    let (address, layout) =
+        (m.operand(index).defined(), pointee_layout(m, Module::operand(m, m.op(), index)));
+    m.undefined_if(!address.is_aligned(layout.align), "a ref is misaligned");
+    address
+}
+
+/// Returns the address `bytes` bytes after `start`. Both addresses must be in bounds.
+fn part<'m>(m: &Core<'m>, start: Term<'m>, bytes: Term<'m>) -> Term<'m> {
+    let address = start.offset_by(bytes);
+    m.undefined_if(
+        !(start.in_bounds() & address.in_bounds()),
+        "a ref or a slice is outside of its memory",
+    );
+    address
+}
+
 fn pointee_layout(module: &Module, reference: Value) -> Layout {
     let layout = pointee(module, module.type_of(reference)).and_then(|ty| Layout::of(module, ty));
     layout.expect("the verifier has found a ref to a storable type")
 }
 
-/// The bits in memory of the integer that the operand at `index` points at.
+/// Returns the number of bits that the integer behind the ref operand at `index` occupies in
+/// memory.
 fn stored_width(m: &Core<'_>, index: usize) -> u32 {
     8 * pointee_layout(m, Module::operand(m, m.op(), index)).size as u32
 }

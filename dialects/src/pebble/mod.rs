@@ -1,8 +1,8 @@
 //! The `pebble` dialect, or PIR: checked arithmetic, traps, locals, aggregates and output.
 //!
 //! A program whose only arithmetic is `pebble.*` has no undefined behavior and no poison: it
-//! returns, traps or runs for ever. Poison from another dialect is undefined behavior for an
-//! operation that can trap or print, and as the ref of one that touches memory.
+//! returns, traps or runs forever. Other dialects can produce poison. It is undefined behavior to
+//! pass poison to an operation that can trap or print, or to use it as the ref of a memory access.
 //!
 //! ```
 //! use pebble_dialects::{all, func, pebble};
@@ -47,8 +47,8 @@ macro_rules! definitions {
     ($($op:ident)*) => { &[$($op::DEFINITION),*] };
 }
 
-/// The `pebble` dialect. Its canonicalizations make `arith` operations, so register
-/// [`arith`](crate::arith) with it.
+/// The `pebble` dialect. Its canonicalizations create `arith` operations, so register
+/// [`arith`](crate::arith) too.
 pub static DIALECT: Dialect = Dialect::new("pebble")
     .function_scoped()
     .cacheable_syntax()

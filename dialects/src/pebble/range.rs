@@ -1,7 +1,7 @@
-//! Bounds on integers, which show that some checks cannot fire.
+//! A range analysis on integers, which shows that some run-time checks cannot fail.
 //!
-//! A bound holds of every value that is not poison, wherever the value is used. It comes from
-//! looking a fixed number of operations back, so each query takes constant time.
+//! A range is valid at every use of the value, unless the value is poison. It is computed by
+//! following the use-def chain to a fixed depth, so each query takes constant time.
 
 use pebble_ir::definition::Effects;
 use pebble_ir::{Context, Module, Op, OpKind, Type, Value, define_interface};
@@ -19,23 +19,25 @@ pub(super) struct Range {
     pub(super) high: i128,
 }
 
-/// The interface of an operation that has effects, and traps in no other ways than these.
+/// An interface for operations with side effects. It lists the only kinds of trap that the
+/// operation can raise.
 #[derive(Clone, Copy, Debug)]
 pub struct Checks(pub &'static [TrapKind]);
 define_interface!(Checks);
 
 impl Checks {
-    /// It never traps.
+    /// For an operation that never traps.
     pub const NONE: Checks = Checks(&[]);
 }
 
-/// Whether `op` may trap with `kind`. It says no only if that is certain, as for the
-/// `div_by_zero` of `x / 2` or the `shift` of `x << (y & 63)`, or if `op` has no such check.
+/// Whether `op` may trap with `kind`. Returns false only if `op` has no such check, or if the check
+/// certainly passes. Examples are the `div_by_zero` check of `x / 2` and the `shift` check of
+/// `x << (y & 63)`.
 pub fn can_trap(module: &Module, op: impl Into<Op>, kind: TrapKind) -> bool {
     let op = op.into();
     match module.interface::<Checks>(op) {
         Some(checks) => checks.0.contains(&kind) && cannot_trap(module, op, kind) != Some(true),
-        // A call, for one, may trap in any way.
+        // Any other operation with side effects, such as a call, may raise any trap.
         None => !matches!(module.definition(op).effects, Effects::None | Effects::Reads),
     }
 }
@@ -80,13 +82,13 @@ impl Range {
         Range::looking_back(module, value, DEEPEST)
     }
 
-    /// Every value of `ty`.
+    /// The range of all values of `ty`.
     pub(super) fn of_type(cx: &Context, ty: Type) -> Option<Range> {
         let half = 1 << (cx.int_width(ty).filter(|width| (1..=64).contains(width))? - 1);
         Some(Range { low: -half, high: half - 1 })
     }
 
-    /// The amounts that a `ty` may be shifted by.
+    /// The range of valid shift amounts for `ty`.
     pub(super) fn of_shifts(cx: &Context, ty: Type) -> Option<Range> {
         Some(Range { low: 0, high: i128::from(cx.int_width(ty)?) - 1 })
     }
@@ -103,7 +105,8 @@ impl Range {
         self.low <= other.low && other.high <= self.high
     }
 
-    /// The bounds of a function that is monotonic in each argument while the other is fixed.
+    /// Returns the range of `apply` over two ranges, by evaluating it at the four corners. `apply`
+    /// must be monotonic in each argument while the other is fixed.
     fn corners(self, other: Range, apply: fn(i128, i128) -> i128) -> Range {
         let [a, b] = [self.low, self.high].map(|left| apply(left, other.low));
         let [c, d] = [self.low, self.high].map(|left| apply(left, other.high));
@@ -120,8 +123,8 @@ impl Range {
         Some(exact.filter(|&exact| whole.covers(exact)).unwrap_or(whole))
     }
 
-    /// The bounds that the result of `op` would have at unlimited width. It knows the `arith`
-    /// forms too, since an operation whose checks are removed becomes one.
+    /// Returns the range that the result of `op` would have at unlimited width. It also handles
+    /// `arith` operations, since canonicalization turns checked operations into those.
     fn before_wrapping(module: &Module, op: Op, depth: u32) -> Option<Range> {
         let operand = |index| Range::looking_back(module, module.operand(op, index), depth);
         let corners = |apply| Some(operand(0)?.corners(operand(1)?, apply));

@@ -1,4 +1,4 @@
-//! The syntax that an assembly format cannot say.
+//! The syntax that an assembly format cannot express.
 
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Parsed};
 use pebble_ir::{Module, Op, OpKind, Type};

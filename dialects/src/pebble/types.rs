@@ -1,11 +1,11 @@
-//! The dialect's types, and how the storable ones lie in memory.
+//! The dialect's types, and the memory layout of the storable ones.
 
 use pebble_ir::definition::{ParamKind, TypeDef, TypeRule};
 use pebble_ir::interfaces::ResultRule;
 use pebble_ir::meaning::{Shape, Shapes, Sort};
 use pebble_ir::{Context, Param, Type, TypeKind};
 
-/// No type is larger, so no offset can overflow.
+/// The largest size of a type, in bytes. The limit ensures that no offset overflows.
 pub(super) const MAX_SIZE: u64 = 1 << 40;
 
 const BORROWED: ResultRule =
@@ -18,21 +18,21 @@ pub(super) static REF: TypeDef = TypeDef::new("pebble.ref")
 
 #[expect(deprecated, reason = "programs may still read `is_borrowed`")]
 pub(super) static SLICE: TypeDef = TypeDef::new("pebble.slice")
-    .doc("`!pebble.slice<T>` points at a run of storable `T`s and knows its length. It cannot be stored, or returned from a function.")
+    .doc("`!pebble.slice<T>` is a pointer to consecutive storable `T`s, with their number. It cannot be stored, or returned from a function.")
     .params(&[("element", ParamKind::Type)]).borrowed().interfaces(&[&BORROWED]).verify(verify_parts).meaning(pointer_and_length);
 
 pub(super) static STR: TypeDef = TypeDef::new("pebble.str")
-    .doc("Constant bytes. It may be passed and returned, but not stored.")
+    .doc("A constant byte string. It may be passed and returned, but not stored.")
     .meaning(pointer_and_length);
 
 pub(super) static ARRAY: TypeDef = TypeDef::new("pebble.array")
-    .doc("`!pebble.array<4 x T>` is four storable `T`s. It lives only in memory.")
+    .doc("`!pebble.array<4 x T>` is an array of four storable `T`s. It exists only in memory.")
     .params(&[("length", ParamKind::Int), ("element", ParamKind::Type)])
     .format("`<` $length `x` $element `>`")
     .verify(|cx, params| verify_aggregate(cx, &ARRAY, params));
 
 pub(super) static STRUCT: TypeDef = TypeDef::new("pebble.struct")
-    .doc("`!pebble.struct<T, U>` is a storable `T`, then a storable `U`. It lives only in memory.")
+    .doc("`!pebble.struct<T, U>` has two fields, of the storable types `T` and `U`. It exists only in memory.")
     .params(&[("fields", ParamKind::Types)])
     .verify(|cx, params| verify_aggregate(cx, &STRUCT, params));
 
@@ -65,7 +65,7 @@ pub fn struct_type(cx: &Context, fields: &[Type]) -> Type {
     cx.dialect_type(&STRUCT, &fields.iter().copied().map(Param::Type).collect::<Vec<_>>())
 }
 
-/// One of the dialect's types, taken apart.
+/// One of the dialect's types, with its parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PirType {
@@ -77,12 +77,12 @@ pub enum PirType {
     Str,
     /// `!pebble.array<N x T>`.
     Array(u64, Type),
-    /// `!pebble.struct<...>`, whose fields [`field_of`] gives.
+    /// `!pebble.struct<...>`. Use [`field_of`] to get its fields.
     Struct,
 }
 
 impl PirType {
-    /// Takes `ty` apart, if it is of this dialect.
+    /// Returns the kind and parameters of `ty`, if it belongs to this dialect.
     pub fn of(cx: &Context, ty: Type) -> Option<PirType> {
         let TypeKind::Dialect(definition, params) = cx.type_kind(ty) else { return None };
         Some(match **params {
@@ -106,7 +106,8 @@ pub fn pointee(cx: &Context, ty: Type) -> Option<Type> {
     }
 }
 
-/// The element type of a slice or of a ref to an array, and the array's length.
+/// Returns the element type of a slice or of a ref to an array. For an array, also returns its
+/// length.
 pub fn sequence(cx: &Context, ty: Type) -> Option<(Type, Option<u64>)> {
     match (PirType::of(cx, ty)?, pointee(cx, ty).and_then(|pointee| PirType::of(cx, pointee))) {
         (PirType::Slice(element), _) => Some((element, None)),
@@ -122,10 +123,10 @@ pub fn field_of(cx: &Context, ty: Type, index: usize) -> Option<(Type, u64)> {
     Some((last, Layout::packed(cx, fields)?.size - Layout::of(cx, last)?.size))
 }
 
-/// The bytes that a storable type takes, which are the same on every target.
+/// The size and alignment of a storable type, in bytes. They are the same on every target.
 ///
-/// An integer takes the least of 1, 2, 4 and 8 bytes that holds it. Each scalar is aligned to its
-/// size, and fields keep their order.
+/// An integer takes 1, 2, 4 or 8 bytes, whichever is the smallest that fits it. Each scalar is
+/// aligned to its size, and fields keep their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Layout {

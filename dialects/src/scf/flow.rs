@@ -1,4 +1,4 @@
-//! Where control and values go within each operation.
+//! The control flow and data flow between the regions of each operation.
 
 use pebble_ir::interfaces::{Extension, Flows, RegionFlow, Target};
 use pebble_ir::{Module, Op, OpKind};
@@ -55,7 +55,8 @@ pub(super) const EXECUTE_REGION: RegionFlow =
     })
     .extension(YIELDED);
 
-/// Another terminator, such as `llvm.unreachable`, leads nowhere.
+/// Returns the flows from `exit` to `targets`. A terminator other than `scf.yield`, such as
+/// `llvm.unreachable`, has none.
 fn yielded(module: &Module, exit: Op, targets: &[Target]) -> Flows {
     let targets = targets.iter().filter(|_| module.is::<Yield>(exit));
     targets.map(|&target| (target, 0..module.operands(exit).len())).collect()

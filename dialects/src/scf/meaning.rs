@@ -1,4 +1,4 @@
-//! What the operations with regions do.
+//! The meanings of the `scf` operations that have regions.
 
 use pebble_ir::Int;
 use pebble_ir::meaning::{Core, Label, Sort, Term, Val};
@@ -41,9 +41,9 @@ pub(super) fn parallel(m: &Core<'_>) {
     m.set_results(nest.iter().rfold(carried, |carried, counting| counting.finish(m, &carried)));
 }
 
-/// A loop with a counter, whose body is being translated.
+/// A counted loop whose body is being translated.
 pub(crate) struct Counting<'m> {
-    /// The counter and the carried values, as the body sees them.
+    /// The values of the counter and of the loop-carried variables inside the body.
     pub(crate) state: Vec<Val<'m>>,
     step: Term<'m>,
     is_unsigned: bool,
@@ -52,8 +52,9 @@ pub(crate) struct Counting<'m> {
 }
 
 impl<'m> Counting<'m> {
-    /// Like [`start`](Self::start), for a parallel loop. It runs in order and sees no race, so its bound is
-    /// hidden from a check, which then cannot prove that any loop may be made parallel.
+    /// Like [`start`](Self::start), for a parallel loop. The model runs the iterations in order and
+    /// detects no races. The upper bound is therefore hidden from the checker, which would
+    /// otherwise prove that any loop may be made parallel.
     pub(crate) fn in_any_order(
         m: &Core<'m>,
         [first, bound, step]: [Val<'m>; 3],
@@ -63,7 +64,8 @@ impl<'m> Counting<'m> {
         Counting::start(m, [first, bound.into(), step], false, inits)
     }
 
-    /// Enters a loop with this lower bound, upper bound and step, and goes on in its body.
+    /// Emits the header of a loop whose `range` is the lower bound, the upper bound and the step.
+    /// Translation continues in the body.
     pub(crate) fn start(
         m: &Core<'m>,
         range: [Val<'m>; 3],
@@ -86,7 +88,8 @@ impl<'m> Counting<'m> {
         Counting { state, step, is_unsigned, test, done }
     }
 
-    /// Ends the body with the next carried values, and goes on after the loop with the last ones.
+    /// Ends the body, passing `carried` to the next iteration. Translation continues after the
+    /// loop. Returns the final loop-carried values.
     pub(crate) fn finish(&self, m: &Core<'m>, carried: &[Val<'m>]) -> Vec<Val<'m>> {
         let (counter, step) = (self.state[0].scalar().value, self.step);
         let wraps = if self.is_unsigned {

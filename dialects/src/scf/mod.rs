@@ -1,7 +1,7 @@
 //! The `scf` dialect: loops and conditionals whose bodies are regions.
 //!
-//! Each operation with regions has a `build` that makes it with empty blocks, for the caller to
-//! fill and end with a [`Yield`] or [`Condition`].
+//! Each operation with regions has a `build` function that creates it with empty blocks. The caller
+//! fills each block and ends it with a [`Yield`] or a [`Condition`].
 //!
 //! ```
 //! use pebble_dialects::{all, func, scf};

@@ -9,9 +9,9 @@ use pebble_ir::{Block, Builder, Module, OpKind, Region, Traits, Type, Value, def
 use super::{flow, meaning, simplify, syntax, verify};
 
 define_op! {
-    /// Runs the first region if the condition is true, and the second if not. The results are
-    /// what that region yields; without results, the second may be left out. A poison condition
-    /// is undefined behavior.
+    /// Runs the first region if the condition is true, and the second otherwise. The results are
+    /// the values yielded by the region that ran. If there are no results, the `else` region may be
+    /// omitted. A poison condition is undefined behavior.
     ///
     /// ```mlir
     /// %r = scf.if %c -> (i32) {
@@ -41,7 +41,7 @@ define_op! {
 }
 
 impl If {
-    /// Builds one, and gives it with its empty `then` and `else` blocks.
+    /// Builds an `scf.if`, and returns it with its empty `then` and `else` blocks.
     pub fn build(
         builder: &mut Builder<'_>,
         condition: Value,
@@ -68,13 +68,14 @@ const COUNTER: TypeRule = TypeRule::new("signless integer or index", |cx, ty| {
 });
 
 define_op! {
-    /// Runs its body for each counter from the lower bound, by the step, while it is less than
-    /// the upper bound. The comparison is signed unless the loop says `unsigned`. The body takes
-    /// the counter and the carried values, and yields the next carried values; the last are the
-    /// results.
+    /// A counted loop. The counter (induction variable) starts at the lower bound and increases by
+    /// the step, and the body runs while the counter is less than the upper bound. The comparison
+    /// is signed unless the loop is marked `unsigned`. The body takes the counter and the
+    /// loop-carried values, and yields the loop-carried values of the next iteration. Their final
+    /// values are the results.
     ///
-    /// It is undefined behavior if a bound or the step is poison, if the step is not positive,
-    /// or if the counter would wrap. So the loop ends if its body does.
+    /// The behavior is undefined if a bound or the step is poison, if the step is not positive, or
+    /// if the counter would wrap. The loop therefore terminates if its body does.
     ///
     /// ```mlir
     /// %total = scf.for %i = %from to %to step %one iter_args(%sum = %zero) -> (i32) : i32 {
@@ -103,8 +104,8 @@ define_op! {
 }
 
 impl For {
-    /// Builds a signed loop, and gives it with its empty body. The arguments of that are the
-    /// counter and then the carried values, which start as `inits`.
+    /// Builds a signed loop, and returns it with its empty body. The body's arguments are the
+    /// counter and then the loop-carried values, which start as `inits`.
     pub fn build(
         builder: &mut Builder<'_>,
         lower_bound: Value,
@@ -123,23 +124,24 @@ impl For {
         only_block(module, self.region(module))
     }
 
-    /// The counter, as the body sees it.
+    /// The block argument that holds the counter.
     pub fn counter(self, module: &Module) -> Value {
         module.arguments(self.body(module))[0]
     }
 
-    /// The carried values, as the body sees them.
+    /// The block arguments that hold the loop-carried values.
     pub fn carried(self, module: &Module) -> &[Value] {
         &module.arguments(self.body(module))[1..]
     }
 }
 
 define_op! {
-    /// Runs its two regions in turn. The first takes the initial values and ends with
-    /// `scf.condition`, which passes its values to the second or makes them the results. The
-    /// second yields the next arguments of the first.
+    /// A general loop that runs its two regions alternately. The first region takes the initial
+    /// values and ends with `scf.condition`, which either passes its values to the second region or
+    /// exits the loop with them as the results. The second region yields the arguments for the next
+    /// run of the first.
     ///
-    /// It may never end, so it stays even if its results are unused.
+    /// The loop may not terminate, so it is kept even if its results are unused.
     ///
     /// ```mlir
     /// %r = scf.while (%n = %start) : (i32) -> i32 {
@@ -164,8 +166,8 @@ define_op! {
 }
 
 impl While {
-    /// Builds one, and gives it with its two empty blocks. The arguments of the first have the
-    /// types of `inits`, and those of the second the types `results`.
+    /// Builds an `scf.while`, and returns it with its two empty blocks. The first block's arguments
+    /// have the types of `inits`, and the second block's have the types in `results`.
     pub fn build(
         builder: &mut Builder<'_>,
         inits: &[Value],
@@ -186,7 +188,7 @@ impl While {
         only_block(module, self.after(module))
     }
 
-    /// The operation that ends its first block.
+    /// The `scf.condition` that ends the first block.
     pub fn condition(self, module: &Module) -> Condition {
         let last = module.last_op(self.before_block(module)).and_then(|op| module.cast(op));
         last.expect("the first region of a valid 'scf.while' ends with 'scf.condition'")
@@ -194,9 +196,9 @@ impl While {
 }
 
 define_op! {
-    /// Runs the region of the case that equals its operand, or else the default. The results are
-    /// what that region yields. The operand is compared as a signed 64-bit number, and poison
-    /// there is undefined behavior.
+    /// Runs the region of the case that equals the operand, or the default region if no case does.
+    /// The results are the values yielded by the region that ran. The operand is compared as a
+    /// signed 64-bit number. A poison operand is undefined behavior.
     ///
     /// ```mlir
     /// %r = scf.index_switch %i -> i32
@@ -222,7 +224,8 @@ define_op! {
 }
 
 impl IndexSwitch {
-    /// Builds one, and gives it with its empty blocks: the default, and then one for each case.
+    /// Builds an `scf.index_switch`, and returns it with its empty blocks: the default block, and
+    /// then one for each case.
     pub fn build(
         builder: &mut Builder<'_>,
         flag: Value,
@@ -241,9 +244,9 @@ impl IndexSwitch {
 }
 
 define_op! {
-    /// Runs its region once, and gives what that yields. The region may have many blocks, so it
-    /// can hold branches where only one block is allowed. `no_inline` keeps `--canonicalize`
-    /// from dissolving it.
+    /// Runs its region once, and returns the values that the region yields. The region may have
+    /// many blocks, so this operation can hold branches where only one block is allowed.
+    /// `no_inline` prevents `--canonicalize` from inlining the region.
     ///
     /// ```mlir
     /// %r = scf.execute_region -> i32 {
@@ -265,7 +268,7 @@ define_op! {
 }
 
 impl ExecuteRegion {
-    /// Builds one, and gives it with its empty entry block.
+    /// Builds an `scf.execute_region`, and returns it with its empty entry block.
     pub fn build(builder: &mut Builder<'_>, results: &[Type]) -> (ExecuteRegion, Block) {
         let op = ExecuteRegion::assume(builder.create(ExecuteRegion::new().results(results)));
         (op, add_block(builder, op.region(builder), &[]))
@@ -273,8 +276,9 @@ impl ExecuteRegion {
 }
 
 define_op! {
-    /// Ends a region, handing values to the operation around it. One without operands may be left
-    /// out at the end of an `scf.if`, an `scf.for` or the default of an `scf.index_switch`.
+    /// Ends a region and passes values to the parent operation. An `scf.yield` without operands may
+    /// be omitted at the end of an `scf.if`, an `scf.for` or the default region of an
+    /// `scf.index_switch`.
     ///
     /// ```mlir
     /// scf.yield %a, %b : i32, i1
@@ -290,9 +294,9 @@ define_op! {
 }
 
 define_op! {
-    /// Ends the first region of an `scf.while`. If the condition is true, its values go to the
-    /// second region; if not, they are the loop's results. A poison condition is undefined
-    /// behavior.
+    /// Ends the first region of an `scf.while`. If the condition is true, the other operands are
+    /// passed to the second region. Otherwise they become the loop's results. A poison condition is
+    /// undefined behavior.
     ///
     /// ```mlir
     /// scf.condition(%more) %n : i32

@@ -1,4 +1,4 @@
-//! `scf.parallel`, and the operations that combine what its iterations give.
+//! `scf.parallel`, and the operations for its reductions.
 
 use pebble_ir::definition::{ANY_TYPE, Effects, I32ArrayAttr, INDEX, RegionShape};
 use pebble_ir::interfaces::Loop;
@@ -8,12 +8,13 @@ use super::ops::{add_block, only_block, types_of};
 use super::{meaning, syntax, verify};
 
 define_op! {
-    /// Runs its body once for each tuple of counters, in any order. Each counter goes as that of a
-    /// signed [`For`](super::For) does. The body ends with `scf.reduce`, which combines one value
-    /// of each iteration with each initial value to give the results.
+    /// Runs its body once for each tuple of counter values, in any order. Each counter takes the
+    /// same values as in a signed `scf.for`. The body ends with `scf.reduce`. Each result is the
+    /// reduction of an initial value and one value from every iteration.
     ///
-    /// The iterations must not race. That is not checked: they run in order, with the last
-    /// counter changing fastest, and a check is unknown if it rests on another order of a reduction.
+    /// The iterations must not race, but this is not checked: Pebble runs them in order, with the
+    /// last counter changing fastest. A check reports unknown if its answer depends on performing a
+    /// reduction in another order.
     ///
     /// ```mlir
     /// %total = scf.parallel (%i) = (%from) to (%to) step (%one) init (%zero) -> index {
@@ -43,12 +44,13 @@ define_op! {
 }
 
 impl Parallel {
-    /// What its meaning [permits](pebble_ir::meaning::Core::permit). An operation that is lowered
-    /// to it must permit the same.
+    /// The name under which the meaning of this operation
+    /// [permits](pebble_ir::meaning::Core::permit) any order of iterations. An operation that is
+    /// lowered to `scf.parallel` must permit the same name.
     pub const ANY_ORDER: &str = "parallel";
 
-    /// Builds one, and gives it with its empty body, whose arguments are the counters. End that
-    /// with [`Reduce::build`].
+    /// Builds an `scf.parallel`, and returns it with its empty body, whose arguments are the
+    /// counters. End the body with [`Reduce::build`].
     pub fn build(
         builder: &mut Builder<'_>,
         lower_bounds: &[Value],
@@ -67,7 +69,7 @@ impl Parallel {
         only_block(module, self.region(module))
     }
 
-    /// The counters, as the body sees them.
+    /// The block arguments that hold the counters.
     pub fn counters(self, module: &Module) -> &[Value] {
         module.arguments(self.body(module))
     }
@@ -78,7 +80,7 @@ impl Parallel {
         bounds.zip(self.steps(module)).map(|((&from, &to), &step)| [from, to, step]).collect()
     }
 
-    /// The operation that ends its body.
+    /// The `scf.reduce` that ends the body.
     pub fn reduce(self, module: &Module) -> Reduce {
         let last = module.last_op(self.body(module)).and_then(|op| module.cast(op));
         last.expect("the body of a valid 'scf.parallel' ends with 'scf.reduce'")
@@ -86,8 +88,8 @@ impl Parallel {
 }
 
 define_op! {
-    /// Ends the body of an `scf.parallel`. It has a region for each value, which combines the
-    /// result so far with that value. One without values may be left out.
+    /// Ends the body of an `scf.parallel`. It has one region for each operand, which combines the
+    /// partial result with that operand. An `scf.reduce` without operands may be omitted.
     pub struct Reduce = "scf.reduce" {
         operands { values: many(ANY_TYPE) }
         regions { reductions: many(RegionShape::OneBlock) }
@@ -101,8 +103,8 @@ define_op! {
 }
 
 impl Reduce {
-    /// Builds one, and gives it with an empty block for each value. The arguments of that are the
-    /// result so far and the value. End it with a [`ReduceReturn`].
+    /// Builds an `scf.reduce`, and returns it with an empty block for each value. A block's
+    /// arguments are the partial result and the value. End each block with a [`ReduceReturn`].
     pub fn build(builder: &mut Builder<'_>, values: &[Value]) -> (Reduce, Vec<Block>) {
         let (mut state, mut blocks) = (Reduce::new(values), Vec::new());
         for ty in types_of(builder, values) {

@@ -1,4 +1,4 @@
-//! The custom forms of the operations with regions.
+//! The custom syntax of the operations with regions.
 
 use pebble_ir::text::{Argument, OpDraft, OpParser, OpPrinter, Operand, Parsed, RegionStyle};
 use pebble_ir::{Attr, Module, Op, OpKind, Region, Type, Value};
@@ -220,14 +220,14 @@ pub(super) fn print_execute_region(p: &mut OpPrinter<'_>, module: &Module, op: O
     p.attr_dict(op.op(), &["no_inline"]);
 }
 
-/// A region whose `scf.yield` may be left out.
+/// Parses a region whose `scf.yield` may be omitted.
 fn yielding_region(p: &mut OpParser<'_>, arguments: &[Argument]) -> Parsed<Region> {
     let region = p.region(arguments)?;
     p.ensure_terminator(region, Yield::DEFINITION);
     Ok(region)
 }
 
-/// `%argument = %value`.
+/// Parses `%argument = %value`.
 pub(crate) fn assignment(p: &mut OpParser<'_>) -> Parsed<(Operand, Operand)> {
     let argument = p.operand()?;
     p.expect("=")?;
@@ -263,7 +263,7 @@ pub(crate) fn print_assignments(
     }
 }
 
-/// ` -> (T, U)`, with parentheses even around one type.
+/// Prints ` -> (T, U)`, with parentheses even around a single type.
 pub(crate) fn print_results(p: &mut OpPrinter<'_>, module: &Module, op: Op) {
     if !module.results(op).is_empty() {
         p.text(" -> (");

@@ -1,4 +1,5 @@
-//! Checks that values fit wherever control takes them between the regions of an operation.
+//! The verifiers of `scf`. They mainly check that types match along every control-flow edge between
+//! an operation and its regions.
 
 use std::collections::HashSet;
 

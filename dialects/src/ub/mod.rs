@@ -1,4 +1,4 @@
-//! The `ub` dialect: poison as a constant, and code that never runs.
+//! The `ub` dialect: a poison constant, and a terminator for unreachable code.
 
 use pebble_conversion::Pattern;
 use pebble_ir::definition::Attachment;
@@ -12,7 +12,7 @@ use pebble_ir::{
 /// The `ub` dialect.
 pub static DIALECT: Dialect = Dialect::new("ub")
     .function_scoped()
-    .doc("Poison: the result of an operation that went wrong, harmless until it is relied on.")
+    .doc("Poison: the result of an invalid operation, which is harmless until it is relied on.")
     .ops(&[Poison::DEFINITION, Unreachable::DEFINITION])
     .attributes(&[&POISON])
     .constant(|builder, value, ty| is_poison(builder, value).then(|| poison(builder, ty)))
@@ -43,7 +43,7 @@ define_op! {
 }
 
 define_op! {
-    /// Ends a block that control never gets to the end of: to run it is undefined behavior.
+    /// A terminator that must never be reached. Executing it is undefined behavior.
     ///
     /// ```mlir
     /// ub.unreachable

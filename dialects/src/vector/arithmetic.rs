@@ -13,8 +13,8 @@ const FLOATS: TypeRule = TypeRule::new("a vector of floats", |cx, ty| {
 });
 
 define_op! {
-    /// `lhs * rhs + acc` in each lane. As for `llvm.intr.fmuladd`, which it is lowered to, the
-    /// product may be rounded or not. The interpreter does not round it.
+    /// Computes `lhs * rhs + acc` in each lane. It is lowered to `llvm.intr.fmuladd`, so the
+    /// product may or may not be rounded. The interpreter does not round it.
     ///
     /// ```mlir
     /// %r = vector.fma %a, %b, %c : vector<8xf32>
@@ -29,7 +29,8 @@ define_op! {
 }
 
 define_enum! {
-    /// How a reduction combines two lanes: as the `arith` operation of that name does.
+    /// How a reduction combines two lanes. Each kind behaves like the corresponding `arith`
+    /// operation.
     pub enum CombiningKind: EnumStorage::Attribute("vector.kind") => {
         Add = 0 "add", Mul = 1 "mul", MinUI = 2 "minui", MinSI = 3 "minsi", MinNumF = 4 "minnumf",
         MaxUI = 5 "maxui", MaxSI = 6 "maxsi", MaxNumF = 7 "maxnumf", And = 8 "and", Or = 9 "or",
@@ -38,7 +39,7 @@ define_enum! {
 }
 
 impl CombiningKind {
-    /// Whether it can combine integers, if `is_float` does not hold, or else floats.
+    /// Whether the kind applies to floats (if `is_float`) or to integers (otherwise).
     fn takes(self, is_float: bool) -> bool {
         use CombiningKind::*;
         matches!(self, Add | Mul)
@@ -63,7 +64,7 @@ impl CombiningKind {
         }
     }
 
-    /// Sets the result to `lanes` combined from left to right, each step under `flags`.
+    /// Sets the result to `lanes` combined from left to right, applying `flags` at each step.
     pub(crate) fn reduce<'m>(
         self,
         m: &Core<'m>,
@@ -86,10 +87,12 @@ impl CombiningKind {
 }
 
 define_op! {
-    /// Combines the lanes, and `acc` if there is one. It is poison if any of them is.
+    /// Reduces the lanes of a vector, and the optional accumulator `acc`, to one value. The result
+    /// is poison if any lane or `acc` is.
     ///
-    /// A sum or product of floats goes from left to right, starting at `acc`. Without that, it starts
-    /// at 1 or at a zero of either sign. An extremum takes `acc` last.
+    /// A float sum or product is computed from left to right, starting with `acc`. Without `acc`, a
+    /// product starts with 1, and a sum with a zero of either sign. A minimum or maximum combines
+    /// `acc` last.
     ///
     /// ```mlir
     /// %sum = vector.reduction <add>, %v, %so_far : vector<8xf32> into f32
@@ -133,7 +136,8 @@ fn reduction(m: &Core<'_>) {
     let (kind, mut lanes) = (op.kind(m), m.operand(0).scalars().to_vec());
     let acc = op.acc(m).map(|acc| m.value(acc).scalar());
     match (kind, sort) {
-        // MLIR's lowering starts a sum at +0, and its canonicalization as if at -0.
+        // MLIR's lowering starts a sum at +0, while its canonicalization behaves as if it started
+        // at -0.
         (CombiningKind::Add, Sort::Float(_)) => {
             let zero = m.int(1, 0).unsigned_to_float(sort);
             let either = || m.choose(1, m.bool(true)).select(-zero, zero).into();
@@ -142,7 +146,8 @@ fn reduction(m: &Core<'_>) {
         (CombiningKind::Mul, Sort::Float(_)) => {
             lanes.insert(0, acc.unwrap_or_else(|| m.int(1, 1).unsigned_to_float(sort).into()));
         }
-        // The lowering reduces the lanes with the flags, and only then takes `acc`.
+        // The lowering first reduces the lanes under the flags, and then combines the result with
+        // `acc`.
         (_, Sort::Float(_)) if let Some(acc) = acc => {
             let extremum = kind.combine_all(arith::fast_math(m), &lanes);
             let permit = |extremum, flag| m.permitted(flag, extremum);

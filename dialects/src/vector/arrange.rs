@@ -1,4 +1,4 @@
-//! Making vectors from scalars, and from the lanes or bits of other vectors.
+//! Operations that build vectors from scalars, or from the lanes or bits of other vectors.
 
 use pebble_ir::definition::{ANY_TYPE, Effects, I64ArrayAttr, TypeRule};
 use pebble_ir::meaning::{Core, Shape};
@@ -13,7 +13,8 @@ use super::types::{
 };
 
 define_op! {
-    /// Repeats a scalar or a vector along new leading dimensions, and along its own of size 1.
+    /// Repeats a scalar or a vector along new leading dimensions, and along the source's dimensions
+    /// of size 1.
     ///
     /// ```mlir
     /// %r = vector.broadcast %row : vector<4xf32> to vector<2x4xf32>
@@ -36,7 +37,7 @@ pub(super) fn check_broadcast(cx: &Context, from: Type, to: Type) -> Result<(), 
     let (source, result) = (dimensions(cx, from), dimensions(cx, to));
     let mut pairs = source.iter().rev().zip(result.iter().rev());
     if lane_type(cx, from) != cx.element_type(to) {
-        Err("expects its source and its result to have one element type")
+        Err("expects its source and its result to have the same element type")
     } else if source.len() > result.len() {
         Err("has a source of a higher rank than its result")
     } else if !pairs.all(|(from, to)| from == to || *from == Dimension::Fixed(1)) {
@@ -56,7 +57,7 @@ fn broadcast(m: &Core<'_>) {
 }
 
 define_op! {
-    /// The vector whose lanes are the operands.
+    /// Builds a vector whose lanes are the operands.
     ///
     /// ```mlir
     /// %r = vector.from_elements %a, %b : vector<2xf32>
@@ -81,7 +82,7 @@ const INDICES: TypeRule = TypeRule::new("a vector of index of one dimension", |c
 });
 
 define_op! {
-    /// The vector of 0, 1, 2 and so on.
+    /// Returns the vector `[0, 1, 2, ...]`.
     ///
     /// ```mlir
     /// %r = vector.step : vector<4xindex>
@@ -98,8 +99,8 @@ define_op! {
 }
 
 define_op! {
-    /// What `mask` picks from `first` and `second` end to end, along their leading dimension. -1
-    /// picks poison.
+    /// Concatenates `first` and `second` along their leading dimension, and selects the entries
+    /// that `mask` lists. An index of -1 gives poison.
     ///
     /// ```mlir
     /// %r = vector.shuffle %a, %b [0, 4, -1] : vector<2xf32>, vector<3xf32>
@@ -119,20 +120,21 @@ define_op! {
 }
 
 impl Shuffle {
-    /// The type of the result, for a first operand of type `first` and a mask of this length.
+    /// Returns the result type for a first operand of type `first` and a mask of `length` entries.
     pub fn result_type(cx: &Context, first: Type, length: usize) -> Type {
         let rest = dimensions(cx, first).iter().skip(1).copied();
         let shape = [Dimension::Fixed(length as u64)].into_iter().chain(rest).collect();
         cx.intern_type(TypeKind::Vector(shape, cx.element_type(first)))
     }
 
-    /// The leading dimension of each operand, which is 1 if they have none.
+    /// Returns the size of each operand's leading dimension, or 1 for rank 0.
     pub fn lengths(self, module: &Module) -> [u64; 2] {
         let length = |operand| dimensions_of(module, operand).first().map_or(1, |&it| size(it));
         [self.first(module), self.second(module)].map(length)
     }
 
-    /// The operand and the subscript in it that an entry of the mask picks, unless that is poison.
+    /// Returns the operand, and the subscript in it, that a mask `entry` selects. Returns `None`
+    /// for poison.
     pub fn source_of(self, module: &Module, entry: i64) -> Option<(usize, i64)> {
         let (entry, first) = (u64::try_from(entry).ok()?, self.lengths(module)[0]);
         Some(entry.checked_sub(first).map_or((0, entry as i64), |rest| (1, rest as i64)))
@@ -177,7 +179,7 @@ fn verify_shuffle(module: &Module, op: Op) -> Result<(), Diagnostic> {
     };
     let gives_result = |operand| Shuffle::result_type(module, operand, mask.len()) == result;
     let message = if dimensions(module, first).len() != dimensions(module, second).len() {
-        "expects its operands to have one rank".to_owned()
+        "expects its operands to have the same rank".to_owned()
     } else if dimensions(module, result).first() != Some(&Dimension::Fixed(mask.len() as u64)) {
         "expects the leading dimension of its result to be the length of its mask".to_owned()
     } else if !gives_result(first) || !gives_result(second) {
@@ -201,8 +203,9 @@ fn shuffle(m: &Core<'_>) {
 }
 
 define_op! {
-    /// The same bits as lanes of another type, with lane 0 lowest. Only the last dimension changes.
-    /// A lane is poison if any that it overlaps is.
+    /// Reinterprets the bits of a vector as lanes of another type, with lane 0 in the lowest bits.
+    /// Only the last dimension changes. A result lane is poison if any source lane that it overlaps
+    /// is.
     ///
     /// ```mlir
     /// %r = vector.bitcast %v : vector<4xf32> to vector<2xi64>
@@ -229,7 +232,7 @@ fn verify_bitcast(module: &Module, op: Op) -> Result<(), Diagnostic> {
         (rank, sizes, row_bits)
     });
     let message = if from.0 != to.0 {
-        "expects its source and its result to have one rank"
+        "expects its source and its result to have the same rank"
     } else if from.1 != to.1 {
         "can change only the last dimension"
     } else if from.2 != to.2 {
@@ -240,7 +243,7 @@ fn verify_bitcast(module: &Module, op: Op) -> Result<(), Diagnostic> {
     Err(module.op_error(op, message))
 }
 
-/// The rows lie end to end, so the whole is cast as one row.
+/// Rows are contiguous, so the whole vector is cast as a single row.
 fn bitcast(m: &Core<'_>) {
     let (op, source) = (m.op_as::<BitCast>(), m.operand(0));
     let row = |vector, lanes: u64| {

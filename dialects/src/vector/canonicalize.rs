@@ -63,7 +63,7 @@ const BROADCASTS: &str =
      }";
 
 fn broadcast_input(module: &Module, value: Value) -> Result<Value, &'static str> {
-    Ok(module.defined_by::<Broadcast>(value).ok_or("its source is no broadcast")?.source(module))
+    Ok(module.defined_by::<Broadcast>(value).ok_or("its source is not a broadcast")?.source(module))
 }
 
 fn replace_with_broadcast(rw: &mut Rewriter<'_>, op: Op, input: Value) -> MatchResult {
@@ -73,7 +73,8 @@ fn replace_with_broadcast(rw: &mut Rewriter<'_>, op: Op, input: Value) -> MatchR
     Ok(())
 }
 
-/// Makes `op` a broadcast, if its first `count` operands are all one scalar or broadcasts of it.
+/// Replaces `op` with a broadcast, if its first `count` operands are all the same scalar or
+/// broadcasts of it.
 fn repeats_one_scalar(rw: &mut Rewriter<'_>, op: Op, count: usize) -> MatchResult {
     let mut scalars =
         rw.operands(op)[..count].iter().map(|&it| broadcast_input(rw, it).unwrap_or(it));
@@ -82,7 +83,7 @@ fn repeats_one_scalar(rw: &mut Rewriter<'_>, op: Op, count: usize) -> MatchResul
     replace_with_broadcast(rw, op, scalar.ok_or("its lanes may differ")?)
 }
 
-/// Makes a `vector.from_elements` of a chain of insertions that sets each lane.
+/// Replaces a chain of insertions that sets every lane with a `vector.from_elements`.
 fn insert_chain() -> Pattern {
     Pattern::new("insert-chain-to-elements", |op: Insert, rw| {
         let (result, sizes) = (op.result(rw), dimensions_of(rw, op.result(rw)));
@@ -103,7 +104,7 @@ fn insert_chain() -> Pattern {
         };
         let mut lanes: Vec<_> =
             std::iter::successors(Some(op), earlier).map_while(scalar_at).collect();
-        // The sort is stable, so the last insertion at each lane stays.
+        // The sort is stable, so the last insertion into each lane is the one that is kept.
         lanes.sort_by_key(|it| it.0);
         lanes.dedup_by_key(|it| it.0);
         if lanes.len() != count {

@@ -9,9 +9,11 @@ use super::{BitCast, Broadcast, Extract, FromElements, Insert, Shuffle};
 use crate::memref::Mixed;
 use crate::ub;
 
-/// How many insertions an extraction looks through, so that folding takes linear time.
+/// The most insertions that the fold of an extraction looks through, so that folding takes linear
+/// time.
 const LONGEST_CHAIN: usize = 1024;
-/// An insertion into a larger constant folds only if nothing else uses that.
+/// An insertion into a constant with more lanes than this folds only if the constant has no other
+/// use.
 const MOST_COPIED_LANES: usize = 256;
 
 pub(super) const EXTRACT_EXAMPLES: &[&str] = &[
@@ -80,7 +82,7 @@ pub(super) fn extract(f: &mut Folder<'_>) -> Option<Folded> {
     Some(Folded::InPlace)
 }
 
-/// The part of the constant `source` at `position`, which has the type `ty`.
+/// Returns the part of the constant `source` at `position`. The part has the type `ty`.
 fn constant_part(module: &Module, source: Value, position: &[Mixed], ty: Type) -> Option<Attr> {
     let lanes = match stored_lanes(module, source)? {
         splat @ [_] => splat,
@@ -89,7 +91,8 @@ fn constant_part(module: &Module, source: Value, position: &[Mixed], ty: Type) -
     Some(if is_vector(module, ty) { module.dense_attr(ty, lanes) } else { lanes[0] })
 }
 
-/// A value that has the part of `source` at `position` too, and where it has it.
+/// Looks through the operation that defines `source`. Returns an earlier value and a position in it
+/// that hold the same part as `source` does at `position`.
 fn earlier_source(
     module: &Module,
     source: Value,
@@ -134,7 +137,8 @@ fn before_broadcast(
     (!is_scalar || module.type_of(input) == ty).then(|| (input, own.map(subscript).collect()))
 }
 
-/// Goes back past the insertions at other positions, and into one that holds all of this position.
+/// Follows a chain of insertions backward. Skips those at other positions, and stops at the
+/// inserted value of one that covers all of `position`.
 fn before_insertions(
     module: &Module,
     source: Value,
@@ -145,13 +149,11 @@ fn before_insertions(
         let Some(insert) = module.defined_by::<Insert>(vector) else {
             return (vector != source).then(|| (vector, position.to_vec()));
         };
-        let inserted = insert.position(module);
-        numbers(&inserted).filter(|_| insert.fits(module))?;
-        if let Some(rest) = position.strip_prefix(&inserted[..]) {
-            return Some((insert.value(module), rest.to_vec()));
-        }
-        if inserted.starts_with(position) {
-            return None;
+        // Both a dynamic subscript and the poison index are stored as negative numbers.
+        let inserted = insert.static_position(module);
+        (inserted.iter().all(|&it| it >= 0) && insert.fits(module)).then_some(())?;
+        if inserted.iter().zip(position).all(|(&a, &b)| Mixed::Static(a) == b) {
+            return Some((insert.value(module), position.get(inserted.len()..)?.to_vec()));
         }
         vector = insert.dest(module);
     }
@@ -272,7 +274,7 @@ pub(super) fn shuffle(f: &mut Folder<'_>) -> Option<Folded> {
     if !is_known(0) || !is_known(1) || dimensions_of(f, operands[0]).len() != 1 {
         return None;
     }
-    // A constant has no lanes of poison, so any other stands for them.
+    // A dense constant cannot have poison lanes, so any other lane's value is used for them.
     let any = stored[0].or(stored[1])?[0];
     let pick = |entry| {
         let (operand, at) = op.source_of(f, entry)?;
@@ -327,7 +329,8 @@ pub(super) fn bitcast(f: &mut Folder<'_>) -> Option<Folded> {
     }
 }
 
-/// `position` in `vector`, with a number for each constant that is within bounds or -1.
+/// Returns `position` with each constant subscript made static, if it is -1 or within the bounds of
+/// `vector`.
 fn with_constants(f: &Folder<'_>, vector: Value, position: &[Mixed]) -> Vec<Mixed> {
     let subscripts = position.iter().zip(dimensions_of(f, vector));
     let constant = |(&subscript, &dimension): (&Mixed, &Dimension)| {
@@ -339,12 +342,12 @@ fn with_constants(f: &Folder<'_>, vector: Value, position: &[Mixed]) -> Vec<Mixe
     subscripts.map(constant).collect()
 }
 
-/// The subscripts, if all are numbers and none is -1.
+/// Returns the subscripts, if all are static and none is -1.
 fn numbers(position: &[Mixed]) -> Option<Vec<u64>> {
     position.iter().map(|subscript| subscript.extent()?.try_into().ok()).collect()
 }
 
-/// The lanes at `position` in a vector of these dimensions.
+/// Returns the range of lanes at `position` in a vector with the dimensions `sizes`.
 pub(super) fn lane_range(
     sizes: &[Dimension],
     position: &[Mixed],
@@ -360,7 +363,7 @@ fn is_poison(module: &Module, value: Value) -> bool {
     module.constant_value(value).is_some_and(|constant| ub::is_poison(module, constant))
 }
 
-/// The lanes of a constant vector: all of them, or one that stands for all.
+/// Returns the stored lanes of a constant vector: all of them, or a single one for a splat.
 fn stored_lanes(module: &Module, value: Value) -> Option<&[Attr]> {
     match module.attr_kind(module.constant_value(value)?) {
         AttrKind::Dense(ty, lanes) if *ty == module.type_of(value) => Some(lanes),
@@ -372,7 +375,8 @@ fn splat_lane(module: &Module, value: Value) -> Option<Attr> {
     stored_lanes(module, value).filter(|lanes| lanes.len() == 1).map(|lanes| lanes[0])
 }
 
-/// The number that `value` is, if that has its type. An `llvm.mlir.constant` may have another.
+/// Returns the attribute of the scalar constant `value`, if the two have the same type. They may
+/// differ for an `llvm.mlir.constant`.
 fn scalar_constant(module: &Module, value: Value) -> Option<Attr> {
     let constant = module.constant_value(value)?;
     match *module.attr_kind(constant) {

@@ -1,4 +1,4 @@
-//! Reading and writing the neighboring elements of a memref.
+//! Loads and stores of adjacent memref elements as a vector.
 
 use pebble_ir::definition::{BoolAttr, Effects, Folded, Folder, INDEX, Optional};
 use pebble_ir::meaning::{Core, Term};
@@ -8,11 +8,11 @@ use super::types::{VECTOR, dimensions, is_vector, product, subscripts};
 use crate::memref::{self, Alignment, Descriptor, MemRefType, RANKED};
 
 define_op! {
-    /// The elements from the subscripts on, along the last dimensions of the memref. If the elements
-    /// are vectors themselves, it reads one of them.
+    /// Reads a vector from a memref, starting at the subscripts and extending along the memref's
+    /// last dimensions. If the memref's elements are vectors themselves, reads one element.
     ///
-    /// It may go past the end of a dimension, but to leave the allocation is undefined behavior. So
-    /// is an address that is no multiple of `alignment`.
+    /// The access may run past the end of a dimension, but leaving the allocation is undefined
+    /// behavior. So is an address that is not a multiple of `alignment`.
     ///
     /// ```mlir
     /// %v = vector.load %m[%i, %j] : memref<8x8xf32>, vector<4xf32>
@@ -82,8 +82,8 @@ fn is_contiguous(module: &Module, memref: &MemRefType) -> bool {
     memref.strided(module).is_some_and(|it| it.strides.last().is_none_or(|&last| last == Some(1)))
 }
 
-/// Looks through a `memref.cast` of the operand at `base`. MLIR does so even if only the cast says
-/// that the last stride is 1, and the result does not verify.
+/// Looks through a `memref.cast` of the operand at `base`, if the source's last stride is 1. MLIR
+/// also does so when only the cast's type has that stride, and its result then fails to verify.
 fn fold_cast(f: &mut Folder<'_>, base: usize) -> Option<Folded> {
     let cast = f.defined_by::<memref::Cast>(f.input(base))?;
     let source = MemRefType::of(f, f.type_of(f.operand(cast, 0)))?;
@@ -110,7 +110,7 @@ fn verify(module: &Module, op: Op, place: &[Value], vector: Type) -> Result<(), 
     Err(module.op_error(op, message))
 }
 
-/// The address of each element of `memref` that `vector` covers, from `indices` on.
+/// Returns the address of each element of `memref` that `vector` covers, starting at `indices`.
 fn addresses<'m>(
     m: &Core<'m>,
     memref: &Descriptor<'m>,

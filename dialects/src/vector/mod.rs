@@ -1,7 +1,7 @@
 //! The `vector` dialect: building, rearranging, reducing and printing vectors.
 //!
-//! The elements of a vector are its *lanes*. They are numbered in row-major order, and each may be
-//! poison on its own. A scalable vector has no meaning.
+//! The elements of a vector are called *lanes*. They are numbered in row-major order, and each may
+//! be poison independently. Scalable vectors have no meaning in Pebble.
 //!
 //! ```
 //! use pebble_dialects::vector::{self, Broadcast, CombiningKind, Reduction};
@@ -39,7 +39,8 @@ pub use print::{NumberPrinter, Print, Punctuation};
 pub use specifier::Specifier;
 pub use types::{MOST_LANES, lane_count};
 
-/// The `vector` dialect. Its folds give constants of [`arith`](crate::arith) and [`ub`](crate::ub).
+/// The `vector` dialect. Its folds create constants of [`arith`](crate::arith) and
+/// [`ub`](crate::ub).
 pub static DIALECT: Dialect = Dialect::new("vector")
     .function_scoped()
     .cacheable_syntax()

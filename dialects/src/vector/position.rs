@@ -8,12 +8,12 @@ use super::fold;
 use super::types::{VECTOR, dimensions, dimensions_of, is_vector, lane_type, size};
 use crate::memref::{DYNAMIC, Mixed};
 
-/// In a position or a mask, this gives poison.
+/// The index that gives poison, in a position or a mask.
 pub(super) const POISON_INDEX: i64 = -1;
 
 define_op! {
-    /// The lane, or the vector of fewer dimensions, at a position in the leading dimensions. It is
-    /// poison if a subscript is -1, out of bounds or poison.
+    /// Extracts a lane, or a vector of lower rank, at a position in the leading dimensions. The
+    /// result is poison if a subscript is -1, out of bounds or poison.
     ///
     /// ```mlir
     /// %row = vector.extract %m[%i] : vector<4xf32> from vector<2x4xf32>
@@ -36,7 +36,7 @@ define_op! {
 }
 
 impl Extract {
-    /// Describes the extraction at `position`, which has no more subscripts than `source` has
+    /// Describes an extraction at `position`, which must not have more subscripts than `source` has
     /// dimensions.
     pub fn at(module: &Module, source: Value, position: &[Mixed]) -> OpState {
         let (values, numbers) = Mixed::split(module, position);
@@ -44,14 +44,14 @@ impl Extract {
         Extract::new(source, &values, numbers).result(ty)
     }
 
-    /// Its subscripts.
+    /// The subscripts.
     pub fn position(self, module: &Module) -> Vec<Mixed> {
         Mixed::list(self.static_position(module), self.dynamic_position(module))
     }
 }
 
-/// Builds the extraction of one lane from a vector of one dimension, or of the only lane from a
-/// vector of none.
+/// Builds an extraction of one lane from a vector of rank 1, or of the only lane from a vector of
+/// rank 0.
 pub fn extract_lane<'a>(builder: &mut impl Build<'a>, source: Value, lane: i64) -> Value {
     let builder = builder.builder();
     let position = vec![Mixed::Static(lane); dimensions_of(builder, source).len()];
@@ -59,8 +59,9 @@ pub fn extract_lane<'a>(builder: &mut impl Build<'a>, source: Value, lane: i64) 
 }
 
 define_op! {
-    /// `dest` with `value` as its lane, or its vector of fewer dimensions, at a position in the
-    /// leading dimensions. All of it is poison if a subscript is -1, out of bounds or poison.
+    /// Returns `dest` with `value` inserted at a position in the leading dimensions. `value` is a
+    /// lane or a vector of lower rank. The whole result is poison if a subscript is -1, out of
+    /// bounds or poison.
     ///
     /// ```mlir
     /// %r = vector.insert %x, %m [1, %j] : f32 into vector<2x4xf32>
@@ -89,19 +90,20 @@ impl Insert {
         Insert::new(value, dest, &values, numbers)
     }
 
-    /// Its subscripts.
+    /// The subscripts.
     pub fn position(self, module: &Module) -> Vec<Mixed> {
         Mixed::list(self.static_position(module), self.dynamic_position(module))
     }
 
-    /// Whether its value has the shape of what it replaces. As in MLIR, only the rank must agree.
+    /// Whether the inserted value has the shape of the part that it replaces. As in MLIR, the
+    /// verifier requires only the rank to match.
     pub(super) fn fits(self, module: &Module) -> bool {
         let (dest, depth) = (module.type_of(self.dest(module)), self.static_position(module).len());
         module.type_of(self.value(module)) == part_type(module, dest, depth)
     }
 }
 
-/// The type of what `depth` subscripts pick from a vector.
+/// Returns the type of the part that `depth` subscripts select from a vector.
 pub(super) fn part_type(module: &Module, vector: Type, depth: usize) -> Type {
     match &dimensions(module, vector)[depth..] {
         [] => module.element_type(vector),
@@ -116,7 +118,7 @@ fn verify_extract(module: &Module, op: Op) -> Result<(), Diagnostic> {
     let position = (op.static_position(module), op.dynamic_position(module));
     verify_position(module, op.op(), source, result, position)?;
     let expected = part_type(module, source, position.0.len());
-    // A lane may also come as a vector of one.
+    // The result may also be a vector of one lane in place of a scalar.
     let is_boxed =
         !is_vector(module, expected) && dimensions(module, result) == [Dimension::Fixed(1)];
     if result != expected && !is_boxed {
@@ -165,8 +167,8 @@ fn verify_position(
     Err(module.op_error(op, message))
 }
 
-/// For each part of `vector` that a position of this length can pick, whether this one does. Each
-/// is poison if it picks none.
+/// Returns one condition for each part of `vector` that a position of this length can select:
+/// whether `position` selects that part. All are poison if it selects none.
 fn picks<'m>(m: &Core<'m>, vector: Value, position: &[Mixed]) -> Vec<Scalar<'m>> {
     let (mut picks, mut misses): (Vec<Term<'m>>, _) = (vec![m.bool(true)], m.bool(false));
     for (&subscript, &dimension) in position.iter().zip(dimensions_of(m, vector)) {

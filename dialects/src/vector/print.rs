@@ -1,4 +1,4 @@
-//! `vector.print`, and the functions of MLIR's runner that it stands for.
+//! `vector.print`, and the print functions of MLIR's runner library that it is lowered to.
 
 use pebble_ir::definition::{Defaulted, EnumStorage, Optional, StringAttr, TypeRule};
 use pebble_ir::meaning::{Core, Output, Precision, Scalar, Sort, Stream, Term};
@@ -8,7 +8,7 @@ use super::Specifier;
 use super::types::{dimensions_of, is_vector, lane_type, size};
 
 define_enum! {
-    /// What a `vector.print` ends with.
+    /// The punctuation that a `vector.print` ends with.
     pub enum Punctuation: EnumStorage::Attribute("vector.punctuation") => {
         None = 0 "no_punctuation", Newline = 1 "newline", Comma = 2 "comma", Open = 3 "open",
         Close = 4 "close",
@@ -16,19 +16,19 @@ define_enum! {
 }
 
 impl Punctuation {
-    /// The function of MLIR's runner that prints it.
+    /// The function of MLIR's runner library that prints this punctuation.
     pub fn function(self) -> Option<&'static str> {
         [None, Some("printNewline"), Some("printComma"), Some("printOpen"), Some("printClose")]
             [self as usize]
     }
 
-    /// Prints it, in a meaning.
+    /// Prints the punctuation, as part of a meaning.
     pub fn print(self, m: &Core<'_>) {
         m.print(Output::Bytes(["", "\n", ", ", "( ", " )"][self as usize].as_bytes()));
     }
 }
 
-/// A function of MLIR's runner that prints a number.
+/// A function of MLIR's runner library that prints a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NumberPrinter {
@@ -36,12 +36,13 @@ pub enum NumberPrinter {
     Signed,
     /// `printU64`, in decimal.
     Unsigned,
-    /// `printF32` and its like, as C's `%g`.
+    /// `printF32` and its variants, which format like C's `%g`.
     Float(Precision),
 }
 
 impl NumberPrinter {
-    /// The one that prints a value of type `ty`, and whether an integer is extended with its sign.
+    /// Returns the printer for values of type `ty`, and whether an integer must be sign-extended
+    /// first.
     pub fn of(cx: &Context, ty: Type) -> Option<(NumberPrinter, bool)> {
         let float = |precision| Some((NumberPrinter::Float(precision), false));
         match (ty, cx.type_kind(ty)) {
@@ -57,7 +58,7 @@ impl NumberPrinter {
         }
     }
 
-    /// Its name, and the type of its parameter. A float of 16 bits is passed by its bits.
+    /// Returns the function's name and parameter type. A 16-bit float is passed as its bits.
     pub fn signature(self) -> (&'static str, Type) {
         match self {
             Self::Signed => ("printI64", Type::I64),
@@ -69,13 +70,13 @@ impl NumberPrinter {
         }
     }
 
-    /// Prints `value`, an `i64` or a float, in a meaning.
+    /// Prints `value`, an `i64` or a float, as part of a meaning.
     pub fn print<'m>(self, m: &Core<'m>, value: Term<'m>) {
         match self {
             Self::Signed => m.print(Output::Decimal(value)),
             Self::Unsigned => Specifier::plain('u').write(m, Stream::Stdout, value),
             Self::Float(_) => {
-                // A conversion may change the sign of a NaN, and the runner shows the one it is given.
+                // Widening may change the sign of a NaN, but the runner prints the original sign.
                 let (sort, wide) = (value.sort(), Sort::Float(Precision::F64));
                 let sign = value.to_bits().lshr(i64::from(sort.width()) - 1).zext(64).shl(63);
                 let magnitude = value.convert_float(wide);
@@ -91,8 +92,9 @@ const PRINTABLE: TypeRule = TypeRule::new("a number or a vector", |cx, ty| {
 });
 
 define_op! {
-    /// Prints a number or a vector and then its punctuation, which is a newline by default. Or
-    /// prints a string, up to its first zero byte. To print poison is undefined behavior.
+    /// Prints a number or a vector, followed by the punctuation, which is a newline by default.
+    /// Alternatively prints a string, up to its first zero byte. Printing poison is undefined
+    /// behavior.
     ///
     /// A vector is printed as `( ( 1, 2 ), ( 3, 4 ) )`. A float is printed as by C's `%g`, an `index`
     /// as unsigned, and a signless integer as signed unless it is `i1`.
@@ -156,7 +158,7 @@ fn print_lanes<'m>(
     lanes: &[Scalar<'m>],
     print: &dyn Fn(Term<'m>),
 ) {
-    // The number of lanes between a pair of parentheses, for each dimension.
+    // For each dimension, the number of lanes inside one pair of parentheses.
     let groups: Vec<usize> = sizes
         .iter()
         .rev()

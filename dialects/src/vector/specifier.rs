@@ -1,4 +1,4 @@
-//! One conversion of C's `printf`, which is how MLIR's runner prints numbers.
+//! The conversion specifiers of C's `printf`, which MLIR's runner uses to print numbers.
 
 use std::fmt;
 
@@ -19,16 +19,17 @@ use pebble_ir::meaning::{Core, Output, Stream, Term};
 pub struct Specifier {
     /// Any of `-+ #0`.
     pub flags: String,
-    /// The least number of bytes.
+    /// The minimum field width, in bytes.
     pub width: usize,
-    /// The number after the point.
+    /// The precision: the number after the `.`.
     pub precision: Option<usize>,
     /// One of `diuoxXcspfFeEgG`.
     pub letter: char,
 }
 
 impl Specifier {
-    /// The greatest width or precision: as much as C promises that one conversion can give.
+    /// The largest supported width or precision. C guarantees that one conversion can produce this
+    /// many characters.
     pub const LONGEST: usize = 4095;
 
     /// The conversion `letter` without flags, width or precision.
@@ -36,7 +37,7 @@ impl Specifier {
         Specifier { flags: String::new(), width: 0, precision: None, letter }
     }
 
-    /// Reads all of `text`, which starts with `%`.
+    /// Parses `text`, which must be exactly one conversion, starting with `%`.
     pub fn parse(text: &[u8]) -> Option<Specifier> {
         let (&letter, middle) = text.strip_prefix(b"%")?.split_last()?;
         let middle = str::from_utf8(middle).ok()?;
@@ -54,14 +55,15 @@ impl Specifier {
         b"diuoxXcspfFeEgG".contains(&letter).then_some(specifier)
     }
 
-    /// Writes an `i64` or an `f64` in this way, in a meaning.
+    /// Writes an `i64` or an `f64` in this format, as part of a meaning.
     pub fn write<'m>(&self, m: &Core<'m>, stream: Stream, value: Term<'m>) {
         let show =
             |text: &[u8], bits| Specifier::parse(text).map_or(Vec::new(), |it| it.show(bits));
         m.write(stream, Output::Formatted(show, self.to_string().as_bytes(), value));
     }
 
-    /// What it makes of the `i64` or `f64` with these bits. Where C leaves room, it follows glibc.
+    /// Formats the `i64` or `f64` with the given bits. Where C leaves the output unspecified, it
+    /// follows glibc.
     pub fn show(&self, bits: u64) -> Vec<u8> {
         let (prefix, body, takes_zeros) = match self.letter.to_ascii_lowercase() {
             'c' | 's' => return self.padded(&[bits as u8]),
@@ -82,7 +84,7 @@ impl Specifier {
         self.padded(text.as_bytes())
     }
 
-    /// Whether it has this flag.
+    /// Whether the conversion has `flag`.
     pub fn has(&self, flag: char) -> bool {
         self.flags.contains(flag)
     }
@@ -97,7 +99,7 @@ impl Specifier {
         signs.into_iter().find(|sign| sign.0).map_or("", |sign| sign.1)
     }
 
-    /// The sign or `0x`, and the digits.
+    /// Returns the prefix (a sign or `0x`) and the digits.
     fn integer(&self, bits: u64) -> (&'static str, String) {
         let (prefix, digits) = match self.letter {
             'd' | 'i' => (self.sign((bits as i64) < 0), (bits as i64).unsigned_abs().to_string()),

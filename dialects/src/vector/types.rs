@@ -3,7 +3,7 @@
 use pebble_ir::definition::TypeRule;
 use pebble_ir::{Context, Dimension, Module, Type, TypeKind, Value};
 
-/// The most lanes that a fold or a lowering spells out one by one.
+/// The most lanes that a fold or a lowering handles one by one.
 pub const MOST_LANES: usize = 1 << 16;
 
 pub(super) const VECTOR: TypeRule = TypeRule::new("a vector", is_vector);
@@ -14,7 +14,7 @@ pub(super) const FIXED_VECTOR: TypeRule =
             && dimensions(cx, ty).iter().all(|size| matches!(size, Dimension::Fixed(_)))
     });
 
-/// The element of the vector in the operand or result `of`.
+/// The element type of the vector in the operand or result named `of`.
 pub(super) const fn lane_of(of: &'static str) -> TypeRule {
     TypeRule::derived("the element of the vector", of, |cx, ty| Some(cx.element_type(ty)))
 }
@@ -35,12 +35,12 @@ pub(super) fn dimensions_of(module: &Module, value: Value) -> &[Dimension] {
     dimensions(module, module.type_of(value))
 }
 
-/// The element of a vector. Any other type, a tensor too, is its own.
+/// Returns the element type of a vector, and any other type (even a tensor) unchanged.
 pub(super) fn lane_type(cx: &Context, ty: Type) -> Type {
     if is_vector(cx, ty) { cx.element_type(ty) } else { ty }
 }
 
-/// The size of a dimension; the least, if it is scalable.
+/// The size of a dimension, or its minimum size if it is scalable.
 pub(super) fn size(dimension: Dimension) -> u64 {
     match dimension {
         Dimension::Fixed(size) | Dimension::Scalable(size) => size,
@@ -61,7 +61,7 @@ pub fn lane_count(cx: &Context, ty: Type) -> Option<usize> {
     product(dimensions(cx, ty)).filter(|&count| count <= MOST_LANES)
 }
 
-/// The subscripts of each lane of a vector that has a meaning, in order.
+/// Returns the subscripts of each lane in row-major order. The dimensions must all be fixed.
 pub(super) fn subscripts(dimensions: &[Dimension]) -> impl Iterator<Item = Vec<u64>> {
     (0..product(dimensions).unwrap_or(0) as u64).map(move |mut lane| {
         let mut position = vec![0; dimensions.len()];

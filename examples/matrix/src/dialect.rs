@@ -11,7 +11,7 @@ use crate::shapes::{self, InferShape};
 /// Rows and columns.
 pub type Size = [u64; 2];
 
-/// The size of a matrix, if its type says it.
+/// Returns the size of a matrix, if its type has static dimensions.
 pub fn size(cx: &Context, ty: Type) -> Option<Size> {
     match *cx.shape(ty)? {
         [Dimension::Fixed(rows), Dimension::Fixed(columns)] => Some([rows, columns]),

@@ -1,4 +1,5 @@
-//! The `mat` dialect and its way down to `llvm`. `docs/tutorial-matrices.md` walks through this crate.
+//! The `mat` dialect and its lowering to `llvm`. `docs/tutorial-matrices.md` walks through this
+//! crate.
 
 pub mod dialect;
 pub mod lowering;

@@ -1,4 +1,4 @@
-//! From tensors to loops over buffers, and from there to `llvm`.
+//! Lowers tensors to loops over buffers, and those to `llvm`.
 
 use pebble_opt::conversion::Mismatch;
 use pebble_opt::ir::TypeKind;

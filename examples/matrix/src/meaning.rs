@@ -1,4 +1,4 @@
-//! What each operation computes. Sizes that do not fit together are undefined behavior.
+//! The meaning of each operation. Mismatched sizes are undefined behavior.
 
 use pebble_opt::ir::Dimension;
 use pebble_opt::ir::meaning::{Core, Output, Scalar, Shape, Shapes, Term};
@@ -9,7 +9,8 @@ use crate::dialect::{Size, size};
 /// A matrix of unknown size has room for this many rows and columns. A larger one has no meaning.
 const ROOM: Size = [4, 4];
 
-/// Tensors of a known size have a meaning already. The others are two sizes and room for elements.
+/// Represents a tensor of unknown size as its two sizes and a fixed-size array of elements. Tensors
+/// of a known size already have a meaning.
 pub fn unsized_shape(shapes: &Shapes<'_>, ty: Type) -> Option<Shape> {
     (shapes.shape(ty)? == [Dimension::Dynamic; 2]).then_some(())?;
     let elements = Shape::array(shapes.of(shapes.element_type(ty))?, ROOM[0] * ROOM[1]);
@@ -109,7 +110,7 @@ pub fn cast(m: &Core<'_>) {
 
 pub fn print(m: &Core<'_>) {
     let a = Matrix::operand(m, 0);
-    // To print poison is undefined, from the start.
+    // Printing poison is undefined behavior. Check all elements before anything is printed.
     (0..a.room[0] * a.room[1]).for_each(|it| _ = a.at(it / a.room[1], it % a.room[1]).defined());
     for i in 0..a.room[0] {
         m.when(a.rows.ugt(i as i64), || {

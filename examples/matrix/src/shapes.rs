@@ -1,4 +1,4 @@
-//! Shape inference, through an interface of our own.
+//! Shape inference, through an interface that this dialect defines.
 
 use pebble_opt::ir::{Dimension, OpDef, OpState, define_interface};
 use pebble_opt::prelude::*;
@@ -9,7 +9,7 @@ use crate::dialect::{Cast, MAT, Print, Size, size};
 pub struct InferShape(pub fn(&[Size]) -> Option<Size>);
 define_interface!(InferShape);
 
-/// The type that the result of `op` has for these `operands`, if all their sizes are known.
+/// Infers the result type of `op` for these `operands`, if all their sizes are known.
 pub fn infer(m: &Module, op: Op, operands: &[Value]) -> Result<Option<Type>, String> {
     let sizes: Option<Vec<Size>> = operands.iter().map(|&it| size(m, m.type_of(it))).collect();
     let Some((sizes, rule)) = sizes.zip(m.interface::<InferShape>(op)) else { return Ok(None) };
@@ -31,7 +31,7 @@ pub fn verify(m: &Module, op: Op) -> Result<(), Diagnostic> {
     }
 }
 
-/// `value`, or what it was before a cast made its size unknown.
+/// Looks through a cast that hides the size of `value`. Any other value is returned unchanged.
 pub fn sized(m: &Module, value: Value) -> Value {
     let cast = m.defined_by::<Cast>(value).filter(|_| size(m, m.type_of(value)).is_none());
     cast.map_or(value, |cast| cast.input(m))

@@ -67,7 +67,7 @@ fn the_page_shows_this_crate() {
     }
 }
 
-/// Each session is a command, and lines that it prints in a row.
+/// Each `console` block is a command, followed by consecutive lines of its output.
 #[test]
 fn the_page_shows_what_the_tool_prints() {
     assert!(blocks("console").count() > 0);

@@ -101,7 +101,7 @@ pub enum StmtKind<'s> {
         condition: Expr<'s>,
         body: Vec<Stmt<'s>>,
     },
-    /// `for name in over..end`, or without an end, over the elements of `over`.
+    /// `for name in over..end`. Without an end, it iterates over the elements of `over`.
     For {
         name: Name<'s>,
         over: Expr<'s>,
@@ -188,7 +188,7 @@ pub const OPERATORS: &[&[(&str, Operator)]] = {
 };
 
 impl Operator {
-    /// The operator written `text`, and its precedence.
+    /// Returns the operator spelled `text`, and its precedence.
     pub fn parse(text: &str) -> Option<(Self, usize)> {
         Self::all()
             .find(|entry| entry.0 == text)

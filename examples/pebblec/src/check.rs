@@ -1,4 +1,5 @@
-//! The type checker. It gives every expression its type; code generation cannot fail on what it accepts.
+//! The type checker. It assigns a type to every expression. Code generation cannot fail on a
+//! program that it accepts.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,9 +7,9 @@ use crate::ast::*;
 use crate::scopes::Scopes;
 use crate::source::{Offset, Result, error};
 
-/// Values live on the stack, so a larger one could never be used.
+/// The maximum size of a type. Values live on the stack, so a larger one could never be used.
 const MAX_BYTES: u64 = 1 << 30;
-/// PIR spells out a struct wherever it is used, so these bound the text and the nesting of a type.
+/// PIR prints a struct type in full at each use, so these limit the size and nesting of a type.
 const MAX_PARTS: u64 = 10_000;
 const MAX_DEPTH: u64 = 100;
 
@@ -63,7 +64,7 @@ struct Size {
 }
 
 impl Size {
-    /// The size of an aggregate with these contents.
+    /// Returns the size of an aggregate with these contents, or an error if it exceeds a limit.
     fn enclose(self, at: Offset) -> Result<Size> {
         if self.bytes > MAX_BYTES {
             return error(at, "this type is larger than 1 GiB");
@@ -136,7 +137,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    /// The size of a type that is to live in memory.
+    /// Returns the size of `ty`, or an error if it cannot be stored in memory.
     fn size(&self, ty: &Type<'s>, at: Offset) -> Result<Size> {
         match ty {
             Type::Bool => Ok(Size { bytes: 1, parts: 1, depth: 0 }),
@@ -434,7 +435,7 @@ impl<'s> Checker<'s> {
     }
 }
 
-/// The type that `operator` gives for two operands of type `ty`.
+/// Returns the result type of `operator` on two operands of type `ty`.
 fn result_of<'s>(operator: Operator, ty: &Type<'s>, at: Offset) -> Result<Type<'s>> {
     use Operator::*;
     let allowed: &[Type] = match operator {

@@ -5,7 +5,7 @@ use crate::source::{Offset, Result, error};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Name,
-    /// A keyword or punctuation, told apart by its text.
+    /// A keyword or punctuation. Its text says which.
     Symbol,
     Int,
     Float,
@@ -61,7 +61,7 @@ pub fn tokenize(text: &str) -> Result<Vec<Token<'_>>> {
     Ok(tokens)
 }
 
-/// The text that a [`Kind::Str`] token stands for.
+/// Returns the value of a [`Kind::Str`] token, with its escapes resolved.
 pub fn unescape(token: Token) -> Result<String> {
     let mut text = String::new();
     let mut chars = token.text[1..token.text.len() - 1].char_indices();
@@ -98,7 +98,8 @@ fn word_length(text: &str) -> usize {
     text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count()
 }
 
-/// Takes letters too, so that `12ab` is one bad number rather than a number and a name.
+/// Scans a number. It includes letters, so that `12ab` is one bad number and not a number and a
+/// name.
 fn number(text: &str) -> (Kind, usize) {
     let mut length = word_length(text);
     if text.starts_with("0x") {

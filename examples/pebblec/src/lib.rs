@@ -1,4 +1,4 @@
-//! The front end of `pebblec`: `.pbl` text to PIR, on Pebble's public API alone.
+//! The front end of `pebblec`. It compiles `.pbl` text to PIR, using only Pebble's public API.
 //!
 //! ```
 //! let context = pebble_opt::registry().context();
@@ -35,7 +35,7 @@ pub fn compile(context: &Arc<Context>, name: &str, text: &str) -> Result<Module,
     Ok(module)
 }
 
-/// The passes of `-O`. Each print and trap stays, in its order and with its position.
+/// Runs the passes of `-O`. They preserve every print and trap, with its order and position.
 pub fn optimize(module: &mut Module) -> Result<(), Diagnostic> {
     let passes =
         "mem2reg,inline,mem2reg,sccp,canonicalize,loop-invariant-code-motion,cse,symbol-dce";

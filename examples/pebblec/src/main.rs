@@ -22,7 +22,7 @@ struct Arguments {
     /// The program
     #[arg(required = true)]
     file: Option<PathBuf>,
-    /// Print this stage, and build nothing
+    /// Print this stage instead of building an executable
     #[arg(long, value_name = "STAGE")]
     emit: Option<Stage>,
     /// Where to write the executable, or the stage
@@ -34,7 +34,7 @@ struct Arguments {
     /// Write line tables for a debugger; LLVM then optimizes only under -O
     #[arg(short = 'g')]
     debug: bool,
-    /// Make an object file, and link nothing
+    /// Make an object file, and do not link
     #[arg(short = 'c', conflicts_with = "emit")]
     object: bool,
 }
@@ -83,7 +83,7 @@ fn dispatch(context: &Arc<Context>, arguments: Arguments) -> Result<ExitCode, Di
         return Err(error("the output would overwrite the program"));
     }
     let mut module = load(context, &file)?;
-    // The functions are noted before any is inlined and removed.
+    // Record the functions for the debugger before any are inlined and removed.
     let directory = std::env::current_dir().unwrap_or_default();
     let lines = debug.then(|| LineTables::new(&module).in_directory(directory.to_string_lossy()));
     if optimize {
@@ -119,9 +119,10 @@ fn dispatch(context: &Arc<Context>, arguments: Arguments) -> Result<ExitCode, Di
         None => io::stdout().write_all(text.as_bytes()),
     };
     match written {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(error(format!("cannot make '{}': {cause}", output.unwrap_or("-".into()).display())))
-        }
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(error(format!(
+            "cannot write '{}': {cause}",
+            output.unwrap_or("-".into()).display()
+        ))),
         _ => Ok(ExitCode::SUCCESS),
     }
 }

@@ -4,7 +4,8 @@ use crate::ast::*;
 use crate::lexer::{Kind, Token, tokenize, unescape};
 use crate::source::{Offset, Result, error};
 
-/// How deep the tree may be. Every later stage recurses over it, so this bounds their stacks too.
+/// The maximum depth of the tree. Every later stage recurses over it, so this bounds their stacks
+/// too.
 const MAX_DEPTH: usize = 256;
 
 pub fn parse(text: &str) -> Result<Program<'_>> {
@@ -154,7 +155,7 @@ impl<'s> Parser<'s> {
         self.nested(|parser| parser.binary(0))
     }
 
-    /// An expression whose operators have at least this precedence.
+    /// Parses an expression whose operators have at least this precedence.
     fn binary(&mut self, least: usize) -> Result<Expr<'s>> {
         let at = self.peek().at;
         let mut left = self.unary()?;
@@ -180,7 +181,8 @@ impl<'s> Parser<'s> {
         } else if !self.eat("-") {
             return self.postfix();
         } else if self.peek().kind == Kind::Int {
-            // The least int has no positive counterpart to negate.
+            // Parse the sign with the number, because the smallest `int` has no positive
+            // counterpart.
             ExprKind::Int(integer(self.take(Kind::Int, "a number")?, -1)?)
         } else {
             ExprKind::Negate(Box::new(self.nested(Self::unary)?))
@@ -243,7 +245,8 @@ impl<'s> Parser<'s> {
         Ok(untyped(token.at, kind))
     }
 
-    /// Tells `Point { x: 1 }` from `if done { x = 1; }`: no statement has a colon as its second token.
+    /// Distinguishes `Point { x: 1 }` from `if done { x = 1; }`. No statement has a colon as its
+    /// second token.
     fn at_record(&self) -> bool {
         matches!(
             self.tokens[self.next..],
@@ -271,7 +274,7 @@ impl<'s> Parser<'s> {
         Ok(ExprKind::List(elements))
     }
 
-    /// Items between `open` and `close`, with commas between them and perhaps after the last.
+    /// Parses comma-separated items between `open` and `close`. A trailing comma is allowed.
     fn list<T>(
         &mut self,
         open: &str,

@@ -1,5 +1,5 @@
-//! Building expressions. The local simplifications decide what is printed, so they are MLIR's, in
-//! its order. Where a constant would overflow, a rule does not apply.
+//! Builds expressions. The local simplifications determine the printed form, so they are the same
+//! as MLIR's and apply in the same order. A simplification is skipped if a constant would overflow.
 
 use std::ops;
 
@@ -7,7 +7,7 @@ use super::AffineExpr::{self, Constant, Dimension, Symbol};
 use super::AffineOperator::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 
 impl AffineExpr {
-    /// `lhs operator rhs`.
+    /// Builds `lhs operator rhs`, with local simplifications.
     pub fn binary(operator: AffineOperator, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr {
         let simpler = match (operator, &lhs, &rhs) {
             (_, &Constant(a), &Constant(b)) => operator.evaluate(a, b).map(Constant),
@@ -54,7 +54,7 @@ impl AffineExpr {
     }
 }
 
-/// Constants go to the right of symbols, and those to the right of dimensions.
+/// Returns whether to swap the operands. The normal order is dimensions, symbols, constants.
 fn belongs_right(lhs: &AffineExpr, rhs: &AffineExpr) -> bool {
     lhs.as_constant().is_some() || (lhs.is_symbolic() && !rhs.is_symbolic())
 }

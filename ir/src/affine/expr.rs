@@ -6,8 +6,9 @@ use crate::text::limits;
 
 /// An expression over the dimensions and symbols of a map or set.
 ///
-/// The operators `+`, `-` and `*` and methods such as [`floor_div`](Self::floor_div) build one,
-/// and simplify as they go, exactly as MLIR's do. Cloning takes constant time.
+/// Build one with the operators `+`, `-` and `*` and methods such as
+/// [`floor_div`](Self::floor_div). They simplify the result exactly as MLIR does. Cloning takes
+/// constant time.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum AffineExpr {
     /// `5`.
@@ -16,11 +17,11 @@ pub enum AffineExpr {
     Dimension(usize),
     /// `s0`.
     Symbol(usize),
-    /// `d0 + 5`. A difference is a sum with a product by -1.
+    /// `d0 + 5`. A difference `a - b` is stored as `a + b * -1`.
     Binary(Arc<AffineBinary>),
 }
 
-/// What joins the two sides of an [`AffineBinary`].
+/// The operator of an [`AffineBinary`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AffineOperator {
     /// `+`.
@@ -35,7 +36,7 @@ pub enum AffineOperator {
     Mod,
 }
 
-/// An operator with its two sides.
+/// An operator with its two operands.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct AffineBinary {
     // These two come first, so that most comparisons end early.
@@ -43,16 +44,16 @@ pub struct AffineBinary {
     depth: u32,
     /// The operator.
     pub operator: AffineOperator,
-    /// The left side.
+    /// The left operand.
     pub lhs: AffineExpr,
-    /// The right side. A constant term or factor is here.
+    /// The right operand. A constant term or factor is always on this side.
     pub rhs: AffineExpr,
     is_symbolic: bool,
     known_divisor: u64,
 }
 
 impl AffineOperator {
-    /// How it is written.
+    /// Returns the operator as it is written.
     pub fn spelling(self) -> &'static str {
         match self {
             Self::Add => "+",
@@ -63,12 +64,13 @@ impl AffineOperator {
         }
     }
 
-    /// Whether it is `floordiv`, `ceildiv` or `mod`.
+    /// Returns whether the operator is `floordiv`, `ceildiv` or `mod`.
     pub fn divides(self) -> bool {
         !matches!(self, Self::Add | Self::Mul)
     }
 
-    /// Its result. There is none on overflow, for a divisor of zero, or a modulus below one.
+    /// Applies the operator. Returns `None` on overflow, for a zero divisor, or for a modulus below
+    /// one.
     pub fn evaluate(self, lhs: i64, rhs: i64) -> Option<i64> {
         // The sign of what truncation drops from the quotient.
         let dropped = || (lhs % rhs).signum() * rhs.signum();
@@ -103,7 +105,7 @@ impl AffineExpr {
         }))
     }
 
-    /// Its value, if it is a constant.
+    /// Returns the value, if the expression is a constant.
     #[inline]
     pub fn as_constant(&self) -> Option<i64> {
         match *self {
@@ -112,7 +114,7 @@ impl AffineExpr {
         }
     }
 
-    /// Its operator and sides, if it has any.
+    /// Returns the operator and operands, if the expression is binary.
     #[inline]
     pub fn as_binary(&self) -> Option<&AffineBinary> {
         match self {
@@ -121,22 +123,24 @@ impl AffineExpr {
         }
     }
 
-    /// Its two sides, if `operator` joins them.
+    /// Returns the two operands, if the top-level operator is `operator`.
     pub fn sides(&self, operator: AffineOperator) -> Option<(&AffineExpr, &AffineExpr)> {
         self.as_binary().filter(|it| it.operator == operator).map(|it| (&it.lhs, &it.rhs))
     }
 
-    /// Its two sides, if `operator` joins them and the right one is a constant.
+    /// Returns the two operands, if the top-level operator is `operator` and the right operand is a
+    /// constant.
     pub fn with_constant(&self, operator: AffineOperator) -> Option<(&AffineExpr, i64)> {
         self.sides(operator).and_then(|(lhs, rhs)| Some((lhs, rhs.as_constant()?)))
     }
 
-    /// Whether it holds no dimension.
+    /// Returns whether the expression uses no dimension.
     pub fn is_symbolic(&self) -> bool {
         self.as_binary().map_or(!matches!(self, AffineExpr::Dimension(_)), |it| it.is_symbolic)
     }
 
-    /// Whether it multiplies and divides by constants alone. Otherwise it is semi-affine.
+    /// Returns whether the expression multiplies and divides only by constants. Otherwise it is
+    /// semi-affine.
     pub fn is_pure(&self) -> bool {
         self.as_binary().is_none_or(|AffineBinary { operator, lhs, rhs, .. }| match operator {
             AffineOperator::Add => lhs.is_pure() && rhs.is_pure(),
@@ -144,7 +148,8 @@ impl AffineExpr {
         })
     }
 
-    /// A number that divides all of its values. Zero means that it is zero.
+    /// Returns a number that divides every value of the expression. Zero means that the expression
+    /// is zero.
     pub fn known_divisor(&self) -> u64 {
         match self {
             AffineExpr::Constant(value) => value.unsigned_abs(),
@@ -153,7 +158,7 @@ impl AffineExpr {
         }
     }
 
-    /// How many operators it has.
+    /// Returns the number of operators in the expression.
     pub fn size(&self) -> u32 {
         self.as_binary().map_or(0, |it| it.size)
     }
@@ -162,13 +167,14 @@ impl AffineExpr {
         self.as_binary().map_or(0, |it| it.depth)
     }
 
-    /// Whether it keeps to [`limits::AFFINE_DEPTH`] and [`limits::AFFINE_SIZE`]. Code that
-    /// substitutes expressions into one another without end must ask.
+    /// Returns whether the expression is within [`limits::AFFINE_DEPTH`] and
+    /// [`limits::AFFINE_SIZE`]. Code that repeatedly substitutes expressions into each other must
+    /// check this.
     pub fn is_within_limits(&self) -> bool {
         self.depth() as usize <= limits::AFFINE_DEPTH && self.size() as usize <= limits::AFFINE_SIZE
     }
 
-    /// Calls `visit` on each subexpression, sides first and itself last.
+    /// Calls `visit` on each subexpression in postorder, ending with the expression itself.
     pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e AffineExpr)) {
         if let AffineExpr::Binary(binary) = self {
             binary.lhs.walk(visit);
@@ -177,7 +183,8 @@ impl AffineExpr {
         visit(self);
     }
 
-    /// Puts the expressions at their positions for dimensions and symbols. Those past the ends stay.
+    /// Replaces each dimension and symbol with the expression at its position in `dimensions` or
+    /// `symbols`. One whose position is past the end of its list is kept.
     #[must_use]
     pub fn replace(&self, dimensions: &[AffineExpr], symbols: &[AffineExpr]) -> AffineExpr {
         self.rebuild(dimensions, symbols, AffineExpr::binary)

@@ -1,4 +1,4 @@
-//! Simplifying a whole expression, by way of a sum of terms with a coefficient each.
+//! Simplifies a whole expression by flattening it into a sum of terms with coefficients.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use super::AffineExpr::{self, Constant};
 use super::AffineOperator::{Add, FloorDiv, Mod, Mul};
 use super::expr::gcd;
 
-/// In the order in which terms are written.
+/// A term of a flattened sum. The variants are in the order in which terms are printed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Term {
     Dimension(usize),
@@ -19,7 +19,7 @@ enum Term {
     One,
 }
 
-/// No coefficient is zero.
+/// Maps terms to their coefficients, none of which is zero.
 type Sum = BTreeMap<Term, i64>;
 
 #[derive(Default)]
@@ -28,8 +28,8 @@ struct Flattener {
 }
 
 impl AffineExpr {
-    /// The same function of the integers, with like terms collected and common factors cancelled.
-    /// It is what MLIR's `simplifyAffineExpr` gives.
+    /// Returns an expression that is equal over the integers, with like terms collected and common
+    /// factors cancelled. The result is the same as that of MLIR's `simplifyAffineExpr`.
     #[must_use]
     pub fn simplified(&self) -> AffineExpr {
         let expr = if self.is_pure() { self.clone() } else { cancel_symbols(self) };
@@ -44,7 +44,8 @@ impl AffineExpr {
 }
 
 impl Flattener {
-    /// Gives nothing on overflow, past the limits, or for a divisor that is not positive.
+    /// Returns `None` on overflow, if the size limits are exceeded, or for a divisor that is not
+    /// positive.
     fn flatten(&mut self, expr: &AffineExpr) -> Option<Sum> {
         let binary = match expr {
             Constant(0) => return Some(Sum::new()),
@@ -140,7 +141,7 @@ fn add_multiple(mut sum: Sum, other: &Sum, factor: i64) -> Option<Sum> {
     Some(sum)
 }
 
-/// Carries out each division by a symbol that is a factor of every term of the dividend.
+/// Cancels each division by a symbol that is a factor of every term of the dividend.
 fn cancel_symbols(expr: &AffineExpr) -> AffineExpr {
     let Some(binary) = expr.as_binary() else { return expr.clone() };
     let (lhs, rhs) = (cancel_symbols(&binary.lhs), cancel_symbols(&binary.rhs));

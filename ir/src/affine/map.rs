@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::AffineExpr::{self, Constant, Dimension, Symbol};
 use super::AffineOperator::{Add, Mul};
 
-/// `(d0, d1)[s0] -> (d0 + s0, d1)`. Its inputs are its dimensions, and then its symbols.
+/// An affine map, such as `(d0, d1)[s0] -> (d0 + s0, d1)`. Its inputs are its dimensions followed
+/// by its symbols.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct AffineMap {
     dimensions: usize,
@@ -13,7 +14,7 @@ pub struct AffineMap {
     results: SmallVec<[AffineExpr; 3]>,
 }
 
-/// `(d0)[s0] : (d0 - s0 >= 0, d0 mod 2 == 0)`.
+/// An integer set, such as `(d0)[s0] : (d0 - s0 >= 0, d0 mod 2 == 0)`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct AffineSet {
     map: AffineMap,
@@ -21,10 +22,10 @@ pub struct AffineSet {
 }
 
 impl AffineMap {
-    /// A map from that many dimensions and symbols to `results`.
+    /// Creates a map from the given numbers of dimensions and symbols to `results`.
     ///
     /// # Panics
-    /// If a result uses a dimension or symbol beyond those.
+    /// If a result uses a dimension or symbol that is out of range.
     pub fn new(
         dimensions: usize,
         symbols: usize,
@@ -39,17 +40,18 @@ impl AffineMap {
         map
     }
 
-    /// `() -> (value)`.
+    /// Creates the map `() -> (value)`.
     pub fn constant(value: i64) -> AffineMap {
         AffineMap::new(0, 0, [Constant(value)])
     }
 
-    /// `(d0, d1) -> (d0, d1)`.
+    /// Creates an identity map, such as `(d0, d1) -> (d0, d1)`.
     pub fn identity(rank: usize) -> AffineMap {
         AffineMap::minor_identity(rank, rank)
     }
 
-    /// `(d0, d1, d2) -> (d1, d2)`: the last `results` of the dimensions, or all of them.
+    /// Creates a map to the last `results` dimensions, such as `(d0, d1, d2) -> (d1, d2)`. If there
+    /// are fewer dimensions, it returns them all.
     pub fn minor_identity(dimensions: usize, results: usize) -> AffineMap {
         AffineMap::new(
             dimensions,
@@ -58,7 +60,7 @@ impl AffineMap {
         )
     }
 
-    /// The map whose results are the dimensions in `order`, if that has each of them once.
+    /// Creates the map whose results are the dimensions in `order`, if `order` is a permutation.
     pub fn permutation(order: &[usize]) -> Option<AffineMap> {
         let mut seen = vec![false; order.len()];
         let is_new =
@@ -67,31 +69,31 @@ impl AffineMap {
         order.iter().all(is_new).then(|| AffineMap::new(order.len(), 0, results))
     }
 
-    /// How many dimensions it takes.
+    /// Returns the number of dimensions.
     #[inline]
     pub fn dimensions(&self) -> usize {
         self.dimensions
     }
 
-    /// How many symbols it takes.
+    /// Returns the number of symbols.
     #[inline]
     pub fn symbols(&self) -> usize {
         self.symbols
     }
 
-    /// How many dimensions and symbols it takes.
+    /// Returns the total number of dimensions and symbols.
     #[inline]
     pub fn inputs(&self) -> usize {
         self.dimensions + self.symbols
     }
 
-    /// Its expressions.
+    /// Returns the result expressions.
     #[inline]
     pub fn results(&self) -> &[AffineExpr] {
         &self.results
     }
 
-    /// Which of its inputs `expr` is, if it is a dimension or a symbol.
+    /// Returns the position of `expr` among the inputs, if it is a dimension or a symbol.
     #[inline]
     pub fn input_position(&self, expr: &AffineExpr) -> Option<usize> {
         match *expr {
@@ -106,17 +108,17 @@ impl AffineMap {
         self.results.iter().for_each(|result| result.walk(&mut visit));
     }
 
-    /// Its only result, if that is a constant.
+    /// Returns the value of the map, if it has a single result that is a constant.
     pub fn as_constant(&self) -> Option<i64> {
         if let [only] = self.results() { only.as_constant() } else { None }
     }
 
-    /// Whether its results are its dimensions, in order.
+    /// Returns whether the results are exactly the dimensions, in order.
     pub fn is_identity(&self) -> bool {
         self.results.iter().cloned().eq((0..self.dimensions).map(Dimension))
     }
 
-    /// The dimension that each result is, if it has no symbols and gives each dimension once.
+    /// Returns the dimension of each result, if the map is a permutation without symbols.
     pub fn as_permutation(&self) -> Option<Vec<usize>> {
         let order: Vec<_> =
             self.results.iter().map(|it| self.input_position(it)).collect::<Option<_>>()?;
@@ -129,9 +131,11 @@ impl AffineMap {
         AffineMap { results: self.results.iter().map(AffineExpr::simplified).collect(), ..*self }
     }
 
-    /// As the layout of a memref: the stride of each dimension and the offset, where nothing stands
-    /// for one that depends on symbols. That needs one result, which is linear in the dimensions.
-    /// The strides of the identity depend on the shape, so it has none here unless its rank is one.
+    /// Interprets the map as a memref layout, and returns the stride of each dimension and the
+    /// offset. A stride or offset that depends on symbols is `None`.
+    ///
+    /// The map must have a single result that is linear in the dimensions. An identity map
+    /// therefore qualifies only at rank one, since its strides otherwise depend on the shape.
     pub fn strides_and_offset(&self) -> Option<(Vec<Option<i64>>, Option<i64>)> {
         let [address] = self.results() else { return None };
         let mut parts = vec![Constant(0); self.dimensions + 1];
@@ -161,7 +165,8 @@ fn add_strides(expr: &AffineExpr, factor: &AffineExpr, parts: &mut [AffineExpr])
 }
 
 impl AffineSet {
-    /// The points where each expression is zero, if its flag is set, or else at least zero.
+    /// Creates a set from `constraints`. An expression must equal zero if its flag is true, and be
+    /// at least zero otherwise.
     ///
     /// # Panics
     /// As [`AffineMap::new`].
@@ -178,17 +183,17 @@ impl AffineSet {
         AffineSet { map: AffineMap::new(dimensions, symbols, exprs), equalities: equalities.into() }
     }
 
-    /// The map to the left sides of its constraints, of which there is at least one.
+    /// Returns the map whose results are the left sides of the constraints. There is at least one.
     pub fn map(&self) -> &AffineMap {
         &self.map
     }
 
-    /// Each left side, and whether it must equal zero.
+    /// Returns the left side of each constraint, and whether the constraint is an equality.
     pub fn constraints(&self) -> impl Iterator<Item = (&AffineExpr, bool)> {
         self.map.results.iter().zip(self.equalities.iter().copied())
     }
 
-    /// The same relations with the results of `map` as their left sides.
+    /// Returns a set with the same relations, and with the results of `map` as their left sides.
     #[must_use]
     pub fn with_map(&self, map: &AffineMap) -> AffineSet {
         let constraints = map.results.iter().cloned().zip(self.equalities.iter().copied());

@@ -1,7 +1,7 @@
 //! Affine expressions, and the maps and sets made of them.
 //!
-//! They are plain values. [`Context::affine_map_attr`] makes an attribute of a map, and
-//! [`Context::as_affine_map`] gives the map back.
+//! They are plain Rust values. [`Context::affine_map_attr`] turns a map into an attribute, and
+//! [`Context::as_affine_map`] returns the map of an attribute.
 //!
 //! ```
 //! use pebble_ir::affine::{AffineExpr, AffineMap};
@@ -31,8 +31,8 @@ pub use overflow::{Interval, Machine};
 
 use crate::{Attr, AttrKind, Context, Name, text};
 
-/// A map or set that a context knows, with its attribute. That holds the text, whose entry among
-/// the names leads back here, so neither direction formats or parses more than once.
+/// An interned map or set, with its attribute. The attribute holds the map's text, and the interned
+/// text points back to this entry. Each map is therefore formatted or parsed at most once.
 pub(crate) struct Known(Structure, OnceLock<Attr>);
 
 #[derive(PartialEq, Eq, Hash)]
@@ -48,17 +48,17 @@ impl Borrow<Structure> for Known {
 }
 
 impl Context {
-    /// `affine_map<map>`.
+    /// Returns the attribute `affine_map<map>`.
     pub fn affine_map_attr(&self, map: &AffineMap) -> Attr {
         self.affine_attr(Structure::Map(map.clone()))
     }
 
-    /// `affine_set<set>`.
+    /// Returns the attribute `affine_set<set>`.
     pub fn affine_set_attr(&self, set: &AffineSet) -> Attr {
         self.affine_attr(Structure::Set(set.clone()))
     }
 
-    /// The map in an `affine_map<...>`.
+    /// Returns the map of an `affine_map<...>` attribute.
     #[inline]
     pub fn as_affine_map(&self, attr: Attr) -> Option<&AffineMap> {
         let &AttrKind::AffineMap(body) = self.attr_kind(attr) else { return None };
@@ -68,7 +68,7 @@ impl Context {
         }
     }
 
-    /// The set in an `affine_set<...>`.
+    /// Returns the set of an `affine_set<...>` attribute.
     #[inline]
     pub fn as_affine_set(&self, attr: Attr) -> Option<&AffineSet> {
         let &AttrKind::AffineSet(body) = self.attr_kind(attr) else { return None };
@@ -99,7 +99,7 @@ impl Context {
         Some(&self.affine.get(index.or_else(|| self.read_affine(keyword, body))?).0)
     }
 
-    /// Text that came through [`Context::intern_attr`] is read at its first use.
+    /// Parses text that was interned directly through [`Context::intern_attr`], at its first use.
     #[cold]
     fn read_affine(&self, keyword: &str, body: Name) -> Option<u32> {
         let attr = text::parse_attr(self, &format!("{keyword}<{}>", self.text(body))).ok()?;

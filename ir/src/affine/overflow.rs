@@ -1,37 +1,39 @@
-//! When a rewrite that is right for the integers is right for an `index` too.
+//! Decides whether a rewrite that is correct over the integers is also correct for a fixed-width
+//! `index`.
 //!
-//! A program evaluates an expression as it is lowered: a sum wraps, and a product that overflows is
-//! poison. So `(d0 + 1) * 2` may have a value where `d0 * 2 + 2` has none.
+//! A program evaluates an expression as its lowering does: a sum wraps, and a product that
+//! overflows is poison. So `(d0 + 1) * 2` may be defined where `d0 * 2 + 2` is poison.
 
 use rustc_hash::FxHashSet;
 
 use super::AffineOperator::{Add, CeilDiv, Mod, Mul};
 use super::{AffineExpr, AffineMap};
 
-/// The least and the greatest value that something may have.
+/// A range of possible values.
 pub type Interval = std::ops::RangeInclusive<i64>;
 
-/// Evaluates expressions over the inputs of a map, in an `index` of some width.
+/// Evaluates expressions over the inputs of a map, with the arithmetic of a fixed-width `index`.
 #[derive(Clone, Debug)]
 pub struct Machine {
-    /// What an `index` holds. It is empty if that is wider than the numbers here.
+    /// The range of an `index`. It is empty if `index` is wider than 64 bits.
     index: Interval,
     inputs: Vec<Option<Interval>>,
 }
 
-/// The subexpressions at which a machine may part from the integers.
+/// The subexpressions whose machine value may differ from their value over the integers.
 #[derive(Default)]
 struct Hazards<'e> {
     /// Products that may overflow.
     products: FxHashSet<&'e AffineExpr>,
-    /// Divisions of or by a sum that may have wrapped, or by what may not be positive.
+    /// Divisions with an operand that may have wrapped, or with a divisor that may not be positive.
     divisions: FxHashSet<&'e AffineExpr>,
-    /// Whether there is a constant that an `index` does not hold.
+    /// Whether some constant does not fit in an `index`.
     is_cut_short: bool,
 }
 
 impl Machine {
-    /// An `index` has `width` bits, and each input is in its interval if it has one.
+    /// Creates a machine whose `index` has `width` bits. `inputs` gives the range of each input, if
+    /// known.
     pub fn new(width: u32, inputs: impl IntoIterator<Item = Option<Interval>>) -> Machine {
         let index = match 64_u32.checked_sub(width) {
             Some(spare @ ..64) => i64::MIN >> spare..=i64::MAX >> spare,
@@ -40,17 +42,18 @@ impl Machine {
         Machine { index, inputs: inputs.into_iter().collect() }
     }
 
-    /// Whether an `index` is known to hold `number`.
+    /// Returns whether `number` is known to fit in an `index`.
     pub fn holds(&self, number: i64) -> bool {
         self.index.contains(&number)
     }
 
-    /// The values that `expr` may have. Nothing if a step may overflow or be undefined.
+    /// Returns the range of `expr`, or `None` if any step may overflow or be undefined.
     pub fn interval(&self, map: &AffineMap, expr: &AffineExpr) -> Option<Interval> {
         self.find(map, expr, &mut Hazards::default())
     }
 
-    /// The value of `expr`, if each input that it uses has only one and no step overflows.
+    /// Returns the value of `expr`, if each input that it uses has a single value and no step
+    /// overflows.
     pub fn value(&self, map: &AffineMap, expr: &AffineExpr) -> Option<i64> {
         let number = match expr.as_binary() {
             Some(it) => {
@@ -61,8 +64,9 @@ impl Machine {
         self.holds(number).then_some(number)
     }
 
-    /// Whether `map` may replace `original` with `inputs` put for its dimensions and symbols, given
-    /// that the two are equal over the integers. `inputs` are expressions over the inputs of `map`.
+    /// Returns whether `map` may replace `original`, with `inputs` substituted for the dimensions
+    /// and symbols of `original`. The two must be equal over the integers. `inputs` are expressions
+    /// over the inputs of `map`.
     pub fn refines(&self, map: &AffineMap, original: &AffineMap, inputs: &[AffineExpr]) -> bool {
         let (dimensions, symbols) = inputs.split_at(original.dimensions());
         original.results().iter().zip(map.results()).all(|(old, new)| {
@@ -79,7 +83,8 @@ impl Machine {
         })
     }
 
-    /// Gives nothing if the value of `expr` may not be that of the integers.
+    /// Returns the range of `expr`, or `None` if its machine value may differ from its integer
+    /// value.
     fn find<'e>(
         &self,
         map: &AffineMap,

@@ -1,7 +1,7 @@
-//! How expressions, maps and sets are written.
+//! Printing of expressions, maps and sets.
 //!
-//! MLIR writes `a + (b + c)` as it writes `(a + b) + c`. The alternate format, `{:#}`, keeps those
-//! parentheses, so that its text identifies a map.
+//! MLIR prints `a + (b + c)` and `(a + b) + c` alike. The alternate format, `{:#}`, keeps the
+//! parentheses, so that its text identifies a map uniquely.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -15,7 +15,7 @@ pub(crate) enum Token {
     Symbol(usize),
 }
 
-/// Hands each token of an expression to `emit`.
+/// Passes each token of an expression to `emit`.
 pub(crate) struct Speller<F> {
     pub(crate) emit: F,
     pub(crate) is_exact: bool,

@@ -57,7 +57,7 @@ define_op! {
     }
 }
 
-/// A cast to the types it has, or one that undoes the whole of another.
+/// Folds a cast whose input and result types are equal, or that exactly undoes another cast.
 fn fold_cast(f: &mut Folder<'_>) -> Option<Folded> {
     let (op, inputs) = (f.op(), f.operands(f.op()));
     let earlier = f.defined_by::<UnrealizedCast>(*inputs.first()?);

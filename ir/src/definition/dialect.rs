@@ -8,44 +8,45 @@ use crate::meaning::TypeMeaning;
 use crate::text::{Parsed, Parser, Printer};
 use crate::{Attr, Builder, Context, Param, Scope, Type, Value};
 
-/// Builds the operation that gives a constant, if the dialect has one for it.
+/// Builds an operation that produces the given constant, if the dialect has one.
 pub type ConstantFn = fn(&mut Builder<'_>, Attr, Type) -> Option<Value>;
 
 /// A named group of definitions, to be kept in a `static`.
 #[non_exhaustive]
 pub struct Dialect {
-    /// The prefix of its names.
+    /// The dialect's name, which is the prefix of the names that it defines.
     pub name: &'static str,
-    /// What it is for.
+    /// A description of the dialect, for its reference manual.
     pub doc: &'static str,
-    /// Its operations.
+    /// The operations.
     pub ops: &'static [&'static OpDef],
-    /// Its types.
+    /// The types.
     pub types: &'static [&'static TypeDef],
-    /// Its attributes, besides enumerations.
+    /// The attributes, other than enumerations.
     pub attributes: &'static [&'static AttrDef],
-    /// Its enumerations that are stored as attributes of their own.
+    /// The enumerations that are stored as dialect attributes.
     pub enums: &'static [&'static EnumDef],
-    /// Whether attributes with its prefix but no definition pass through as text.
+    /// Whether undefined attributes with the dialect's prefix are accepted and kept as text.
     pub opaque_attributes: bool,
-    /// Turns what its operations fold to into an operation.
+    /// Materializes the constants that the dialect's operations fold to.
     pub constant: Option<ConstantFn>,
-    /// Checks and explains the attributes of a module that have its prefix.
+    /// Verifies and interprets the module attributes that have the dialect's prefix.
     pub module_attribute: Option<ModuleAttributeFn>,
-    /// How the names of its annotations start, and the meaning of an operation that has one.
+    /// The name prefix of the dialect's annotations, and the meaning of an annotated operation.
     pub annotations: Option<(&'static str, Meaning)>,
-    /// The implementations of interfaces that it gives to operations and types.
+    /// The interface implementations that the dialect attaches to operations and types.
     pub attachments: &'static [Attachment],
-    /// What the hooks of its operations need to see.
+    /// How much of the module the hooks of the dialect's operations need to access.
     pub scope: Scope,
-    /// Whether what its syntax hooks give for one operation may be reused for others.
+    /// Whether the result of a syntax hook for one operation may be reused for similar ones.
     pub has_cacheable_syntax: bool,
-    /// Whether its checks of symbols read nothing around the operation that they check.
+    /// Whether each check of symbol uses reads only its own operation and the symbols that it looks
+    /// up.
     pub has_local_symbol_checks: bool,
 }
 
 impl Dialect {
-    /// A dialect with nothing in it.
+    /// Creates an empty dialect.
     pub const fn new(name: &'static str) -> Dialect {
         Dialect {
             name,
@@ -65,34 +66,35 @@ impl Dialect {
         }
     }
 
-    /// Promises that the verifiers, folds and other hooks of its operations keep within
-    /// [`Scope::Function`]. A module is divided among threads only if every dialect says so.
+    /// Declares that the verifiers, folds and other hooks of the dialect's operations stay within
+    /// [`Scope::Function`]. A module is divided among threads only if every dialect declares this.
     #[must_use]
     pub const fn function_scoped(mut self) -> Dialect {
         self.scope = Scope::Function;
         self
     }
 
-    /// Promises that each [`verify_symbols`](OpDef::verify_symbols) reads only the types and
-    /// attributes of its operation, and the symbols that it looks up. A function can then be printed
-    /// and freed before those that it calls have been through the passes, which saves memory.
+    /// Declares that each [`verify_symbols`](OpDef::verify_symbols) reads only the types and
+    /// attributes of its operation, and the symbols that it looks up. A function can then be
+    /// printed and freed before its callees have been through the passes, which saves memory.
     #[must_use]
     pub const fn local_symbol_checks(mut self) -> Dialect {
         self.has_local_symbol_checks = true;
         self
     }
 
-    /// Makes the discardable attributes whose names start with `prefix` bear on what its operations mean.
-    /// For an operation that has one, `meaning` runs in place of its own. Any that it does not read is opaque.
+    /// Declares that discardable attributes whose names start with `prefix` are annotations, which
+    /// affect the meaning of the dialect's operations. For an annotated operation, `meaning` runs
+    /// instead of the operation's own meaning. Annotations that it does not read are opaque.
     #[must_use]
     pub const fn annotations(mut self, prefix: &'static str, meaning: Meaning) -> Dialect {
         self.annotations = Some((prefix, meaning));
         self
     }
 
-    /// Promises that the [syntax hooks](crate::text::OpSyntax::Hooks) of its operations depend on
-    /// nothing but an operation's own text, or its own types and attributes. What they give is then
-    /// reused for lines that differ only in the names of operands and successors.
+    /// Declares that the [syntax hooks](crate::text::OpSyntax::Hooks) of the dialect's operations
+    /// depend only on an operation's own text, or on its own types and attributes. Their results
+    /// are then reused for lines that differ only in the names of operands and successors.
     #[must_use]
     pub const fn cacheable_syntax(mut self) -> Dialect {
         self.has_cacheable_syntax = true;
@@ -100,28 +102,30 @@ impl Dialect {
     }
 
     setters! {
-        /// Says what it is for.
+        /// Sets the description for the reference manual.
         doc(doc: &'static str) = doc;
-        /// Lists its operations.
+        /// Sets the operations.
         ops(ops: &'static [&'static OpDef]) = ops;
-        /// Lists its types.
+        /// Sets the types.
         types(types: &'static [&'static TypeDef]) = types;
-        /// Lists its attributes.
+        /// Sets the attributes.
         attributes(attributes: &'static [&'static AttrDef]) = attributes;
-        /// Lists its enumerations.
+        /// Sets the enumerations.
         enums(enums: &'static [&'static EnumDef]) = enums;
-        /// Lets attributes with its prefix but no definition pass through as text.
+        /// Sets whether undefined attributes with the dialect's prefix are accepted and kept as
+        /// text.
         opaque_attributes(allowed: bool) = allowed;
-        /// Says how to build a constant that one of its operations folds to.
+        /// Sets the function that materializes the constants that the dialect's operations fold to.
         constant(build: ConstantFn) = Some(build);
-        /// Says what the attributes of a module that have its prefix mean.
+        /// Sets the function that verifies and interprets module attributes with the dialect's
+        /// prefix.
         module_attribute(explain: ModuleAttributeFn) = Some(explain);
-        /// Gives implementations of interfaces to operations and types, its own or another dialect's.
+        /// Attaches interface implementations to operations and types of this or any other dialect.
         attachments(attachments: &'static [Attachment]) = attachments;
     }
 }
 
-/// What one parameter of a type or attribute holds.
+/// The kind of one parameter of a type or attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ParamKind {
@@ -131,28 +135,31 @@ pub enum ParamKind {
     Type,
     /// A [`Param::Attr`].
     Attr,
-    /// Any number of [`Param::Type`]s, written with commas. Only the last parameter may be this.
+    /// Any number of [`Param::Type`]s, separated by commas. Only the last parameter may have this
+    /// kind.
     Types,
 }
 
-/// Says what is wrong with the parameters of a type or attribute.
+/// Verifies the parameters of a type or attribute. An error is a message for the user.
 pub type VerifyParamsFn = fn(&Context, &[Param]) -> Result<(), String>;
 
 /// The setters that [`TypeDef`] and [`AttrDef`] share.
 macro_rules! parametric_setters {
     ($handle:ty) => {
         setters! {
-            /// Says what it is for.
+            /// Sets the description for the reference manual.
             doc(doc: &'static str) = doc;
-            /// Names its parameters. Unless a format says otherwise they are written `<a, b>`.
+            /// Sets the name and kind of each parameter. Without a format they are written
+            /// `<a, b>`.
             params(params: &'static [(&'static str, ParamKind)]) = params;
-            /// Says how its parameters are written: `` `literal` ``s, and each `$name` in order.
+            /// Sets the syntax of the parameters: `` `literal` ``s, and each `$name` in order.
             format(format: &'static str) = Some(format);
-            /// Adds a check that the parser runs on its parameters.
+            /// Sets a check that the parser runs on the parameters.
             verify(check: VerifyParamsFn) = Some(check);
         }
 
-        /// Reads and writes what follows its name by hand, where a format cannot.
+        /// Sets functions that parse and print the text after the name, for syntax that a format
+        /// cannot express.
         #[must_use]
         pub const fn hooks(
             mut self,
@@ -189,27 +196,27 @@ pub(crate) struct Hooks<T> {
 pub struct TypeDef {
     /// The name without its `!`, such as `pebble.ref`.
     pub name: &'static str,
-    /// What it is for.
+    /// A description for the reference manual.
     pub doc: &'static str,
     /// The name and kind of each parameter.
     pub params: &'static [(&'static str, ParamKind)],
-    /// How its parameters are written.
+    /// The syntax of the parameters.
     pub format: Option<&'static str>,
-    /// Checks its parameters.
+    /// Verifies the parameters.
     pub verify: Option<VerifyParamsFn>,
-    /// Whether its values may point into a function's frame, so that none may be returned.
+    /// Whether values of the type may point into a function's frame, and so must not be returned.
     #[deprecated(note = "ask the interface `ResultRule`")]
     pub is_borrowed: bool,
-    /// What its values are.
+    /// The shape of the type's values, for the interpreter and the checkers.
     pub meaning: Option<TypeMeaning>,
-    /// The interfaces that it implements itself.
+    /// The interfaces that the type implements, apart from attached ones.
     pub interfaces: &'static [&'static dyn Interface],
     pub(crate) hooks: Option<Hooks<Type>>,
 }
 
 #[allow(deprecated)]
 impl TypeDef {
-    /// A type without parameters or meaning.
+    /// Defines a type without parameters or meaning.
     pub const fn new(name: &'static str) -> TypeDef {
         TypeDef {
             name,
@@ -227,13 +234,14 @@ impl TypeDef {
     parametric_setters!(Type);
 
     setters! {
-        /// Says what its values are.
+        /// Sets the shape of the type's values, for the interpreter and the checkers.
         meaning(meaning: TypeMeaning) = Some(meaning);
-        /// Lists the [interfaces](crate::interfaces) that it implements.
+        /// Sets the [interfaces](crate::interfaces) that the type implements.
         interfaces(tables: &'static [&'static dyn Interface]) = tables;
     }
 
-    /// Says that its values may point into a function's frame, so that none may be returned.
+    /// Declares that values of the type may point into a function's frame, and so must not be
+    /// returned.
     #[must_use]
     #[deprecated(note = "implement the interface `ResultRule`")]
     pub const fn borrowed(mut self) -> TypeDef {
@@ -242,32 +250,32 @@ impl TypeDef {
     }
 }
 
-/// The definition of a dialect's attribute, to be kept in a `static`. It is written as a
-/// [`TypeDef`] is.
+/// The definition of a dialect's attribute, to be kept in a `static`. It is built in the same way
+/// as a [`TypeDef`].
 pub struct AttrDef {
     /// The name without its `#`, such as `ub.poison`.
     pub name: &'static str,
-    /// What it is for.
+    /// A description for the reference manual.
     pub doc: &'static str,
     /// The name and kind of each parameter.
     pub params: &'static [(&'static str, ParamKind)],
-    /// How its parameters are written.
+    /// The syntax of the parameters.
     pub format: Option<&'static str>,
-    /// Checks its parameters.
+    /// Verifies the parameters.
     pub verify: Option<VerifyParamsFn>,
-    /// The alias that the printer makes for it, such as `#alias_scope`.
+    /// The alias under which the printer writes the attribute, such as `#alias_scope`.
     pub alias: Option<&'static str>,
     pub(crate) hooks: Option<Hooks<Attr>>,
 }
 
 impl AttrDef {
-    /// An attribute without parameters.
+    /// Defines an attribute without parameters.
     pub const fn new(name: &'static str) -> AttrDef {
         AttrDef { name, doc: "", params: &[], format: None, verify: None, alias: None, hooks: None }
     }
 
     setters! {
-        /// Has the printer make an alias for it, such as `#alias_scope`.
+        /// Makes the printer write the attribute under an alias, such as `#alias_scope`.
         alias(name: &'static str) = Some(name);
     }
 

@@ -1,19 +1,20 @@
-//! Typed setters. [`define_op!`](crate::define_op) writes one for each operand group and property.
+//! Typed setters. [`define_op!`](crate::define_op) generates one for each operand group and
+//! property.
 
 use super::{AttrForm, OpKind};
 use crate::{Attr, AttrValue, Context, Module, Op};
 
 /// A kind of operation that has setters, for [`Module::edit`].
 pub trait Editable: OpKind {
-    /// Has a setter by the name of each accessor of an operand group or property.
+    /// A type with a setter for each operand group and property, named like its accessor.
     type Editor<'a>;
-    /// The setters of this operation.
+    /// Returns the setters of this operation.
     fn editor(self, module: &mut Module) -> Self::Editor<'_>;
 }
 
 /// A Rust value that a property can be set to.
 pub trait PropertyValue {
-    /// The attribute for a property of this form; nothing to remove the property.
+    /// Returns the attribute for a property of this form, or `None` to remove the property.
     fn to_attr(self, context: &Context, form: AttrForm) -> Option<Attr>;
 }
 
@@ -49,8 +50,8 @@ lists! {
 }
 
 impl Module {
-    /// The setters of `op`. Each takes what the accessor of its name gives, and they chain:
-    /// `module.edit(rotate).amount(5).left(true)`.
+    /// Returns the setters of `op`. Each takes the type that the accessor of the same name returns,
+    /// and calls can be chained: `module.edit(rotate).amount(5).left(true)`.
     pub fn edit<K: Editable>(&mut self, op: K) -> K::Editor<'_> {
         op.editor(self)
     }

@@ -11,8 +11,8 @@ pub enum EnumStorage {
     Integer(Type),
     /// As an attribute with this name: `#arith.overflow<nsw>`.
     Attribute(&'static str),
-    /// As an attribute with this name whose keyword has no brackets of its own, here or in a format:
-    /// `#index<cmp_predicate ult>`.
+    /// As an attribute with this name, without brackets around the keyword, in generic form or in a
+    /// format: `#index<cmp_predicate ult>`.
     Keyword(&'static str),
 }
 
@@ -21,18 +21,18 @@ pub enum EnumStorage {
 pub struct EnumDef {
     /// The name of the Rust type.
     pub name: &'static str,
-    /// How it appears in generic form.
+    /// How the enumeration appears in generic form.
     pub storage: EnumStorage,
     /// Each keyword with its value. Flags may list a keyword for zero, and keywords for several bits.
     pub cases: &'static [(&'static str, u32)],
-    /// What is printed between flags; nothing for a plain enumeration.
+    /// The text printed between flags, or `None` for a plain enumeration.
     pub separator: Option<&'static str>,
 }
 
 identified_by_address!(EnumDef);
 
 impl EnumDef {
-    /// An enumeration, or with a separator a set of flags.
+    /// Defines an enumeration, or a set of flags if `separator` is given.
     pub const fn new(
         name: &'static str,
         storage: EnumStorage,
@@ -46,7 +46,7 @@ impl EnumDef {
         self.cases.iter().fold(0, |all, &(_, bits)| all | bits)
     }
 
-    /// Whether `value` is a case, or a union of flags.
+    /// Returns whether `value` is a valid case or combination of flags.
     pub fn holds(&self, value: u32) -> bool {
         match self.separator {
             Some(_) => value & !self.all_flags() == 0,
@@ -54,7 +54,7 @@ impl EnumDef {
         }
     }
 
-    /// Every case, or every union of flags.
+    /// Returns every case, or every combination of flags.
     pub fn values(&self) -> Vec<u32> {
         match self.separator {
             Some(_) => (0..=self.all_flags()).filter(|&value| self.holds(value)).collect(),
@@ -62,12 +62,12 @@ impl EnumDef {
         }
     }
 
-    /// The keyword for exactly `value`.
+    /// Returns the keyword for exactly `value`.
     pub fn keyword(&self, value: u32) -> Option<&'static str> {
         self.cases.iter().find(|case| case.1 == value).map(|case| case.0)
     }
 
-    /// The value of `keyword`.
+    /// Returns the value of `keyword`.
     pub fn value(&self, keyword: &str) -> Option<u32> {
         self.cases.iter().find(|case| case.0 == keyword).map(|case| case.1)
     }
@@ -101,12 +101,12 @@ macro_rules! define_enum {
             /// Every case.
             pub const ALL: &'static [$name] = &[$($name::$case),+];
 
-            /// The number that stands for this case.
+            /// Returns the numeric value of this case.
             pub const fn bits(self) -> u32 {
                 self as u32
             }
 
-            /// The case that `bits` stands for.
+            /// Returns the case with the numeric value `bits`.
             pub const fn from_bits(bits: u32) -> Option<$name> {
                 match bits {
                     $($value => Some($name::$case),)+
@@ -147,17 +147,17 @@ macro_rules! define_flags {
         impl $name {
             $(#[doc = concat!("`", $keyword, "`.")] pub const $flag: $name = $name($value);)+
 
-            /// The flags as a number.
+            /// Returns the flags as a number.
             pub const fn bits(self) -> u32 {
                 self.0
             }
 
-            /// The flags in `bits`, unless it has others.
+            /// Returns the flags in `bits`, or `None` if an undefined bit is set.
             pub const fn from_bits(bits: u32) -> Option<$name> {
                 if bits & !(0 $(| $value)+) == 0 { Some($name(bits)) } else { None }
             }
 
-            /// Whether all of `flags` are set.
+            /// Returns whether all of `flags` are set.
             pub const fn contains(self, flags: $name) -> bool {
                 self.0 & flags.0 == flags.0
             }

@@ -1,4 +1,4 @@
-//! Folding: simplifying one operation without making new ones.
+//! Folding: simplifying one operation without creating new ones.
 
 use std::ops::{Deref, DerefMut};
 
@@ -6,22 +6,22 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{Attr, Builder, Module, Op, Traits, Type, Value};
 
-/// An operation's fold. It gives nothing, and changes nothing, when it does not apply.
+/// An operation's fold. If it does not apply, it must return `None` and change nothing.
 pub type FoldFn = fn(&mut Folder<'_>) -> Option<Folded>;
 
-/// What a fold made of an operation.
+/// The result of a successful fold.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Folded {
     /// The operation itself was changed to a simpler one.
     InPlace,
-    /// These stand for its results.
+    /// The replacements for the operation's results.
     Results(SmallVec<[FoldValue; 2]>),
 }
 
 /// What one result folds to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FoldValue {
-    /// A value that exists.
+    /// An existing value.
     Value(Value),
     /// A constant, which the operation's dialect will build.
     Constant(Attr),
@@ -45,7 +45,7 @@ impl<T: Into<FoldValue>> From<T> for Folded {
     }
 }
 
-/// The module as a fold sees it. A fold may edit its own operation and no other.
+/// A fold's access to the module. A fold may modify only its own operation.
 pub struct Folder<'a> {
     module: &'a mut Module,
     op: Op,
@@ -53,31 +53,32 @@ pub struct Folder<'a> {
 }
 
 impl Folder<'_> {
-    /// The operation being folded.
+    /// Returns the operation being folded.
     #[inline]
     pub fn op(&self) -> Op {
         self.op
     }
 
-    /// Its operand at `index`.
+    /// Returns the operand at `index`.
     #[inline]
     pub fn input(&self, index: usize) -> Value {
         self.module.operand(self.op, index)
     }
 
-    /// Its operand at `index`, if that is a constant.
+    /// Returns the value of the operand at `index`, if it is a constant.
     #[inline]
     pub fn constant(&self, index: usize) -> Option<Attr> {
         self.module.constant_value(self.input(index))
     }
 
-    /// The type of its first result.
+    /// Returns the type of the first result.
     #[inline]
     pub fn result_type(&self) -> Type {
         self.module.type_of(self.module.result(self.op, 0))
     }
 
-    /// The bits in an `index` when the program runs. Its constants are stored in 64 regardless.
+    /// Returns the bit width of `index` at run time. Constants of `index` are always stored in 64
+    /// bits.
     pub fn index_width(&self) -> u32 {
         self.index_width
     }
@@ -131,8 +132,8 @@ impl Module {
 }
 
 impl Builder<'_> {
-    /// The value that stands for result `index` of `op`, building a constant here if need be.
-    /// Gives nothing if the dialect of `op` cannot build that constant.
+    /// Returns the value that replaces result `index` of `op`, and builds a constant at the
+    /// insertion point if needed. Returns `None` if the dialect of `op` cannot build that constant.
     pub fn materialize(&mut self, op: Op, index: usize, folded: FoldValue) -> Option<Value> {
         match folded {
             FoldValue::Value(value) => Some(value),

@@ -1,4 +1,5 @@
-//! Interfaces: typed tables of functions that general code asks in place of names.
+//! Interfaces: typed tables of functions, through which general code works on operations without
+//! knowing their names.
 
 use std::any::Any;
 use std::sync::OnceLock;
@@ -9,28 +10,29 @@ use rustc_hash::FxHashMap;
 use super::{Dialect, OpDef, TypeDef};
 use crate::{Context, Module, Op, OpName, Type, TypeKind};
 
-/// A table of functions that operations or types implement. [`define_interface!`](crate::define_interface)
-/// makes any struct one, and [`interfaces`](crate::interfaces) has those that the general passes ask.
+/// A table of functions that operations or types implement.
+/// [`define_interface!`](crate::define_interface) turns any struct into an interface, and
+/// [`interfaces`](crate::interfaces) has the ones that the general passes use.
 pub trait Interface: Any + Sync {
-    /// What all tables of this type share.
+    /// Returns the identity of this interface, which all its implementations share.
     fn id() -> &'static InterfaceId
     where
         Self: Sized;
 
-    /// The same, for a table whose type is not known.
+    /// Like `id`, but callable on a trait object.
     fn own_id(&self) -> &'static InterfaceId;
 }
 
 /// The name and the number of an [`Interface`].
 #[derive(Debug)]
 pub struct InterfaceId {
-    /// The name of its struct.
+    /// The name of the interface's struct.
     pub name: &'static str,
     index: OnceLock<usize>,
 }
 
 impl InterfaceId {
-    /// An identity, to be kept in a `static`.
+    /// Creates an identity, to be kept in a `static`.
     pub const fn new(name: &'static str) -> InterfaceId {
         InterfaceId { name, index: OnceLock::new() }
     }
@@ -83,11 +85,11 @@ macro_rules! define_interface {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BuiltinType {
-    /// `i32` and its kin.
+    /// An integer type, such as `i32`.
     Integer,
     /// `index`.
     Index,
-    /// `f32` and its kin.
+    /// A float type, such as `f32`.
     Float,
     /// `none`.
     None,
@@ -105,9 +107,9 @@ pub enum BuiltinType {
     Tuple,
 }
 
-/// An implementation that a [`Dialect`] gives to operations or types, its own or another's.
+/// An interface implementation that a [`Dialect`] attaches to operations or types of any dialect.
 ///
-/// It takes the place of one that their definitions list, or that an earlier dialect has attached.
+/// It overrides an implementation from their definitions or from an earlier dialect's attachment.
 #[derive(Clone, Copy)]
 pub struct Attachment {
     subject: Subject,
@@ -128,17 +130,17 @@ enum TypeFamily {
 }
 
 impl Attachment {
-    /// For those of `ops` that are registered.
+    /// Attaches `table` to each of `ops` that is registered.
     pub const fn ops(ops: &'static [&'static OpDef], table: &'static dyn Interface) -> Attachment {
         Attachment { subject: Subject::Ops(ops), table }
     }
 
-    /// For each of the dialect's own operations that has no other implementation.
+    /// Attaches `table` to each of the dialect's own operations that has no other implementation.
     pub const fn own_ops(table: &'static dyn Interface) -> Attachment {
         Attachment { subject: Subject::OwnOps, table }
     }
 
-    /// For the types that `definition` makes.
+    /// Attaches `table` to all instances of the type `definition`.
     pub const fn dialect_type(
         definition: &'static TypeDef,
         table: &'static dyn Interface,
@@ -146,13 +148,13 @@ impl Attachment {
         Attachment { subject: Subject::Type(TypeFamily::Dialect(definition)), table }
     }
 
-    /// For all types of one kind, such as tensors.
+    /// Attaches `table` to all builtin types of one kind, such as tensors.
     pub const fn builtin_type(kind: BuiltinType, table: &'static dyn Interface) -> Attachment {
         Attachment { subject: Subject::Type(TypeFamily::Builtin(kind)), table }
     }
 }
 
-/// One subject's implementations, by the index of their interface.
+/// The implementations for one kind of operation or type, indexed by interface.
 #[derive(Default)]
 struct Row(Vec<Option<&'static dyn Interface>>);
 
@@ -174,7 +176,7 @@ impl Row {
     }
 }
 
-/// All that a context's operations and types implement.
+/// The interface implementations of all operations and types in a context.
 #[derive(Default)]
 pub(crate) struct Implementations {
     ops: Vec<Row>,
@@ -218,13 +220,13 @@ impl Implementations {
 }
 
 impl Context {
-    /// How operations called `name` implement `I`, if they do.
+    /// Returns the implementation of `I` for operations called `name`, if there is one.
     #[inline]
     pub fn op_interface<I: Interface>(&self, name: OpName) -> Option<&'static I> {
         self.implementations.ops.get(name.index())?.get()
     }
 
-    /// The names of the interfaces that operations called `name` implement, sorted.
+    /// Returns the sorted names of the interfaces that operations called `name` implement.
     pub fn interface_names(&self, name: OpName) -> Vec<&'static str> {
         let tables = self.implementations.ops.get(name.index()).into_iter().flat_map(|row| &row.0);
         let mut names: Vec<_> = tables.flatten().map(|table| table.own_id().name).collect();
@@ -232,7 +234,7 @@ impl Context {
         names
     }
 
-    /// How `ty` implements `I`, if it does.
+    /// Returns the implementation of `I` for `ty`, if there is one.
     pub fn type_interface<I: Interface>(&self, ty: Type) -> Option<&'static I> {
         let family = match self.type_kind(ty) {
             TypeKind::Dialect(definition, _) => TypeFamily::Dialect(definition),
@@ -243,7 +245,7 @@ impl Context {
 }
 
 impl Module {
-    /// How `op` implements `I`, if it does.
+    /// Returns the implementation of `I` for `op`, if there is one.
     #[inline]
     pub fn interface<I: Interface>(&self, op: Op) -> Option<&'static I> {
         self.op_interface(self.op_name(op))

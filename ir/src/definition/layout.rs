@@ -6,7 +6,7 @@ use super::{Absence, Arity, OpDef, TypeSource, ValueGroup};
 use crate::text::Format;
 use crate::{Attr, Context};
 
-/// The operand group, result group or property that another type follows from.
+/// The operand group, result group or property from whose type another type is derived.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum TypeOrigin {
     Operand(usize),
@@ -15,18 +15,18 @@ pub(crate) enum TypeOrigin {
 }
 
 pub(crate) struct OpLayout {
-    /// By slot.
+    /// The default value of each property, by slot.
     pub(crate) defaults: Box<[Option<Attr>]>,
     /// The properties from this slot on may be absent.
     pub(crate) required_len: usize,
     /// The slot of `operandSegmentSizes`.
     pub(crate) segments: Option<usize>,
-    /// Whether each group of operands has exactly one.
+    /// Whether every operand group has exactly one operand.
     pub(crate) has_single_operands: bool,
-    /// By group.
+    /// The origin of each operand group's type, if it is derived.
     pub(crate) operand_origins: Box<[Option<TypeOrigin>]>,
     pub(crate) result_origins: Box<[Option<TypeOrigin>]>,
-    /// Compiled at first use, so that start-up pays for none.
+    /// Compiled at first use, to keep start-up fast.
     pub(crate) format: OnceLock<Format>,
 }
 

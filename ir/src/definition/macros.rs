@@ -1,14 +1,15 @@
-//! The macro that writes an operation's table, typed view, constructor and accessors.
+//! The macro that generates an operation's definition, typed view, constructor and accessors.
 
 /// Defines an operation.
 ///
-/// Each section may be left out, but they keep this order. A group is `one`, `optional` or
-/// `many`. `attributes` are properties that `new` takes; `options` are the rest, set with
-/// [`OpState::with`](crate::OpState::with). The calls at the end are [`OpDef`](crate::OpDef)'s.
+/// Every section is optional, but the sections must be in the order of the macro's signature. A
+/// group is `one`, `optional` or `many`. `attributes` are the properties that `new` takes, and
+/// `options` are the properties that are set with [`OpState::with`](crate::OpState::with). The
+/// calls at the end are methods of [`OpDef`](crate::OpDef).
 ///
 /// The struct is a `Copy` view of an [`Op`](crate::Op), with an accessor for each name. Its `new`
-/// takes the operands, `attributes` and successors, and gives an [`OpState`](crate::OpState).
-/// [`Module::edit`](crate::Module::edit) has a setter for each operand group and property.
+/// takes the operands, `attributes` and successors, and returns an [`OpState`](crate::OpState).
+/// [`Module::edit`](crate::Module::edit) provides a setter for each operand group and property.
 ///
 /// ```
 /// use pebble_ir::definition::{Effects, I64Attr, INTEGER, UnitAttr, same_as};
@@ -150,7 +151,7 @@ macro_rules! define_op {
                     state
                 }
 
-                /// The operation that this is a view of.
+                /// Returns the underlying operation.
                 #[inline]
                 pub fn op(self) -> $crate::Op {
                     self.0

@@ -31,7 +31,7 @@ pub use op::{
 pub use property::*;
 pub use type_rule::*;
 
-/// Compares and hashes a definition by its address: each is one `static`.
+/// Compares and hashes a definition by its address, which is unique since each is a `static`.
 macro_rules! identified_by_address {
     ($definition:ty) => {
         impl PartialEq for $definition {
@@ -57,7 +57,7 @@ macro_rules! identified_by_address {
 }
 pub(crate) use identified_by_address;
 
-/// Writes `const fn field(self, value) -> Self` for each field of a definition.
+/// Generates a `const fn field(self, value) -> Self` setter for each field of a definition.
 macro_rules! setters {
     ($($(#[$doc:meta])* $field:ident($value:ident: $ty:ty) = $stored:expr;)*) => {$(
         $(#[$doc])*

@@ -1,30 +1,31 @@
-//! What the attributes of a module say, such as its data layout. Their dialects know.
+//! The meaning of a module's attributes, such as its data layout, as defined by their dialects.
 
 use crate::{Attr, Context, Diagnostic, Module, Op};
 
-/// Checks a module's attribute, given its whole name, and says what it means. An error completes
-/// "the attribute 'name' ...".
+/// Verifies a module attribute, given its full name and value, and returns its meaning. An error is
+/// a clause that completes "the attribute 'name' ...".
 pub type ModuleAttributeFn = fn(&Context, &str, Attr) -> Result<ModuleAttribute, String>;
 
-/// What one attribute of a module means. By default it may change the layout of data in any way.
+/// The meaning of one module attribute. The default assumes that it may change the data layout in
+/// any way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ModuleAttribute {
-    /// The bits in an `index`, if it states them.
+    /// The bit width of `index`, if the attribute specifies it.
     pub index_width: Option<i64>,
-    /// Whether it has no other bearing on what the module's code means.
+    /// Whether the attribute has no other effect on the meaning of the module's code.
     pub is_modelled: bool,
 }
 
 impl ModuleAttribute {
-    /// One that has no bearing on what the module's code means.
+    /// Describes an attribute that has no effect on the meaning of the module's code.
     pub const fn modelled() -> ModuleAttribute {
         ModuleAttribute { index_width: None, is_modelled: true }
     }
 }
 
 impl Module {
-    /// What each attribute of `op` means, or what is wrong with it.
+    /// Returns the meaning of each attribute of `op`, or an error if the attribute is invalid.
     pub(crate) fn module_attributes(
         &self,
         op: Op,
@@ -44,14 +45,15 @@ impl Module {
         )
     }
 
-    /// The bits in an `index`, if the module's data layout states them. It is an error unless they are 1 to 64.
+    /// Returns the bit width of `index`, if the module's data layout specifies it. A width outside
+    /// 1 to 64 is an error.
     pub fn stated_index_width(&self) -> Result<Option<u32>, Diagnostic> {
         match self.module_attributes(self.root()).find_map(|it| it.ok()?.index_width) {
             None => Ok(None),
             Some(bits @ 1..=64) => Ok(Some(bits as u32)),
             Some(bits) => Err(self.op_error(
                 self.root(),
-                format!("has an 'index' of {bits} bits, and Pebble takes 1 to 64"),
+                format!("has an 'index' of {bits} bits, but only 1 to 64 are supported"),
             )),
         }
     }

@@ -9,7 +9,7 @@ use crate::meaning::Meaning;
 use crate::text::{Directive, OpSyntax, ParseOpFn, PrintOpFn};
 use crate::{Attr, Diagnostic, Module, Op, SymbolTables};
 
-/// Everything that is known of one kind of operation. [`define_op!`](crate::define_op) writes it.
+/// The definition of one kind of operation. [`define_op!`](crate::define_op) generates it.
 #[non_exhaustive]
 pub struct OpDef {
     /// The full name, such as `arith.addi`.
@@ -20,7 +20,7 @@ pub struct OpDef {
     pub operands: &'static [ValueGroup],
     /// The groups of results.
     pub results: &'static [ValueGroup],
-    /// Its own attributes. A property's slot is its index here.
+    /// The properties, or inherent attributes. A property's slot is its index in this list.
     pub properties: &'static [PropertyDef],
     /// The groups of successors.
     pub successors: &'static [SuccessorDef],
@@ -28,36 +28,39 @@ pub struct OpDef {
     pub regions: &'static [RegionDef],
     /// Facts that the verifier, printer and passes act on.
     pub traits: Traits,
-    /// What it does besides giving results.
+    /// The operation's side effects.
     pub effects: Effects,
-    /// The operations that may hold it directly; any, if none is listed.
+    /// The operations that may be its direct parent. An empty list allows any.
     pub parents: &'static [&'static str],
-    /// The dialect whose prefix may be left out directly inside its regions.
+    /// The dialect whose prefix may be omitted directly inside the operation's regions.
     pub default_dialect: &'static str,
-    /// How it is written.
+    /// The operation's textual syntax.
     pub syntax: OpSyntax,
-    /// What `custom<Name>` may name in its format.
+    /// The directives that `custom<Name>` may refer to in the format.
     pub directives: &'static [&'static Directive],
-    /// Suggests a printed name for a result, by pushing it to an empty string. A result without a
-    /// suggestion joins the named one before it, as in `%sizes:2`.
+    /// Suggests a printed name for a result by appending it to an empty string. A result without a
+    /// suggestion is grouped with the named result before it, as in `%sizes:2`.
     pub result_name: Option<fn(&Module, Op, usize, &mut String)>,
-    /// Checks what the rest of this table cannot say. The operation has the declared shape.
+    /// Verifies what the other fields cannot express. It may assume that the operation has the
+    /// declared shape.
     pub verify: Option<VerifyFn>,
     /// Checks that run once everything nested in the operation is known to be valid.
     pub verify_regions: Option<VerifyFn>,
-    /// Checks the symbols it refers to, once every operation is otherwise known to be valid.
+    /// Verifies the operation's symbol references, after all other checks of all operations have
+    /// passed.
     pub verify_symbols: Option<VerifySymbolsFn>,
-    /// The operands that it passes to a successor's arguments.
+    /// Returns the range of operands that the operation passes to the successor at an index.
     pub successor_operands: Option<SuccessorOperandsFn>,
-    /// The value of its one result, if the operation is a constant.
+    /// For a constant operation, returns the value of its single result.
     pub constant: Option<fn(&Module, Op) -> Attr>,
-    /// Simplifies it without making operations.
+    /// Simplifies the operation without creating new ones.
     pub fold: Option<FoldFn>,
-    /// Functions in which it folds or is rewritten, for the pattern checker.
+    /// Example functions in which the operation folds or is rewritten, for the pattern checker.
     pub examples: &'static [&'static str],
-    /// What it does.
+    /// The operation's formal semantics.
     pub meaning: Option<Meaning>,
-    /// The interfaces that it implements itself. [`Module::interface`] also finds attached ones.
+    /// The interfaces that the operation implements. [`Module::interface`] also finds attached
+    /// ones.
     pub interfaces: &'static [&'static dyn Interface],
     modelled: &'static [&'static str],
     descriptive: &'static [&'static str],
@@ -70,7 +73,7 @@ type SuccessorOperandsFn = fn(&Module, Op, usize) -> Range<usize>;
 
 identified_by_address!(OpDef);
 
-/// Shared by all unregistered operations. Its one slot holds the whole `<{...}>`.
+/// The definition shared by all unregistered operations. Its single slot holds the whole `<{...}>`.
 pub(crate) static UNREGISTERED: OpDef =
     OpDef::new("<unregistered>").properties(&[PropertyDef::new(
         "<properties>",
@@ -78,7 +81,7 @@ pub(crate) static UNREGISTERED: OpDef =
     )]);
 
 impl OpDef {
-    /// An operation with nothing in it and unknown effects.
+    /// Creates an empty definition, with unknown effects.
     pub const fn new(name: &'static str) -> OpDef {
         OpDef {
             name,
@@ -113,63 +116,64 @@ impl OpDef {
     setters! {
         /// Sets the documentation.
         doc(doc: &'static str) = doc;
-        /// Lists the groups of operands. With two that vary in length, the operation needs the
-        /// property `operandSegmentSizes`, which the builder and parser fill in.
+        /// Sets the operand groups. If two or more vary in length, the operation needs the property
+        /// `operandSegmentSizes`, which the builder and parser fill in.
         operands(groups: &'static [ValueGroup]) = groups;
-        /// Lists the groups of results, of which one may vary in length.
+        /// Sets the result groups. At most one may vary in length.
         results(groups: &'static [ValueGroup]) = groups;
-        /// Lists its own attributes.
+        /// Sets the properties, or inherent attributes.
         properties(properties: &'static [PropertyDef]) = properties;
-        /// Lists the groups of successors, of which the last may vary in length.
+        /// Sets the successor groups. Only the last may vary in length.
         successors(groups: &'static [SuccessorDef]) = groups;
-        /// Lists the groups of regions, of which the last may vary in length.
+        /// Sets the region groups. Only the last may vary in length.
         regions(groups: &'static [RegionDef]) = groups;
-        /// Says what it does besides giving results.
+        /// Sets the side effects.
         effects(effects: Effects) = effects;
-        /// Lists the operations that may hold it directly.
+        /// Sets the operations that may be the direct parent.
         parents(names: &'static [&'static str]) = names;
-        /// Names the dialect whose prefix may be left out directly inside its regions.
+        /// Sets the dialect whose prefix may be omitted directly inside the operation's regions.
         default_dialect(name: &'static str) = name;
-        /// Says how it is written, where [`OpDef::format`] cannot.
+        /// Sets the textual syntax. [`OpDef::format`] is a shorthand for the usual case.
         syntax(syntax: OpSyntax) = syntax;
-        /// Lists what `custom<Name>` may name in its format.
+        /// Sets the directives that `custom<Name>` may refer to in the format.
         directives(directives: &'static [&'static Directive]) = directives;
-        /// Suggests printed names for its results.
+        /// Sets the function that suggests printed names for the results.
         result_name(suggest: fn(&Module, Op, usize, &mut String)) = Some(suggest);
-        /// Adds a check of the operation itself.
+        /// Sets the verifier of the operation itself.
         verify(check: VerifyFn) = Some(check);
-        /// Adds a check of what is nested in it.
+        /// Sets the verifier that runs after the nested operations have been verified.
         verify_regions(check: VerifyFn) = Some(check);
-        /// Adds a check of the symbols it refers to.
+        /// Sets the verifier of the operation's symbol references.
         verify_symbols(check: VerifySymbolsFn) = Some(check);
-        /// Says which operands it passes to each successor.
+        /// Sets the function that returns the operands passed to each successor.
         successor_operands(range: SuccessorOperandsFn) = Some(range);
-        /// Makes it a constant with this value.
+        /// Declares the operation a constant, whose value this function returns.
         constant(value: fn(&Module, Op) -> Attr) = Some(value);
-        /// Says how it folds.
+        /// Sets the fold.
         fold(fold: FoldFn) = Some(fold);
-        /// Lists functions in which it folds or is rewritten. The pattern checker needs them where
-        /// it cannot make its own from this table.
+        /// Sets example functions in which the operation folds or is rewritten. The pattern checker
+        /// needs them if it cannot generate examples from the definition.
         examples(texts: &'static [&'static str]) = texts;
-        /// Says what it does.
+        /// Sets the operation's formal semantics.
         meaning(meaning: Meaning) = Some(meaning);
-        /// Lists the [interfaces](crate::interfaces) that it implements.
+        /// Sets the [interfaces](crate::interfaces) that the operation implements.
         interfaces(tables: &'static [&'static dyn Interface]) = tables;
-        /// Names the attributes that its meaning accounts for in full. See [`Class`].
+        /// Names the attributes that the operation's meaning fully accounts for. See [`Class`].
         modelled(names: &'static [&'static str]) = names;
-        /// Names the attributes that have no bearing on what it does, such as hints.
+        /// Names the attributes that do not affect the operation's behavior, such as hints.
         descriptive(names: &'static [&'static str]) = names;
-        /// Names the attributes that are not modelled, even if its meaning looks at them.
+        /// Names the attributes that are not modelled, even if the operation's meaning reads them.
         opaque(names: &'static [&'static str]) = names;
     }
 
-    /// Says how it is written, in the assembly format of [`text`](crate::text).
+    /// Sets the syntax to an assembly format, as described in [`text`](crate::text).
     #[must_use]
     pub const fn format(self, format: &'static str) -> OpDef {
         self.syntax(OpSyntax::Format(format))
     }
 
-    /// Reads and writes what follows its name by hand, where a format cannot.
+    /// Sets functions that parse and print the text after the name, for syntax that a format cannot
+    /// express.
     #[must_use]
     pub const fn hooks(self, parse: ParseOpFn, print: PrintOpFn) -> OpDef {
         self.syntax(OpSyntax::Hooks(parse, print))
@@ -185,15 +189,15 @@ impl OpDef {
         self
     }
 
-    /// Whether this is a real definition, not the stand-in for unregistered operations.
+    /// Returns false for the placeholder definition that unregistered operations share.
     #[inline]
     pub fn is_registered(&self) -> bool {
         *self != UNREGISTERED
     }
 
-    /// The class that it states for its property or other attribute `name`.
+    /// Returns the class that the definition declares for the property or attribute `name`.
     pub fn class(&self, name: &str) -> Option<Class> {
-        // The core itself acts on these.
+        // Pebble's core interprets these attributes itself.
         let is_structural = matches!(name, "operandSegmentSizes" | "sym_name" | "sym_visibility");
         let lists = [
             (self.opaque, Class::Opaque),
@@ -205,7 +209,7 @@ impl OpDef {
         stated.or(is_structural.then_some(Class::Modelled))
     }
 
-    /// The slot of the property called `name`.
+    /// Returns the slot of the property called `name`.
     #[inline]
     pub fn property_slot(&self, name: &str) -> Option<usize> {
         self.properties.iter().position(|property| property.name == name)
@@ -218,21 +222,23 @@ pub trait OpKind: Copy + Into<Op> + 'static {
     const DEFINITION: &'static OpDef;
     /// The full name.
     const NAME: &'static str;
-    /// Views `op` as this kind without looking. [`Module::cast`] looks.
+    /// Views `op` as this kind without checking. [`Module::cast`] is the checked version.
     fn assume(op: Op) -> Self;
 }
 
-/// How a check of refinement treats one of an operation's attributes.
+/// How a refinement check treats one of an operation's attributes.
 ///
-/// One with no stated class is modelled if the operation's meaning asks for it, and opaque if not.
+/// An attribute without a declared class is modelled if the operation's meaning reads it, and
+/// opaque otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Class {
-    /// The meaning accounts for it.
+    /// The operation's meaning accounts for the attribute.
     Modelled,
-    /// It is a name or a hint, which may change freely.
+    /// The attribute is a name or a hint, which may change freely.
     Descriptive,
-    /// It may be carried over unchanged. A check is unknown if it is added, removed or changed.
+    /// The attribute may be carried over unchanged. If it is added, removed or changed, the verdict
+    /// is unknown.
     Opaque,
 }
 
@@ -250,26 +256,26 @@ pub enum Arity {
 /// A named group of operands or results.
 #[derive(Clone, Copy, Debug)]
 pub struct ValueGroup {
-    /// The name of its accessor, and in the assembly format.
+    /// The group's name, used for its accessor and in the assembly format.
     pub name: &'static str,
-    /// How many values it has.
+    /// How many values the group has.
     pub arity: Arity,
     /// The types of those values.
     pub rule: TypeRule,
 }
 
-/// One of an operation's own attributes.
+/// The definition of a property: an attribute that is inherent to an operation.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct PropertyDef {
     /// The name in generic form, and in the assembly format.
     pub name: &'static str,
-    /// What it may hold.
+    /// The attributes that the property accepts.
     pub rule: AttrRule,
 }
 
 impl PropertyDef {
-    /// A property called `name`.
+    /// Defines a property called `name`.
     pub const fn new(name: &'static str, rule: AttrRule) -> PropertyDef {
         PropertyDef { name, rule }
     }
@@ -278,20 +284,20 @@ impl PropertyDef {
 /// A named group of successors.
 #[derive(Clone, Copy, Debug)]
 pub struct SuccessorDef {
-    /// The name of its accessor, and in the assembly format.
+    /// The group's name, used for its accessor and in the assembly format.
     pub name: &'static str,
-    /// How many blocks it has.
+    /// How many successors the group has.
     pub arity: Arity,
 }
 
 /// A named group of regions.
 #[derive(Clone, Copy, Debug)]
 pub struct RegionDef {
-    /// The name of its accessor, and in the assembly format.
+    /// The group's name, used for its accessor and in the assembly format.
     pub name: &'static str,
-    /// How many regions it has.
+    /// How many regions the group has.
     pub arity: Arity,
-    /// How many blocks each has.
+    /// How many blocks each region has.
     pub shape: RegionShape,
 }
 
@@ -307,20 +313,21 @@ pub enum RegionShape {
     AtMostOneBlock,
 }
 
-/// What an operation does besides giving results.
+/// The side effects of an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effects {
-    /// Nothing: it can go if unused, and two equal ones are one. It may still have undefined
-    /// behavior, so it may not be moved to where it would not have run.
+    /// No side effects. The operation may be erased if unused, and merged with an equal one. It may
+    /// still have undefined behavior, so it must not be executed speculatively.
     None,
-    /// It reads memory: it can go if unused.
+    /// The operation reads memory. It may be erased if unused.
     Reads,
-    /// It makes fresh memory: it can go if unused, but two equal ones differ.
+    /// The operation allocates memory. It may be erased if unused, but not merged with an equal
+    /// one.
     Allocates,
-    /// Whatever the operations in its regions do.
+    /// The effects of the operations in its regions.
     OfRegions,
-    /// It may write, print, trap or never end.
+    /// The operation may write memory, print, trap or fail to terminate.
     Unknown,
 }
 
@@ -332,9 +339,9 @@ bitflags::bitflags! {
         const TERMINATOR = 1;
         /// Its two operands can be swapped. Folding moves a constant to the right.
         const COMMUTATIVE = 1 << 1;
-        /// Its regions use no value from outside.
+        /// It is isolated from above: its regions use no value defined outside them.
         const ISOLATED = 1 << 2;
-        /// The operations in its one block are looked up by `sym_name`.
+        /// It is a symbol table: the operations in its single block are looked up by `sym_name`.
         const SYMBOL_TABLE = 1 << 3;
         /// It defines the symbol in its property `sym_name`.
         const SYMBOL = 1 << 4;
@@ -344,8 +351,9 @@ bitflags::bitflags! {
         const NO_TERMINATOR = 1 << 6;
         /// It is a function: a symbol with a `function_type`, whose one region is its body.
         const FUNCTION = 1 << 7;
-        /// It leaves its region, handing its operands to the operation around it. Directly in a
-        /// function they must have its result types, unless it has a [check](OpDef::verify) of its own.
+        /// It exits its region, and passes its operands to the parent operation. Directly in a
+        /// function, the operands must have the function's result types, unless the operation has
+        /// its own [verifier](OpDef::verify).
         const RETURN_LIKE = 1 << 8;
     }
 }

@@ -1,4 +1,4 @@
-//! What an operation's own attributes may hold, and the Rust values they are read as.
+//! The attributes that an operation's properties accept, and the Rust values that they are read as.
 
 use std::marker::PhantomData;
 
@@ -9,25 +9,25 @@ use crate::{Attr, Context, Name, Type};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct AttrRule {
-    /// What it accepts, as a noun phrase for messages and the manual.
+    /// A noun phrase that describes the accepted attributes, for messages and the manual.
     pub summary: &'static str,
-    /// Whether it accepts an attribute.
+    /// Returns whether an attribute is accepted.
     pub accepts: fn(&Context, Attr) -> bool,
-    /// What an assembly format may leave unsaid.
+    /// The kind of attribute, which lets an assembly format use a shorter syntax.
     pub form: AttrForm,
-    /// What it means when the property is not there.
+    /// What an absent property means.
     pub absence: Absence,
 }
 
-/// What is known of a property's attribute before it is read.
+/// What is known about a property's attribute before it is parsed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AttrForm {
-    /// Nothing.
+    /// Nothing is known.
     Any,
-    /// It is `unit`, and says something by being there.
+    /// It is `unit`, so only its presence matters.
     Unit,
-    /// It is an integer of this type, which is not written.
+    /// It is an integer of this type. The type is omitted in the text.
     Integer(Type),
     /// It is a string.
     String,
@@ -41,39 +41,39 @@ pub enum AttrForm {
     Enum(&'static EnumDef),
 }
 
-/// What it means when a property is not there.
+/// What an absent property means.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Absence {
     /// The operation is invalid.
     Invalid,
-    /// Nothing: it is optional.
+    /// The property is optional.
     Allowed,
-    /// It has this value, which the generic form shows.
+    /// The property has this default value, which the generic form prints.
     Default(fn(&Context) -> Attr),
 }
 
 impl AttrRule {
-    /// A required attribute for which `accepts` holds.
+    /// Creates a rule for a required attribute that satisfies `accepts`.
     pub const fn new(summary: &'static str, accepts: fn(&Context, Attr) -> bool) -> AttrRule {
         AttrRule { summary, accepts, form: AttrForm::Any, absence: Absence::Invalid }
     }
 
     setters! {
-        /// Says what is known of the attribute before it is read.
+        /// Sets what is known about the attribute before it is parsed.
         form(form: AttrForm) = form;
-        /// Says what it means when the property is not there.
+        /// Sets what an absent property means.
         absence(absence: Absence) = absence;
     }
 }
 
-/// A kind of property: a rule, and the Rust value that accessors give.
+/// A kind of property: a rule, and the Rust type that its accessors return.
 pub trait Property {
-    /// The attributes it accepts.
+    /// The attributes that the property accepts.
     const RULE: AttrRule;
-    /// What an accessor gives.
+    /// The type that an accessor returns.
     type Value<'a>;
-    /// Reads the property; nothing if it breaks the rule.
+    /// Reads the property. Returns `None` if it violates the rule.
     fn read(context: &Context, attr: Option<Attr>) -> Option<Self::Value<'_>>;
 }
 
@@ -107,8 +107,9 @@ impl<P: Property, const VALUE: u32> Property for Defaulted<P, VALUE> {
     }
 }
 
-/// Defines a kind of [`Property`]: one that is read as an [`Attr`] and keeps a rule, or one that
-/// a function reads and that accepts whatever the function can read.
+/// Defines a kind of [`Property`], in one of two forms. The first gives a rule, and the property is
+/// read as an [`Attr`]. The second gives a function that reads the attribute, and the property
+/// accepts whatever that function can read.
 ///
 /// ```
 /// use pebble_ir::{Int, define_property, definition::{AttrForm, AttrRule}};
@@ -204,7 +205,7 @@ fn integer(context: &Context, attr: Attr, ty: Type) -> Option<i64> {
     context.as_int(attr).filter(|_| context.attr_type(attr) == Some(ty))?.to_i64()
 }
 
-/// A `unit` that may be absent, read as whether it is there.
+/// An optional `unit`, read as a `bool` that is true if it is present.
 pub struct UnitAttr;
 
 impl Property for UnitAttr {

@@ -1,4 +1,4 @@
-//! A dialect's reference manual, written from its definitions.
+//! Generates a dialect's reference manual from its definitions.
 
 use super::{
     Absence, Arity, AttrForm, Class, Dialect, Effects, EnumDef, EnumStorage, OpDef, PropertyDef,
@@ -7,11 +7,11 @@ use super::{
 use crate::Context;
 use crate::text::{Format, OpSyntax};
 
-/// With more properties than this, an operation's optional ones are only named.
+/// If an operation has more properties than this, the optional ones are only listed by name.
 const MOST_PROPERTIES_DESCRIBED: usize = 10;
 
 impl Dialect {
-    /// Its reference manual in Markdown, under a heading of level two.
+    /// Returns the dialect's reference manual in Markdown, under a level-two heading.
     ///
     /// ```
     /// let manual = pebble_ir::builtin::DIALECT.reference();
@@ -88,7 +88,7 @@ fn describe(context: &Context, op: &'static OpDef) -> [String; 9] {
 fn syntax(context: &Context, op: &'static OpDef) -> String {
     match (op.syntax, context.op_layout(context.op_name_of(op))) {
         (OpSyntax::Format(text), Some(layout)) => {
-            // Compiling it finds its faults.
+            // Compile the format only to detect errors in it.
             Format::of(layout, op, text);
             format!("```text\n{} {}\n```", op.name, one_line(text))
         }

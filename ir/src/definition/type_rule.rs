@@ -1,4 +1,4 @@
-//! The types that an operand or result may have, and how one follows from another.
+//! The types that an operand or result may have, and how one type is derived from another.
 
 use crate::{Context, Type};
 
@@ -6,9 +6,9 @@ use crate::{Context, Type};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct TypeRule {
-    /// What it accepts, as a noun phrase for messages and the manual.
+    /// A noun phrase that describes the accepted types, for messages and the manual.
     pub summary: &'static str,
-    /// Whether it accepts a type.
+    /// Returns whether a type is accepted.
     pub accepts: fn(&Context, Type) -> bool,
     /// How the parser and builder find the type when it is not given.
     pub source: TypeSource,
@@ -29,17 +29,18 @@ pub enum TypeSource {
 }
 
 impl TypeRule {
-    /// Any type for which `accepts` holds.
+    /// Accepts any type that satisfies `accepts`.
     pub const fn new(summary: &'static str, accepts: fn(&Context, Type) -> bool) -> TypeRule {
         TypeRule { summary, accepts, source: TypeSource::Given }
     }
 
-    /// Always the type that `make` gives.
+    /// Accepts only the type that `make` returns.
     pub const fn fixed(summary: &'static str, make: fn(&Context) -> Type) -> TypeRule {
         TypeRule { summary, source: TypeSource::Fixed(make), ..ANY_TYPE }
     }
 
-    /// The type that `derive` makes of the type of the operand, result or attribute `from`.
+    /// Accepts only the type that `derive` computes from the type of the operand, result or
+    /// attribute `from`.
     pub const fn derived(
         summary: &'static str,
         from: &'static str,
@@ -48,19 +49,19 @@ impl TypeRule {
         TypeRule { summary, source: TypeSource::Derived(from, derive), ..ANY_TYPE }
     }
 
-    /// This rule, and also the type of the operand, result or attribute `other`.
+    /// Also requires the type to equal that of the operand, result or attribute `other`.
     #[must_use]
     pub const fn same_as(self, other: &'static str) -> TypeRule {
         TypeRule { source: TypeSource::SameAs(other), ..self }
     }
 }
 
-/// The type of the operand, result or typed attribute `other`.
+/// Requires the type of the operand, result or typed attribute `other`.
 pub const fn same_as(other: &'static str) -> TypeRule {
     ANY_TYPE.same_as(other)
 }
 
-/// `i1`, in the shape of the operand or result `other`.
+/// Requires `i1` elements in the shape of the operand or result `other`.
 pub const fn bool_like(other: &'static str) -> TypeRule {
     TypeRule::derived("i1 in the same shape", other, |cx, ty| {
         Some(cx.with_element_type(ty, Type::I1))

@@ -10,9 +10,9 @@ use crate::Location;
 pub enum Severity {
     /// The work failed.
     Error,
-    /// The work went on, but may not be what was meant.
+    /// The work continued, but the result may not be what was intended.
     Warning,
-    /// A finding that was asked for.
+    /// Information that the user asked for.
     Remark,
 }
 
@@ -30,35 +30,35 @@ impl std::fmt::Display for Severity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// How serious it is.
+    /// How serious the diagnostic is.
     pub severity: Severity,
-    /// What it is about.
+    /// The location that the message refers to.
     pub location: Location,
     /// One line, without a full stop.
     pub message: String,
-    /// Further text, which may span lines, each with a location of its own if it has one.
+    /// Further explanations, each with an optional location. A note may span several lines.
     pub notes: Vec<(Option<Location>, String)>,
 }
 
 impl Diagnostic {
-    /// A message of any severity.
+    /// Creates a diagnostic of any severity.
     pub fn new(severity: Severity, location: Location, message: impl Into<String>) -> Diagnostic {
         Diagnostic { severity, location, message: message.into(), notes: Vec::new() }
     }
 
-    /// An error.
+    /// Creates an error.
     pub fn error(location: Location, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Severity::Error, location, message)
     }
 
-    /// Adds an explanation.
+    /// Adds a note without a location.
     #[must_use]
     pub fn note(mut self, message: impl Into<String>) -> Diagnostic {
         self.notes.push((None, message.into()));
         self
     }
 
-    /// Adds a note that points elsewhere.
+    /// Adds a note at another location.
     #[must_use]
     pub fn note_at(mut self, location: Location, message: impl Into<String>) -> Diagnostic {
         self.notes.push((Some(location), message.into()));
@@ -66,7 +66,8 @@ impl Diagnostic {
     }
 }
 
-/// The message alone. [`Diagnostic::render`] adds the place, the source line and the notes.
+/// Writes only the message. [`Diagnostic::render`] adds the location, the source line and the
+/// notes.
 impl std::fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(&self.message)
@@ -75,7 +76,7 @@ impl std::fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// The registered name closest to the mistyped `name`, if one is close.
+/// Returns the name in `known` that is closest to the mistyped `name`, if any is close.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let most = name.len().div_ceil(4).min(8);
     let plausible = known.into_iter().filter(|known| known.len().abs_diff(name.len()) <= most);

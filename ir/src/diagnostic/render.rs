@@ -1,4 +1,4 @@
-//! A diagnostic as a terminal or an editor shows it.
+//! Renders a diagnostic for a terminal or an editor.
 
 use std::fmt::{Display, Write};
 
@@ -6,13 +6,14 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::{Context, Diagnostic, FilePosition, Location};
 
-/// The bytes of a source line that are looked at on either side of a position.
+/// The most bytes of a source line that are quoted on either side of a position.
 const SURROUNDINGS: usize = 400;
-/// The bytes of a message that are shown. It may quote a type of any size.
+/// The most bytes of a message that are shown. A message may quote a type of any size.
 const LONGEST_MESSAGE: usize = 16 << 10;
 
 impl Diagnostic {
-    /// `FILE:LINE:COL: error: MESSAGE`, the source line, and then each note. It ends in a newline.
+    /// Renders `FILE:LINE:COL: error: MESSAGE`, the source line, and then each note. The text ends
+    /// in a newline.
     ///
     /// ```
     /// use pebble_ir::{Context, Diagnostic};

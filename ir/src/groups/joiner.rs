@@ -1,4 +1,4 @@
-//! Making one module of its groups.
+//! Joins groups back into one module.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use super::Position;
 use crate::module::Copier;
 use crate::{InsertPoint, Module, Op};
 
-/// Takes groups in any order.
+/// Joins groups into one module. They may be added in any order.
 pub struct Joiner {
     joined: Module,
     /// The copies of each group's top-level operations.
@@ -14,19 +14,19 @@ pub struct Joiner {
 }
 
 impl Joiner {
-    /// A joiner that fills `frame`.
+    /// Creates a joiner that adds the groups to `frame`, an empty module.
     pub fn new(frame: Module) -> Joiner {
         Joiner { joined: frame, parts: BTreeMap::new() }
     }
 
-    /// Copies `group`, which must be valid.
+    /// Adds a copy of `group`, which must be valid, at `position`.
     pub fn add(&mut self, position: Position, group: &Module) {
         let mut copier = Copier::new(group);
         let copies = group.ops(group.body()).map(|op| copier.append(group, op, &mut self.joined));
         self.parts.insert(position, copies.collect());
     }
 
-    /// The whole module, with the resources of `frame`.
+    /// Returns the joined module, with the resources of `frame`.
     pub fn finish(self, frame: &Module) -> Module {
         let Joiner { mut joined, parts } = self;
         let end = InsertPoint::End(joined.body());

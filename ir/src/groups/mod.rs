@@ -1,8 +1,8 @@
-//! A module as groups of its top-level operations, each in a [`Module`] of its own.
+//! Splits a module into groups of top-level operations, each in a [`Module`] of its own.
 //!
-//! Every group has a copy of the root, and holds only symbols that share no values. [`Groups`]
-//! makes them from a text or a module. A [`Joiner`] or a [`GroupPrinter`] puts them together again,
-//! in the order of their positions.
+//! Every group has a copy of the root, and holds only symbols that share no SSA values. [`Groups`]
+//! creates the groups from a text or a module. A [`Joiner`] or a [`GroupPrinter`] puts them
+//! together again, in the order of their positions.
 
 mod joiner;
 mod outline;
@@ -22,20 +22,20 @@ pub use crate::text::print::{GroupPrinter, PrintedGroups};
 pub use crate::verify::group::{PostponedUses, VerifiedGroup, redefinition};
 use crate::{Context, Diagnostic, Module, Op};
 
-/// The place of a group in its module. A lower one comes earlier in the text.
+/// The position of a group in its module. A lower position comes earlier in the text.
 pub type Position = isize;
 
-/// A module, or the groups that it is divided into.
+/// The result of trying to divide a module into groups.
 pub enum Division {
-    /// It is too small to divide, or its top-level operations share values.
+    /// The module is too small to divide, or its top-level operations share values.
     Whole(Module),
-    /// Its groups.
+    /// The module's groups.
     Groups(Groups),
 }
 
-/// The groups of a module, which are made one at a time, in order.
+/// The groups of a module, produced one at a time, in order.
 pub struct Groups {
-    /// The root, with nothing in it.
+    /// A module with a copy of the root and an empty body.
     frame: Module,
     source: Source,
     ops_per_group: usize,
@@ -47,8 +47,8 @@ enum Source {
 }
 
 impl Division {
-    /// Starts to read `text`, and verifies nothing. A group ends with the top-level operation that
-    /// brings it to `ops_per_group` operations.
+    /// Starts parsing `text`, without verifying it. A group ends with the top-level operation that
+    /// brings its size to `ops_per_group` operations.
     pub fn of_text(
         context: &Arc<Context>,
         text: String,
@@ -79,7 +79,7 @@ impl Division {
 }
 
 impl Groups {
-    /// The next group. It reuses the memory of `spare`, a group that is no longer needed.
+    /// Returns the next group, reusing the memory of `spare`, a group that is no longer needed.
     pub fn next(&mut self, spare: Option<Module>) -> Result<Option<Module>, Diagnostic> {
         match &mut self.source {
             Source::Text { reader, first } => match first.take() {
@@ -101,7 +101,7 @@ impl Groups {
         }
     }
 
-    /// The names that the symbols of the groups may have, known before they are read.
+    /// The names that the groups' symbols may have. They are known before the groups are parsed.
     pub fn roster(&self) -> Roster {
         match &self.source {
             Source::Text { reader, .. } => reader.roster.clone(),
@@ -114,8 +114,8 @@ impl Groups {
         matches!(self.source, Source::Module { .. })
     }
 
-    /// An empty module with the root of the groups. It has the resources of a text once every
-    /// group has been read.
+    /// An empty module with the same root as the groups. If the groups come from a text, it has
+    /// that text's resources once every group has been parsed.
     pub fn frame(&self) -> Module {
         let mut frame = self.frame.frame(None);
         if let Source::Text { reader, .. } = &self.source {
@@ -134,7 +134,7 @@ impl Groups {
 }
 
 impl Module {
-    /// An empty module with a copy of this one's root, in the memory of `spare`.
+    /// An empty module with a copy of this module's root. Reuses the memory of `spare`.
     pub(crate) fn frame(&self, spare: Option<Module>) -> Module {
         let mut frame = spare.map_or_else(|| Module::new(self.context().clone()), Module::emptied);
         frame.copy_root(self);

@@ -1,11 +1,11 @@
-//! What one group can see of a symbol in another.
+//! The parts of a symbol that are visible to other groups.
 
 use smallvec::SmallVec;
 
 use crate::{Attr, InsertPoint, Location, Module, Op, OpName, OpParts, Region, Traits, Type};
 
-/// The name of the operation that stands for a body in another group. It is not registered, so
-/// an analysis that meets it assumes the worst.
+/// The name of the placeholder operation for a body in another group. It is not registered, so
+/// analyses treat it conservatively.
 pub(super) const UNSEEN_BODY: &str = "builtin.unseen_body";
 
 /// A symbol without its body. It belongs to no module.
@@ -15,9 +15,9 @@ pub struct Outline {
     location: Location,
     properties: SmallVec<[Option<Attr>; 8]>,
     attributes: Attr,
-    /// The types of each region's arguments, or nothing for a region without blocks.
+    /// The entry argument types of each region, or `None` for a region without blocks.
     regions: SmallVec<[Option<SmallVec<[Type; 4]>>; 1]>,
-    /// The symbols in it, if it is a symbol table.
+    /// The nested symbols, if this symbol is a symbol table.
     nested: Vec<Outline>,
 }
 
@@ -47,7 +47,7 @@ impl Outline {
         self.location
     }
 
-    /// Makes an operation of this outline, with one called `unseen_body` in each body.
+    /// Creates an operation from this outline, with an `unseen_body` placeholder in each body.
     pub(super) fn build(
         &self,
         module: &mut Module,

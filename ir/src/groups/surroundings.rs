@@ -1,7 +1,7 @@
 //! A group's view of the rest of its module, while a pass or the verifier runs on it.
 //!
-//! A symbol of another group appears as a stand-in: an operation in no block, built from its
-//! [`Outline`] when it is first asked for.
+//! A symbol of another group appears as a stand-in: a detached operation, built from the symbol's
+//! [`Outline`] when it is first looked up.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -16,10 +16,10 @@ use crate::{Attr, Module, Name, Op, OpName};
 
 /// The other groups of a module.
 pub trait OtherGroups: Send + Sync {
-    /// The symbol `name`, if one of them defines it. This may wait for another thread.
+    /// The symbol `name`, if another group defines it. This may wait for another thread.
     fn find(&self, name: Name) -> Option<Arc<Outline>>;
 
-    /// Whether [`OtherGroups::find`] would find `name` at once.
+    /// Whether [`OtherGroups::find`] would find `name` without waiting.
     fn is_ready(&self, name: Name) -> bool;
 }
 
@@ -28,7 +28,7 @@ pub(crate) struct Surroundings {
     pub(crate) others: Arc<AssertUnwindSafe<Box<dyn OtherGroups>>>,
     stand_ins: IndexMap<Name, StandIn, FxBuildHasher>,
     unseen_body: OpName,
-    /// The symbols that have been declared on request, even if that was rolled back since.
+    /// The names passed to `Module::note_declaration`, even if the declaration was rolled back.
     declared: FxHashSet<Name>,
     pub(crate) misses: Misses,
     /// The properties and attributes that the root started with.
@@ -39,13 +39,13 @@ pub(crate) struct Surroundings {
 struct StandIn {
     op: Op,
     outline: Arc<Outline>,
-    /// How many operations it was built of.
+    /// The number of operations in the stand-in when it was built.
     size: usize,
-    /// Whether it was built under a snapshot, so that a rollback may take it away.
+    /// Whether the stand-in was built under a snapshot, so that a rollback may remove it.
     is_provisional: bool,
 }
 
-/// The names that a [`SymbolTable`](crate::SymbolTable) of a group was asked for and did not have.
+/// The names whose look-up failed in a [`SymbolTable`](crate::SymbolTable) of a group.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Misses(Arc<Mutex<Vec<Name>>>);
 
@@ -62,7 +62,7 @@ impl Misses {
 
 #[doc(hidden)]
 impl Module {
-    /// Makes this a group among `others`, until [`Module::leave_groups`].
+    /// Lets this group look up the symbols of `others`, until [`Module::leave_groups`].
     pub fn enter_groups(&mut self, others: Box<dyn OtherGroups>) {
         let others = Arc::new(AssertUnwindSafe(others));
         if let Some(surroundings) = &mut self.surroundings {
@@ -78,7 +78,7 @@ impl Module {
         }));
     }
 
-    /// The stand-in for the top-level symbol `name`, if another group defines that.
+    /// The stand-in for the top-level symbol `name`, if another group defines it.
     pub fn symbol_of_other_group(&mut self, name: Name) -> Option<Op> {
         let Surroundings { others, stand_ins, unseen_body, .. } = self.surroundings.as_deref()?;
         let outline = match stand_ins.get(&name) {
@@ -94,15 +94,16 @@ impl Module {
         Some(op)
     }
 
-    /// Notes that the top-level symbol `name` has been declared on request.
+    /// Records that the top-level symbol `name` was declared on demand.
     pub fn note_declaration(&mut self, name: Name) {
         if let Some(surroundings) = &mut self.surroundings {
             surroundings.declared.insert(name);
         }
     }
 
-    /// Erases the stand-ins. Gives the last of the operations that were declared at the start of
-    /// the body. Fails, with a clause for the user, if code has gone beyond the scope of a function.
+    /// Erases the stand-ins, and returns the last of the declarations that were added at the start
+    /// of the body. Fails if code reached outside the function it was working on. The error is a
+    /// clause for a message to the user, such as "changed the attributes of the module".
     pub fn leave_groups(&mut self) -> Result<Option<Op>, String> {
         let Some(surroundings) = self.surroundings.take() else {
             return Err("replaced the module".to_owned());
@@ -136,7 +137,8 @@ impl Module {
         Ok(self.ops(self.body()).filter(is_declared).last())
     }
 
-    /// Moves the top-level operations up to `last` to a new group. They must be valid.
+    /// Moves the top-level operations up to and including `last` to a new group. They must be
+    /// valid.
     pub fn split_off_front(&mut self, last: Op) -> Module {
         let (mut front, mut copier) = (self.frame(None), Copier::new(self));
         while let Some(op) = self.first_op(self.body()).filter(|_| self.is_live(last)) {

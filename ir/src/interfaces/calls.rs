@@ -1,4 +1,4 @@
-//! Calls, functions, and what may move from one function into another.
+//! The interfaces for calls, functions and inlining.
 
 use crate::definition::setters;
 use crate::{Block, Builder, Module, Name, Op, Type, Value, define_interface};
@@ -10,22 +10,24 @@ type CastFn = fn(&mut Builder<'_>, Value, Type) -> Option<Value>;
 type ReceiveFn = fn(&mut Builder<'_>, Op, usize, Value) -> Option<Value>;
 type JumpFn = fn(&mut Builder<'_>, Block, &[Value]) -> Option<Op>;
 
-/// An operation that calls a function. Its results are what that returns.
+/// An operation that calls a function. Its results are the callee's results.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Call {
-    /// The symbol that it calls, if that is known.
+    /// Returns the name of the callee, if it is known.
     pub callee: fn(&Module, Op) -> Option<Name>,
-    /// The values that it passes.
+    /// Returns the arguments of the call.
     pub arguments: fn(&Module, Op) -> &[Value],
-    /// Whether the callee's body may take its place.
+    /// Returns whether the call may be inlined.
     pub may_inline: fn(&Module, Op) -> bool,
-    /// Turns an argument or a returned value into another type, where the call and its callee differ.
+    /// Casts an argument or returned value to another type, if the types of the call and callee
+    /// differ.
     pub cast: CastFn,
 }
 
 impl Call {
-    /// A call that passes all its operands, and may be inlined if its types are its callee's.
+    /// Describes a call that passes all its operands, and may be inlined if its types match the
+    /// callee's.
     pub const fn new(callee: fn(&Module, Op) -> Option<Name>) -> Call {
         Call {
             callee,
@@ -36,32 +38,34 @@ impl Call {
     }
 
     setters! {
-        /// Says which values it passes.
+        /// Sets the function that returns the arguments.
         arguments(arguments: fn(&Module, Op) -> &[Value]) = arguments;
-        /// Says when it may be inlined.
+        /// Sets the function that decides whether the call may be inlined.
         may_inline(may_inline: fn(&Module, Op) -> bool) = may_inline;
-        /// Says how to bridge a difference between its types and its callee's.
+        /// Sets the function that casts between the types of the call and the callee.
         cast(cast: CastFn) = cast;
     }
 }
 
-/// A [function](crate::Traits::FUNCTION) whose body may take the place of a [`Call`]. It returns
+/// A [function](crate::Traits::FUNCTION) whose body can be inlined at a [`Call`]. It returns
 /// through its [return-like](crate::Traits::RETURN_LIKE) operations.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Callable {
-    /// The types of its arguments and results.
+    /// Returns the function's argument and result types.
     pub signature: SignatureFn,
-    /// Whether it, the first operation, may be inlined into the second.
+    /// Returns whether the callee (the first operation) may be inlined into the caller (the
+    /// second).
     pub may_inline: fn(&Module, Op, Op) -> bool,
-    /// Builds the branch that stands for a return. A body of several blocks needs it to be inlined.
+    /// Builds the branch that replaces a return. It is needed to inline a body of several blocks.
     pub jump: JumpFn,
-    /// Builds what its body sees in place of the argument at this index, such as a copy.
+    /// Builds the value that the inlined body uses for the argument at an index, such as a copy.
     pub receive: ReceiveFn,
 }
 
 impl Callable {
-    /// A function with a builtin `function_type`, which may be inlined into others of its own kind.
+    /// Describes a function with a builtin `function_type`, which may be inlined into functions of
+    /// the same kind.
     pub const fn new() -> Callable {
         Callable {
             signature: builtin_signature,
@@ -72,13 +76,14 @@ impl Callable {
     }
 
     setters! {
-        /// Says what it takes and gives, where its `function_type` is not the builtin one.
+        /// Sets how to get the signature, for a `function_type` that is not the builtin function
+        /// type.
         signature(signature: SignatureFn) = signature;
-        /// Says into which functions it may be inlined.
+        /// Sets the function that decides which callers it may be inlined into.
         may_inline(may_inline: fn(&Module, Op, Op) -> bool) = may_inline;
-        /// Says how to branch to a block with these arguments.
+        /// Sets the function that builds a branch to a block with the given arguments.
         jump(jump: JumpFn) = jump;
-        /// Says what a call does to an argument before the body sees it.
+        /// Sets the function that prepares an argument for the inlined body.
         receive(receive: ReceiveFn) = receive;
     }
 }
@@ -94,47 +99,50 @@ fn builtin_signature(module: &Module, function: Op) -> Option<(&[Type], &[Type])
 }
 
 impl Module {
-    /// The types of the arguments and results of any kind of function.
+    /// Returns the argument and result types of any kind of function.
     pub fn signature_of(&self, function: Op) -> Option<(&[Type], &[Type])> {
         let callable = self.interface::<Callable>(function);
         callable.map_or(builtin_signature as SignatureFn, |it| it.signature)(self, function)
     }
 }
 
-/// Where an operation goes when the function around it is inlined.
+/// Where an operation is placed when the function that contains it is inlined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Placement {
     /// With the rest of the body.
     InPlace,
-    /// To the start of the caller, so that a loop around the call does not repeat it. It must be in
-    /// the entry block, and its operands must be constants.
+    /// At the start of the caller, so that a loop around the call does not repeat it. The operation
+    /// must be in the entry block, and its operands must be constants.
     Entry,
-    /// It depends on its function, which then cannot be inlined.
+    /// The operation depends on its function, so that function cannot be inlined.
     Nowhere,
 }
 
-/// An operation that does the same in any function.
+/// An operation that can be moved into another function by inlining.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Inlinable {
-    /// Where it goes.
+    /// Returns where the operation is placed.
     pub placement: fn(&Module, Op) -> Placement,
-    /// Whether it is still valid once it has been copied, or uses what a copy gives. If not, the call stays.
+    /// Returns whether the operation is still valid after inlining. It is called on the copied
+    /// operations and on the users of the call's results. If it returns false, the call is not
+    /// inlined.
     pub holds: fn(&Module, Op) -> bool,
 }
 
 impl Inlinable {
-    /// It needs no care. Most dialects attach this to [all their operations](crate::definition::Attachment::own_ops).
+    /// An operation that can always be inlined in place. Most dialects attach this to [all their
+    /// operations](crate::definition::Attachment::own_ops).
     pub const ALWAYS: Inlinable = Inlinable::new(|_, _| Placement::InPlace);
 
-    /// It goes where `placement` says.
+    /// Describes an operation that is placed as `placement` says.
     pub const fn new(placement: fn(&Module, Op) -> Placement) -> Inlinable {
         Inlinable { placement, holds: |_, _| true }
     }
 
     setters! {
-        /// Says whether it is still valid after inlining.
+        /// Sets the function that checks whether the operation is still valid after inlining.
         holds(holds: fn(&Module, Op) -> bool) = holds;
     }
 }

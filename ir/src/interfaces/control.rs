@@ -1,4 +1,4 @@
-//! Branches, the flow through regions, and loops.
+//! The interfaces for branches, control flow through regions, and loops.
 
 use std::ops::Range;
 
@@ -9,18 +9,18 @@ use crate::{Attr, Builder, Module, Op, Type, Value, define_interface};
 
 define_interface!(Branch, RegionFlow, Loop, Speculatable);
 
-/// Gives the constant that a value is known to be.
+/// A callback that returns the constant value of an SSA value, if it is known.
 pub type Known<'a> = &'a dyn Fn(Value) -> Option<Attr>;
 
-/// A terminator whose last groups of operands are what it passes to its groups of successors, in order.
-/// It states its [`successor_operands`](crate::OpDef::successor_operands) too.
+/// A terminator whose trailing operand groups are passed to its successor groups, in order. The
+/// operation must also define [`successor_operands`](crate::OpDef::successor_operands).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Branch {
-    /// The index of the successor that it takes, if the known constants decide that.
+    /// Returns the index of the successor that is taken, if the known constants determine it.
     pub taken: fn(&Module, Op, Known<'_>) -> Option<usize>,
-    /// If its last group of successors varies in length: the `array<i32: ...>` property with the
-    /// number of operands that each of those gets.
+    /// For a variadic last successor group: the name of the `array<i32: ...>` property that holds
+    /// the number of operands for each of those successors.
     pub case_sizes: Option<&'static str>,
 }
 
@@ -34,13 +34,13 @@ impl Branch {
     });
 
     setters! {
-        /// Says which successor constants decide on.
+        /// Sets the function that determines the taken successor from known constants.
         taken(taken: fn(&Module, Op, Known<'_>) -> Option<usize>) = taken;
         /// Names the property with the number of operands for each case.
         case_sizes(property: &'static str) = Some(property);
     }
 
-    /// Makes `op` pass one of `lists` to each of its successors.
+    /// Sets the operands that `op` passes to its successors, with one of `lists` for each.
     pub fn pass(&self, module: &mut Module, op: Op, lists: &[impl AsRef<[Value]>]) {
         let definition = module.definition(op);
         let first = definition.operands.len() - definition.successors.len();
@@ -58,7 +58,7 @@ impl Branch {
 }
 
 impl Module {
-    /// Whether the `i1` `condition` is known to be true or false.
+    /// Returns the value of the `i1` `condition`, if it is known.
     pub fn known_bool(&self, condition: Value, known: Known<'_>) -> Option<bool> {
         Some(self.as_int(known(condition)?)?.bit(0))
     }
@@ -73,43 +73,45 @@ pub enum Target {
     Results,
 }
 
-/// A [`Target`], and the operands that go there. They become its last receivers; the operation
-/// itself gives any before those, such as a loop's counter.
+/// A [`Target`], and the range of operands that are passed to it. They become its trailing
+/// arguments or results. The operation itself supplies any earlier ones, such as a loop's counter.
 pub type Flow = (Target, Range<usize>);
 
 /// The places where control may go next.
 pub type Flows = SmallVec<[Flow; 2]>;
 
-/// How one more value can be led through an operation's regions to a new last result.
+/// How to thread an extra value through an operation's regions to a new last result.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Extension {
-    /// As a last operand of each terminator that leaves a region. The function builds such a
-    /// terminator without operands, for a region that was empty.
+    /// The value becomes the last operand of each terminator that leaves a region. The function
+    /// builds such a terminator without operands, for a region that was empty.
     Yielded(fn(&mut Builder<'_>) -> Op),
-    /// As that, and as a last operand of the operation and a last argument of each region.
+    /// As for `Yielded`, and the value also becomes the last operand of the operation and the last
+    /// argument of each region.
     Carried,
 }
 
-/// An operation that does nothing but run its regions, one at a time, before it ends.
+/// An operation whose only behavior is to run its regions, one at a time.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct RegionFlow {
-    /// Where control may go from the second operation, given the known constants. That is the first
-    /// operation itself as it starts, or a terminator without successors in one of its regions.
+    /// Returns where control may go next, given the known constants. The first `Op` is the
+    /// operation. The second is the current point: either the operation itself, on entry, or a
+    /// terminator without successors in one of its regions.
     pub flows: fn(&Module, Op, Op, Known<'_>) -> Flows,
-    /// How it can carry one more value.
+    /// How to thread an extra value through the operation, if that is possible.
     pub extension: Option<Extension>,
 }
 
 impl RegionFlow {
-    /// An operation in which control goes as `flows` says.
+    /// Describes an operation whose control flow is given by `flows`.
     pub const fn new(flows: fn(&Module, Op, Op, Known<'_>) -> Flows) -> RegionFlow {
         RegionFlow { flows, extension: None }
     }
 
     setters! {
-        /// Says how it can carry one more value.
+        /// Sets how to thread an extra value through the operation.
         extension(extension: Extension) = Some(extension);
     }
 }
@@ -118,34 +120,34 @@ impl RegionFlow {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Loop {
-    /// Whether it repeats the region at this index.
+    /// Returns whether the region at an index may run repeatedly.
     pub repeats: fn(&Module, Op, usize) -> bool,
 }
 
 impl Loop {
-    /// It repeats all its regions.
+    /// A loop that repeats all its regions.
     pub const ALL_REGIONS: Loop = Loop::new(|_, _, _| true);
 
-    /// It repeats the regions that `repeats` accepts.
+    /// Describes a loop that repeats the regions for which `repeats` returns true.
     pub const fn new(repeats: fn(&Module, Op, usize) -> bool) -> Loop {
         Loop { repeats }
     }
 }
 
-/// An operation without effects that may run where it would not have. It is asked only where the
-/// operation has no meaning to [tell that](crate::meaning::Behavior).
+/// An operation without side effects that may be executed speculatively. This interface is used
+/// only if the operation has no meaning from which to [derive that](crate::meaning::Behavior).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Speculatable {
-    /// Whether no values of its operands give it undefined behavior.
+    /// Returns whether the operation is free of undefined behavior for all operand values.
     pub is_safe: fn(&Module, Op) -> bool,
 }
 
 impl Speculatable {
-    /// It is safe on all operands.
+    /// An operation that is safe for all operands.
     pub const ALWAYS: Speculatable = Speculatable::new(|_, _| true);
 
-    /// It is safe where `is_safe` holds.
+    /// Describes an operation that is safe when `is_safe` returns true.
     pub const fn new(is_safe: fn(&Module, Op) -> bool) -> Speculatable {
         Speculatable { is_safe }
     }

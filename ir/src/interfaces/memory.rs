@@ -1,4 +1,4 @@
-//! Memory that can become values, and what operations do with an address.
+//! The interfaces for promoting memory to SSA values.
 
 use crate::definition::setters;
 use crate::{Builder, Module, Op, Type, Value, define_interface};
@@ -7,26 +7,27 @@ define_interface!(Slot, MemoryAccess);
 
 type InitialFn = fn(&mut Builder<'_>, Type) -> Option<Value>;
 
-/// An operation that does nothing but give the address of memory that no other address reaches.
-/// Each time that it runs, the memory starts afresh.
+/// An operation that only allocates memory and returns its address, which no other address aliases.
+/// The memory is reinitialized each time the operation runs.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Slot {
-    /// Builds what a load of this type gives before any store.
+    /// Builds the value that a load of this type returns before any store.
     pub initial: InitialFn,
-    /// Rewrites the uses of its address as loads and stores of one type, where they are not just
-    /// that. It is undone if it gives nothing, or if the slot then stays.
+    /// Rewrites the uses of the address into loads and stores of one type, if they are not in that
+    /// form already. Its edits are undone if it returns `None` or the slot still cannot be
+    /// promoted.
     pub unify: fn(&mut Module, Op) -> Option<()>,
 }
 
 impl Slot {
-    /// Memory that starts as `initial` says.
+    /// Describes a slot whose initial value is built by `initial`.
     pub const fn new(initial: InitialFn) -> Slot {
         Slot { initial, unify: |_, _| None }
     }
 
     setters! {
-        /// Says how to bring other uses down to loads and stores of one type.
+        /// Sets the function that rewrites other uses into loads and stores of one type.
         unify(unify: fn(&mut Module, Op) -> Option<()>) = unify;
     }
 }
@@ -35,15 +36,15 @@ impl Slot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Access {
-    /// It gives what is at this address as its one result, and does nothing else.
+    /// It only loads from this address, into its single result.
     Load,
-    /// It writes this value at this address, and does nothing else.
+    /// It only stores this value at this address.
     Store(Value),
-    /// Anything else: it may read, write or keep the address.
+    /// Anything else: it may read or write through the address, or capture it.
     Unknown,
-    /// It gives this same address as its one result, and does nothing else.
+    /// It only returns the same address as its single result.
     Alias,
-    /// It has no result, and only says something of the memory that may go unsaid, such as its lifetime.
+    /// It has no result, and only states an optional fact about the memory, such as its lifetime.
     Marker,
 }
 
@@ -51,24 +52,24 @@ pub enum Access {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct MemoryAccess {
-    /// What it does with the operand at this index.
+    /// Returns what the operation does with the operand at an index.
     pub of: fn(&Module, Op, usize) -> Access,
 }
 
 impl MemoryAccess {
-    /// It loads from its one operand.
+    /// An operation that loads from its single operand.
     pub const LOAD: MemoryAccess = MemoryAccess::new(|_, _, _| Access::Load);
 
-    /// It stores its first operand at its second.
+    /// An operation that stores its first operand at the address in its second.
     pub const STORE: MemoryAccess = MemoryAccess::new(|module, op, index| match index {
         1 => Access::Store(module.operand(op, 0)),
         _ => Access::Unknown,
     });
 
-    /// It only marks the memory of its operand.
+    /// An operation that only states an optional fact about the memory of its operand.
     pub const MARKER: MemoryAccess = MemoryAccess::new(|_, _, _| Access::Marker);
 
-    /// It does what `of` says.
+    /// Describes an operation whose accesses are given by `of`.
     pub const fn new(of: fn(&Module, Op, usize) -> Access) -> MemoryAccess {
         MemoryAccess { of }
     }

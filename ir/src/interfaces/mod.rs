@@ -1,7 +1,8 @@
-//! The interfaces that the verifier and the general passes ask.
+//! The interfaces that the verifier and the general passes use.
 //!
-//! An operation lists them with [`OpDef::interfaces`](crate::OpDef::interfaces), and a dialect can
-//! [attach](crate::definition::Attachment) them to anything. Without one, a pass leaves the operation alone.
+//! An operation lists its interfaces with [`OpDef::interfaces`](crate::OpDef::interfaces), and a
+//! dialect can [attach](crate::definition::Attachment) them to any operation or type. A pass skips
+//! operations that lack the interface that it needs.
 //!
 //! | To get | Implement |
 //! |---|---|

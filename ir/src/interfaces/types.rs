@@ -8,25 +8,26 @@ define_interface!(ValueShape, ResultRule);
 
 type SamplesFn = fn(&Context, Type) -> Vec<Vec<Option<i64>>>;
 
-/// The meaning of a type that has none of its own, such as a tensor.
+/// Supplies a meaning for a type that has none of its own, such as a tensor.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ValueShape {
-    /// What its values are.
+    /// Returns the shape of the type's values.
     pub of: fn(&Shapes<'_>, Type) -> Option<Shape>,
-    /// Where not every choice of its scalars is a value of the type: some values, for a check to sample
-    /// in place of random ones. Each has an entry for each scalar, with a number for an integer that it fixes.
+    /// Returns sample values for a check to use instead of random ones. This is for types in which
+    /// not every combination of scalars is valid. A sample has an entry for each scalar: a number
+    /// fixes that integer, and `None` leaves the scalar free.
     pub samples: SamplesFn,
 }
 
 impl ValueShape {
-    /// Its values are as `of` says.
+    /// Describes a type whose shape is given by `of`.
     pub const fn new(of: fn(&Shapes<'_>, Type) -> Option<Shape>) -> ValueShape {
         ValueShape { of, samples: |_, _| Vec::new() }
     }
 
     setters! {
-        /// Lists the values that a check may pass as arguments.
+        /// Sets the function that lists the values that a check may pass as arguments.
         samples(samples: SamplesFn) = samples;
     }
 }
@@ -35,12 +36,13 @@ impl ValueShape {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ResultRule {
-    /// Why not, as a clause for the user.
+    /// Returns the reason why the type must not be returned, as a clause for the user.
     pub objection: fn(&Context, Type) -> Option<&'static str>,
 }
 
 impl ResultRule {
-    /// The verifier refuses the types that `objection` gives a reason for.
+    /// Creates a rule under which the verifier rejects the types for which `objection` returns a
+    /// reason.
     pub const fn new(objection: fn(&Context, Type) -> Option<&'static str>) -> ResultRule {
         ResultRule { objection }
     }

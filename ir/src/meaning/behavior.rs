@@ -1,21 +1,22 @@
-//! What one op may do, as its meaning says.
+//! Facts about an op that are derived from its meaning.
 
 use super::code::{Body, Inst, Terminator, Translator};
 use super::{Environment, Scalar, Val};
 use crate::{AttrKind, Module, Op, Value};
 
-/// What an op may do, whatever those of its operands that are not constants hold.
+/// What an op may do, for any values of its non-constant operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Behavior {
-    /// Whether it only gives results, and never has undefined behavior. It may then run anywhere.
+    /// Whether the op only computes results and never has undefined behavior, so it may run
+    /// anywhere.
     pub is_speculatable: bool,
-    /// Whether it may trap, and so report its position.
+    /// Whether the op may trap, which reports its position.
     pub may_trap: bool,
 }
 
 impl Behavior {
-    /// That of `op`, unless it has no meaning, or has regions or successors.
+    /// Returns the behavior of `op`, or `None` if it has no meaning, or has regions or successors.
     pub fn of(module: &Module, op: Op, index_width: u32) -> Option<Behavior> {
         let is_alone = module.regions(op).is_empty() && module.successors(op).is_empty();
         module.definition(op).meaning.filter(|_| is_alone)?;
@@ -30,7 +31,7 @@ impl Behavior {
         };
         let goes_on = body.blocks.iter().enumerate().all(|(index, block)| match &block.end.0 {
             Terminator::Return(_) => true,
-            // A loop needs an edge that leads back.
+            // Without back edges there is no loop.
             end => end.edges().map(|edge| edge.target.0 as usize).min() > Some(index),
         });
         let mut insts = body.blocks.iter().flat_map(|block| &block.insts);

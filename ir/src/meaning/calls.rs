@@ -1,41 +1,48 @@
-//! Calls, and what they and their callees promise.
+//! Calls, and the attributes of their callees.
 
-use super::code::{Call, Inst, SymbolId};
-use super::{Core, Meaning, Scalar, Term, Val};
+use super::code::{Call, Contract, Inst, SymbolId};
+use super::opaque::slots;
+use super::{Core, Meaning, Promises, Scalar, Shape, Term, Val, origins};
 use crate::{Name, Op};
 
 pub(super) const POISON_ARGUMENT: &str = "poison is passed as a noundef argument";
 
-bitflags::bitflags! {
-    /// What a function or a call promises. To break a promise is undefined behavior.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Promises: u8 {
-        /// It neither ends the program nor runs for ever, as with LLVM's `willreturn`.
-        const RETURNS = 1;
-        /// No exception leaves it, as with `nounwind`.
-        const NO_UNWIND = 1 << 1;
-        /// It does not loop for ever without an event, as with `mustprogress`. Its callees may.
-        const PROGRESS = 1 << 2;
-    }
-}
-
-impl Promises {
-    /// Those that bind its callees too. A call that makes both is certain to come back.
-    pub const INHERITED: Promises = Promises::RETURNS.union(Promises::NO_UNWIND);
-}
-
-/// What an op says of the call that it makes.
-#[derive(Clone, Copy, Default)]
+/// The promises and calling convention of the current op's call.
+#[derive(Clone, Default)]
 pub(super) struct Site {
-    pub promises: Promises,
+    pub contract: Contract,
     convention: Option<u32>,
 }
 
 impl<'m> Core<'m> {
-    /// Says what the op's call promises of its callee, and which calling convention it uses.
+    /// Sets the promises that the op's call makes about its callee, and its calling convention.
     pub fn calling(&self, promises: Promises, convention: u32) -> &Self {
-        self.site.set(Site { promises, convention: Some(convention) });
+        let site = &mut *self.site.borrow_mut();
+        (site.contract.whole, site.convention) = (site.contract.whole | promises, Some(convention));
         self
+    }
+
+    /// Sets the promises that the op's call makes about each of its `arguments`.
+    pub fn passing(&self, arguments: &[Val<'m>], promises: &[Promises]) {
+        let shapes = arguments.iter().map(|it| &it.shape);
+        self.site.borrow_mut().contract.arguments = by_scalar(shapes, promises);
+    }
+
+    /// Runs `build`, which emits the equivalent of a call on `arguments`, and checks the emitted
+    /// code against what the op has [promised](Self::passing).
+    pub fn keeping_promises(&self, arguments: &[Val<'m>], build: impl FnOnce()) {
+        let start = self.code.borrow().position();
+        build();
+        let arguments = slots(arguments);
+        let (code, program) =
+            (&mut *self.code.borrow_mut(), &self.translator.symbols.borrow().program);
+        let (span, site) = (code.span(start), self.site.borrow());
+        origins::enforce(code, program, &span, (&site.contract, &arguments));
+    }
+
+    /// In a function's epilogue, returns the arguments that its prologue produced.
+    pub fn passed(&self) -> Vec<Val<'m>> {
+        self.passed.borrow().clone()
     }
 
     /// Calls a function by name, and sets the op's results to the call's.
@@ -51,22 +58,36 @@ impl<'m> Core<'m> {
         let Some(symbol) = outside else {
             return self.emit_call(self.symbol_pointer(id), args, true);
         };
-        // No body will apply the callee's attributes, so the call does.
+        // There is no body to apply the callee's attributes, so the call applies them.
         if symbol.linking.may_be_missing {
             self.code.borrow_mut().inexact("a weak symbol may be missing");
         }
         self.mark_function(&symbol.opaque);
         let args = self.through(conditions.prologue, args.to_vec());
         match external {
-            Some(meaning) => self.call_external(id, meaning, args),
+            Some(meaning) => self.call_external(id, meaning, args.clone()),
             None => self.emit_call(self.symbol_pointer(id), &args, true),
         }
-        self.map_result_values(|results| self.through(conditions.epilogue, results));
+        let own = self.passed.replace(args);
+        self.map_result_values(|results| {
+            // An external returns `undef` for a value that is not modelled. That must not violate
+            // `noundef`.
+            let flag = self.code.borrow().last_undef;
+            match &results[..] {
+                [one] if one.scalars().iter().any(|it| Some(it.slot().poison) == flag) => {
+                    self.through(conditions.epilogue, vec![self.zero(&one.shape)]);
+                    results
+                }
+                _ => self.through(conditions.epilogue, results),
+            }
+        });
+        self.passed.replace(own);
     }
 
-    /// Runs the meaning of an external function in place, where it can see constant and variadic arguments.
+    /// Inlines the meaning of an external function, so that it can see constant and variadic
+    /// arguments.
     fn call_external(&self, id: SymbolId, meaning: Meaning, args: Vec<Val<'m>>) {
-        let (site, was_inexact) = (self.site.get(), self.is_inexact.get());
+        let (site, was_inexact) = (self.site.borrow().clone(), self.is_inexact.get());
         if let Some(function) = self.translator.symbols.borrow().program.function(id) {
             let is_mismatched = site.convention.is_some_and(|own| own != function.convention);
             self.undefined_if(
@@ -74,13 +95,16 @@ impl<'m> Core<'m> {
                 "the call does not have the convention of its callee",
             );
             self.check_noundef(&function.params, &args, POISON_ARGUMENT);
-            self.site.set(Site { promises: site.promises | function.promises, ..site });
+            self.site.replace(Site { contract: site.contract.and(&function.contract), ..site });
         }
-        // What the callee leaves unmodelled does not depend on the op that calls it.
+        // Attribute what is not modelled to the callee, so that it does not depend on the calling
+        // op.
         let own = self.opaque.take();
-        self.operands.replace(args);
-        meaning(self);
-        self.mark_function(&self.opaque.replace(own));
+        self.operands.replace(args.clone());
+        self.keeping_promises(&args, || {
+            meaning(self);
+            self.mark_function(&self.opaque.replace(own));
+        });
         self.is_inexact.set(was_inexact);
     }
 
@@ -103,12 +127,12 @@ impl<'m> Core<'m> {
         let (callee, program) = (callee.address(), &self.translator.symbols.borrow().program);
         let block = self.code.borrow().known(callee.block);
         let function = block.and_then(|block| program.function(program.symbol_at(block)?));
-        let Site { promises, convention } = self.site.get();
+        let Site { contract, convention } = self.site.borrow().clone();
         let checked = function.is_some_and(|function| {
             convention.is_none_or(|own| own == function.convention)
                 && function.accepts(&sorts(&args), &sorts(&results))
         });
-        // An unknown function has no body to check this.
+        // Check here, since an unknown function has no body that would.
         self.check_noundef(
             function.map_or(&[], |function| &function.params),
             values,
@@ -120,14 +144,15 @@ impl<'m> Core<'m> {
             results: slots(&results),
             checked,
             is_direct,
-            promises,
+            contract,
+            owed: Contract::default(),
             convention,
         };
         self.code.borrow_mut().push(Inst::Call(Box::new(call)));
         self.results.replace(results);
     }
 
-    /// `values` after the prologue or epilogue of a function, if it has one.
+    /// Passes `values` through a function's prologue or epilogue, if it has one.
     pub(super) fn through(
         &self,
         condition: Option<(Op, Meaning)>,
@@ -145,4 +170,13 @@ impl<'m> Core<'m> {
         self.results.borrow_mut().clear();
         if self.is_open() { results } else { values }
     }
+}
+
+/// Repeats the promises about each value of these shapes once for each of its scalars.
+pub(super) fn by_scalar<'s>(
+    shapes: impl Iterator<Item = &'s Shape>,
+    promises: &[Promises],
+) -> Vec<Promises> {
+    let each = shapes.zip(promises);
+    each.flat_map(|(shape, &it)| std::iter::repeat_n(it, shape.scalar_count() as usize)).collect()
 }

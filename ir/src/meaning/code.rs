@@ -1,4 +1,5 @@
-//! Programs in the core language: what meanings build and engines read. It is no part of the API.
+//! Programs in the core language, which meanings build and engines read. This is not part of the
+//! API.
 //!
 //! A function body is a control-flow graph in SSA form over [`Reg`]isters, which hold bit vectors and
 //! floats. Poison is explicit, as a second register beside each value, and a pointer is two words: a
@@ -7,8 +8,9 @@
 use smallvec::SmallVec;
 
 pub use super::primitive::{BinaryOp, Expr, UnaryOp, word_mask, word_signed};
+pub use super::promises::Contract;
 pub use super::translate::Translator;
-use super::{Linking, Promises, Shape, Sort, Stream};
+use super::{Linking, Shape, Sort, Stream};
 use crate::{Int, Op};
 
 /// The functions and globals that some entry points can reach.
@@ -40,7 +42,8 @@ impl Program {
         (1..=self.symbols.len() as u64).contains(&block).then(|| SymbolId(block as u32 - 1))
     }
 
-    /// Whether no other block can share the address of the live `block`, which has this `size`.
+    /// Returns whether the live `block` of this `size` has an address that no other block can
+    /// share.
     pub fn has_own_address(&self, block: u64, size: u64) -> bool {
         match self.symbol_at(block).map(|id| self.symbol(id)) {
             Some(Symbol { linking, kind, .. }) => {
@@ -64,13 +67,13 @@ impl Program {
 pub struct Symbol {
     /// The name without its `@`; empty for a string literal.
     pub name: String,
-    /// What the name stands for.
+    /// The function or global that the symbol defines.
     pub kind: SymbolKind,
-    /// How other modules see it.
+    /// How the symbol is linked.
     pub linking: Linking,
     /// Its attributes that are not modelled, in order of their names.
     pub opaque: Vec<Opaque>,
-    /// The attributes of the modules around it, any of which may change the layout of data.
+    /// The attributes of the enclosing modules, any of which may change the data layout.
     pub surroundings: Vec<Opaque>,
 }
 
@@ -83,7 +86,7 @@ pub struct Opaque {
     pub value: String,
 }
 
-/// What a [`Symbol`] stands for.
+/// What a [`Symbol`] defines.
 #[derive(Clone, Debug, PartialEq)]
 pub enum SymbolKind {
     /// A function, with or without a body.
@@ -105,13 +108,14 @@ pub struct Function {
     pub variadic: bool,
     /// `None` for an unknown function, a call of which is an observable event.
     pub body: Option<Body>,
-    /// What it promises.
-    pub promises: Promises,
+    /// The function's promises.
+    pub contract: Contract,
     /// The number of its calling convention.
     pub convention: u32,
-    /// All else that a caller and this function must agree on.
+    /// Everything else that the function and its callers must agree on.
     pub interface: String,
-    /// Whether a call that finds no body here misses attributes, unless it is [direct](Call::is_direct).
+    /// Whether the function has a prologue, an epilogue or opaque attributes. If it has no body,
+    /// only a [direct](Call::is_direct) call applies them.
     pub has_conditions: bool,
 }
 
@@ -150,9 +154,9 @@ pub struct Global {
     pub align: u64,
     /// Whether writing to it is undefined behavior.
     pub constant: bool,
-    /// Its first contents.
+    /// The initial contents.
     pub contents: Contents,
-    /// Whether it is defined elsewhere, perhaps with a greater size.
+    /// Whether it is defined elsewhere, possibly with a greater size and with any contents.
     pub is_declared_only: bool,
 }
 
@@ -161,9 +165,9 @@ pub struct Global {
 pub enum Contents {
     /// These bytes, then zeros.
     Bytes(Vec<u8>),
-    /// Nothing yet.
+    /// Uninitialized memory.
     Uninitialized,
-    /// What this code, which takes and returns nothing, stores there.
+    /// The bytes that this code stores. The code has no parameters or results.
     Computed(Body),
 }
 
@@ -188,6 +192,9 @@ pub struct Body {
     pub sorts: Vec<Sort>,
     /// The registers that hold a constant throughout. A float is given by its bits.
     pub constants: Vec<(Reg, Int)>,
+    /// The constants that are the [block number of a symbol](SymbolId::block) rather than an
+    /// integer.
+    pub symbols: Vec<Reg>,
     /// The basic blocks.
     pub blocks: Vec<BasicBlock>,
 }
@@ -210,7 +217,7 @@ pub struct BasicBlock {
     pub end: (Terminator, Op),
 }
 
-/// Equal blocks do the same, whichever ops they came from.
+/// Two blocks are compared without the ops that their instructions came from.
 impl PartialEq for BasicBlock {
     fn eq(&self, other: &BasicBlock) -> bool {
         (&self.params, &self.end.0) == (&other.params, &other.end.0)
@@ -265,12 +272,12 @@ impl<T: Copy> Slot<T> {
     }
 }
 
-/// A way to write a word as text. Its name says which, so two with one name are equal.
+/// A way to format a word as text. Two spellings with the same name are considered equal.
 #[derive(Clone, Debug)]
 pub struct Spelling {
     /// Its name, such as `%-8.3e`.
     pub name: Box<[u8]>,
-    /// The text of a word, given the name.
+    /// Formats a word, given the name.
     pub render: fn(&[u8], u64) -> Vec<u8>,
 }
 
@@ -280,7 +287,7 @@ impl PartialEq for Spelling {
     }
 }
 
-/// What a block is made for, which decides how long it lives.
+/// The storage class of a memory block, which determines its lifetime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     /// It lives until the function returns.
@@ -289,49 +296,51 @@ pub enum Storage {
     Mark,
     /// It lives until it is freed.
     Heap,
-    /// It holds a part of a value, and so lives for ever and is written only once.
+    /// It holds part of a value, so it lives forever and is written only once.
     Value,
 }
 
 impl Storage {
-    /// Whether it ends when its function returns.
+    /// Returns whether the block is freed when its function returns.
     pub fn is_local(self) -> bool {
         matches!(self, Storage::Stack | Storage::Mark)
     }
 }
 
-/// A change to the life of the block that an address points to the start of.
+/// A change to the lifetime of a block, which is given by its start address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lifetime {
-    /// Ends a block of the heap. It does nothing with null.
+    /// Frees a heap block. Does nothing for null.
     Free,
-    /// Ends the stack blocks that were made after this [mark](Storage::Mark).
+    /// Frees the stack blocks that were allocated after this [mark](Storage::Mark).
     Unwind,
-    /// Lets a stack block hold poison and take no writes.
+    /// Makes a stack block read as poison, and forbids writes to it.
     Suspend,
     /// Makes a stack block uninitialized and writable.
     Resume,
 }
 
-/// What there is to know about a block. Null's block, a function's and a dead one have size 0.
+/// The facts about a memory block. The size is 0 for null's block, a function's block, and a stack
+/// block of a call that has returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent<T = Reg> {
     /// The size in bytes.
     pub size: T,
-    /// Its address is `skew` more than a multiple of this; 0 for null's block.
+    /// The block's address is a multiple of this, plus `skew`. It is 0 for null's block.
     pub align: T,
-    /// 0 unless its address has been [observed](Inst::AddressOf).
+    /// 0 unless the address has been [observed](Inst::AddressOf), or is fixed outside the run.
     pub skew: T,
-    /// Whether no other block can share its address.
-    pub unique: T,
-    /// Whether it is on the heap, so that a real run might have got null for it.
-    pub is_heap: T,
+    /// Whether it has not been freed.
+    pub is_live: T,
+    /// Whether the run allocated the block on the heap, and has not stored a pointer to it
+    /// anywhere.
+    pub is_fresh: T,
 }
 
 impl<T> Extent<T> {
     /// The fields in order.
     pub fn parts(self) -> [T; 5] {
-        [self.size, self.align, self.skew, self.unique, self.is_heap]
+        [self.size, self.align, self.skew, self.is_live, self.is_fresh]
     }
 }
 
@@ -349,7 +358,7 @@ pub enum Text {
     Decimal(Reg),
     /// An `f64` with six decimals, or `nan`, `inf` or `-inf`.
     Float(Reg),
-    /// A word, as this spells it.
+    /// A word, formatted by this spelling.
     Formatted(Spelling, Reg),
     /// This many bytes of memory. Poison among them is undefined behavior.
     Memory(Address, Reg),
@@ -368,15 +377,50 @@ pub struct Call {
     pub results: Vec<Slot>,
     /// Whether the call is already known to [fit](Self::fits) its callee.
     pub checked: bool,
-    /// Whether it names its callee, whose attributes have then been applied around it.
+    /// Whether the call names its callee, in which case the callee's attributes were applied around
+    /// it.
     pub is_direct: bool,
-    /// What it promises of its callee.
-    pub promises: Promises,
+    /// The call's promises about its callee.
+    pub contract: Contract,
+    /// What the callee must satisfy for the caller's own promises about memory to hold.
+    pub owed: Contract,
     /// The calling convention that it uses, if it states one.
     pub convention: Option<u32>,
 }
 
 impl Call {
+    /// Returns the call's promises if they are not all enforced, either by the attributes of
+    /// `callee` or by inheritance from the caller.
+    pub fn unkept(&self, callee: &Symbol) -> Option<Opaque> {
+        let SymbolKind::Function(function) = &callee.kind else { return None };
+        let asked = self.contract.and(&self.owed).without(super::Promises::INHERITED);
+        (!function.contract.covers(&asked)).then(|| Opaque {
+            name: format!("a promise about the call of @{}", callee.name),
+            value: self.describe(&asked),
+        })
+    }
+
+    /// Returns `contract` as text. If it treats all pointer arguments alike, the text has no
+    /// positions, and so stays the same when a lowering changes the signature.
+    fn describe(&self, contract: &Contract) -> String {
+        let own = |index| contract.arguments.get(index).copied().unwrap_or_default();
+        let common =
+            self.args.iter().position(|it| it.block.is_some()).map(own).unwrap_or_default();
+        let expected = |slot: &Slot| slot.block.map(|_| common).unwrap_or_default();
+        match self.args.iter().enumerate().all(|(index, slot)| own(index) == expected(slot)) {
+            true => format!("{:?}, and of each pointer {common:?}", contract.whole),
+            false => format!("{contract:?}"),
+        }
+    }
+
+    /// Returns the combined promises of the call and `callee`, in a caller whose promises are
+    /// `around`.
+    pub fn promised(&self, callee: Option<&Function>, around: super::Promises) -> Contract {
+        let mut all = callee.map_or(self.contract.clone(), |it| it.contract.and(&self.contract));
+        all.whole = (all.whole | (around & super::Promises::INHERITED)) - super::Promises::PROGRESS;
+        all
+    }
+
     /// Whether this call, made in `body`, has the signature of `callee`.
     pub fn fits(&self, body: &Body, callee: &Function) -> bool {
         let sorts = |slots: &[Slot]| -> Vec<Sort> {
@@ -392,7 +436,7 @@ impl Call {
     }
 }
 
-/// An op, or the entry of a function, that is not modelled in full.
+/// An op or function entry that is not fully modelled.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mark {
     /// Its opaque attributes.
@@ -401,42 +445,95 @@ pub struct Mark {
     pub identity: String,
     /// Its operands.
     pub operands: Vec<Slot>,
-    /// Whether a check observes it. If not, it only keeps code that differs from comparing equal.
+    /// Whether a check observes the mark. If not, it only keeps different code from comparing
+    /// equal.
     pub is_event: bool,
+    /// Whether the event covers all memory effects of its op, like a call of an unknown function.
+    pub is_access: bool,
 }
 
 impl Mark {
+    /// Returns the promises about the event, in a function whose promises are `around`.
+    pub fn contract(&self, around: super::Promises) -> Contract {
+        // A function's mark needs none, since the promises are enforced on its body or call.
+        let whole = if self.identity.is_empty() { Default::default() } else { around };
+        Contract { whole: whole & super::Promises::NO_SYNC, arguments: Vec::new() }
+    }
+
     /// A name for the event, which no function has.
     pub fn key(&self) -> String {
         format!("\0{} {:?}", self.identity, self.opaque)
     }
 }
 
+/// A promise that a check cannot verify. The source is assumed to keep it. The target may make it
+/// only if the source makes it about the same operands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claim {
+    /// What is promised.
+    pub what: Opaque,
+    /// The condition under which the promise is made.
+    pub when: Reg,
+    /// The values that the promise is about. None of them is a float.
+    pub operands: Regs,
+}
+
+/// A memory access in a function with [exclusive](super::Promises::EXCLUSIVE) arguments. Each such
+/// argument is one bit in the masks. Two accesses in one call conflict if they overlap, one of them
+/// writes, and some bit is in `inside` of one and `outside` of the other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Exclusion<T = Reg> {
+    /// The first byte.
+    pub at: Address<T>,
+    /// The number of bytes.
+    pub len: T,
+    /// Whether it writes them.
+    pub is_write: bool,
+    /// The argument that the pointer is certainly derived from.
+    pub inside: u64,
+    /// The arguments that the pointer is certainly not derived from.
+    pub outside: u64,
+}
+
+/// Assigns two words that compare in the same way as two pointers. If the outcome depends on the
+/// memory layout, the run continues as after [`Inst::AddressOf`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparison {
+    /// The registers assigned.
+    pub results: [Reg; 2],
+    /// The pointers.
+    pub operands: [Address; 2],
+    /// Whether the words are only compared with `==` or `!=`.
+    pub is_equality: bool,
+    /// Whether the program itself observes the outcome, rather than only an attribute's check.
+    pub is_shown: bool,
+}
+
 /// Why a check may not rely on a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Obscurity {
-    /// This flag allows other values, which are an unknown function of the exact one.
+    /// This flag permits other values, which are modelled as an unknown function of the exact one.
     Permission(&'static str),
-    /// The last event may give any. The number tells its values apart.
+    /// The last event may produce any value. The number distinguishes its values.
     Unknown(u32),
-    /// It is what the function of this name gives in one library. Another may give another value.
+    /// The value is one library's result for the named function. Another library may give another.
     Library(&'static str),
 }
 
 /// The choice of a NaN's bits after arithmetic. See [`Precision::nans`](super::Precision::nans).
 #[derive(Clone, Debug, PartialEq)]
 pub struct NanChoice {
-    /// Receives `value`, or if that is NaN, the chosen NaN.
+    /// Receives `value`, or the chosen NaN if `value` is NaN.
     pub result: Reg,
-    /// What the arithmetic gave.
+    /// The result of the arithmetic.
     pub value: Reg,
-    /// The floats whose payloads it may pass on, if they are NaN.
+    /// The floats whose payloads the result may inherit, if they are NaN.
     pub sources: Regs,
     /// Whether `value` is NaN whenever a source is.
     pub is_strict: bool,
 }
 
-/// A step that goes on to the next, unless its behavior is undefined.
+/// An instruction. Execution continues with the next one, unless its behavior is undefined.
 ///
 /// Touching memory outside a live block, or writing a constant one, is undefined behavior.
 #[derive(Clone, Debug, PartialEq)]
@@ -452,9 +549,9 @@ pub enum Inst {
     },
     /// Chooses the bits of a NaN.
     ChooseNan(NanChoice),
-    /// Notes something that is not modelled. An interpreter goes on.
+    /// Records something that is not modelled. An interpreter ignores it.
     Mark(Box<Mark>),
-    /// Assigns a value that an interpreter takes as it is, and that a check may not rely on.
+    /// Assigns a value that an interpreter uses as it is, but that a check must not rely on.
     Obscure {
         /// The register assigned.
         result: Reg,
@@ -467,13 +564,14 @@ pub enum Inst {
     },
     /// Sets the poison flag of an `undef`, and marks the run as one that saw `undef`.
     ///
-    /// Such a run stands if it ends without poison, choice or undefined behavior, for then nothing
-    /// depended on the value. Otherwise its outcome is unknown.
+    /// Such a run is valid if it ends without poison, choice or undefined behavior, since then
+    /// nothing depended on the value. Otherwise its outcome is unknown.
     Undef(Reg),
     /// Undefined behavior, for this reason, if the condition is set.
     UndefinedIf(Reg, &'static str),
-    /// If the condition is set, what follows is one possible run of several that are not modelled, for
-    /// this reason. An interpreter goes on; a checker answers unknown.
+    /// If the condition is set, the rest of the run is only one of several possibilities, and the
+    /// others are not modelled, for the given reason. An interpreter continues, and a checker
+    /// answers unknown.
     InexactIf(Reg, &'static str),
     /// Makes an uninitialized block.
     Allocate {
@@ -486,19 +584,31 @@ pub enum Inst {
         /// How long it lives.
         storage: Storage,
     },
-    /// Says that this block holds a part of a value, so that reading it is no effect.
+    /// Declares that this block holds part of a value, so reading it is not a side effect.
     HoldsValue(Reg),
-    /// Makes a block with the scalars of the call's variadic arguments, eight bytes apart. That is not modelled.
+    /// Allocates a block with the scalars of the call's variadic arguments, eight bytes apart. The
+    /// checkers do not model this.
     Variadics(Reg),
-    /// Ends or starts the life of blocks.
+    /// Ends or starts the lifetime of blocks.
     Lifetime(Lifetime, Address),
-    /// Assigns the address of a pointer. Unless its block is null's, the run goes on with one layout of many.
+    /// Assigns the address of a pointer. Unless its block is null's, the run continues with one of
+    /// many possible memory layouts.
     AddressOf(Reg, Address),
-    /// Assigns the pointer at an address. That is not modelled, unless it is null or in a block
-    /// whose address has been observed.
+    /// Assigns the pointer at an address. This is modelled only if the address is null or in a
+    /// block whose address has been observed.
     PointerAt(Address, Reg),
-    /// Assigns whether the current call has made a block.
-    HasAllocated(Reg),
+    /// Compares two pointers.
+    Compare(Box<Comparison>),
+    /// Assigns whether a stack block of the current call is among these blocks, or a pointer to one
+    /// has been stored anywhere.
+    ShowsStack(Reg, Regs),
+    /// Assigns whether an allocation fails. This is a nondeterministic choice if the source of the
+    /// check also has this instruction.
+    RunsOut(Reg),
+    /// Makes a promise that is not modelled.
+    Claim(Box<Claim>),
+    /// Undefined behavior if an access conflicts with an earlier one. An interpreter ignores it.
+    Exclusion(Exclusion),
     /// Assigns what is known of the block with this number.
     Extent(Extent, Reg),
     /// Reads a little-endian integer or pointer. It is poison if any byte is, and `undef` if any is uninitialized.
@@ -578,7 +688,7 @@ pub enum Terminator {
 
 impl Inst {
     /// Whether it does nothing but assign registers.
-    pub(super) fn is_pure(&self) -> bool {
+    pub fn is_pure(&self) -> bool {
         use Inst::*;
         matches!(
             self,
@@ -587,7 +697,8 @@ impl Inst {
                 | ChooseNan(_)
                 | Obscure { .. }
                 | Undef(_)
-                | HasAllocated(_)
+                | ShowsStack(..)
+                | Compare(_)
                 | Extent(..)
                 | AddressOf(..)
                 | PointerAt(..)
@@ -601,13 +712,15 @@ impl Inst {
             | Inst::Choose { result, .. }
             | Inst::ChooseNan(NanChoice { result, .. })
             | Inst::Obscure { result, .. }
-            | Inst::HasAllocated(result)
+            | Inst::ShowsStack(result, _)
+            | Inst::RunsOut(result)
             | Inst::Variadics(result)
             | Inst::AddressOf(result, _)
             | Inst::Undef(result) => visit(*result),
             Inst::Allocate { block, .. } => visit(*block),
             Inst::Extent(extent, _) => extent.parts().into_iter().for_each(visit),
             Inst::PointerAt(at, _) => [at.block, at.offset].into_iter().for_each(visit),
+            Inst::Compare(it) => it.results.into_iter().for_each(visit),
             Inst::Load(slot, _) => slot.for_each_part(visit),
             Inst::Call(call) => call.results.iter().flat_map(|slot| slot.parts()).for_each(visit),
             _ => {}
@@ -620,7 +733,7 @@ impl Inst {
         match self {
             Inst::Compute(_, expr) => drop(expr.map(|reg| all(&[reg]))),
             Inst::Undef(_)
-            | Inst::HasAllocated(_)
+            | Inst::RunsOut(_)
             | Inst::Variadics(_)
             | Inst::Write(_, Text::Literal(_)) => {}
             Inst::Choose { when: reg, .. }
@@ -641,11 +754,14 @@ impl Inst {
             Inst::ChooseNan(choice) => {
                 [&[choice.value], &choice.sources[..]].into_iter().for_each(all)
             }
+            Inst::ShowsStack(_, blocks) => all(blocks),
+            Inst::Compare(it) => it.operands.iter().for_each(|at| all(&[at.block, at.offset])),
+            Inst::Claim(claim) => [&[claim.when], &claim.operands[..]].into_iter().for_each(all),
             Inst::Obscure { value, unless, .. } => all(&[*value, *unless]),
             Inst::Mark(mark) => mark.operands.iter().flat_map(|slot| slot.parts()).for_each(visit),
-            Inst::Write(_, Text::Memory(at, len)) | Inst::Forget(at, len) => {
-                all(&[at.block, at.offset, *len])
-            }
+            Inst::Write(_, Text::Memory(at, len))
+            | Inst::Forget(at, len)
+            | Inst::Exclusion(Exclusion { at, len, .. }) => all(&[at.block, at.offset, *len]),
             Inst::Store(slot, at) => slot.parts().for_each(|reg| all(&[reg, at.block, at.offset])),
             Inst::Fill { to, byte, len } => {
                 all(&[to.block, to.offset, byte.value, byte.poison, *len])

@@ -1,4 +1,4 @@
-//! Branches, within the graph of blocks and into and out of regions.
+//! Control flow in meanings: branches between blocks, and into and out of regions.
 
 use std::collections::VecDeque;
 
@@ -8,18 +8,18 @@ use super::code::{BlockId, Edge, Inst, Parameter, Regs, Terminator};
 use super::{Core, Scalar, Shape, Term, Val};
 use crate::{Block, Int, Region};
 
-/// A place that control can jump to, with values.
+/// A jump target that receives values.
 #[derive(Clone, Copy, Debug)]
 pub struct Label {
     index: usize,
     block: BlockId,
 }
 
-/// A [`Label`] and the values to arrive with.
+/// A [`Label`] and the values to pass to it.
 pub struct Jump(Edge);
 
 impl Label {
-    /// A jump here with these values.
+    /// Returns a jump to this label that passes `values`.
     pub fn with(self, values: &[Val<'_>]) -> Jump {
         Jump(Edge { target: self.block, args: registers(values) })
     }
@@ -29,7 +29,7 @@ pub(super) fn registers(values: &[Val<'_>]) -> Regs {
     values.iter().flat_map(Val::scalars).flat_map(|scalar| scalar.slot().parts()).collect()
 }
 
-/// Where leaving a region goes.
+/// Where control goes on leaving a region.
 #[derive(Clone, Copy)]
 pub(super) enum Exit {
     Return,
@@ -45,7 +45,8 @@ pub(super) struct Labels<'m> {
 }
 
 impl<'m> Core<'m> {
-    /// A new label that receives one value of each shape. [`resume`](Self::resume) places it.
+    /// Creates a label that receives one value of each shape. Use [`resume`](Self::resume) to emit
+    /// its code.
     pub fn label(&self, shapes: impl IntoIterator<Item = Shape>) -> Label {
         let block = self.code.borrow_mut().block();
         let params = self.add_params(block, shapes);
@@ -54,7 +55,7 @@ impl<'m> Core<'m> {
         Label { index: all.len() - 1, block }
     }
 
-    /// A new label that receives values of the same shapes as these.
+    /// Creates a label that receives values of the same shapes as `values`.
     pub fn label_like(&self, values: &[Val<'m>]) -> Label {
         self.label(values.iter().map(|value| value.shape.clone()))
     }
@@ -70,7 +71,8 @@ impl<'m> Core<'m> {
         params
     }
 
-    /// Goes on at `label`, after the current block has ended, and gives the values that arrive there.
+    /// Continues emitting code at `label`, and returns the values that it receives. The current
+    /// block must have ended.
     pub fn resume(&self, label: Label) -> Vec<Val<'m>> {
         self.require(!self.is_open(), "it resumes at a label without having jumped");
         self.code.borrow_mut().switch_to(label.block);
@@ -82,7 +84,8 @@ impl<'m> Core<'m> {
             return label;
         }
         let label = self.label(self.argument_types(block).map(|ty| self.value_shape(ty)));
-        // A block whose arguments have no meaning must fault each op that jumps to it.
+        // Do not cache a block whose arguments have no meaning, so that every op that jumps to it
+        // fails.
         if !self.code.borrow().has_fault() {
             let labels = &mut *self.labels.borrow_mut();
             labels.of_block.insert(block, label);
@@ -99,15 +102,17 @@ impl<'m> Core<'m> {
         Some(block)
     }
 
-    /// The jump to the op's successor at `index`, with the operands that the op passes to it.
+    /// Returns the jump to the op's successor at `index`, with the operands that the op passes to
+    /// it.
     pub fn successor(&self, index: usize) -> Jump {
         let label = self.block_label(self.successors(self.op())[index], self.exit.get());
         label.with(&self.values(self.successor_operands(self.op(), index).unwrap_or(&[])))
     }
 
-    /// The entry of the op's region at `index`. When the region is [left](Self::leave), control goes to `exit`.
+    /// Returns the entry label of the op's region at `index`. When the region is
+    /// [left](Self::leave), control goes to `exit`.
     ///
-    /// An empty region goes straight there. Ask for each region once.
+    /// For an empty region this returns `exit` itself. Call it at most once for each region.
     pub fn region(&self, index: usize, exit: Label) -> Label {
         self.nested_region(self.regions(self.op())[index], exit)
     }
@@ -182,10 +187,13 @@ impl<'m> Core<'m> {
             .for_each(|scalar| self.undefined_if(scalar.poison, why));
     }
 
-    /// Runs the code that `build` emits only where `condition` holds. It may end its block.
+    /// Calls `build` to emit code that runs only when `condition` holds. That code may end its
+    /// block.
     pub fn when(&self, condition: Term<'m>, build: impl FnOnce()) {
-        if condition.known() == Some(0) {
-            return;
+        match condition.known() {
+            Some(0) => return,
+            Some(_) => return build(),
+            None => {}
         }
         let (then, done) = (self.label([]), self.label([]));
         self.branch(condition, then.with(&[]), done.with(&[]));
@@ -195,13 +203,13 @@ impl<'m> Core<'m> {
         self.resume(done);
     }
 
-    /// Undefined behavior where `condition` holds. `why` is shown to the user.
+    /// Emits undefined behavior when `condition` holds. `why` is shown to the user.
     pub fn undefined_if(&self, condition: Term<'m>, why: &'static str) {
         condition.guard(|condition| Inst::UndefinedIf(condition, why));
     }
 
-    /// Where `condition` holds, the op does something that is not modelled: an interpreter goes on, and a
-    /// check is unknown. `why` is shown to the user.
+    /// Declares that the op does something that is not modelled when `condition` holds. An
+    /// interpreter continues, and a check answers unknown. `why` is shown to the user.
     pub fn inexact_if(&self, condition: Term<'m>, why: &'static str) {
         self.is_inexact.set(self.is_inexact.get() || condition.known() != Some(0));
         condition.guard(|condition| Inst::InexactIf(condition, why));

@@ -1,6 +1,7 @@
-//! What the meaning of a symbol's op says: that it defines a function or a global.
+//! How the meaning of a symbol's op defines a function or a global.
 
-use super::code::{Contents, Function, Global, Parameter};
+use super::calls::by_scalar;
+use super::code::{Contents, Contract, Function, Global, Parameter};
 use super::{Core, Meaning, Promises, Shape, Sort};
 use crate::{Attr, AttrKind, Name, Op, Region, Type};
 
@@ -17,30 +18,34 @@ pub struct FunctionDefinition<'a> {
     pub params: &'a [Type],
     /// The types of the results.
     pub results: &'a [Type],
-    /// For each parameter, whether poison there is undefined behavior. It may be short.
+    /// For each parameter, whether poison there is undefined behavior. Missing entries are false.
     pub noundef_params: &'a [bool],
     /// The same for each result.
     pub noundef_results: &'a [bool],
     /// Whether further arguments are allowed.
     pub variadic: bool,
-    /// Runs before the body. Its operands are the arguments, and the body sees its results in their place.
+    /// Runs before the body. It gets the arguments as its operands, and its results replace them.
     pub prologue: Option<Meaning>,
-    /// Runs on return. Its operands are what is returned, and the caller sees its results in their place.
+    /// Runs on return. It gets the returned values as its operands, and its results replace them.
     ///
-    /// For a function without a body, it and the prologue run around each call.
+    /// For a function without a body, the prologue and the epilogue run around each call.
     pub epilogue: Option<Meaning>,
-    /// What it promises.
+    /// The function's promises.
     pub promises: Promises,
-    /// The number of its calling convention. A call that states another has undefined behavior.
+    /// The promises about each parameter. Missing entries promise nothing.
+    pub promises_of_params: &'a [Promises],
+    /// The number of the calling convention. A call with another convention has undefined behavior.
     pub convention: u32,
-    /// All else that it and its callers must agree on, as text. A check is unknown if that changes.
+    /// Everything else that the function and its callers must agree on, as text. If it changes, a
+    /// check answers unknown.
     pub interface: &'a str,
-    /// The name of the function that a call of this declaration reaches, if that is not its own.
+    /// The name of the function that this declaration links to, if it differs from the symbol's
+    /// name.
     pub linked_as: Option<Name>,
 }
 
 impl<'a> FunctionDefinition<'a> {
-    /// A function that is not variadic and allows poison everywhere.
+    /// Describes a function that is not variadic, and allows poison arguments and results.
     pub fn new(body: Region, params: &'a [Type], results: &'a [Type]) -> FunctionDefinition<'a> {
         FunctionDefinition {
             body,
@@ -52,6 +57,7 @@ impl<'a> FunctionDefinition<'a> {
             prologue: None,
             epilogue: None,
             promises: Promises::empty(),
+            promises_of_params: &[],
             convention: 0,
             interface: "",
             linked_as: None,
@@ -65,7 +71,7 @@ impl<'a> FunctionDefinition<'a> {
 pub struct GlobalDefinition {
     /// The type of its contents.
     pub ty: Type,
-    /// Its first contents.
+    /// The initial contents.
     pub initializer: Initializer,
     /// Whether writing to it is undefined behavior.
     pub constant: bool,
@@ -74,13 +80,13 @@ pub struct GlobalDefinition {
 }
 
 impl GlobalDefinition {
-    /// A mutable global at its type's alignment.
+    /// Describes a mutable global with its type's alignment.
     pub fn new(ty: Type, initializer: Initializer) -> GlobalDefinition {
         GlobalDefinition { ty, initializer, constant: false, align: None }
     }
 }
 
-/// The first contents of a global.
+/// The initial contents of a global.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub enum Initializer {
@@ -90,13 +96,14 @@ pub enum Initializer {
     Constant(Attr),
     /// The value that this region is [left](Core::leave) with.
     Region(Region),
-    /// Whatever the [externals](super::Externals) give for its name; uninitialized if they give nothing.
+    /// The value that the [externals](super::Externals) give for its name, or else uninitialized
+    /// memory.
     External,
-    /// Nothing: it must be written before it is read.
+    /// Uninitialized memory, which must be written before it is read.
     Uninitialized,
 }
 
-/// What the meaning of a symbol's op said.
+/// The definition that the meaning of a symbol's op produced.
 pub(super) enum Definition {
     Function(Function, Region, Conditions),
     Global(Global, Shape, Initializer),
@@ -113,7 +120,8 @@ pub(super) struct Conditions {
 }
 
 impl<'m> Core<'m> {
-    /// Says that the op defines or declares a function. Its terminators [`leave`](Self::leave) to return.
+    /// Declares that the op defines or declares a function. Its terminators call
+    /// [`leave`](Self::leave) to return.
     pub fn define_function(&self, definition: FunctionDefinition<'_>) {
         let parameters = |types: &[Type], noundef: &[bool]| {
             let flags = noundef.iter().copied().chain(std::iter::repeat(false));
@@ -123,12 +131,14 @@ impl<'m> Core<'m> {
                 .map(|(&ty, noundef)| Parameter { shape: self.value_shape(ty), noundef })
                 .collect()
         };
+        let params: Vec<Parameter> = parameters(definition.params, definition.noundef_params);
+        let arguments = by_scalar(params.iter().map(|it| &it.shape), definition.promises_of_params);
         let function = Function {
-            params: parameters(definition.params, definition.noundef_params),
+            params,
             results: parameters(definition.results, definition.noundef_results),
             variadic: definition.variadic,
             body: None,
-            promises: definition.promises,
+            contract: Contract { whole: definition.promises, arguments },
             convention: definition.convention,
             interface: definition.interface.to_owned(),
             has_conditions: definition.prologue.or(definition.epilogue).is_some(),
@@ -144,10 +154,17 @@ impl<'m> Core<'m> {
         self.definition.replace(Some(Definition::Function(function, definition.body, conditions)));
     }
 
-    /// Says that the op defines or declares a global.
+    /// Declares that the op defines or declares a global.
     pub fn define_global(&self, definition: GlobalDefinition) {
         let shape = self.shape(definition.ty);
+        // An integer that is not a whole number of bytes can be loaded only after a store of its
+        // width.
+        let mut needs_stores = false;
+        if shape.scalar_count() <= super::translate::MOST_SCALARS {
+            shape.for_each_sort(|sort| needs_stores |= !sort.width().is_multiple_of(8));
+        }
         let contents = match definition.initializer {
+            _ if needs_stores => Contents::Uninitialized,
             Initializer::Zero => Contents::Bytes(Vec::new()),
             Initializer::Constant(attr) => match self.attr_kind(attr) {
                 AttrKind::String(text, _) => Contents::Bytes(self.bytes(*text).to_vec()),
@@ -169,7 +186,8 @@ impl<'m> Core<'m> {
         self.definition.replace(Some(Definition::Global(global, shape, definition.initializer)));
     }
 
-    /// The bytes of a dense or resource attribute, if its elements fill `shape` with whole bytes.
+    /// Returns the bytes of a dense or resource attribute, if its elements are whole bytes and fill
+    /// `shape`.
     pub(super) fn packed_bytes(&self, attr: Attr, shape: &Shape) -> Option<Vec<u8>> {
         let width = shape.innermost_sort().filter(|&sort| sort != Sort::Pointer)?.width();
         let is_packed = width.is_multiple_of(8)

@@ -1,4 +1,4 @@
-//! Memory, output and the ends of a program.
+//! Memory, output and program termination.
 
 use super::code::{Inst, Lifetime, Reg, Spelling, Storage, Terminator, Text, Trap};
 use super::emitter::PROLOGUE;
@@ -25,16 +25,17 @@ pub enum Output<'a, 'm> {
     Decimal(Term<'m>),
     /// An `f64` with six decimals, or `nan`, `inf` or `-inf`.
     Float(Term<'m>),
-    /// What a function makes of a name, such as `%-8.3e`, and of the zero-extended bits of an
-    /// integer or float of at most 64 bits. A check takes two with one name to write the same.
+    /// The text that the function returns for a name, such as `%-8.3e`, and for the zero-extended
+    /// bits of an integer or float of at most 64 bits. A check assumes that equal names format
+    /// alike.
     Formatted(fn(&[u8], u64) -> Vec<u8>, &'a [u8], Term<'m>),
-    /// The bytes at a pointer, by their number.
+    /// The bytes at a pointer, given the pointer and their number.
     Memory(Term<'m>, Term<'m>),
     /// The bytes at a pointer before the first zero.
     CString(Term<'m>),
 }
 
-/// `len` as a word. One that does not fit stays too long for any block.
+/// Converts `len` to a word. A length that does not fit saturates, so it exceeds every block.
 fn length(len: Term<'_>) -> Reg {
     let word = len.zext(64);
     if len.width() <= 64 { word } else { len.lshr(64).eq(0).select(word, -1) }.plain()
@@ -45,36 +46,49 @@ impl<'m> Core<'m> {
         self.code.borrow_mut().push(inst);
     }
 
-    /// A new uninitialized block of `size` bytes each time this runs. It lives until the function returns.
+    /// Allocates a new uninitialized block of `size` bytes on each execution. It lives until the
+    /// function returns.
     pub fn allocate(&self, size: Term<'m>, align: u64) -> Term<'m> {
         self.allocate_now(size, align, Storage::Stack)
     }
 
     /// Like [`allocate`](Self::allocate), for a block that lives until it is [freed](Self::free).
     ///
-    /// It never fails, so a check is unknown if the pointer is compared with null.
+    /// The allocation never fails. To model an allocator that can fail, use
+    /// [`runs_out`](Self::runs_out).
     pub fn allocate_heap(&self, size: Term<'m>, align: u64) -> Term<'m> {
         self.allocate_now(size, align, Storage::Heap)
     }
 
-    /// Ends the life of a heap block. Null is ignored; any other pointer but the start of a live
-    /// heap block is undefined behavior.
+    /// Returns whether an allocation fails. A check tries both outcomes if the source calls this
+    /// too. It also compares the runs in which no allocation fails, so that a source that ignores a
+    /// failure does not make every target correct.
+    pub fn runs_out(&self) -> Term<'m> {
+        let result = self.code.borrow_mut().reg(Sort::BOOL);
+        self.push(Inst::RunsOut(result));
+        Term::new(self.code, result)
+    }
+
+    /// Frees a heap block. Null is ignored. Any other pointer that is not the start of a live heap
+    /// block is undefined behavior.
     pub fn free(&self, pointer: Term<'m>) {
         self.push(Inst::Lifetime(Lifetime::Free, pointer.address()));
     }
 
-    /// A pointer that marks the top of the stack, for [`release_stack`](Self::release_stack).
+    /// Returns a pointer that marks the top of the stack, for
+    /// [`release_stack`](Self::release_stack).
     pub fn stack_mark(&self) -> Term<'m> {
         self.allocate_now(self.int(64, 0), 1, Storage::Mark)
     }
 
-    /// Ends the life of all that this call has [allocated](Self::allocate) since it made `mark`.
+    /// Frees every block that this call has [allocated](Self::allocate) since it created `mark`.
     pub fn release_stack(&self, mark: Term<'m>) {
         self.push(Inst::Lifetime(Lifetime::Unwind, mark.address()));
     }
 
-    /// Until [`start_lifetime`](Self::start_lifetime), the stack block at `pointer` holds poison, and
-    /// writing it is undefined behavior. From now on it may share its address with another.
+    /// Ends the lifetime of the stack block at `pointer`. Until
+    /// [`start_lifetime`](Self::start_lifetime), it holds poison, and writing it is undefined
+    /// behavior. From here on, it may share its address with another block.
     pub fn end_lifetime(&self, pointer: Term<'m>) {
         self.push(Inst::Lifetime(Lifetime::Suspend, pointer.address()));
     }
@@ -84,8 +98,9 @@ impl<'m> Core<'m> {
         self.push(Inst::Lifetime(Lifetime::Resume, pointer.address()));
     }
 
-    /// A pointer to `value`, for a type whose values hold a part of themselves in memory. The block
-    /// lives for ever and must not be written. To make it is no effect.
+    /// Returns a pointer to a block that holds `value`, for a type whose values are partly stored
+    /// in memory. The block lives forever and must not be written. Creating it is not a side
+    /// effect.
     pub fn constant_block(&self, value: Val<'m>) -> Term<'m> {
         let size = self.int(64, value.shape.size() as i64);
         let pointer = self.allocate_now(size, value.shape.align(), Storage::Value);
@@ -93,21 +108,22 @@ impl<'m> Core<'m> {
         pointer
     }
 
-    /// Like [`constant_block`](Self::constant_block), for a copy of the `size` bytes of another.
+    /// Like [`constant_block`](Self::constant_block), but the block is a copy of `size` bytes of
+    /// another.
     pub fn copy_constant(&self, from: Term<'m>, size: Term<'m>, align: u64) -> Term<'m> {
         let pointer = self.allocate_now(size, align, Storage::Value);
         self.copy(pointer, from, size);
         pointer
     }
 
-    /// Reads from a [`constant_block`](Self::constant_block), which is no effect either.
+    /// Reads from a [`constant_block`](Self::constant_block). This is not a side effect.
     pub fn load_constant(&self, pointer: Term<'m>, shape: &Shape) -> Val<'m> {
         self.push(Inst::HoldsValue(pointer.address().block));
         self.load(pointer, shape)
     }
 
-    /// A pointer to the variadic arguments of the current call. Each scalar takes eight bytes, or a
-    /// multiple if it is wider. A check that gets here is unknown.
+    /// Returns a pointer to the variadic arguments of the current call. Each scalar takes eight
+    /// bytes, or a multiple of eight if it is wider. A check that reaches this answers unknown.
     pub fn variadic_arguments(&self) -> Term<'m> {
         let block = self.code.borrow_mut().reg(Sort::WORD);
         self.push(Inst::Variadics(block));
@@ -120,7 +136,8 @@ impl<'m> Core<'m> {
         pointer
     }
 
-    /// A block for one value of `shape`, the same each time this runs within one call.
+    /// Returns a stack block for one value of `shape`. Within one call, every execution gets the
+    /// same block.
     pub fn local(&self, shape: &Shape) -> Term<'m> {
         let (inst, pointer) =
             self.allocation(self.int(64, shape.size() as i64), shape.align(), Storage::Stack);
@@ -128,15 +145,18 @@ impl<'m> Core<'m> {
         pointer
     }
 
-    /// Whether the current call of the function has made a block of memory so far.
-    pub fn has_allocated(&self) -> Term<'m> {
+    /// Returns whether a callee with these arguments may be able to reach the stack of the current
+    /// call.
+    pub fn shows_stack(&self, arguments: &[Val<'m>]) -> Term<'m> {
+        let blocks = arguments.iter().flat_map(Val::scalars).filter_map(|it| it.value.block);
         let result = self.code.borrow_mut().reg(Sort::BOOL);
-        self.push(Inst::HasAllocated(result));
+        self.push(Inst::ShowsStack(result, blocks.collect()));
         Term::new(self.code, result)
     }
 
     fn allocation(&self, size: Term<'m>, align: u64, storage: Storage) -> (Inst, Term<'m>) {
         let (size, block) = (size.reg_of(Sort::WORD), self.code.borrow_mut().reg(Sort::WORD));
+        self.code.borrow_mut().allocations.insert(block, (size, align.max(1)));
         (
             Inst::Allocate { block, size, align: align.max(1), storage },
             Term::pointer(Term::new(self.code, block), self.int(64, 0)),
@@ -145,7 +165,8 @@ impl<'m> Core<'m> {
 
     /// Reads a value. Touching bytes outside a live block is undefined behavior.
     ///
-    /// An integer that is not whole bytes is `undef` unless it was stored at that width.
+    /// An integer that is not a whole number of bytes is `undef` unless it was stored at that
+    /// width.
     pub fn load(&self, pointer: Term<'m>, shape: &Shape) -> Val<'m> {
         let shape = self.small(shape.clone());
         let mut scalars = smallvec::SmallVec::new();
@@ -166,7 +187,7 @@ impl<'m> Core<'m> {
         Val { code: self.code, shape, scalars }
     }
 
-    /// Writes a value, poison and all. Padding stays as it is.
+    /// Writes a value, including any poison in it. Padding bytes are unchanged.
     pub fn store(&self, pointer: Term<'m>, value: impl Into<Val<'m>>) {
         let value = value.into();
         let mut rest = value.scalars.iter().copied();

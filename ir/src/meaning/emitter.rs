@@ -1,4 +1,4 @@
-//! A function body under construction: sort checks and constant folding.
+//! Builds a function body in the core language, with sort checks and constant folding.
 
 use rustc_hash::FxHashMap;
 
@@ -11,15 +11,21 @@ use super::code::{word_mask, word_signed};
 use crate::{Int, Op};
 
 pub(super) struct Emitter {
-    body: Body,
+    pub body: Body,
     /// The value of each register that is a constant of at most 64 bits.
     known: Vec<Option<u64>>,
     words: FxHashMap<(Sort, u64), Reg>,
-    /// For each float that depends on the choice of a NaN, the same float without that.
+    symbols: FxHashMap<u64, Reg>,
+    /// The size and alignment of each block that the code allocates, keyed by its block number's
+    /// register.
+    pub allocations: FxHashMap<Reg, (Reg, u64)>,
+    /// The poison flag of the last `undef`.
+    pub last_undef: Option<Reg>,
+    /// Maps each float that depends on a NaN choice to the same float without that choice.
     nan_choices: FxHashMap<Reg, Reg>,
     /// Whether the module may lay data out in a way that is not modelled.
     pub has_opaque_layout: bool,
-    /// `None` after a terminator, when instructions are dropped.
+    /// `None` after a terminator. Instructions are then dropped.
     current: Option<BlockId>,
     /// The op whose meaning is running.
     op: Op,
@@ -40,6 +46,9 @@ impl Emitter {
             body: Body { sorts: Vec::with_capacity(32), ..Body::default() },
             known: Vec::with_capacity(32),
             words: FxHashMap::default(),
+            symbols: FxHashMap::default(),
+            allocations: FxHashMap::default(),
+            last_undef: None,
             nan_choices: FxHashMap::default(),
             has_opaque_layout: false,
             first_new_block: 0,
@@ -84,6 +93,20 @@ impl Emitter {
         self.known[reg.0 as usize] = Some(bits);
         self.words.insert((sort, bits), reg);
         self.body.constants.push((reg, Int::from_u64(sort.width(), bits)));
+        reg
+    }
+
+    /// Returns the register for a symbol's block number. It is never shared with an integer
+    /// constant, since a proof renumbers symbols.
+    pub fn symbol(&mut self, block: u64) -> Reg {
+        if let Some(&reg) = self.symbols.get(&block) {
+            return reg;
+        }
+        let reg = self.reg(Sort::WORD);
+        self.known[reg.0 as usize] = Some(block);
+        self.symbols.insert(block, reg);
+        self.body.constants.push((reg, Int::from_u64(64, block)));
+        self.body.symbols.push(reg);
         reg
     }
 
@@ -193,12 +216,12 @@ impl Emitter {
         }
     }
 
-    /// A float that equals `reg` but for the bits of a NaN. Code that reads it needs no choice of those.
+    /// Returns a float that equals `reg` except in the bits of a NaN, and so needs no NaN choice.
     pub fn before_nan_choice(&self, reg: Reg) -> Reg {
         self.nan_choices.get(&reg).copied().unwrap_or(reg)
     }
 
-    /// Computes `expr`, which passes the bits of a NaN on, both with and without their choice.
+    /// Computes `expr`, which preserves the bits of a NaN, both with and without the NaN choice.
     fn keeping_nans(&mut self, sort: Sort, expr: Expr<Reg>) -> Reg {
         let result = self.compute(sort, expr);
         let before = if matches!(sort, Sort::Float(_)) {
@@ -223,7 +246,7 @@ impl Emitter {
         result
     }
 
-    /// Makes a check unknown from here on.
+    /// Makes a check that reaches this point answer unknown.
     pub fn inexact(&mut self, why: &'static str) {
         let always = self.word(Sort::BOOL, 1);
         self.push(Inst::InexactIf(always, why));
@@ -238,13 +261,23 @@ impl Emitter {
         }
     }
 
-    /// Puts `mark` before the code of the current op. If it is an event, a check cannot rely on the
-    /// undefined behavior of that code, which an opaque attribute may take back, nor on its accesses.
-    pub fn mark_op(&mut self, mark: Mark, touches_memory: bool) {
+    /// Inserts `mark` before the code of the current op. If the mark is an event, a check cannot
+    /// rely on that code's undefined behavior, since an opaque attribute may make it defined.
+    pub fn mark_op(&mut self, mut mark: Mark, gives_pointer: bool) {
         let Some((block, start)) = self.start else { return };
         let (op, always) = (self.op, self.word(Sort::BOOL, 1));
         let mut head = Vec::new();
-        if mark.is_event && touches_memory {
+        let only_accesses = |&(index, start): &(usize, usize)| {
+            let BasicBlock { insts, end, .. } = &self.body.blocks[index];
+            let goes_on =
+                end.0.edges().next().is_some() || self.current == Some(BlockId(index as u32));
+            let is_more =
+                |it: &Inst| matches!(it, Inst::Call(_) | Inst::Write(..) | Inst::Lifetime(..));
+            goes_on && !insts[start..].iter().any(|it| is_more(&it.0))
+        };
+        let span = self.span((Some((block.0 as usize, start)), self.first_new_block));
+        if mark.is_access && (gives_pointer || !span.iter().all(only_accesses)) {
+            mark.is_access = false;
             head.push((
                 Inst::InexactIf(always, "an op with an opaque attribute takes a pointer"),
                 op,
@@ -253,8 +286,7 @@ impl Emitter {
         let doubts = mark.is_event;
         head.push((Inst::Mark(Box::new(mark)), op));
         self.body.blocks[block.0 as usize].insts.splice(start..start, head);
-        let new_blocks = (self.first_new_block..self.body.blocks.len()).map(|index| (index, 0));
-        for (index, start) in new_blocks.chain([(block.0 as usize, start)]).filter(|_| doubts) {
+        for (index, start) in span.into_iter().filter(|_| doubts) {
             let why = "an op with an opaque attribute has undefined behavior";
             let block = &mut self.body.blocks[index];
             for (inst, op) in block.insts.split_off(start) {
@@ -267,6 +299,19 @@ impl Emitter {
                 block.insts.push((Inst::InexactIf(always, why), op));
             }
         }
+    }
+
+    /// Returns the position of the next instruction, and the number of the next block.
+    pub fn position(&self) -> (Option<(usize, usize)>, usize) {
+        let end =
+            |block: BlockId| (block.0 as usize, self.body.blocks[block.0 as usize].insts.len());
+        (self.current.map(end), self.body.blocks.len())
+    }
+
+    /// Returns the code emitted since `position`, as the index of each block and of its first new
+    /// instruction.
+    pub fn span(&self, (start, first): (Option<(usize, usize)>, usize)) -> Vec<(usize, usize)> {
+        start.into_iter().chain((first..self.body.blocks.len()).map(|block| (block, 0))).collect()
     }
 
     fn compute(&mut self, sort: Sort, expr: Expr<Reg>) -> Reg {
@@ -317,7 +362,7 @@ impl Emitter {
             self.current.map(|block| (block, self.body.blocks[block.0 as usize].insts.len()));
     }
 
-    /// If the op's meaning misused the core language, discards its code and tells how.
+    /// If the op's meaning misused the core language, discards its code and returns the reason.
     pub fn take_fault(&mut self) -> Option<String> {
         let fault = self.fault.take()?;
         self.current = self.start.map(|(block, len)| {

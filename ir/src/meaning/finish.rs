@@ -1,10 +1,10 @@
-//! The clean-up of a body that is fully emitted.
+//! Cleans up a body once it is fully emitted.
 
 use rustc_hash::FxHashMap;
 
 use super::code::{BasicBlock, BlockId, Body, Edge, Inst, Reg, Regs, Terminator};
 
-/// `body`, with its reachable blocks in reverse postorder and without unused computations.
+/// Puts the reachable blocks of `body` in reverse postorder, and removes unused computations.
 pub(super) fn clean(mut body: Body) -> Body {
     reorder(&mut body.blocks);
     let mut uses = remove_unused(&mut body);
@@ -15,7 +15,7 @@ pub(super) fn clean(mut body: Body) -> Body {
     body
 }
 
-/// Gives the number of uses that each register has left.
+/// Removes unused computations, and returns the number of remaining uses of each register.
 fn remove_unused(body: &mut Body) -> Vec<u32> {
     let mut uses = vec![0; body.sorts.len()];
     // Definitions dominate uses, so one backward sweep sees every use first.
@@ -40,8 +40,8 @@ fn remove_unused(body: &mut Body) -> Vec<u32> {
     uses
 }
 
-/// Where the bits of one NaN only feed the choice of the next, makes one choice among the sources of both.
-/// So a whole expression has one choice. Gives whether there was any such pair.
+/// If a NaN choice is used only as a source of another, merges the two into one choice among all
+/// their sources. A whole expression then has one choice. Returns whether anything was merged.
 fn merge_nan_choices(block: &mut BasicBlock, uses: &[u32]) -> bool {
     /// Keeps a long sum from taking quadratic time.
     const MOST_SOURCES: usize = 16;

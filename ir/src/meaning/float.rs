@@ -15,7 +15,7 @@ pub struct FastMath {
 }
 
 impl<'m> Scalar<'m> {
-    /// This operand or result as an op with `flags` sees it. Scalars other than floats are unchanged.
+    /// Applies `flags` to this operand or result. Scalars other than floats are unchanged.
     pub fn fast_math(self, flags: FastMath) -> Scalar<'m> {
         let x = self.value;
         if flags == FastMath::default() || !matches!(x.sort(), Sort::Float(_)) {
@@ -53,8 +53,9 @@ impl<'m> Term<'m> {
         self.binary(op, other).choose_nan(&[self, other], true)
     }
 
-    /// This result of arithmetic on `operands`. Where it is NaN, its sign is a choice, and so is its
-    /// payload: none, or that of an operand that is NaN, made quiet or not.
+    /// Treats this term as the result of arithmetic on `operands`. If it is NaN, its sign and
+    /// payload are chosen nondeterministically. The payload is either empty or that of a NaN
+    /// operand, quieted or not.
     pub fn with_nan_from(self, operands: &[Term<'m>]) -> Term<'m> {
         self.choose_nan(operands, false)
     }
@@ -84,8 +85,8 @@ impl<'m> Term<'m> {
         value.choose_nan(&[self, other], true)
     }
 
-    /// The greater float, or the one that is not NaN. It may give either of two zeros, and a NaN if one
-    /// operand is a signaling NaN.
+    /// The greater float, or the one that is not NaN. The result may be either of two zeros, and
+    /// may be NaN if an operand is a signaling NaN.
     pub fn max_num(self, other: Term<'m>) -> Term<'m> {
         self.number(other, self.flt(other))
     }
@@ -158,7 +159,8 @@ impl<'m> Term<'m> {
     pub fn convert_float(self, to: Sort) -> Term<'m> {
         let converted = self.unary(UnaryOp::FloatConvert, to);
         let (from, format) = (self.format(), converted.format());
-        // A payload keeps its high bits. Where none of them is set, this is an infinity and does not count.
+        // The payload keeps its high bits. If none of them is set, `nan` is an infinity and is
+        // ignored.
         let payload = (self.to_bits() & word_mask(from.fraction_bits()) as i64).zext(64);
         let shift = i64::from(format.fraction_bits()) - i64::from(from.fraction_bits());
         let payload = payload.shl(shift.max(0)).lshr((-shift).max(0)).zext(format.width());

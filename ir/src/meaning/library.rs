@@ -1,14 +1,15 @@
-//! Sine and its kin: the functions whose last digits differ between mathematics libraries.
+//! Functions such as sine, whose last digits differ between mathematics libraries.
 
 use super::Precision;
 
-/// A row is a function's name in C, its operands, and how to compute it for `f64` and for `f32`.
-/// Without the last, the `f64` result is rounded. Rust's own methods call the host's C library, as
-/// MLIR's folds and native code do. The `libm` crate, which may differ in the last bit, has the rest.
+/// Each row has a function's C name, its operands, and expressions for `f64` and `f32`. Without an
+/// `f32` expression, the `f64` result is rounded. Rust's own methods call the host's C library, as
+/// MLIR's folds and native code do. The rest come from the `libm` crate, which may differ in the
+/// last bit.
 macro_rules! functions {
     ($($case:ident $name:literal ($a:ident $(, $b:ident)?) $double:expr $(, $single:expr)?;)*) => {
         /// A function that no standard defines to the last bit. A check assumes only that it gives
-        /// equal results on equal operands. An interpreter takes the host's.
+        /// equal results on equal operands. An interpreter uses the host's implementation.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum MathFunction {
@@ -16,7 +17,7 @@ macro_rules! functions {
         }
 
         impl MathFunction {
-            /// Its name in C, for `double`.
+            /// Returns the C name of the function for `double`.
             pub const fn name(self) -> &'static str {
                 match self {
                     $(Self::$case => $name,)*
@@ -78,8 +79,9 @@ functions! {
 }
 
 impl MathFunction {
-    /// The bits of the interpreter's result, on floats given by their bits. Any NaN is the preferred
-    /// one, and a function of one operand ignores `b`. Only `f32` and `f64` have a result.
+    /// Evaluates the function as the interpreter does, with operands and result given as bits. Any
+    /// NaN result is the preferred NaN, and a unary function ignores `b`. Returns `None` for
+    /// formats other than `f32` and `f64`.
     pub fn evaluate(self, format: Precision, a: u64, b: u64) -> Option<u64> {
         let [x, y] = [a, b].map(|bits| f32::from_bits(bits as u32));
         let bits = match format {
@@ -90,8 +92,8 @@ impl MathFunction {
         Some(format.canonical(bits))
     }
 
-    /// Whether the NaN that it gives outside its domain is negative, with glibc on x86-64. Either sign
-    /// is allowed, but this one makes a program print the same in an interpreter.
+    /// Returns whether glibc on x86-64 returns a negative NaN outside the function's domain. Either
+    /// sign is allowed, but matching glibc makes the interpreter print the same as native code.
     pub fn has_negative_nan(self) -> bool {
         !matches!(self, Self::Acos | Self::Asin | Self::Log10 | Self::Tgamma)
     }

@@ -1,39 +1,41 @@
-//! How a symbol looks from outside its module.
+//! The linkage of symbols.
 
 use super::Core;
 use crate::{Module, Op};
 
-/// How a symbol looks from outside its module.
+/// The linkage of a symbol: how it appears from outside its module.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Linking {
     /// Whether other modules can use it.
     pub is_exported: bool,
-    /// Whether a definition elsewhere may take the place of this one, and differ from it.
+    /// Whether a different definition from another module may replace this one.
     pub is_replaceable: bool,
     /// Whether it may have no definition at all, and so be at the null address.
     pub may_be_missing: bool,
     /// Whether its address differs from that of every other symbol, even one with the same contents.
     pub has_identity: bool,
-    /// All else that other modules can tell, as text. An exported symbol must keep it.
+    /// Everything else that other modules can observe, as text. An exported symbol must preserve
+    /// it.
     pub details: String,
 }
 
 impl Linking {
-    /// That of an ordinary symbol, which is exported unless its `sym_visibility` is `private`.
+    /// Returns the linkage of an ordinary symbol, which is exported unless its `sym_visibility` is
+    /// `private`.
     pub fn of(module: &Module, symbol: Op) -> Linking {
         let visibility = module.attr(symbol, "sym_visibility").and_then(|it| module.as_string(it));
         let is_private = visibility.is_some_and(|name| module.bytes(name) == b"private");
         Linking { is_exported: !is_private, has_identity: true, ..Linking::literal() }
     }
 
-    /// Whether other modules cannot tell it from `other`.
+    /// Returns whether other modules cannot distinguish this linkage from `other`.
     pub fn looks_like(&self, other: &Linking) -> bool {
         self.is_exported == other.is_exported
             && (!self.is_exported || self.details == other.details)
     }
 
-    /// That of a string literal.
+    /// Returns the linkage of a string literal.
     pub(super) fn literal() -> Linking {
         Linking {
             is_exported: false,
@@ -46,7 +48,7 @@ impl Linking {
 }
 
 impl Core<'_> {
-    /// Says how the symbol that the op defines is linked, if not as [`Linking::of`] has it.
+    /// Sets the linkage of the symbol that the op defines. The default is [`Linking::of`].
     pub fn define_linking(&self, linking: Linking) {
         self.linking.replace(Some(linking));
     }

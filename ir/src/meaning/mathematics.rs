@@ -14,15 +14,15 @@ macro_rules! roundings {
 
 impl<'m> Term<'m> {
     roundings! {
-        /// The least whole float that is not below this one.
+        /// Rounds up to an integral value.
         ceil = FloatRoundUp;
-        /// The greatest whole float that is not above this one.
+        /// Rounds down to an integral value.
         floor = FloatRoundDown;
-        /// This float without its fraction.
+        /// Rounds toward zero to an integral value.
         round_to_zero = FloatRoundToZero;
-        /// The nearest whole float, with ties away from zero.
+        /// Rounds to the nearest integral value, with ties away from zero.
         round = FloatRoundAway;
-        /// The nearest whole float, with ties to even.
+        /// Rounds to the nearest integral value, with ties to even.
         round_to_even = FloatRoundToEven;
     }
 
@@ -66,12 +66,12 @@ impl<'m> Term<'m> {
         })
     }
 
-    /// A `function` of this float. Formats of 16 bits compute in `f32`, as LLVM has them do.
+    /// Applies `function` to this float. As in LLVM, 16-bit formats are computed in `f32`.
     pub fn apply(self, function: MathFunction) -> Term<'m> {
         self.widened(|x| x.call(function, x))
     }
 
-    /// A `function` of this float and `other`.
+    /// Applies `function` to this float and `other`.
     pub fn apply_with(self, function: MathFunction, other: Term<'m>) -> Term<'m> {
         self.widened(|x| {
             let is_narrow = x.sort() != other.sort();
@@ -79,8 +79,8 @@ impl<'m> Term<'m> {
         })
     }
 
-    /// This float to the power of a signed integer of at most 64 bits. The order of the
-    /// multiplications is open, so to a check it is like a [`MathFunction`].
+    /// Raises this float to the power of a signed integer of at most 64 bits. The order of the
+    /// multiplications is unspecified, so a check treats this like a [`MathFunction`].
     pub fn powi(self, exponent: Term<'m>) -> Term<'m> {
         let fits = exponent.width() <= 64;
         self.code.borrow_mut().check(fits, "its exponent has over 64 bits");
@@ -89,14 +89,15 @@ impl<'m> Term<'m> {
         })
     }
 
-    /// A choice between this result of arithmetic on `operands` and an `other` way to compute it. An
-    /// interpreter takes this one. The bits of a NaN are chosen once, for both.
+    /// Chooses nondeterministically between this result of arithmetic on `operands` and an `other`
+    /// way to compute it. An interpreter takes this one. The bits of a NaN are chosen once, for
+    /// both.
     pub fn or_instead(self, other: Term<'m>, operands: &[Term<'m>]) -> Term<'m> {
         Term::int(self.code, 1, 1).then_any(1).select(other, self).preferring_negative_nan(operands)
     }
 
-    /// Computes in `f32` at least, as lowerings do. That changes no root or rounding, and lets a check
-    /// see that both sides are the same.
+    /// Computes in at least `f32`, as lowerings do. This does not change the result of a root or
+    /// rounding, and it lets a check see that the source and target are the same.
     fn widened(self, compute: impl FnOnce(Term<'m>) -> Term<'m>) -> Term<'m> {
         match self.format() {
             Precision::F32 | Precision::F64 => compute(self),
@@ -119,16 +120,17 @@ impl<'m> Term<'m> {
         self.obscured(Obscurity::Library(name), Term::int(self.code, 1, 0))
     }
 
-    /// The same choices as [`with_nan_from`](Self::with_nan_from). The first, which an interpreter
-    /// takes, is negative unless an operand is NaN.
+    /// Allows the same NaNs as [`with_nan_from`](Self::with_nan_from), but an interpreter picks a
+    /// negative one unless an operand is NaN.
     fn preferring_negative_nan(self, operands: &[Term<'m>]) -> Term<'m> {
         -(-self).with_nan_from(&operands.iter().map(|&it| -it).collect::<Vec<_>>())
     }
 }
 
 impl<'m> Core<'m> {
-    /// `value` as one step of the op hands it to the next, where both have the op's
-    /// [flags](Self::fast_math) and [permissions](Self::permit). The bits of a NaN are not kept.
+    /// Treats `value` as an intermediate result between two steps of the op, each of which has the
+    /// op's [flags](Self::fast_math) and [permissions](Self::permit). The bits of a NaN are not
+    /// preserved.
     pub fn intermediate(&self, value: Term<'m>) -> Scalar<'m> {
         let flags = self.fast_math.get();
         let value = value.emit(|code| code.before_nan_choice(value.reg));

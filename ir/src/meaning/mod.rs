@@ -1,8 +1,9 @@
-//! The core language that meanings are written in.
+//! The core language in which meanings, the formal semantics of ops, are written.
 //!
-//! An op's [`Meaning`] is a function that reads the op's operands from a [`Core`], combines [`Term`]s and
-//! sets the results. It runs once, when the op is translated, and builds code; the interpreter, the
-//! exhaustive checker and the SMT encoder all read that code and know no dialect.
+//! An op's [`Meaning`] is a function that reads the op's operands from a [`Core`], combines
+//! [`Term`]s and sets the results. It runs once, when the op is translated, and emits code. The
+//! interpreter, the exhaustive checker and the SMT encoder all read that code, so they depend on no
+//! dialect.
 //!
 //! | To write | Use |
 //! |---|---|
@@ -13,7 +14,7 @@
 //! | Functions and globals | [`Core::define_function`], [`Core::define_global`], [`Core::call`] |
 //! | Memory | [`Core::local`], [`Core::allocate_heap`], [`Core::load`], [`Core::store`], [`Term::offset_by`] |
 //! | Events | [`Core::write`], [`Core::trap_if`], [`Core::abort`] |
-//! | What is not modelled | [`Class`](crate::definition::Class), [`Core::opaque`], [`Core::permit`], [`Core::inexact_if`] |
+//! | What is not modelled | [`Class`](crate::definition::Class), [`Core::opaque`], [`Core::permit`], [`Core::claim`], [`Core::inexact_if`] |
 //!
 //! ```
 //! use pebble_ir::meaning::Core;
@@ -32,8 +33,8 @@
 //! }
 //! ```
 //!
-//! A meaning that misuses the language, say by adding integers of two widths, does not panic: its op is
-//! reported as having no meaning, with the reason, when a run reaches it.
+//! A meaning that misuses the language, for example by adding integers of different widths, does
+//! not panic. When a run reaches its op, the op is reported as having no meaning, with the reason.
 
 mod behavior;
 mod calls;
@@ -50,8 +51,10 @@ mod linking;
 mod mathematics;
 mod opaque;
 mod operands;
+mod origins;
 mod pointer;
 mod primitive;
+mod promises;
 mod shape;
 mod symbols;
 mod term;
@@ -60,7 +63,6 @@ mod types;
 mod value;
 
 pub use behavior::Behavior;
-pub use calls::Promises;
 pub use control::{Jump, Label};
 pub use define::{FunctionDefinition, GlobalDefinition, Initializer};
 pub use effects::{Output, Stream};
@@ -68,19 +70,22 @@ pub use float::FastMath;
 pub use library::MathFunction;
 pub use linking::Linking;
 pub use operands::{Elements, unrealized_cast};
+pub use promises::Promises;
 pub use shape::{Form, Precision, Shape, Sort};
 pub use term::{IntoTerm, Term};
 pub use translate::{Core, Environment};
 pub use types::Shapes;
 pub use value::{Scalar, Val};
 
-/// What an operation, or a call of an external function, does.
+/// The formal semantics of an operation, or of a call of an external function.
 pub type Meaning = fn(&Core<'_>);
 
-/// What the values of a dialect's type are, given the type's parameters; `None` if they have no meaning.
+/// Returns the shape of a dialect type's values, given the type's parameters, or `None` if the type
+/// has no meaning.
 pub type TypeMeaning = fn(&Shapes<'_>, &[crate::Param]) -> Option<Shape>;
 
-/// The meanings of symbols that a module declares and does not define, by name.
+/// Looks up the meaning of a symbol that a module declares but does not define.
 ///
-/// A function's meaning finds the arguments as its operands. A global's sets one result, its contents.
+/// A function's meaning receives the arguments as its operands. A global's meaning sets one result,
+/// the global's contents.
 pub type Externals = fn(&str) -> Option<Meaning>;

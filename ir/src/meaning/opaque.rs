@@ -1,18 +1,20 @@
-//! What is not modelled. A check lets it be carried over unchanged, and is unknown otherwise.
+//! Attributes and flags that are not modelled. A check accepts them if they are carried over
+//! unchanged, and answers unknown otherwise.
 //!
-//! An op with an opaque attribute is an event, which both sides must make on the same operands, and
-//! its results are unknown functions of the events so far. So nothing is assumed of what it does.
+//! An op with an opaque attribute is an event, which the source and target must both perform on the
+//! same operands. Its results are unknown functions of the events so far, so nothing is assumed
+//! about its behavior.
 
-use super::code::{Inst, Mark, Obscurity, Opaque, Slot};
+use super::code::{Claim, Inst, Mark, Obscurity, Opaque, Slot};
 use super::{Core, Meaning, Scalar, Sort, Term, Val};
 use crate::definition::Class;
 use crate::module::{Asked, watch};
 use crate::{Attr, Module, Op, Traits};
 
 impl<'m> Core<'m> {
-    /// Says that the op, or the symbol that it defines, has something called `name` that is not
-    /// modelled. A check is unknown if that is added, removed or changed, or if a counterexample
-    /// passes through it.
+    /// Declares that the op, or the symbol that it defines, has a feature called `name` that is not
+    /// modelled. A check answers unknown if the feature is added, removed or changed, or if a
+    /// counterexample passes through it.
     ///
     /// Properties that are [opaque](Class::Opaque) need no such call.
     pub fn opaque(&self, name: &str, value: Option<Attr>) {
@@ -20,31 +22,49 @@ impl<'m> Core<'m> {
         self.opaque.borrow_mut().push(Opaque { name: name.to_owned(), value });
     }
 
-    /// Says that `flag`, such as `reassoc`, lets the op give other results than the exact ones that
-    /// its meaning computes. A rewrite may keep or drop the flag. A check is unknown if one adds or uses it.
+    /// Declares that, when `condition` holds, the op makes a promise called `name` about `operands`
+    /// that no check can verify. A rewrite may keep or drop the promise. A check answers unknown if
+    /// a rewrite adds or relies on it, or if a counterexample passes through it.
+    pub fn claim(
+        &self,
+        condition: Term<'m>,
+        (name, value): (&str, Option<Attr>),
+        operands: &[Term<'m>],
+    ) {
+        let value = value.map_or_else(String::new, |value| self.show_attr(value));
+        let what = Opaque { name: name.to_owned(), value };
+        let operands =
+            operands.iter().flat_map(|it| it.block.into_iter().chain([it.to_bits().reg]));
+        let operands = operands.collect();
+        condition.guard(|when| Inst::Claim(Box::new(Claim { what, when, operands })));
+    }
+
+    /// Declares that `flag`, such as `reassoc`, allows results other than the exact ones that the
+    /// op's meaning computes. A rewrite may keep or drop the flag. A check answers unknown if a
+    /// rewrite adds or relies on it.
     pub fn permit(&self, flag: &'static str) {
         self.permissions.borrow_mut().push(flag);
     }
 
-    /// `value`, where `flag` allows another, as [`permit`](Self::permit) has it for results. It serves
-    /// an op whose liberty shows in what it does, and not only in what it gives.
+    /// Like [`permit`](Self::permit), but for one `value` rather than the op's results. Use it when
+    /// `flag` also affects the op's side effects.
     pub fn permitted(&self, flag: &'static str, value: Scalar<'m>) -> Scalar<'m> {
         value.value.obscured(Obscurity::Permission(flag), value.poison).poison_if(value.poison)
     }
 
-    /// Says that ops of other kinds that go by `name` too do the same as this one, given the same
-    /// properties. Its opaque attributes can then be carried over to one of those.
+    /// Declares that all ops that call this with the same `name` behave alike, given the same
+    /// properties. Opaque attributes can then be carried over from one such op to another.
     pub fn known_as(&self, name: &'static str) {
         self.alias.set(Some(name));
     }
 
-    /// `value`, as one of many that the op's last event may give. An interpreter takes this one, and
-    /// a check assumes only that both sides get the same.
+    /// Treats `value` as one of many values that the op's last event may produce. An interpreter
+    /// uses `value`, and a check assumes only that the source and target get the same one.
     pub fn unspecified(&self, value: Term<'m>) -> Term<'m> {
         value.obscured(Obscurity::Unknown(0), self.bool(false))
     }
 
-    /// Runs the `meaning` of the current op, and notes those of its attributes that are opaque.
+    /// Runs the `meaning` of the current op, and records which of the op's attributes are opaque.
     pub(super) fn classifying<T>(&self, meaning: impl FnOnce() -> T) -> T {
         let (op, definition) = (self.op(), self.definition(self.op()));
         let is_open = |name: &str| matches!(definition.class(name), None | Some(Class::Opaque));
@@ -61,7 +81,7 @@ impl<'m> Core<'m> {
         result
     }
 
-    /// Runs the `meaning` of an op in a block, with all that its opaque parts call for.
+    /// Runs the `meaning` of an op in a block, and emits the marks for whatever is not modelled.
     pub(super) fn apply_to_op(&self, meaning: Meaning) -> impl Iterator<Item = Val<'m>> {
         let op = self.op();
         let meaning = annotations(self, op).next().map_or(meaning, |it| it.2);
@@ -84,13 +104,15 @@ impl<'m> Core<'m> {
         if self.is_inexact.take() || is_event {
             let operands = slots(&self.values(Module::operands(self, op)));
             let touches_memory = operands.iter().any(|slot| slot.block.is_some());
-            let mark = Mark { opaque, identity: self.identity(), operands, is_event };
-            self.code.borrow_mut().mark_op(mark, touches_memory);
+            let is_access = is_event && touches_memory;
+            let mark = Mark { opaque, identity: self.identity(), operands, is_event, is_access };
+            let gives_pointer = slots(&results).iter().any(|slot| slot.block.is_some());
+            self.code.borrow_mut().mark_op(mark, gives_pointer);
         }
         results.into_iter()
     }
 
-    /// All that tells the current op from another with the same operands.
+    /// Returns a text that distinguishes the current op from others with the same operands.
     fn identity(&self) -> String {
         let definition = self.definition(self.op());
         let stored = self.stored_properties(self.op()).iter().zip(definition.properties);
@@ -116,7 +138,8 @@ impl<'m> Core<'m> {
     pub(super) fn mark_function(&self, opaque: &[Opaque]) {
         if !opaque.is_empty() {
             let (opaque, identity) = (opaque.to_vec(), String::new());
-            let mark = Mark { opaque, identity, operands: Vec::new(), is_event: true };
+            let mark =
+                Mark { opaque, identity, operands: Vec::new(), is_event: true, is_access: false };
             self.code.borrow_mut().push(Inst::Mark(Box::new(mark)));
         }
     }
@@ -136,7 +159,7 @@ impl<'m> Term<'m> {
     }
 }
 
-fn slots(values: &[Val<'_>]) -> Vec<Slot> {
+pub(super) fn slots(values: &[Val<'_>]) -> Vec<Slot> {
     values.iter().flat_map(Val::scalars).map(|scalar| scalar.slot()).collect()
 }
 
@@ -151,13 +174,13 @@ fn annotations(module: &Module, op: Op) -> impl Iterator<Item = (&str, Attr, Mea
     })
 }
 
-/// The attributes that can bear on what `op` means: its properties that are not at their default, its
-/// annotations, and all others if it is a symbol. On any other op MLIR lets a pass drop those at will.
+/// Returns the attributes that can affect the meaning of `op`: its non-default properties, its
+/// annotations, and for a symbol all other attributes. On other ops, MLIR lets a pass drop those.
 fn attributes(module: &Module, op: Op) -> impl Iterator<Item = (String, Attr, Asked)> {
     let definition = module.definition(op);
     let stored = module.stored_properties(op).iter().zip(definition.properties).enumerate();
     let properties = stored.filter_map(|(slot, (&value, property))| {
-        // The class is looked up first, as most ops have none but modelled properties.
+        // Check the class first, since most ops have only modelled properties.
         let value = value.filter(|_| definition.class(property.name) != Some(Class::Modelled))?;
         Some((property.name.to_owned(), value, Asked::Property(slot)))
     });

@@ -6,7 +6,8 @@ use super::code::Inst;
 use super::{Core, FastMath, Form, Scalar, Shape, Sort, Term, Val};
 use crate::{Attr, AttrKind, Int, Signedness, TypeKind, Value};
 
-/// What an element-wise meaning gives for one element: a [`Term`], a [`Scalar`], or a pair of them.
+/// The result of an element-wise meaning for one element: a [`Term`], a [`Scalar`], or a pair of
+/// them.
 ///
 /// A pair is for an op with two results, or with one struct of two fields.
 pub trait Elements<'m> {
@@ -32,15 +33,19 @@ impl<'m, A: Into<Scalar<'m>>, B: Into<Scalar<'m>>> Elements<'m> for (A, B) {
     }
 }
 
+/// Computes one element of each result. It is a trait object, since hundreds of meanings pass one and
+/// a generic parameter would compile the code around it once for each.
+type Element<'a, 'm> = dyn FnMut(&[Scalar<'m>]) -> SmallVec<[Scalar<'m>; 2]> + 'a;
+
 /// The meaning of a cast that only regroups scalars, such as `builtin.unrealized_conversion_cast`.
 ///
-/// Between types with different scalars it has none.
+/// The cast has no meaning between types with different scalars.
 pub fn unrealized_cast(m: &Core<'_>) {
     m.set_results(m.operands());
 }
 
 impl<'m> Core<'m> {
-    /// The meaning of a value that the op can see.
+    /// Returns the meaning of a value that is in scope at the op.
     pub fn value(&self, value: Value) -> Val<'m> {
         self.values
             .borrow()
@@ -106,12 +111,12 @@ impl<'m> Core<'m> {
         results.extend(scalars);
     }
 
-    /// Passes each scalar of the results that are already set through `change`.
+    /// Applies `change` to each scalar of the results that are already set.
     pub fn map_results(&self, change: impl FnMut(Scalar<'m>) -> Scalar<'m>) {
         self.set_results(self.results.take().into_iter().map(change));
     }
 
-    /// Passes the results that are already set through `change`, unless the op does not go on.
+    /// Applies `change` to the results that are already set, unless the op has ended the block.
     pub fn map_result_values(&self, change: impl FnOnce(Vec<Val<'m>>) -> Vec<Val<'m>>) {
         if self.is_open() {
             self.set_results(change(self.take_results().into_vec()));
@@ -146,27 +151,31 @@ impl<'m> Core<'m> {
         Val::build(self.code, shape, |sort| Term::zero(self.code, sort).poison_if(true))
     }
 
-    /// The value of this shape whose scalars are all `undef`. A check that observes one is unknown.
+    /// Returns the value of this shape whose scalars are all `undef`. A check that observes one
+    /// answers unknown.
     pub fn undef(&self, shape: &Shape) -> Val<'m> {
         Val::build(self.code, shape, |sort| {
             let flag = self.code.borrow_mut().reg(Sort::BOOL);
             self.code.borrow_mut().push(Inst::Undef(flag));
+            self.code.borrow_mut().last_undef = Some(flag);
             Term::zero(self.code, sort).poison_if(Term::new(self.code, flag))
         })
     }
 
-    /// Any integer of `width` bits where `condition` holds, and zero elsewhere.
+    /// Returns a nondeterministic integer of `width` bits if `condition` holds, and zero otherwise.
     pub fn choose(&self, width: u32, condition: Term<'m>) -> Term<'m> {
         condition.then_any(width)
     }
 
-    /// The value of this shape that an integer, float, dense, resource, string or array attribute stands for.
+    /// Returns the value of an integer, float, dense, resource, string or array attribute, in this
+    /// shape.
     ///
-    /// An integer is truncated or extended to its sort: with zeros if its type is unsigned or `i1`.
+    /// An integer is truncated or extended to its sort. It is zero-extended if its type is unsigned
+    /// or `i1`, and sign-extended otherwise.
     pub fn constant(&self, attr: Attr, shape: &Shape) -> Val<'m> {
         let shape = self.small(shape.clone());
         let (mut leaves, mut pending) = (Vec::new(), vec![attr]);
-        // Aliases can share one part exponentially often.
+        // Bound the work, since aliases can make an attribute exponentially large.
         for _ in 0..64 * shape.scalar_count() {
             let Some(attr) = pending.pop() else { break };
             match self.attr_kind(attr) {
@@ -197,7 +206,7 @@ impl<'m> Core<'m> {
                 AttrKind::Dense(_, parts) | AttrKind::Array(parts) => {
                     pending.extend(parts.iter().rev())
                 }
-                _ => return self.missing("its constant has none"),
+                _ => return self.missing("its constant has no meaning"),
             }
         }
         let is_splat = leaves.len() == 1;
@@ -226,14 +235,15 @@ impl<'m> Core<'m> {
         self
     }
 
-    /// Sets the results element by element from those of all the operands, poison and all.
+    /// Computes the results element by element from the operands. `element` must handle poison
+    /// itself.
     ///
-    /// A scalar operand beside vectors or aggregates stands for each of their elements.
+    /// A scalar operand is broadcast if other operands are vectors or aggregates.
     pub fn elementwise<R: Elements<'m>>(&self, mut element: impl FnMut(&[Scalar<'m>]) -> R) {
-        self.lift(|scalars| element(scalars).into_scalars());
+        self.lift(&mut |scalars| element(scalars).into_scalars());
     }
 
-    fn lift(&self, mut element: impl FnMut(&[Scalar<'m>]) -> SmallVec<[Scalar<'m>; 2]>) {
+    fn lift(&self, element: &mut Element<'_, 'm>) {
         let operands: SmallVec<[_; 3]> = self.operands.borrow().iter().cloned().collect();
         let is_scalar = |operand: &Val<'m>| matches!(operand.shape.form(), Form::Scalar(_));
         let len = operands
@@ -251,36 +261,44 @@ impl<'m> Core<'m> {
         results.extend(columns.flat_map(|column| rows.iter().map(move |row| row[column])));
     }
 
-    /// Like [`elementwise`](Self::elementwise) on `N` operands, where poison in any of them is poison out.
+    /// Like [`elementwise`](Self::elementwise) on `N` operands, but poison in any operand makes the
+    /// result poison.
     fn strict<const N: usize, R: Elements<'m>>(
         &self,
         mut element: impl FnMut([Scalar<'m>; N]) -> R,
     ) {
+        self.lift_strictly(N, &mut |scalars| {
+            element(std::array::from_fn(|index| scalars[index])).into_scalars()
+        });
+    }
+
+    fn lift_strictly(&self, arity: usize, element: &mut Element<'_, 'm>) {
         let flags = self.fast_math.get();
-        if self.operands.borrow().len() != N {
+        if self.operands.borrow().len() != arity {
             return self.require(false, "it has the wrong number of operands");
         }
-        self.lift(|scalars| {
-            let scalars = std::array::from_fn(|index| scalars[index].fast_math(flags));
+        self.lift(&mut |scalars| {
+            let scalars: SmallVec<[_; 3]> = scalars.iter().map(|it| it.fast_math(flags)).collect();
             let poison = scalars
                 .iter()
                 .fold(self.bool(false), |any, scalar: &Scalar<'m>| any | scalar.poison);
-            let results = element(scalars).into_scalars().into_iter();
+            let results = element(&scalars).into_iter();
             results.map(|result| result.poison_if(poison).fast_math(flags)).collect()
         });
     }
 
-    /// Sets the result element by element from one operand. Poison in is poison out.
+    /// Computes the result element by element from one operand, and propagates poison.
     pub fn unary<R: Elements<'m>>(&self, mut element: impl FnMut(Term<'m>) -> R) {
         self.strict(|[a]| element(a.value));
     }
 
-    /// Sets the results element by element from two operands. Poison in either is poison out.
+    /// Computes the results element by element from two operands, and propagates poison from
+    /// either.
     pub fn binary<R: Elements<'m>>(&self, mut element: impl FnMut(Term<'m>, Term<'m>) -> R) {
         self.strict(|[a, b]| element(a.value, b.value));
     }
 
-    /// Sets the result element by element from three operands. Poison in any is poison out.
+    /// Computes the result element by element from three operands, and propagates poison from any.
     pub fn ternary<R: Elements<'m>>(
         &self,
         mut element: impl FnMut(Term<'m>, Term<'m>, Term<'m>) -> R,

@@ -1,6 +1,6 @@
 //! Operations on pointer terms. A pointer is a block and an offset, and has no fixed address.
 
-use super::code::{ADDRESS_SHIFT, Address, Extent, Inst};
+use super::code::{Address, Comparison, Extent, Inst, Reg};
 use super::{Sort, Term};
 
 impl<'m> Term<'m> {
@@ -22,17 +22,23 @@ impl<'m> Term<'m> {
         (Term::new(self.code, block), Term::new(self.code, offset))
     }
 
-    /// What is known of the block pointed into.
+    /// Returns the facts about the block that this pointer points into.
     fn extent(self) -> Extent<Term<'m>> {
         let block = self.address().block;
         let code = &mut *self.code.borrow_mut();
         let [size, align, skew] = [Sort::WORD; 3].map(|sort| code.reg(sort));
-        let [unique, is_heap] = [Sort::BOOL; 2].map(|sort| code.reg(sort));
-        let extent = Extent { size, align, skew, unique, is_heap };
+        let [is_live, is_fresh] = [Sort::BOOL; 2].map(|sort| code.reg(sort));
+        let extent = Extent { size, align, skew, is_live, is_fresh };
         code.push(Inst::Extent(extent, block));
-        let [size, align, skew, unique, is_heap] =
+        let [size, align, skew, is_live, is_fresh] =
             extent.parts().map(|reg| Term::new(self.code, reg));
-        Extent { size, align, skew, unique, is_heap }
+        Extent { size, align, skew, is_live, is_fresh }
+    }
+
+    /// Returns the size and alignment of the block, if the allocating instruction is known
+    /// statically.
+    fn allocation(self) -> Option<(Reg, u64)> {
+        self.code.borrow().allocations.get(&self.block?).copied()
     }
 
     /// This pointer moved by a 64-bit number of bytes. It stays in its block, and may leave its bounds.
@@ -43,11 +49,39 @@ impl<'m> Term<'m> {
 
     /// Whether this pointer is within its block or just past the end.
     pub fn in_bounds(self) -> Term<'m> {
-        self.parts().1.ule(self.extent().size)
+        let size =
+            self.allocation().map_or_else(|| self.extent().size, |it| Term::new(self.code, it.0));
+        self.parts().1.ule(size)
     }
 
-    /// Whether this pointer is in a block, and so is not null. It takes for granted that an
-    /// allocation succeeds, which [`comparable`](Self::comparable) does not.
+    /// Whether the `len` bytes at this pointer, a 64-bit number, are within a block that is not freed.
+    pub fn is_dereferenceable(self, len: Term<'m>) -> Term<'m> {
+        let (offset, Extent { size, is_live, .. }) = (self.parts().1, self.extent());
+        is_live & offset.ule(size) & len.ule(size - offset)
+    }
+
+    /// The number of bytes from this pointer to the end of its block. The pointer must be in
+    /// bounds.
+    pub fn room(self) -> Term<'m> {
+        self.extent().size - self.parts().1
+    }
+
+    /// Whether this pointer is null, or is the only pointer into a heap block that the run has
+    /// allocated.
+    pub fn is_fresh(self) -> Term<'m> {
+        self.parts().0.eq(0) | self.extent().is_fresh
+    }
+
+    /// Whether these two scalars are the same: the same bits, or the same offset in the same block.
+    pub fn is_same(self, other: Term<'m>) -> Term<'m> {
+        if self.sort() != Sort::Pointer {
+            return self.to_bits().eq(other.to_bits());
+        }
+        let ((block, offset), (other_block, other_offset)) = (self.parts(), other.parts());
+        block.eq(other_block) & offset.eq(other_offset)
+    }
+
+    /// Whether this pointer is in a block, and so is not null.
     pub fn is_in_a_block(self) -> Term<'m> {
         self.parts().0.ne(0) & self.in_bounds()
     }
@@ -55,6 +89,9 @@ impl<'m> Term<'m> {
     /// Whether this pointer is certain to be a multiple of `align`, a power of two.
     pub fn is_aligned(self, align: u64) -> Term<'m> {
         let low_bits = align.saturating_sub(1) as i64;
+        if align <= self.allocation().map_or(1, |it| it.1) {
+            return (self.parts().1 & low_bits).eq(0);
+        }
         let Extent { align, skew, .. } = self.extent();
         (((self.parts().1 + skew) | align) & low_bits).eq(0)
     }
@@ -65,8 +102,8 @@ impl<'m> Term<'m> {
         block.eq(other_block) & a.ne(b) & ((a - b).ult(len) | (b - a).ult(len))
     }
 
-    /// The 64-bit address. It depends on the layout unless the block is null's, so a run that asks for
-    /// one proves nothing: at best the verdict is sampled.
+    /// The 64-bit address. It depends on the memory layout unless the block is null's. A concrete
+    /// run uses only one layout, so only a solver can then prove refinement.
     pub fn to_address(self) -> Term<'m> {
         let ((block, offset), at) = (self.parts(), self.address());
         if block.known() == Some(0) {
@@ -79,13 +116,9 @@ impl<'m> Term<'m> {
         })
     }
 
-    fn some_address(self) -> Term<'m> {
-        let (block, offset) = self.parts();
-        block.shl(i64::from(ADDRESS_SHIFT)) + offset
-    }
-
-    /// The pointer with this address, an integer of any width. A check that uses it is unknown unless it is null
-    /// or in a block whose address has been observed, since any other address may hold memory.
+    /// Converts this integer, of any width, to a pointer. A check that uses the pointer answers
+    /// unknown unless it is null or in a block whose address has been observed, since any other
+    /// address may refer to unknown memory.
     pub fn to_pointer(self) -> Term<'m> {
         let address = self.zext(64);
         if address.known() == Some(0) {
@@ -97,32 +130,33 @@ impl<'m> Term<'m> {
         Term { code: self.code, reg: offset, block: Some(block) }
     }
 
-    /// Two integers that compare as these two integers or pointers do.
+    /// Returns two integers that compare in the same way as these two integers or pointers.
     ///
-    /// `equality` tells that only `==` or `!=` will be asked. Pointers into different blocks are unequal
-    /// if one is null and the other in bounds and not on the heap, or if both point at a byte and neither block can be merged
-    /// with another. Pointers within the bounds of one block are ordered as unsigned. Any other answer
-    /// depends on the layout, and makes a check unknown.
+    /// Set `equality` if they will only be compared with `==` or `!=`. If the outcome depends on
+    /// the memory layout, it counts as observing both [addresses](Self::to_address).
     pub fn comparable(self, other: Term<'m>, equality: bool) -> (Term<'m>, Term<'m>) {
-        if self.sort() != Sort::Pointer {
-            return (self, other);
+        if self.sort() == Sort::Pointer {
+            self.compare(other, equality, true)
+        } else {
+            (self, other)
         }
-        let is_distinct = |pointer: Term<'m>| {
-            let ((_, offset), Extent { size, unique, .. }) = (pointer.parts(), pointer.extent());
-            unique & (offset.ult(size) | offset.eq(0))
-        };
-        let is_null = |pointer: Term<'m>| (pointer.parts().0 | pointer.parts().1).eq(0);
-        let is_not_null = |pointer: Term<'m>| pointer.in_bounds() & !pointer.extent().is_heap;
-        let ((block, offset), (other_block, other_offset)) = (self.parts(), other.parts());
-        let are_apart = (is_distinct(self) & is_distinct(other))
-            | (is_null(self) & is_not_null(other))
-            | (is_null(other) & is_not_null(self));
-        let are_ordered =
-            block.eq(0) | offset.eq(other_offset) | (self.in_bounds() & other.in_bounds());
-        let is_decided = block.eq(other_block).select(are_ordered | equality, equality & are_apart);
-        (!is_decided)
-            .guard(|when| Inst::InexactIf(when, "how two pointers compare depends on the layout"));
+    }
 
-        (self.some_address(), other.some_address())
+    /// Whether this pointer is null. This is for checking attributes, and does not count as the
+    /// program observing the pointer.
+    pub fn is_null(self) -> Term<'m> {
+        let (address, null) = self.compare(Term::zero(self.code, Sort::Pointer), true, false);
+        address.eq(null)
+    }
+
+    fn compare(self, other: Term<'m>, is_equality: bool, is_shown: bool) -> (Term<'m>, Term<'m>) {
+        let ((block, offset), (other_block, other_offset)) = (self.parts(), other.parts());
+        if block.reg == other_block.reg && (is_equality || block.known() == Some(0)) {
+            return (offset, other_offset);
+        }
+        let (operands, code) = ([self.address(), other.address()], &mut *self.code.borrow_mut());
+        let results = [Sort::WORD; 2].map(|sort| code.reg(sort));
+        code.push(Inst::Compare(Box::new(Comparison { results, operands, is_equality, is_shown })));
+        (Term::new(self.code, results[0]), Term::new(self.code, results[1]))
     }
 }

@@ -1,5 +1,6 @@
-//! The total operations of the core language. Each has the meaning of its SMT-LIB namesake,
-//! but that a NaN has bits. Arithmetic gives [the preferred NaN](Precision::nan).
+//! The primitive operations of the core language, all of which are total. Each has the semantics of
+//! the SMT-LIB function of the same name, except that a NaN has a bit pattern. Arithmetic returns
+//! [the preferred NaN](Precision::nan).
 
 use super::{MathFunction, Precision};
 
@@ -99,11 +100,10 @@ pub enum BinaryOp {
     FloatEq,
     /// `fp.lt`.
     FloatLt,
-    /// A function of `f32` or `f64` that a solver knows only by name. An
-    /// [`Obscure`](super::code::Inst::Obscure) follows, so that no check relies on the values that a
-    /// run gives it.
+    /// A function on `f32` or `f64` that is uninterpreted for a solver. It is followed by an
+    /// [`Obscure`](super::code::Inst::Obscure), so that no check relies on its concrete values.
     Library(MathFunction),
-    /// The same for a power whose second operand is a signed word, and so of another sort.
+    /// Like `Library`, for a power whose exponent is a signed word rather than a float.
     FloatPowi,
 }
 
@@ -168,7 +168,7 @@ impl BinaryOp {
             || self.is_unknown()
     }
 
-    /// Whether a check may not rely on its values.
+    /// Whether the operation is uninterpreted, so that a check must not rely on its values.
     #[inline]
     pub fn is_unknown(self) -> bool {
         matches!(self, Self::Library(_) | Self::FloatPowi)
@@ -176,7 +176,7 @@ impl BinaryOp {
 
     /// Applies an integer operation to zero-extended words of 1 to 64 bits.
     ///
-    /// Gives `None` for an operation on floats.
+    /// Returns `None` for an operation on floats.
     #[inline(always)]
     pub fn on_words(self, width: u32, a: u64, b: u64) -> Option<u64> {
         let signed = |word| word_signed(width, word);

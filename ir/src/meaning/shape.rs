@@ -1,4 +1,4 @@
-//! What a type means: the scalars that make up its values, and their layout in memory.
+//! The meaning of a type: the scalars that make up its values, and their layout in memory.
 //!
 //! Sizes and alignments are those of x86-64 and AArch64.
 
@@ -19,7 +19,7 @@ pub enum Precision {
 }
 
 impl Precision {
-    /// The number of bits in all.
+    /// The total number of bits.
     #[inline]
     pub const fn width(self) -> u32 {
         1 + self.exponent_bits() + self.fraction_bits()
@@ -173,7 +173,7 @@ impl Shape {
         &self.form
     }
 
-    /// The bytes from one array element to the next, padding included.
+    /// The size in bytes, including padding. This is the stride in an array.
     pub fn size(&self) -> u64 {
         self.size
     }
@@ -183,7 +183,7 @@ impl Shape {
         self.align
     }
 
-    /// Whether a value leaves some of its [`size`](Self::size) untouched in memory.
+    /// Whether some of the [`size`](Self::size) bytes are padding.
     pub fn has_padding(&self) -> bool {
         let mut bytes = 0;
         self.for_each_part(0, &mut |part, _| {

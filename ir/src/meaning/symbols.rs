@@ -1,7 +1,7 @@
 //! Functions, globals and string literals: their code and their addresses.
 //!
-//! A symbol is declared when code first names it, by running its op's meaning for the definition alone.
-//! Its body is translated later, and only if it is reached.
+//! A symbol is declared when code first refers to it, by running its op's meaning only to get the
+//! definition. Its body is translated later, and only if it is reachable.
 
 use std::cell::RefCell;
 
@@ -15,11 +15,12 @@ use super::code::{
 use super::control::Exit;
 use super::define::{Conditions, Definition, Initializer};
 use super::emitter::{Emitter, PROLOGUE};
+use super::opaque::slots;
 use super::translate::Translator;
-use super::{Core, Linking, Meaning, Shape, Sort, Term};
+use super::{Core, Linking, Meaning, Shape, Sort, Term, origins};
 use crate::{Name, Op, Region, SymbolTable, Traits};
 
-/// How to make a symbol's code once it is reached.
+/// How to build a symbol's code once it is reached.
 enum Recipe {
     Function(Region),
     External(Meaning),
@@ -32,7 +33,7 @@ pub(super) struct Symbols {
     tables: FxHashMap<Op, SymbolTable>,
     ids: FxHashMap<Op, SymbolId>,
     strings: FxHashMap<Vec<u8>, SymbolId>,
-    /// Direct calls of these run the meaning in place, where it can see constant and variadic arguments.
+    /// Direct calls inline these meanings, which can then see constant and variadic arguments.
     pub externals: FxHashMap<SymbolId, Meaning>,
     pub conditions: FxHashMap<SymbolId, Conditions>,
     unreached: FxHashMap<SymbolId, (Op, Recipe)>,
@@ -45,7 +46,7 @@ impl Symbols {
         SymbolId(self.program.symbols.len() as u32 - 1)
     }
 
-    /// Starts afresh, but for the symbol tables.
+    /// Takes the program, and resets everything except the symbol tables.
     pub fn take_program(&mut self) -> Program {
         let tables = std::mem::take(&mut self.tables);
         std::mem::replace(self, Symbols { tables, ..Symbols::default() }).program
@@ -80,7 +81,8 @@ impl Translator<'_> {
                 (SymbolKind::Function(function), recipe.or_else(external))
             }
             Ok(Definition::Global(mut global, shape, initializer)) => {
-                // What the environment supplies, such as C's `stderr`, is no state of the program.
+                // A global that the environment supplies, such as C's `stderr`, is not program
+                // state.
                 let is_external = matches!(initializer, Initializer::External);
                 let is_supplied = is_external && self.external(&name).is_some();
                 global.constant |= is_supplied;
@@ -126,7 +128,7 @@ impl Translator<'_> {
         (definition, linking, core.opaque.take())
     }
 
-    /// The attributes of the ops around `op`.
+    /// Returns the attributes of the ops that enclose `op`.
     pub(super) fn surroundings(&self, op: Op) -> Vec<Opaque> {
         let module = self.module;
         let dictionaries =
@@ -138,11 +140,12 @@ impl Translator<'_> {
         dictionaries.flatten().map(opaque).collect()
     }
 
-    /// Adds a function that returns what the global `op` starts as.
+    /// Adds a function that returns the initial value of the global `op`.
     pub(super) fn add_reader(&self, op: Op) -> SymbolId {
         let id = self.declare(op);
         let (Ok(Definition::Global(_, shape, _)), ..) = self.definition(op) else { return id };
         let mut symbol = self.symbols.borrow().program.symbol(id).clone();
+        self.symbols.borrow_mut().program.symbols[id.0 as usize].linking.is_replaceable = false;
         if let SymbolKind::Global(global) =
             &mut self.symbols.borrow_mut().program.symbols[id.0 as usize].kind
         {
@@ -200,12 +203,16 @@ impl Translator<'_> {
             params.iter().map(|param| param.shape.clone()).collect::<Vec<_>>()
         };
         let conditions = self.symbols.borrow().conditions[&id];
-        let mut body = self.body(op, &function.results, |m| {
+        let (mut start, mut passed) = Default::default();
+        let mut code = self.code(op, &function.results, |m| {
             let args = m.add_params(PROLOGUE, shapes(&function.params));
             m.mark_function(opaque);
             m.epilogue.set(conditions.epilogue);
             let args = m.through(conditions.prologue, args);
             m.check_noundef(&function.params, &args, POISON_ARGUMENT);
+            passed = slots(&args);
+            start = m.code.borrow().position();
+            m.passed.replace(args.clone());
             match *recipe {
                 Recipe::Function(body) => {
                     m.entry(body, Exit::Return).into_iter().for_each(|to| m.jump(to.with(&args)))
@@ -221,8 +228,12 @@ impl Translator<'_> {
                 Recipe::Global(..) => {}
             }
         });
-        // Such an attribute may promise what no event shows, such as that no memory is read. That of a
-        // dialect that we do not know cannot speak of our ops.
+        let (span, program) = (code.span(start), &self.symbols.borrow().program);
+        origins::enforce(&mut code, program, &span, (&function.contract, &passed));
+        let mut body = code.finish();
+        // An opaque attribute may make a promise that no event reveals, such as that no memory is
+        // read. An attribute of an unknown dialect is exempt, since it cannot describe the known
+        // ops.
         let is_foreign = |it: &Opaque| {
             it.name.split_once('.').is_some_and(|(prefix, _)| self.module.dialect(prefix).is_none())
         };
@@ -255,6 +266,10 @@ impl Translator<'_> {
         Some(self.body(op, &[], |m| {
             let shape = m.small(shape);
             let contents = match (initializer, external) {
+                (Initializer::Zero, _) => {
+                    m.fill(m.symbol_pointer(id), m.int(8, 0), m.int(64, shape.size() as i64));
+                    vec![m.zero(&shape)]
+                }
                 (Initializer::Constant(attr), _) => vec![m.constant(attr, &shape)],
                 (Initializer::Region(region), _) => {
                     let done = m.label([shape]);
@@ -288,7 +303,7 @@ fn is_plain(body: &Body) -> bool {
 }
 
 impl<'m> Core<'m> {
-    /// The op that defines `name` in the symbol table around this op.
+    /// Returns the op that defines `name` in the symbol table that encloses this op.
     pub fn symbol(&self, name: Name) -> Option<Op> {
         let table = self.enclosing(self.op(), Traits::SYMBOL_TABLE)?;
         let tables = &mut self.translator.symbols.borrow_mut().tables;
@@ -310,7 +325,8 @@ impl<'m> Core<'m> {
 
     pub(super) fn symbol_pointer(&self, id: SymbolId) -> Term<'m> {
         self.translator.reach(id);
-        Term::pointer(self.int(64, id.block() as i64), self.int(64, 0))
+        let block = self.code.borrow_mut().symbol(id.block());
+        Term::pointer(Term::new(self.code, block), self.int(64, 0))
     }
 
     /// The address of a function or global.
@@ -351,13 +367,13 @@ impl<'m> Core<'m> {
         self.string(&[bytes, &[0]].concat())
     }
 
-    /// The bytes before the first zero at `pointer`, if it is a fixed address in a constant string.
+    /// Returns the bytes before the first zero at `pointer`, if it is a known address in a constant
+    /// string.
     pub fn known_c_string(&self, pointer: Term<'m>) -> Option<Vec<u8>> {
         let (at, code) = (pointer.address(), self.code.borrow());
         let program = &self.translator.symbols.borrow().program;
-        let SymbolKind::Global(Global { constant: true, contents: Contents::Bytes(bytes), .. }) =
-            &program.symbol(program.symbol_at(code.known(at.block)?)?).kind
-        else {
+        let symbol = program.symbol(program.symbol_at(code.known(at.block)?)?);
+        let Some(Global { contents: Contents::Bytes(bytes), .. }) = symbol.fixed() else {
             return None;
         };
         let rest = bytes.get(usize::try_from(code.known(at.offset)?).ok()?..)?;
@@ -366,17 +382,19 @@ impl<'m> Core<'m> {
 }
 
 impl Symbol {
-    /// Why a check cannot rely on what is at its address.
+    /// Returns the global, if its contents are always those that the module specifies.
+    pub fn fixed(&self) -> Option<&Global> {
+        let SymbolKind::Global(global) = &self.kind else { return None };
+        (global.constant && !global.is_declared_only && !self.linking.is_replaceable)
+            .then_some(global)
+    }
+
+    /// Returns the reason, if any, why a check cannot rely on the memory at the symbol's address.
     pub(super) fn doubt(&self) -> Option<&'static str> {
         Some(match &self.kind {
             _ if self.linking.may_be_missing => "a weak symbol may be missing",
             SymbolKind::Function(_) => return None,
             SymbolKind::Unsupported(_) => "the address of a symbol without a meaning is taken",
-            SymbolKind::Global(global)
-                if global.is_declared_only || self.linking.is_replaceable =>
-            {
-                "a global may be defined elsewhere, with any size and contents"
-            }
             SymbolKind::Global(_) if self.opaque.is_empty() => return None,
             SymbolKind::Global(_) => "a global has an attribute that is not modelled",
         })

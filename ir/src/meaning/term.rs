@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::ops;
 
 use super::Sort;
-use super::code::{BinaryOp, Inst, Reg, UnaryOp};
+use super::code::{BinaryOp, Inst, Reg, UnaryOp, word_mask, word_signed};
 use super::emitter::Emitter;
 use crate::Int;
 
 /// An integer, float or pointer that the running program computes. It has no poison flag; a
 /// [`Scalar`](super::Scalar) adds that.
 ///
-/// Every operation is total. `+ - * & | ^ !` and unary `-` wrap on integers, `+ - * / %` and unary `-`
-/// round to nearest on floats, and a Rust integer or `bool` on the right stands for a constant.
+/// Every operation is total. On integers, `+ - * & | ^ !` and unary `-` wrap. On floats,
+/// `+ - * / %` and unary `-` round to nearest. A Rust integer or `bool` as the right operand is a
+/// constant.
 #[derive(Clone, Copy)]
 pub struct Term<'m> {
     pub(super) code: &'m RefCell<Emitter>,
@@ -101,7 +102,7 @@ impl<'m> Term<'m> {
         self.emit(|code| code.binary(op, a, b))
     }
 
-    /// Any bit vector of this width where this condition holds, and zero elsewhere.
+    /// A nondeterministic bit vector of this width if this condition holds, and zero otherwise.
     pub(super) fn then_any(self, width: u32) -> Term<'m> {
         if self.known() == Some(0) {
             return Term::int(self.code, width, 0);
@@ -114,7 +115,8 @@ impl<'m> Term<'m> {
         })
     }
 
-    /// Where this condition holds, emits the instruction that `make` builds from it.
+    /// Emits the instruction that `make` builds from this condition, unless the condition is known
+    /// to be false.
     pub(super) fn guard(self, make: impl FnOnce(Reg) -> Inst) {
         if self.known() != Some(0) {
             let condition = self.reg_of(Sort::BOOL);
@@ -147,7 +149,7 @@ impl<'m> Term<'m> {
         self.like(1).shl(i64::from(self.width()) - 1)
     }
 
-    /// `then` where this condition holds, and `otherwise` elsewhere.
+    /// `then` if this condition holds, and `otherwise` if it does not.
     pub fn select(self, then: Term<'m>, otherwise: impl IntoTerm<'m>) -> Term<'m> {
         let (condition, otherwise) = (self.plain(), otherwise.into_term(then));
         let code = &mut *self.code.borrow_mut();
@@ -160,7 +162,7 @@ impl<'m> Term<'m> {
     }
 
     primitives! {
-        /// The unsigned quotient. Zero divisors are the caller's to exclude.
+        /// The unsigned quotient. The caller must exclude a zero divisor.
         udiv = UDiv;
         /// The signed quotient, rounded toward zero.
         sdiv = SDiv;
@@ -264,11 +266,19 @@ impl<'m> Term<'m> {
 
     /// Whether the signed product does not fit.
     pub fn smul_overflows(self, other: Term<'m>) -> Term<'m> {
+        if let Some(factor @ 1..) = other.known().map(|it| word_signed(self.width(), it)) {
+            let greatest = (word_mask(self.width()) >> 1) as i64;
+            return self.sgt(greatest / factor) | self.slt(!greatest / factor);
+        }
         self.smul_high(other).ne((self * other).ashr(i64::from(self.width()) - 1))
     }
 
     /// Whether the unsigned product does not fit.
     pub fn umul_overflows(self, other: Term<'m>) -> Term<'m> {
+        // A solver finds a comparison much easier than a wide product.
+        if let Some(factor @ 1..) = other.known() {
+            return self.ugt((word_mask(self.width()) / factor) as i64);
+        }
         self.umul_high(other).ne(0)
     }
 
@@ -344,7 +354,8 @@ macro_rules! operators {
     )*};
 }
 
-// Where both columns agree, the operator is for one sort only and the emitter refuses the other.
+// If both columns are equal, the operator is only for integers or only for floats, and the emitter
+// rejects the other sort.
 operators! {
     Add add Add FloatAdd;
     Sub sub Sub FloatSub;

@@ -1,7 +1,8 @@
-//! Turns a module's functions into core code by running the meaning of each op once.
+//! Translates a module's functions into the core language, by running the meaning of each op once.
 //!
-//! Blocks and regions are translated from a worklist, when something first jumps to them. So unreachable
-//! code is never looked at, definitions come before their uses, and nesting costs no host stack.
+//! Blocks and regions are translated from a worklist, when something first jumps to them. As a
+//! result, unreachable code is skipped, definitions come before their uses, and nesting needs no
+//! recursion.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Deref;
@@ -22,20 +23,22 @@ use crate::{Block, Module, Name, Op, OpKind, Resources, Type, Value};
 /// A value with more scalars than this can live in memory, but not be an operand.
 pub(super) const MOST_SCALARS: u64 = 1 << 16;
 
-/// What a module's meaning depends on besides the module.
+/// The settings that a module's meaning depends on.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Environment {
-    /// The number of bits in `index`. While this is 64, a module's data layout may state another.
+    /// The bit width of `index`. If this is 64, the module's data layout may override it.
     pub index_width: u32,
     /// The meanings of external symbols. A call of a function without one is an observable event.
     pub externals: Externals,
-    /// Whether only `loc(...)` gives a trap a position. A trap without one has an empty file name.
+    /// Whether traps take their position only from an explicit `loc(...)`. A trap without a
+    /// position has an empty file name.
     pub written_positions_only: bool,
 }
 
 impl Environment {
-    /// A 64-bit `index`, these externals, and every position.
+    /// Creates an environment with a 64-bit `index` and these externals, in which traps use all
+    /// positions.
     pub fn new(externals: Externals) -> Environment {
         Environment { index_width: 64, externals, written_positions_only: false }
     }
@@ -57,7 +60,7 @@ pub struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    /// A translator for `module`.
+    /// Creates a translator for `module`.
     pub fn new(module: &'a Module, mut environment: Environment) -> Translator<'a> {
         if let (64, Ok(Some(stated))) = (environment.index_width, module.stated_index_width()) {
             environment.index_width = stated;
@@ -76,7 +79,8 @@ impl<'a> Translator<'a> {
         self.resources.get_or_init(|| Resources::of(self.module)).get(key)
     }
 
-    /// The code of the symbol that `op` defines and of all that it can reach, and its place in that code.
+    /// Translates the symbol that `op` defines and everything that it can reach. Returns the
+    /// program and the symbol's id in it.
     pub fn translate(&mut self, op: Op) -> (Program, SymbolId) {
         let id = self.declare(op);
         self.reach(id);
@@ -84,26 +88,38 @@ impl<'a> Translator<'a> {
         (self.symbols.get_mut().take_program(), id)
     }
 
-    /// The symbol that `op` defines, without its code.
+    /// Returns the symbol that `op` defines, without its code.
     pub fn declaration(&mut self, op: Op) -> Symbol {
         let id = self.declare(op);
         self.symbols.get_mut().take_program().symbols.swap_remove(id.0 as usize)
     }
 
-    /// Like [`translate`](Self::translate), for a function that returns the first contents of a global.
+    /// Like [`translate`](Self::translate), but builds a function that returns the initial contents
+    /// of a global.
     pub fn translate_contents(&mut self, global: Op) -> (Program, SymbolId) {
         let reader = self.add_reader(global);
         self.define_reached();
         (self.symbols.get_mut().take_program(), reader)
     }
 
-    /// The body that `build` starts and whose blocks and regions follow from it. `op` owns it.
+    /// Builds a body for `op`. `build` emits the start, and the blocks and regions that it jumps to
+    /// are then translated.
     pub(super) fn body(
         &self,
         op: Op,
         returns: &[Parameter],
         build: impl FnOnce(&Core<'_>),
     ) -> Body {
+        self.code(op, returns, build).finish()
+    }
+
+    /// Like `body`, but without the final clean-up.
+    pub(super) fn code(
+        &self,
+        op: Op,
+        returns: &[Parameter],
+        build: impl FnOnce(&Core<'_>),
+    ) -> Emitter {
         let code = RefCell::new(Emitter::new(op));
         let is_modelled = |attribute: ModuleAttribute| {
             let own_width = i64::from(self.environment.index_width);
@@ -118,20 +134,21 @@ impl<'a> Translator<'a> {
                 core.translate_block(block);
             }
         }
-        code.into_inner().finish()
+        code.into_inner()
     }
 }
 
-/// What a [`Meaning`] writes to: the current op's operands and results, and the code being built.
+/// The builder that a [`Meaning`] works with. It holds the current op's operands and results, and
+/// the code being emitted.
 ///
-/// It dereferences to the [`Module`], so an op's accessors take it as it is.
+/// It dereferences to the [`Module`], so it can be passed directly to an op's accessors.
 pub struct Core<'m> {
     pub(super) translator: &'m Translator<'m>,
     pub(super) code: &'m RefCell<Emitter>,
     pub(super) returns: &'m [Parameter],
     pub(super) values: RefCell<FxHashMap<Value, Val<'m>>>,
     pub(super) labels: RefCell<Labels<'m>>,
-    /// Where leaving the current region goes.
+    /// Where control goes on leaving the current region.
     pub(super) exit: Cell<Exit>,
     pub(super) op: Cell<Op>,
     pub(super) operands: RefCell<Vec<Val<'m>>>,
@@ -141,11 +158,13 @@ pub struct Core<'m> {
     pub(super) fast_math: Cell<FastMath>,
     pub(super) definition: RefCell<Option<Definition>>,
     pub(super) linking: RefCell<Option<Linking>>,
-    /// What the current function runs on its results.
+    /// The epilogue of the current function.
     pub(super) epilogue: Cell<Option<(Op, Meaning)>>,
-    /// What the op says of the call that it makes.
-    pub(super) site: Cell<Site>,
-    /// What the op has that is not modelled.
+    /// The promises and calling convention of the op's call.
+    pub(super) site: RefCell<Site>,
+    /// The arguments of the function whose epilogue runs next.
+    pub(super) passed: RefCell<Vec<Val<'m>>>,
+    /// The features of the op that are not modelled.
     pub(super) opaque: RefCell<Vec<Opaque>>,
     pub(super) permissions: RefCell<Vec<&'static str>>,
     pub(super) is_inexact: Cell<bool>,
@@ -174,7 +193,8 @@ impl<'m> Core<'m> {
             definition: RefCell::default(),
             linking: RefCell::default(),
             epilogue: Cell::default(),
-            site: Cell::default(),
+            site: RefCell::default(),
+            passed: RefCell::default(),
             opaque: RefCell::default(),
             permissions: RefCell::default(),
             is_inexact: Cell::default(),
@@ -182,20 +202,21 @@ impl<'m> Core<'m> {
         }
     }
 
-    /// The op whose meaning this is. For an external function it is the call, or else the declaration.
+    /// Returns the current op. In an external function's meaning, this is the call if there is one,
+    /// and otherwise the declaration.
     pub fn op(&self) -> Op {
         self.op.get()
     }
 
-    /// The op whose meaning this is, as the kind that the meaning belongs to.
+    /// Returns the current op as the kind `K`, without checking.
     pub fn op_as<K: OpKind>(&self) -> K {
         K::assume(self.op())
     }
 
-    /// The shape of `ty`. If it has none, the op has no meaning.
+    /// Returns the shape of `ty`. If `ty` has no meaning, the op has none either.
     pub fn shape(&self, ty: Type) -> Shape {
         self.translator.shapes.of(ty).unwrap_or_else(|| {
-            self.require(false, &format!("its type '{}' has none", self.show_type(ty)));
+            self.require(false, &format!("its type '{}' has no meaning", self.show_type(ty)));
             Sort::BOOL.into()
         })
     }
@@ -211,12 +232,12 @@ impl<'m> Core<'m> {
         if fits { shape } else { Sort::BOOL.into() }
     }
 
-    /// Leaves the op without a meaning, for this reason, unless `holds`.
+    /// Unless `holds` is true, reports the op as having no meaning, with `otherwise` as the reason.
     pub fn require(&self, holds: bool, otherwise: &str) {
         self.code.borrow_mut().check(holds, otherwise);
     }
 
-    /// Ends the current block as code without a meaning. `why` is a whole message.
+    /// Ends the current block with code that has no meaning. `why` is the complete message.
     pub fn unsupported(&self, why: impl Into<String>) {
         self.end(Terminator::Unsupported(why.into()));
     }
@@ -224,7 +245,7 @@ impl<'m> Core<'m> {
     pub(super) fn end(&self, terminator: Terminator) {
         let stops =
             matches!(terminator, Terminator::Trap(_) | Terminator::Abort | Terminator::Exit(_));
-        let breaks_promise = stops && self.site.get().promises.contains(Promises::RETURNS);
+        let breaks_promise = stops && self.site.borrow().contract.whole.contains(Promises::RETURNS);
         let broken = Terminator::Undefined("a call that promises to return ends the program");
         self.code.borrow_mut().terminate(if breaks_promise { broken } else { terminator });
     }
@@ -233,7 +254,8 @@ impl<'m> Core<'m> {
         self.code.borrow().is_open()
     }
 
-    /// Emits what `build` does on behalf of `op`, or a stop that names `op` if `build` goes wrong.
+    /// Runs `build` to emit the code of `op`. If it misuses the language, emits an error that names
+    /// `op` instead.
     pub(super) fn run(&self, op: Op, build: impl FnOnce()) {
         self.op.set(op);
         self.fast_math.take();
@@ -251,14 +273,14 @@ impl<'m> Core<'m> {
         }
     }
 
-    /// Runs `meaning` on the current operands, and gives its results if it goes on.
+    /// Runs `meaning` on the current operands. Returns its results, or none if it ended the block.
     pub(super) fn apply(&self, meaning: Meaning) -> SmallVec<[Val<'m>; 2]> {
         self.results.borrow_mut().clear();
         meaning(self);
         if self.is_open() { self.take_results() } else { SmallVec::new() }
     }
 
-    /// The results that are set, in the shapes that they must have.
+    /// Returns the results that were set, grouped into the op's result shapes.
     pub(super) fn take_results(&self) -> SmallVec<[Val<'m>; 2]> {
         let scalars = self.results.borrow();
         let mut rest = scalars.iter().copied();
@@ -277,7 +299,8 @@ impl<'m> Core<'m> {
         results
     }
 
-    /// A data layout decides where fields lie, and how wide pointers and `index` are.
+    /// Records whether `op` depends on the data layout, which determines field offsets and the
+    /// widths of pointers and `index`.
     fn note_layout(&self, op: Op) {
         let depends = |ty| {
             let mut has_pointer = false;

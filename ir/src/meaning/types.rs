@@ -22,7 +22,7 @@ pub struct Shapes<'a> {
 }
 
 impl<'a> Shapes<'a> {
-    /// The shapes of types where `index` has `index_width` bits.
+    /// Creates a cache of shapes in which `index` has `index_width` bits.
     pub fn new(context: &'a Context, index_width: u32) -> Shapes<'a> {
         Shapes { context, index_width, known: RefCell::default(), depth: Cell::new(0) }
     }
@@ -52,7 +52,7 @@ impl<'a> Shapes<'a> {
         }
     }
 
-    /// A vector or tensor whose sizes are all known.
+    /// Returns the shape of a vector or tensor whose sizes are all static.
     fn of_elements(&self, ty: Type) -> Option<Shape> {
         match self.context.type_kind(ty) {
             TypeKind::Vector(dimensions, element) => {
@@ -69,7 +69,8 @@ impl<'a> Shapes<'a> {
         }
     }
 
-    /// Asks a dialect, which may ask for other shapes in turn.
+    /// Calls a dialect's `ask`, and caches the result. The depth is limited, since `ask` may
+    /// recurse.
     fn once(&self, ty: Type, ask: impl FnOnce() -> Option<Shape>) -> Option<Shape> {
         if self.depth.get() >= DEEPEST_NESTING {
             return None;

@@ -66,13 +66,13 @@ impl<'m> Scalar<'m> {
         self.value.poison_if(self.poison | condition)
     }
 
-    /// The value, with undefined behavior if it is poison.
+    /// Returns the value, and emits undefined behavior if it is poison.
     pub fn defined(self) -> Term<'m> {
         self.poison.guard(|poison| Inst::UndefinedIf(poison, "an operand is poison"));
         self.value
     }
 
-    /// The value, or any one value of its sort where it is poison.
+    /// Returns the value, or a nondeterministic value of its sort if it is poison.
     pub fn freeze(self) -> Term<'m> {
         let any = match self.value.sort() {
             Sort::Pointer => {
@@ -84,7 +84,8 @@ impl<'m> Scalar<'m> {
         self.poison.select(any, self.value)
     }
 
-    /// `then` or `otherwise` by this condition: poison if the condition or the chosen one is.
+    /// Selects `then` or `otherwise` by this condition. The result is poison if the condition or
+    /// the selected scalar is.
     pub fn select(self, then: Scalar<'m>, otherwise: Scalar<'m>) -> Scalar<'m> {
         let poison = self.poison | self.value.select(then.poison, otherwise.poison);
         self.value.select(then.value, otherwise.value).poison_if(poison)
@@ -165,12 +166,12 @@ impl<'m> Val<'m> {
         }
     }
 
-    /// The only scalar's value, with undefined behavior if it is poison.
+    /// Returns the value of the only scalar, and emits undefined behavior if it is poison.
     pub fn defined(&self) -> Term<'m> {
         self.scalar().defined()
     }
 
-    /// The member at the end of `path`, a list of field and element numbers.
+    /// Returns the member at `path`, a list of field and element indices.
     pub fn extract(&self, path: impl IntoIterator<Item = u64>) -> Val<'m> {
         let Some((shape, start)) = self.shape.locate(path) else {
             return self.misuse("no such member").into();
@@ -179,7 +180,7 @@ impl<'m> Val<'m> {
         Val { code: self.code, shape, scalars }
     }
 
-    /// This value with `member` at the end of `path`.
+    /// Returns this value with the member at `path` replaced by `member`.
     pub fn insert(mut self, path: impl IntoIterator<Item = u64>, member: &Val<'m>) -> Val<'m> {
         match self.shape.locate(path) {
             Some((shape, start)) if shape == member.shape => {
@@ -190,7 +191,8 @@ impl<'m> Val<'m> {
         self
     }
 
-    /// The same bits as another scalar, vector or array shape, with element 0 lowest.
+    /// Reinterprets the bits as another scalar, vector or array shape. Element 0 has the lowest
+    /// bits.
     ///
     /// An element is poison if any element that it overlaps is.
     pub fn bitcast(&self, to: &Shape) -> Val<'m> {
@@ -230,7 +232,8 @@ impl<'m> Val<'m> {
         })
     }
 
-    /// The integer shape that holds a vector whose elements are not whole bytes, as memory does.
+    /// For a vector whose elements are not whole bytes, returns the integer shape that stores it in
+    /// memory.
     pub(super) fn packed(shape: &Shape) -> Option<Shape> {
         match *shape.form() {
             Form::Vector(sort, len) if !sort.width().is_multiple_of(8) => {

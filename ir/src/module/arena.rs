@@ -1,7 +1,7 @@
-//! Where operations are stored.
+//! The storage for operations.
 //!
-//! It is a slot map whose records link to each other by [`Slot`], which is half the size of a
-//! handle. That takes an operation with its operands and result from 120 bytes to 84.
+//! This is a slot map whose records link to each other by [`Slot`], which is half the size of a
+//! handle. That shrinks an operation, with its operands and result, from 120 bytes to 84.
 
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
@@ -17,11 +17,11 @@ pub struct Op {
 }
 
 impl Op {
-    /// The handle of no operation.
+    /// A handle that never refers to an operation.
     pub(super) const STALE: Op = Op { slot: Slot(NonZeroU32::MAX), version: 0 };
 
-    /// A small dense number, for side tables. It is reused once this is erased, and must not
-    /// decide the order of any output.
+    /// Returns a small dense index, for side tables. Indices are reused after erasure, so they must
+    /// not decide the order of any output.
     #[inline]
     pub fn index(self) -> usize {
         self.slot.index()
@@ -39,7 +39,7 @@ impl std::fmt::Debug for Op {
     }
 }
 
-/// The place of an operation that is known to exist.
+/// The arena index of an operation that is known to exist. It has no version to check.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Slot(NonZeroU32);
 
@@ -60,7 +60,7 @@ pub(super) struct OpData {
     pub(super) name: OpName,
     pub(super) list: u32,
     pub(super) previous: Option<Slot>,
-    /// In a free slot, the next free one.
+    /// The next operation in the block or, in a free slot, the next free slot.
     pub(super) next: Option<Slot>,
     pub(super) operands: Span,
     pub(super) results: Span,
@@ -68,19 +68,19 @@ pub(super) struct OpData {
     /// Index in `Module::extras`. Entry 0, which most operations share, is empty.
     pub(super) extra: u32,
     pub(super) properties_start: u32,
-    /// Slots from here on are absent.
+    /// The number of stored property slots. Later slots are absent.
     pub(super) properties_len: u8,
-    /// Erased under a snapshot, and kept in case that is rolled back.
+    /// Whether the operation was erased under a snapshot. It is kept in case of a rollback.
     pub(super) erased: bool,
-    /// The arena's own: how often the slot was freed.
+    /// How often the slot has been freed. Only the arena sets this.
     pub(super) version: u16,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct OpArena {
     slots: Vec<OpData>,
-    /// The first and last free slot. They are used again in the order they were freed, so that
-    /// a pass which fills the gaps of an earlier one also moves from front to back.
+    /// The first and last free slot. Slots are reused in the order they were freed, so a pass that
+    /// fills the gaps left by an earlier pass also moves through memory from front to back.
     free: Option<(Slot, Slot)>,
     len: usize,
     /// How many operations have each name.
@@ -124,7 +124,7 @@ impl OpArena {
         self.len -= 1;
         data.results.len = 0;
         data.version += 1;
-        // A slot whose versions have run out is not used again, so no stale handle comes back.
+        // A slot that has run out of versions is never reused, so a stale handle stays stale.
         if data.version < u16::MAX {
             data.next = None;
             match &mut self.free {
@@ -146,7 +146,7 @@ impl OpArena {
         self.slots.get_mut(op.index()).filter(|data| data.version == op.version)
     }
 
-    /// The handle of what is in `slot`.
+    /// The handle of the operation in `slot`.
     #[inline]
     pub(super) fn op(&self, slot: Slot) -> Op {
         Op { slot, version: self[slot].version }

@@ -6,19 +6,20 @@ use smallvec::SmallVec;
 use super::{Block, BlockPoint, InsertPoint, Module, Op, OpParts, Region, Value};
 use crate::Type;
 
-/// What the values in a copy stand for, by the original values.
+/// Maps each original value to the value that replaces it in a copy.
 pub type ValueMap = FxHashMap<Value, Value>;
 
 impl Module {
-    /// Copies `op` and all that is nested in it to `point`. Operands are looked up in `values`,
-    /// which gains every value that `op` defines.
+    /// Copies `op` and everything nested in it to `point`. Operands are remapped through `values`,
+    /// and every value that `op` defines is added to that map.
     pub fn clone_op(&mut self, op: impl Into<Op>, point: InsertPoint, values: &mut ValueMap) -> Op {
         let copy = self.clone_nest(op.into(), point, values, &mut FxHashMap::default());
         self.map_operands(self.walk(copy).collect(), values);
         copy
     }
 
-    /// Copies the blocks of `region` to a new region that nothing owns. `values` is as for [`Module::clone_op`].
+    /// Copies the blocks of `region` to a new region without an owner. Uses `values` as
+    /// [`Module::clone_op`] does.
     pub fn clone_region(&mut self, region: Region, values: &mut ValueMap) -> Region {
         let copy = self.clone_blocks(region, values, &mut FxHashMap::default());
         let ops = self.blocks(copy).flat_map(|block| self.ops(block));
@@ -26,8 +27,8 @@ impl Module {
         copy
     }
 
-    /// Makes an operation like `op` just before it, with results of `types`, and moves the blocks
-    /// of `op` there. It is for the caller to replace and erase `op`.
+    /// Creates a copy of `op` just before it, with the result types `types`, and moves the blocks
+    /// of `op` into the copy. The caller must replace and erase `op`.
     pub fn rebuild_op(&mut self, op: impl Into<Op>, types: &[Type]) -> Op {
         let op = op.into();
         let mut regions = self.regions(op).to_vec();

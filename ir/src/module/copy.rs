@@ -1,22 +1,24 @@
 //! Copying top-level operations from one module to another.
 //!
-//! The copy has its uses in the order of the original, since that order can decide what a pass does.
-
-use smallvec::SmallVec;
+//! The copy keeps the original's use order, because that order can affect what a pass does.
 
 use super::uses::NO_USE;
 use super::{Block, InsertPoint, Module, Op, OpParts, Region, Span, Value};
+use crate::Type;
 
-/// Copies from one module, which must be valid and gain nothing meanwhile.
+/// Copies operations out of one module, which must be valid and must not grow during the copying.
 pub(crate) struct Copier {
     /// The copy of each block, by its index.
     blocks: Vec<Option<Block>>,
-    /// The copy of each slot in the pools of operands and of successors.
+    /// For each slot in the source's operand and successor pools, the slot of its copy.
     operand_slots: Vec<u32>,
     successor_slots: Vec<u32>,
-    /// The originals and copies whose uses are yet to be linked.
+    /// The (original, copy) pairs whose use lists have yet to be linked.
     new_values: Vec<(Value, Value)>,
     new_blocks: Vec<(Block, Block)>,
+    /// Buffers for the parts of one operation.
+    successors: Vec<Block>,
+    result_types: Vec<Type>,
 }
 
 impl Copier {
@@ -27,10 +29,12 @@ impl Copier {
             successor_slots: vec![NO_USE; from.successors.links.len()],
             new_values: Vec::new(),
             new_blocks: Vec::new(),
+            successors: Vec::new(),
+            result_types: Vec::new(),
         }
     }
 
-    /// Copies `op`, which uses no value from outside, to the end of the body of `to`.
+    /// Copies `op` to the end of the body of `to`. `op` must not use a value defined outside it.
     pub(crate) fn append(&mut self, from: &Module, op: Op, to: &mut Module) -> Op {
         assert!(!to.has_open_snapshot(), "a copy from another module cannot be rolled back");
         let copy = self.copy_op(from, op, to, to.body());
@@ -48,14 +52,20 @@ impl Copier {
     }
 
     fn copy_op(&mut self, from: &Module, op: Op, to: &mut Module, block: Block) -> Op {
-        let regions: SmallVec<[Region; 2]> =
-            from.regions(op).iter().map(|&region| self.copy_region(from, region, to)).collect();
+        let mut regions = Vec::new();
+        for &region in from.regions(op) {
+            regions.push(self.copy_region(from, region, to));
+        }
         let copy_of = |block: &Block| self.blocks[block.index()].expect("a successor is a sibling");
+        self.successors.clear();
+        self.successors.extend(from.successors(op).iter().map(copy_of));
+        self.result_types.clear();
+        self.result_types.extend(from.result_types(op));
         let parts = OpParts {
-            result_types: &from.result_types(op).collect::<SmallVec<[_; 4]>>(),
+            result_types: &self.result_types,
             properties: from.stored_properties(op),
             attributes: from.attributes(op),
-            successors: &from.successors(op).iter().map(copy_of).collect::<SmallVec<[_; 2]>>(),
+            successors: &self.successors,
             regions: &regions,
             ..OpParts::new(from.op_name(op), from.location(op))
         };

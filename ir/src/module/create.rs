@@ -1,39 +1,39 @@
-//! Making and erasing operations, blocks and regions.
+//! Creating and erasing operations, blocks and regions.
 
 use smallvec::SmallVec;
 
 use super::journal::Entry;
 use super::uses::NO_USE;
 use super::{
-    Block, BlockData, BlockPoint, DETACHED, Extra, InsertPoint, Module, Op, OpData, OpList, Owner,
+    Block, BlockData, BlockPoint, DETACHED, Extra, InsertPoint, Module, Op, OpData, OpList,
     PackedOwner, Region, RegionData, Slot, Span, Value, ValueData,
 };
 use crate::{Attr, Location, OpName, Type};
 
-/// Everything an operation is made of, with nothing inferred or checked.
-/// [`Builder::create`](crate::Builder::create) is the usual way to make one.
+/// All the parts of an operation. Nothing is inferred or checked.
+/// [`Builder::create`](crate::Builder::create) is the usual way to create an operation.
 #[derive(Clone, Copy, Debug)]
 pub struct OpParts<'a> {
-    /// Its name.
+    /// The operation's name.
     pub name: OpName,
-    /// Where it came from.
+    /// The source location.
     pub location: Location,
-    /// Its operands.
+    /// The operands.
     pub operands: &'a [Value],
-    /// The types of its results.
+    /// The result types.
     pub result_types: &'a [Type],
-    /// Its properties by slot. An unregistered operation has its whole `<{...}>` in slot 0.
+    /// The properties, by slot. An unregistered operation has its whole `<{...}>` in slot 0.
     pub properties: &'a [Option<Attr>],
-    /// The dictionary of its other attributes.
+    /// The dictionary of the attributes that are not properties.
     pub attributes: Attr,
-    /// The blocks it may branch to.
+    /// The blocks that the operation may branch to.
     pub successors: &'a [Block],
-    /// Its regions, which nothing owns yet.
+    /// The regions, which must not have an owner yet.
     pub regions: &'a [Region],
 }
 
 impl OpParts<'_> {
-    /// An operation with nothing in it.
+    /// Returns the parts of an operation that has only a name and a location.
     #[inline]
     pub fn new(name: OpName, location: Location) -> Self {
         OpParts {
@@ -50,7 +50,7 @@ impl OpParts<'_> {
 }
 
 impl Module {
-    /// Makes an operation at `point`, or in no block.
+    /// Creates an operation at `point`, or a detached operation if `point` is `None`.
     pub fn create_op(&mut self, parts: &OpParts<'_>, point: Option<InsertPoint>) -> Op {
         let (properties_start, properties_len) = self.push_properties(parts.name, parts.properties);
         let (list, previous, next) = point.map_or((DETACHED, None, None), |at| self.neighbors(at));
@@ -80,7 +80,7 @@ impl Module {
             }
         }
         self.push_operands(slot, parts.operands);
-        let owner = PackedOwner::new(Owner::Op(slot));
+        let owner = PackedOwner::op(slot, self.op_definition(parts.name).constant.is_some());
         for &ty in parts.result_types {
             self.values.push(ValueData { ty, first_use: NO_USE, owner });
         }
@@ -136,14 +136,14 @@ impl Module {
         Span::new(start, len).len as u8
     }
 
-    /// Makes a region that nothing owns yet.
+    /// Creates a region without an owner.
     pub fn create_region(&mut self) -> Region {
         let region = self.regions.insert(RegionData::default());
         self.journal.record(Entry::CreatedRegion(region));
         region
     }
 
-    /// Makes a block in no region, with arguments of these types at an unknown location.
+    /// Creates a detached block. Its arguments have the given types and an unknown location.
     pub fn create_block(&mut self, argument_types: &[Type]) -> Block {
         let block = self.blocks.insert(BlockData {
             list: Span::new(self.lists.len(), 1).start,
@@ -161,21 +161,21 @@ impl Module {
         block
     }
 
-    /// Makes a block at `point`.
+    /// Creates a block at `point`.
     pub fn insert_block(&mut self, point: BlockPoint, argument_types: &[Type]) -> Block {
         let block = self.create_block(argument_types);
-        // Undoing its creation takes it out again, so this needs no entry.
+        // Undoing the creation also unlinks the block, so this needs no journal entry.
         self.link_block(block, point);
         block
     }
 
-    /// Makes a block at the end of `region`.
+    /// Creates a block at the end of `region`.
     pub fn append_block(&mut self, region: Region, argument_types: &[Type]) -> Block {
         self.insert_block(BlockPoint::End(region), argument_types)
     }
 
-    /// Erases `op` and all that is nested in it. A use of its results that is left behind makes
-    /// the module invalid.
+    /// Erases `op` and everything nested in it. Any remaining use of its results makes the module
+    /// invalid.
     pub fn erase_op(&mut self, op: impl Into<Op>) {
         let op = op.into();
         let OpData { erased, extra, operands, list, previous, next, .. } = *self.op_data(op);
@@ -199,8 +199,7 @@ impl Module {
         }
     }
 
-    /// Erases `block` and its operations. A branch to it that is left behind makes the module
-    /// invalid.
+    /// Erases `block` and its operations. Any remaining branch to it makes the module invalid.
     pub fn erase_block(&mut self, block: Block) {
         while let Some(op) = self.last_op(block) {
             self.erase_op(op);
@@ -233,7 +232,7 @@ impl Module {
         self.unlink_successors(self.extras[extra as usize].successors);
     }
 
-    /// Frees the keys of `op` and of its regions and their blocks, but not of their operations.
+    /// Frees `op`, its regions and their blocks, but not the operations in those blocks.
     #[inline]
     pub(super) fn free_op(&mut self, op: Slot) {
         for slot in self.extras[self.ops[op].extra as usize].regions.range() {

@@ -8,7 +8,7 @@ use super::{ArgumentData, Block, Module, Op, Owner, PackedOwner, Span, Value, Va
 use crate::{Attr, Location, Type};
 
 impl Module {
-    /// Makes `value` the operand of `op` at `index`.
+    /// Sets the operand of `op` at `index` to `value`.
     pub fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
         let operands = self.op_data(op.into()).operands;
         assert!(
@@ -25,7 +25,7 @@ impl Module {
         self.journal.record(Entry::Operand { slot, value, previous });
     }
 
-    /// Replaces all operands of `op`. If it has `operandSegmentSizes`, the caller keeps that right.
+    /// Replaces all operands of `op`. The caller must update `operandSegmentSizes`, if `op` has it.
     pub fn set_operands(&mut self, op: impl Into<Op>, operands: &[Value]) {
         let op = op.into();
         let old = self.op_data(op).operands;
@@ -43,7 +43,7 @@ impl Module {
         self.journal.record(Entry::Operands(op, old));
     }
 
-    /// Replaces the operands in the group at index `group`, and keeps `operandSegmentSizes` right.
+    /// Replaces the operands in the group at index `group`, and updates `operandSegmentSizes`.
     pub fn set_operand_group(&mut self, op: impl Into<Op>, group: usize, values: &[Value]) {
         let op = op.into();
         let (range, mut operands) = (self.operand_range(op, group), self.operands(op).to_vec());
@@ -64,7 +64,7 @@ impl Module {
         }
     }
 
-    /// Makes `block` the successor of `op` at `index`.
+    /// Sets the successor of `op` at `index` to `block`.
     pub fn set_successor(&mut self, op: impl Into<Op>, index: usize, block: Block) {
         let successors = self.extra(op.into()).map_or(Span::default(), |extra| extra.successors);
         assert!(
@@ -118,14 +118,14 @@ impl Module {
         self.set_attributes(op, self.dictionary_attr(entries));
     }
 
-    /// Changes where `op` is said to come from.
+    /// Sets the source location of `op`.
     pub fn set_location(&mut self, op: impl Into<Op>, location: Location) {
         let op = op.into();
         let old = std::mem::replace(&mut self.op_data_mut(op).location, location);
         self.journal.record(Entry::Location(op, old));
     }
 
-    /// Changes where `value` is said to come from.
+    /// Sets the source location of `value`. For a result, this is the location of its operation.
     pub fn set_value_location(&mut self, value: Value, location: Location) {
         match self.value_data(value).owner.get() {
             Owner::Op(slot) => self.set_location(self.owner_of(value, slot), location),
@@ -143,21 +143,21 @@ impl Module {
         self.journal.record(Entry::Type(value, old));
     }
 
-    /// Adds a last argument to `block`.
+    /// Appends an argument to `block`.
     pub fn add_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
         let value = Value::at(Span::new(self.values.len(), 1).start);
         let arguments = &mut self.block_data_mut(block).arguments;
         let index = arguments.len() as u32;
         arguments.push(value);
-        let owner = PackedOwner::new(Owner::Argument(self.arguments.len() as u32));
+        let owner = PackedOwner::argument(self.arguments.len() as u32);
         self.values.push(ValueData { ty, first_use: NO_USE, owner });
         self.arguments.push(ArgumentData { block, index, location });
         self.journal.record(Entry::AddedArgument(block));
         value
     }
 
-    /// Removes the arguments of `block` whose index `keep` refuses. A use of one that is left
-    /// behind makes the module invalid.
+    /// Removes the arguments of `block` for whose index `keep` returns false. Any remaining use of
+    /// a removed argument makes the module invalid.
     pub fn retain_arguments(&mut self, block: Block, mut keep: impl FnMut(usize) -> bool) {
         let all = self.arguments(block).iter().enumerate();
         let kept = all.filter_map(|(index, &value)| keep(index).then_some(value)).collect();

@@ -30,8 +30,8 @@ pub(super) enum Entry {
 
 #[derive(Clone, Default)]
 pub(super) struct Journal {
-    /// Every edit in order: the operation that it made, or else nothing, for the next of `entries`.
-    /// Most edits make an operation, and so take four bytes.
+    /// Every edit, in order. `Some` is the creation of that operation, and `None` stands for the
+    /// next item of `entries`. Most edits create an operation, so they take only four bytes.
     pub(super) steps: Vec<Option<Slot>>,
     pub(super) entries: Vec<Entry>,
     open_snapshots: u32,
@@ -54,7 +54,7 @@ impl Journal {
         self.open_snapshots > 0
     }
 
-    /// Whether an edit needs no entry. If so, it is counted.
+    /// Returns true, and counts the edit, if no snapshot is open and so no entry is needed.
     #[inline]
     pub(super) fn skip(&mut self) -> bool {
         self.edits += u64::from(!self.is_recording());
@@ -97,7 +97,7 @@ impl Journal {
     }
 }
 
-/// A state of a [`Module`] that it can return to. Snapshots nest, and each must be given to
+/// A state that a [`Module`] can be rolled back to. Snapshots nest, and each must be passed to
 /// [`Module::commit`] or [`Module::rollback`].
 #[derive(Debug)]
 #[must_use = "give the snapshot to `Module::commit` or `Module::rollback`"]
@@ -111,15 +111,16 @@ pub struct Snapshot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Change {
-    /// It was made.
+    /// The operation was created.
     Created(Op),
-    /// It was erased. Its operands can be read until the outermost snapshot is committed.
+    /// The operation was erased. Its operands can be read until the outermost snapshot is
+    /// committed.
     Erased(Op),
-    /// It was moved or detached.
+    /// The operation was moved or detached.
     Moved(Op),
-    /// One of its operands was this value before.
+    /// One operand of the operation was replaced. The value is the old operand.
     OperandReplaced(Op, Value),
-    /// Its operands, successors, attributes or result types changed in some other way.
+    /// The operation's operands, successors, attributes or result types changed in some other way.
     Modified(Op),
 }
 
@@ -145,7 +146,7 @@ impl Module {
     #[inline]
     pub fn commit(&mut self, snapshot: Snapshot) {
         self.journal.close(&snapshot);
-        if !self.journal.is_recording() {
+        if !self.journal.is_recording() && !self.journal.steps.is_empty() {
             self.forget_journal();
         }
     }
@@ -162,13 +163,13 @@ impl Module {
         }
         self.journal.steps.clear();
         self.journal.entries.clear();
-        // Small transactions reuse the buffers; a whole conversion's are given back.
+        // Keep small buffers for reuse, but free the large ones that a whole conversion leaves.
         self.journal.steps.shrink_to(4096);
         self.journal.entries.shrink_to(4096);
     }
 
-    /// Undoes the edits made since `snapshot`: text, handles and the order of uses come back.
-    /// Handles made since are no longer valid.
+    /// Undoes the edits made since `snapshot`, restoring the IR, its handles and the order of uses.
+    /// Handles created since the snapshot become invalid.
     #[inline]
     pub fn rollback(&mut self, snapshot: Snapshot) {
         self.journal.close(&snapshot);
@@ -186,7 +187,8 @@ impl Module {
         }
     }
 
-    /// A number that grows with every edit. While it stays, what was verified is still valid.
+    /// A counter that grows with every edit. While it is unchanged, a verified module is still
+    /// valid.
     pub fn revision(&self) -> u64 {
         self.journal.edits
     }
@@ -197,8 +199,8 @@ impl Module {
         self.journal.steps.len() > snapshot.steps
     }
 
-    /// What happened to operations since `snapshot`, in order. Those that only went along with a
-    /// block that was moved, split or merged are not listed.
+    /// Lists the changes to operations since `snapshot`, in order. An operation is not listed
+    /// merely because its block was moved, split or merged.
     #[inline]
     pub fn changes_since(&self, snapshot: &Snapshot) -> impl Iterator<Item = Change> {
         let mut entries = self.journal.entries[snapshot.entries..].iter();

@@ -3,7 +3,7 @@
 use super::journal::Entry;
 use super::{Block, DETACHED, Module, Op, Region, Slot};
 
-/// A place among the operations of a block.
+/// An insertion point for an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InsertPoint {
     /// Just before this operation.
@@ -12,7 +12,7 @@ pub enum InsertPoint {
     End(Block),
 }
 
-/// A place among the blocks of a region.
+/// An insertion point for a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockPoint {
     /// Just before this block.
@@ -25,19 +25,20 @@ const NOT_IN_BLOCK: &str = "this operation is in no block: insert it with `move_
 const NOT_IN_REGION: &str = "this block is in no region: insert it with `move_block` first";
 
 impl Module {
-    /// The place just after `op`.
+    /// The insertion point just after `op`.
     #[inline]
     pub fn after_op(&self, op: impl Into<Op>) -> InsertPoint {
         self.place_of_op(op.into()).expect(NOT_IN_BLOCK)
     }
 
-    /// The place before the operations that `block` has now.
+    /// The insertion point before the current first operation of `block`, or its end if it is
+    /// empty.
     #[inline]
     pub fn block_start(&self, block: Block) -> InsertPoint {
         self.first_op(block).map_or(InsertPoint::End(block), InsertPoint::Before)
     }
 
-    /// The place just after `block`.
+    /// The insertion point just after `block`.
     pub fn after_block(&self, block: Block) -> BlockPoint {
         self.place_of_block(block).expect(NOT_IN_REGION)
     }
@@ -70,7 +71,7 @@ impl Module {
         self.unlink_op(op);
     }
 
-    /// Moves the operations of `block` to `point` one by one, and leaves it empty.
+    /// Moves the operations of `block` to `point` one by one, leaving `block` empty.
     pub fn move_ops(&mut self, block: Block, point: InsertPoint) {
         assert_ne!(self.block_at(point), block, "a block's operations cannot move into it");
         while let Some(op) = self.first_op(block) {
@@ -92,7 +93,7 @@ impl Module {
         self.unlink_block(block);
     }
 
-    /// Moves the blocks of `region` to `point`, and leaves it empty.
+    /// Moves the blocks of `region` to `point`, leaving `region` empty.
     pub fn move_blocks(&mut self, region: Region, point: BlockPoint) {
         assert_ne!(self.region_at(point), region, "a region's blocks cannot move into it");
         while let Some(block) = self.first_block(region) {
@@ -100,8 +101,8 @@ impl Module {
         }
     }
 
-    /// Moves the operations from `point` on to a new block, which follows the old one and has no
-    /// arguments. It takes time in proportion to the smaller half.
+    /// Moves the operations from `point` onward into a new block, and returns that block. It
+    /// follows the old block and has no arguments. Takes time proportional to the smaller half.
     pub fn split_block(&mut self, point: InsertPoint) -> Block {
         let head = self.block_at(point);
         let tail = self.insert_block(self.after_block(head), &[]);
@@ -112,8 +113,8 @@ impl Module {
         tail
     }
 
-    /// Moves the operations of `tail` to the end of `head`, and leaves it empty. It takes time in
-    /// proportion to the smaller block.
+    /// Moves the operations of `tail` to the end of `head`, leaving `tail` empty. Takes time
+    /// proportional to the smaller block.
     pub fn merge_blocks(&mut self, head: Block, tail: Block) {
         assert_ne!(head, tail, "a block cannot be merged with itself");
         if let Some(first) = self.first_op(tail) {
@@ -196,7 +197,7 @@ impl Module {
         }
     }
 
-    /// Makes `left` and `right` neighbors in `list`; a missing one stands for the list's end.
+    /// Makes `left` and `right` neighbors in `list`. `None` stands for an end of the list.
     #[inline]
     pub(super) fn join(&mut self, list: u32, left: Option<Slot>, right: Option<Slot>) {
         match left {

@@ -1,12 +1,12 @@
 //! One module's operations, blocks, regions and values.
 //!
 //! Invariants:
-//! - Operands, results, properties and successors sit in pools that only grow, except that
-//!   undoing an edit gives back what it took.
-//! - Every edit is made of the primitives in `create`, `edit` and `layout`, each of which
-//!   records one journal entry that `journal` knows how to undo.
-//! - An operation points to an `OpList`, not to its block. Splitting and merging swap lists, and
-//!   so relabel only the smaller half.
+//! - Operands, results, properties and successors are stored in pools that only grow, except that
+//!   undoing an edit releases the entries it added.
+//! - Every edit is made of the primitives in `create`, `edit` and `layout`. Each primitive records
+//!   one journal entry, which `journal` can undo.
+//! - An operation points to an `OpList`, not to its block. Splitting or merging blocks swaps their
+//!   lists, so only the operations of the smaller half need updating.
 
 mod arena;
 mod clone;
@@ -24,6 +24,7 @@ mod tests;
 mod uses;
 mod walk;
 pub(crate) mod watch;
+mod written;
 
 use std::num::NonZeroU32;
 use std::ops::{Deref, Range};
@@ -58,8 +59,8 @@ slotmap::new_key_type! {
 macro_rules! indexed {
     ($($key:ident)*) => {$(
         impl $key {
-            /// A small dense number, for side tables. It is reused once this is erased, and must
-            /// not decide the order of any output.
+            /// Returns a small dense index, for side tables. Indices are reused after erasure, so
+            /// they must not decide the order of any output.
             #[inline]
             pub fn index(self) -> usize {
                 self.data().as_ffi() as u32 as usize
@@ -85,7 +86,7 @@ impl Value {
         Value(self.0.saturating_add(count))
     }
 
-    /// A dense number below [`Module::value_bound`], for side tables. It must not decide the
+    /// Returns a dense index below [`Module::value_bound`], for side tables. It must not decide the
     /// order of any output.
     #[inline]
     pub fn index(self) -> usize {
@@ -93,33 +94,33 @@ impl Value {
     }
 }
 
-/// What defines a [`Value`].
+/// The definition of a [`Value`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValueDef {
-    /// It is this operation's result at this index.
+    /// The result of this operation at this index.
     Result(Op, usize),
-    /// It is this block's argument at this index.
+    /// The argument of this block at this index.
     Argument(Block, usize),
 }
 
-/// Some of an operation's results. It does not borrow the module.
+/// A range of an operation's results. It does not borrow the module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Results(Span);
 
 impl Results {
-    /// How many there are.
+    /// The number of results.
     #[inline]
     pub fn len(self) -> usize {
         self.0.len as usize
     }
 
-    /// Whether there are none.
+    /// Whether the range is empty.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.0.len == 0
     }
 
-    /// The one at `index`.
+    /// The result at `index`. Panics if it is out of range.
     #[inline]
     #[track_caller]
     pub fn get(self, index: usize) -> Value {
@@ -127,13 +128,13 @@ impl Results {
         Value::at(self.0.start + index as u32)
     }
 
-    /// Each in turn.
+    /// Iterates over the results.
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone {
         (self.0.start..self.0.start + self.0.len).map(Value::at)
     }
 
-    /// All of them.
+    /// Collects the results into a vector.
     pub fn to_vec(self) -> SmallVec<[Value; 4]> {
         self.iter().collect()
     }
@@ -149,7 +150,7 @@ impl Span {
     /// The `len` items that are about to be pushed on a pool of `start` items.
     #[inline]
     fn new(start: usize, len: usize) -> Span {
-        assert!(start + len < 1 << 31, "a module holds fewer than 2^31 of anything");
+        assert!(start + len < 1 << 30, "a module holds fewer than 2^30 of anything");
         Span { start: start as u32, len: len as u32 }
     }
 
@@ -159,10 +160,10 @@ impl Span {
     }
 }
 
-/// In `OpData::list`, for an operation that is in no block.
+/// The value of `OpData::list` for an operation that is in no block.
 const DETACHED: u32 = u32::MAX;
 
-/// What most operations have none of.
+/// The parts that most operations lack, stored separately to keep `OpData` small.
 #[derive(Clone, Copy)]
 struct Extra {
     successors: Span,
@@ -208,26 +209,35 @@ enum Owner {
     Argument(u32),
 }
 
-/// An [`Owner`] in 32 bits, of which the highest says which kind it is.
+/// An [`Owner`] in 32 bits. The two highest bits mark an argument and the result of a constant.
 #[derive(Clone, Copy)]
 struct PackedOwner(u32);
 
 impl PackedOwner {
     const ARGUMENT: u32 = 1 << 31;
+    const CONSTANT: u32 = 1 << 30;
 
     #[inline]
-    fn new(owner: Owner) -> PackedOwner {
-        PackedOwner(match owner {
-            Owner::Op(slot) => slot.index() as u32,
-            Owner::Argument(index) => index | PackedOwner::ARGUMENT,
-        })
+    fn op(slot: Slot, is_constant: bool) -> PackedOwner {
+        PackedOwner(slot.index() as u32 | if is_constant { PackedOwner::CONSTANT } else { 0 })
+    }
+
+    fn argument(index: u32) -> PackedOwner {
+        PackedOwner(index | PackedOwner::ARGUMENT)
     }
 
     #[inline]
     fn get(self) -> Owner {
-        self.0
-            .checked_sub(PackedOwner::ARGUMENT)
-            .map_or(Owner::Op(Slot::at(self.0)), Owner::Argument)
+        match self.0.checked_sub(PackedOwner::ARGUMENT) {
+            Some(index) => Owner::Argument(index),
+            None => Owner::Op(Slot::at(self.0 & !PackedOwner::CONSTANT)),
+        }
+    }
+
+    /// Folds ask this of most operands, and it saves them reading the operation.
+    #[inline]
+    fn is_constant(self) -> bool {
+        self.0 & PackedOwner::CONSTANT != 0
     }
 }
 
@@ -240,8 +250,8 @@ struct ArgumentData {
 
 /// A `builtin.module` and everything in it.
 ///
-/// It dereferences to its [`Context`], so types and attributes are made and read through it.
-/// Methods that take an operation also take a typed view of one.
+/// A module dereferences to its [`Context`], so types and attributes can be created and read
+/// through it. Methods that take an operation also accept a typed view of one.
 #[derive(Clone)]
 pub struct Module {
     context: Arc<Context>,
@@ -260,14 +270,17 @@ pub struct Module {
     journal: Journal,
     #[cfg(target_os = "linux")]
     growth: prefault::Growth,
-    /// The inside of the file's `{-# ... #-}`, which `dense_resource` attributes refer to.
+    /// The text inside the file's `{-# ... #-}` section, which `dense_resource` attributes refer
+    /// to.
     pub(crate) resources: Option<Name>,
-    /// The rest of the module, while this is one of its groups.
+    pub(crate) written: written::Written,
+    /// Describes the rest of the whole module, if this module holds only one group of its
+    /// operations.
     pub(crate) surroundings: Option<Box<Surroundings>>,
 }
 
 impl Module {
-    /// An empty `builtin.module`.
+    /// Creates an empty `builtin.module`.
     pub fn new(context: Arc<Context>) -> Module {
         let mut module = Module::without_root(context);
         module.create_root();
@@ -293,6 +306,7 @@ impl Module {
             #[cfg(target_os = "linux")]
             growth: prefault::Growth::default(),
             resources: None,
+            written: written::Written::default(),
             surroundings: None,
         }
     }
@@ -307,7 +321,8 @@ impl Module {
         self.root = self.create_op(&parts, None);
     }
 
-    /// An empty module that keeps the memory of the largest pools, and no handle's validity.
+    /// Returns an empty module that reuses the memory of the largest pools. All handles become
+    /// invalid.
     pub(crate) fn emptied(self) -> Module {
         let mut module = Module {
             ops: self.ops.emptied(),
@@ -326,7 +341,8 @@ impl Module {
         module
     }
 
-    /// Moves its largest pools into the memory of `spare`, where that has more room. Handles stay valid.
+    /// Moves each of the largest pools into the allocation of `spare`, if that one is larger.
+    /// Handles stay valid.
     #[doc(hidden)]
     pub fn take_room(&mut self, spare: Module) {
         self.ops.take_room(spare.ops);
@@ -337,7 +353,7 @@ impl Module {
         take_room(&mut self.extras, spare.extras);
     }
 
-    /// The context that its types and attributes belong to.
+    /// The context that owns the module's types and attributes.
     #[inline]
     pub fn context(&self) -> &Arc<Context> {
         &self.context
@@ -354,7 +370,7 @@ impl Module {
         self.first_block(self.region(self.root, 0)).expect("a module has one block")
     }
 
-    /// Makes `op`, a `builtin.module` in the body, the outermost one, and erases the rest.
+    /// Makes `op`, a `builtin.module` in the body, the root operation, and erases everything else.
     pub(crate) fn promote_to_root(&mut self, op: Op) {
         assert!(!self.journal.is_recording(), "a change of root cannot be rolled back");
         self.detach_op(op);
@@ -372,22 +388,23 @@ impl Module {
         self.values.len()
     }
 
-    /// More than the highest [`Op::index`].
+    /// An exclusive upper bound on [`Op::index`].
     pub fn op_bound(&self) -> usize {
         self.ops.bound()
     }
 
-    /// More than the highest [`Block::index`].
+    /// An exclusive upper bound on [`Block::index`].
     pub fn block_bound(&self) -> usize {
         self.blocks.capacity() + 1
     }
 
-    /// How many operations there are, detached ones included.
+    /// The number of operations, including detached ones.
     pub fn op_count(&self) -> usize {
         self.ops.len()
     }
 
-    /// Each name that an operation has, detached ones included, in no order that means anything.
+    /// The distinct names of the module's operations, including detached ones, in unspecified
+    /// order.
     pub fn op_names(&self) -> impl Iterator<Item = OpName> {
         let counts = self.ops.counts().iter().zip(0..);
         counts.filter(|&(&count, _)| count > 0).map(|(_, index)| OpName::at(index))

@@ -1,13 +1,13 @@
-//! Mapping the pools' next pages on another core, while this one fills the pages before them.
+//! Prefaults the pools' next memory pages on another core, while this core fills the current ones.
 //!
-//! A large module's first touch of each page is a tenth of the time to read and lower it.
+//! Page faults on first access take a tenth of the time to parse and lower a large module.
 
 use std::ops::Range;
 
 use super::{BlockData, Module};
 use crate::LEAST_OPS_FOR_THREADS;
 
-/// How many operations are made between two requests. Each request costs the waking of a thread.
+/// The number of operations created between two prefault requests. Each request wakes a thread.
 const OPS_PER_REQUEST: usize = 8192;
 /// A multiple of the size of a page on every common system.
 const ALIGNMENT: usize = 1 << 16;
@@ -17,7 +17,7 @@ const POOLS: usize = 13;
 #[derive(Clone, Default)]
 pub(super) struct Growth {
     ops_made: usize,
-    /// The bytes that each pool held then.
+    /// The size of each pool at the last request, in bytes.
     used: [usize; POOLS],
 }
 
@@ -37,7 +37,7 @@ impl Module {
         }
     }
 
-    /// Asks for twice as much of each pool as it has taken since the last request.
+    /// Prefaults twice as many bytes of each pool as the pool has grown by since the last request.
     #[cold]
     fn prefault(&mut self) {
         let extents = self.extents();
@@ -66,7 +66,7 @@ impl Module {
         ]
     }
 
-    /// A slot map hides its storage, but a recent block lies near the end of what it holds.
+    /// A slot map hides its storage, so this estimates its end from the address of a recent block.
     fn extent_of_blocks(&self) -> Option<Extent> {
         let end = std::ptr::from_ref(self.blocks.get(self.lists.last()?.block)?).addr();
         let (len, size) = (self.blocks.len(), size_of::<BlockData>());

@@ -52,21 +52,25 @@ impl Module {
         self.definition(op) == K::DEFINITION
     }
 
-    /// `op` as a `K`, if it is one.
+    /// Returns a typed view of `op`, if it is a `K`.
     #[inline]
     pub fn cast<K: OpKind>(&self, op: Op) -> Option<K> {
         self.is::<K>(op).then(|| K::assume(op))
     }
 
-    /// Where `op` came from.
+    /// The source location of `op`.
     #[inline]
     pub fn location(&self, op: impl Into<Op>) -> Location {
         self.op_data(op.into()).location
     }
 
-    /// An error at `op` that starts with its name: `'arith.addi' op message`.
+    /// Returns an error located at `op`, prefixed with its name: `'arith.addi' op message`.
     pub fn op_error(&self, op: impl Into<Op>, message: impl std::fmt::Display) -> Diagnostic {
-        let op = op.into();
+        self.error_at_op(op.into(), &message)
+    }
+
+    #[cold]
+    fn error_at_op(&self, op: Op, message: &dyn std::fmt::Display) -> Diagnostic {
         Diagnostic::error(self.location(op), format!("'{}' op {message}", self.name_of(op)))
     }
 
@@ -88,10 +92,14 @@ impl Module {
         self.operands(op).iter().map(|&value| self.type_of(value))
     }
 
-    /// Which operands make up the group at index `group` of the definition of a valid `op`.
+    /// The operand indices of the operand group at index `group` in the definition of `op`. `op`
+    /// must be valid.
     #[inline]
     pub fn operand_range(&self, op: impl Into<Op>, group: usize) -> Range<usize> {
-        let op = op.into();
+        self.range_of_operands(op.into(), group)
+    }
+
+    fn range_of_operands(&self, op: Op, group: usize) -> Range<usize> {
         let data = self.op_data(op);
         let groups = self.op_definition(data.name).operands;
         if groups[..=group].iter().all(|group| group.arity == Arity::One) {
@@ -111,7 +119,8 @@ impl Module {
         self.as_dense_array(self.property(op, slot)?, Type::I32)
     }
 
-    /// The operands in the group at index `group` of the definition of a valid `op`.
+    /// The operands of the operand group at index `group` in the definition of `op`. `op` must be
+    /// valid.
     #[inline]
     pub fn operand_group(&self, op: impl Into<Op>, group: usize) -> &[Value] {
         let op = op.into();
@@ -136,7 +145,8 @@ impl Module {
         self.values[self.op_data(op.into()).results.range()].iter().map(|data| data.ty)
     }
 
-    /// The results in the group at index `group` of the definition of a valid `op`.
+    /// The results of the result group at index `group` in the definition of `op`. `op` must be
+    /// valid.
     #[inline]
     pub fn result_group(&self, op: impl Into<Op>, group: usize) -> Results {
         let data = self.op_data(op.into());
@@ -152,14 +162,16 @@ impl Module {
             .map_or(&[], |extra| &self.successors.targets[extra.successors.range()])
     }
 
-    /// The operands that a valid `op` passes to its successor at `index`, if its definition says.
+    /// The operands that `op` passes to its successor at `index`, or `None` if its definition does
+    /// not specify them. `op` must be valid.
     #[inline]
     pub fn successor_operands(&self, op: impl Into<Op>, index: usize) -> Option<&[Value]> {
         let op = op.into();
         self.operands(op).get(self.definition(op).successor_operands?(self, op, index))
     }
 
-    /// Whether `op` surely has no successor, region or attribute that is not a property.
+    /// Whether `op` is known to have no successors, no regions, and no attributes besides
+    /// properties.
     #[inline]
     pub(crate) fn is_simple(&self, op: Op) -> bool {
         self.op_data(op).extra == 0
@@ -177,8 +189,8 @@ impl Module {
         self.regions(op)[index]
     }
 
-    /// The properties of `op` by slot, as stored: one that has its default value is absent, and
-    /// absent ones at the end are left off.
+    /// The properties of `op` by slot, as stored. A property with its default value is `None`, and
+    /// trailing `None`s are omitted.
     #[inline]
     pub fn stored_properties(&self, op: impl Into<Op>) -> &[Option<Attr>] {
         let data = self.op_data(op.into());
@@ -188,20 +200,31 @@ impl Module {
     /// The property of `op` in `slot`, or its default.
     #[inline]
     pub fn property(&self, op: impl Into<Op>, slot: usize) -> Option<Attr> {
-        let op = op.into();
-        watch::note(Some(op), || Asked::Property(slot));
-        let stored = self.stored_properties(op).get(slot).copied().flatten();
-        stored.or_else(|| *self.op_layout(self.op_name(op))?.defaults.get(slot)?)
+        self.property_or_default(op.into(), slot)
     }
 
-    /// The property of a valid `op` in `slot`, as the Rust value that `P` reads.
+    fn property_or_default(&self, op: Op, slot: usize) -> Option<Attr> {
+        let data = self.op_data(op);
+        let stored = match slot < data.properties_len.into() {
+            true => self.properties[data.properties_start as usize + slot],
+            false => None,
+        };
+        let found = stored.or_else(|| *self.op_layout(data.name)?.defaults.get(slot)?);
+        watch::note(Some(op), || Asked::Property(slot));
+        found
+    }
+
+    /// Reads the property of `op` in `slot` as the Rust value for `P`. Panics if it is invalid.
     #[inline]
     pub fn read_property<P: Property>(&self, op: Op, slot: usize) -> P::Value<'_> {
-        P::read(self, self.property(op, slot)).unwrap_or_else(|| {
-            let property = self.definition(op).properties[slot];
-            let (op, name, summary) = (self.name_of(op), property.name, property.rule.summary);
-            panic!("the property `{name}` of '{op}' must be {summary}; `verify` reports this")
-        })
+        P::read(self, self.property(op, slot)).unwrap_or_else(|| self.invalid_property(op, slot))
+    }
+
+    #[cold]
+    fn invalid_property(&self, op: Op, slot: usize) -> ! {
+        let property = self.definition(op).properties[slot];
+        let (op, name, summary) = (self.name_of(op), property.name, property.rule.summary);
+        panic!("the property `{name}` of '{op}' must be {summary}; `verify` reports this")
     }
 
     /// The dictionary of the attributes of `op` that are not properties.
@@ -212,7 +235,10 @@ impl Module {
 
     /// The property or other attribute of `op` called `name`.
     pub fn attr(&self, op: impl Into<Op>, name: &str) -> Option<Attr> {
-        let op = op.into();
+        self.attr_by_name(op.into(), name)
+    }
+
+    fn attr_by_name(&self, op: Op, name: &str) -> Option<Attr> {
         match self.definition(op).property_slot(name) {
             Some(slot) => self.property(op, slot),
             None => {
@@ -222,7 +248,7 @@ impl Module {
         }
     }
 
-    /// The symbol that `op` defines.
+    /// The name of the symbol that `op` defines.
     pub fn symbol_name(&self, op: impl Into<Op>) -> Option<Name> {
         self.as_string(self.attr(op, "sym_name")?)
     }
@@ -244,7 +270,7 @@ impl Module {
         self.value_data(value).ty
     }
 
-    /// What defines `value`. An argument that was removed keeps its last place.
+    /// The definition of `value`. For a removed block argument, this is its last position.
     #[inline]
     pub fn value_def(&self, value: Value) -> ValueDef {
         match self.value_data(value).owner.get() {
@@ -268,7 +294,7 @@ impl Module {
         }
     }
 
-    /// The operation that made `value` in `slot`, which another may have taken over since.
+    /// The operation in `slot` that defines `value`, or a stale handle if the slot has been freed.
     #[inline]
     pub(super) fn owner_of(&self, value: Value, slot: Slot) -> Op {
         let results = self.ops[slot].results;
@@ -276,7 +302,7 @@ impl Module {
         if is_same { self.ops.op(slot) } else { Op::STALE }
     }
 
-    /// The `K` that `value` is a result of.
+    /// The operation that defines `value`, if it is a `K`.
     #[inline]
     pub fn defined_by<K: OpKind>(&self, value: Value) -> Option<K> {
         self.cast(self.defining_op(value)?)
@@ -291,14 +317,18 @@ impl Module {
         }
     }
 
-    /// The constant that `value` is.
+    /// The constant attribute of `value`, if a constant operation defines it.
     #[inline]
     pub fn constant_value(&self, value: Value) -> Option<Attr> {
+        if self.value_data(value).owner.is_constant() { self.read_constant(value) } else { None }
+    }
+
+    fn read_constant(&self, value: Value) -> Option<Attr> {
         let op = self.defining_op(value)?;
         Some(self.definition(op).constant?(self, op))
     }
 
-    /// Where `value` came from.
+    /// The source location of `value`.
     pub fn value_location(&self, value: Value) -> Location {
         match self.value_data(value).owner.get() {
             Owner::Op(slot) => self.location(self.owner_of(value, slot)),
@@ -307,7 +337,7 @@ impl Module {
     }
 }
 
-/// The members of `group`, where at most one of `groups` varies in length.
+/// The index range of `group` among `members` values. At most one of `groups` may vary in length.
 #[inline]
 fn group_range(groups: &[ValueGroup], members: usize, group: usize) -> Range<usize> {
     let varying_len = (members + 1).saturating_sub(groups.len());

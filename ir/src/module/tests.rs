@@ -1,4 +1,4 @@
-//! Random edits, rolled back, must leave no trace.
+//! Checks that rolling back random edits restores the module exactly.
 
 use std::fmt::Write;
 
@@ -40,7 +40,7 @@ fn edits(most: usize) -> impl Strategy<Value = Vec<Edit>> {
     prop::collection::vec((0..KINDS, [0..1000_usize, 0..1000, 0..1000]), 0..most)
 }
 
-/// All that can be reached from the root.
+/// Everything reachable from the root.
 struct Contents {
     ops: Vec<Op>,
     blocks: Vec<Block>,
@@ -99,7 +99,7 @@ fn nested(module: &Module, roots: impl Iterator<Item = Op>) -> (Vec<Op>, Vec<Blo
     (ops, blocks)
 }
 
-/// Gives nothing if the module has nothing that the edit could act on.
+/// Applies an edit. Returns `None` if the module has nothing that the edit could act on.
 fn apply(module: &mut Module, (kind, [a, b, c]): Edit) -> Option<()> {
     fn pick<T: Copy>(items: &[T], number: usize) -> Option<T> {
         items.get(number.checked_rem(items.len())?).copied()

@@ -1,7 +1,8 @@
-//! Use-lists: a pool of operands (or successors), doubly linked by what they refer to.
+//! Use lists. Operands (or successors) are stored in a pool, in which the uses of each value (or
+//! block) form a doubly linked list.
 //!
-//! An unlinked slot keeps its own links. Undo runs in reverse, so those links are right again
-//! when the slot's turn comes, and the order of uses comes back exactly.
+//! An unlinked slot keeps its own links. Edits are undone in reverse order, so those links are
+//! valid again when the slot is relinked, and the order of uses is restored exactly.
 
 use super::{Block, Module, Op, Slot, Span, Value, emptied, looking_ahead};
 
@@ -10,9 +11,9 @@ pub(super) const NO_USE: u32 = u32::MAX;
 /// One use of a value or block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Use {
-    /// The operation that uses it.
+    /// The user.
     pub op: Op,
-    /// Which of that operation's operands or successors it is.
+    /// The index among the user's operands or successors.
     pub index: usize,
 }
 
@@ -57,7 +58,7 @@ impl<T> UsePool<T> {
         self.links.len() as u32 - 1
     }
 
-    /// Makes a list of `slots`, all for `target`, and gives its start. It skips [`NO_USE`].
+    /// Links `slots` into a use list of `target`, and returns its first slot. Skips [`NO_USE`].
     #[inline]
     pub(super) fn chain(&mut self, target: T, slots: impl Iterator<Item = u32>) -> u32
     where
@@ -109,7 +110,7 @@ impl<T> UsePool<T> {
 }
 
 impl Module {
-    /// Each use of `value`, the latest first.
+    /// The uses of `value`, most recent first.
     #[inline]
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + Clone {
         self.operands.slots(self.value_data(value).first_use).map(|(slot, op)| Use {
@@ -118,7 +119,7 @@ impl Module {
         })
     }
 
-    /// The operation of each use of `value`.
+    /// The users of `value`. An operation appears once for each use.
     #[inline]
     pub fn users(&self, value: Value) -> impl Iterator<Item = Op> + Clone {
         let first = looking_ahead(self.value_data(value)).first_use;
@@ -136,7 +137,7 @@ impl Module {
         self.users(value).take(2).count() == 1
     }
 
-    /// Each branch to `block`, the latest first.
+    /// The branches to `block`, most recent first.
     pub fn block_uses(&self, block: Block) -> impl Iterator<Item = Use> + Clone {
         self.successors.slots(self.block_data(block).first_use).map(|(slot, op)| Use {
             op: self.ops.op(op),
@@ -144,7 +145,7 @@ impl Module {
         })
     }
 
-    /// The block of each branch to `block`.
+    /// The predecessors of `block`. A block appears once for each branch.
     pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> + Clone {
         let branches = self.successors.slots(self.block_data(block).first_use);
         branches.filter_map(|(_, op)| self.parent_block(self.ops.op(op)))
@@ -206,7 +207,8 @@ impl Module {
         }
     }
 
-    /// Points an operand at `value`, after the use `previous`. Gives what undoes that.
+    /// Points an operand at `value`, linking it after the use `previous`. Returns the old `value`
+    /// and `previous`, for undoing.
     #[inline]
     pub(super) fn retarget_operand(
         &mut self,
@@ -223,7 +225,8 @@ impl Module {
         old
     }
 
-    /// Points a successor at `block`, after the use `previous`. Gives what undoes that.
+    /// Points a successor at `block`, linking it after the use `previous`. Returns the old `block`
+    /// and `previous`, for undoing.
     pub(super) fn retarget_successor(
         &mut self,
         slot: u32,

@@ -1,4 +1,4 @@
-//! Moving about the nest of operations, regions and blocks.
+//! Navigating between operations, regions and blocks.
 
 use std::iter::successors;
 
@@ -38,12 +38,12 @@ impl Module {
         self.block_owner(self.parent_block(op)?)
     }
 
-    /// The operations around `op`, the innermost first.
+    /// The operations that enclose `op`, innermost first.
     pub fn ancestors(&self, op: impl Into<Op>) -> impl Iterator<Item = Op> {
         successors(self.parent_op(op), |&op| self.parent_op(op))
     }
 
-    /// The innermost operation around `op` that has all of `traits`.
+    /// The innermost operation that encloses `op` and has all of `traits`.
     pub fn enclosing(&self, op: impl Into<Op>, traits: Traits) -> Option<Op> {
         self.ancestors(op).find(|&ancestor| self.has_traits(ancestor, traits))
     }
@@ -121,12 +121,12 @@ impl Module {
         self.regions(op).iter().flat_map(|&region| self.blocks(region))
     }
 
-    /// `root` and all that is nested in it, in the order of the text.
+    /// Iterates over `root` and every operation nested in it, in pre-order (the order of the text).
     #[inline]
     pub fn walk(&self, root: impl Into<Op>) -> impl Iterator<Item = Op> {
         let root = root.into();
         let mut next = Some(self.slot(root));
-        // The next operation of each other block that is yet to be finished, the innermost last.
+        // A stack with the next operation of each other unfinished block, innermost last.
         let mut pending = SmallVec::<[Slot; 8]>::new();
         std::iter::from_fn(move || {
             let slot = next.or_else(|| pending.pop())?;

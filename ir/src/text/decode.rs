@@ -1,31 +1,31 @@
-//! From the bytes of a file to its text.
+//! Decodes the bytes of a file as text.
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
-/// Why bytes are not MLIR text.
+/// The reason that the input is not MLIR text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum DecodeError {
-    /// They are MLIR's binary format.
+    /// The input is MLIR bytecode.
     #[error("this is MLIR bytecode; convert it to text with `mlir-opt FILE -o FILE.mlir`")]
     Bytecode,
-    /// They are in an encoding of 16 or 32 bits.
+    /// The input is UTF-16 or UTF-32.
     #[error("the input is UTF-16 or UTF-32; save it as UTF-8")]
     WideEncoding,
-    /// They are in some other encoding.
+    /// The input is not valid UTF-8 for some other reason.
     #[error("the input is not valid UTF-8 (byte 0x{byte:02X}); save it as UTF-8")]
     NotUtf8 {
-        /// The first byte that is wrong.
+        /// The first invalid byte.
         byte: u8,
-        /// Its line.
+        /// The line of that byte.
         line: u32,
-        /// Its column.
+        /// The column of that byte.
         column: u32,
     },
 }
 
 impl DecodeError {
-    /// The line and column to report it at.
+    /// The line and column at which to report the error.
     pub fn position(&self) -> (u32, u32) {
         match *self {
             DecodeError::NotUtf8 { line, column, .. } => (line, column),
@@ -34,7 +34,7 @@ impl DecodeError {
     }
 }
 
-/// The text in `bytes`, which must be UTF-8. Nothing is copied.
+/// Converts `bytes`, which must be UTF-8, to a string without copying.
 ///
 /// ```
 /// use pebble_ir::text::{DecodeError, decode};
@@ -45,7 +45,8 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, DecodeError> {
     if bytes.starts_with(BYTECODE_MAGIC) {
         return Err(DecodeError::Bytecode);
     }
-    // Without a byte order mark, a wide encoding shows in the zero half of its first character.
+    // Without a byte order mark, a wide encoding is recognized by a zero byte in the first
+    // character.
     if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, _, ..] | [_, 0, ..] = bytes[..] {
         return Err(DecodeError::WideEncoding);
     }

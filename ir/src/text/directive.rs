@@ -1,12 +1,13 @@
-//! Pieces of syntax that are written by hand once, and that any assembly format can use.
+//! Custom directives: handwritten pieces of syntax that any assembly format can use.
 
 use super::format::Field;
 use super::parse::FieldsToRead;
 use super::{OpParser, OpPrinter, Operands, Parsed};
 use crate::{AttrKind, Module, Op, Type, Value};
 
-/// What `custom<Name>(...)` stands for in an assembly format. [`OpDef::directives`](crate::OpDef::directives)
-/// makes it known there. Its arguments are operand groups, properties and `type(...)`, by position.
+/// The parser and printer behind `custom<Name>(...)` in an assembly format. Register it with
+/// [`OpDef::directives`](crate::OpDef::directives). Its arguments are operand groups, properties
+/// and `type(...)`, and are accessed by position.
 ///
 /// ```
 /// use pebble_ir::definition::ANY_TYPE;
@@ -50,10 +51,10 @@ pub struct Directive {
 }
 
 impl Directive {
-    /// The directive `custom<name>`. A space goes before it as before a `$name`.
+    /// Defines the directive `custom<name>`. It is preceded by a space wherever a `$name` would be.
     ///
-    /// Lines that repeat are read and written from a cache, so the text must depend only on the
-    /// operation's own properties and types.
+    /// Repeated lines are parsed and printed from a cache, so the directive's text must depend only
+    /// on the operation's own properties and types.
     pub const fn new(
         name: &'static str,
         parse: fn(&mut OpParser<'_>, &mut FieldsToRead<'_>) -> Parsed<()>,
@@ -62,14 +63,14 @@ impl Directive {
         Directive { name, parse, print, first_token: None }
     }
 
-    /// Names the token that it starts with, so that it can come first in an optional group.
+    /// Declares the directive's first token, so that it can come first in an optional group.
     #[must_use]
     pub const fn starting_with(self, token: &'static str) -> Directive {
         Directive { first_token: Some(token), ..self }
     }
 }
 
-/// The arguments of a [`Directive`] in the operation that is being written.
+/// The arguments of a [`Directive`] in the operation that is being printed.
 ///
 /// Each method panics if the format passes another kind of argument at that position.
 pub struct FieldsToWrite<'a> {
@@ -97,7 +98,7 @@ impl<'a> FieldsToWrite<'a> {
     }
 }
 
-/// In the `array<i64>` of a `mixed(...)` list, this stands for the next operand.
+/// The placeholder for the next operand in the `array<i64>` of a `mixed(...)` list.
 pub const DYNAMIC: i64 = i64::MIN;
 
 /// `mixed($operands, $numbers)`: a list such as `[%i, 4]`.

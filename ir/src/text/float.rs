@@ -1,4 +1,4 @@
-//! Floats of every format, from and to decimal.
+//! Converts floats of every format to and from decimal.
 //!
 //! As in MLIR, a literal is rounded to `f64` first and to its own format second.
 
@@ -25,18 +25,18 @@ pub(super) fn from_f64(format: FloatFormat, value: f64) -> u128 {
 }
 
 impl FloatFormat {
-    /// The bits of the float that is nearest to `value`, as if that were written as a literal.
+    /// The bits of the float that is nearest to `value`, rounded as a literal would be.
     pub fn nearest(self, value: f64) -> u128 {
         from_f64(self, value)
     }
 
-    /// The number that `bits` stand for, if it is finite and the format is narrower than `f32`.
+    /// Decodes `bits`, if the value is finite and the format is narrower than `f32`.
     pub fn narrow_value(self, bits: u128) -> Option<f64> {
         Narrow::of(self)?.decode(bits as u32)
     }
 }
 
-/// The decimal literal that MLIR prints for these bits; nothing if it prints them in hexadecimal.
+/// The decimal literal that MLIR prints for these bits, or `None` if it prints them in hexadecimal.
 pub(super) fn to_decimal(format: FloatFormat, bits: u128) -> Option<String> {
     match (Narrow::of(format), format) {
         (Some(narrow), _) => {
@@ -52,7 +52,7 @@ pub(super) fn to_decimal(format: FloatFormat, bits: u128) -> Option<String> {
 }
 
 fn six_digits(value: impl Float) -> String {
-    // To `rustc_apfloat`, no padding asks for an exponent, and `#` keeps trailing zeros.
+    // In `rustc_apfloat`, zero padding selects scientific notation, and `#` keeps trailing zeros.
     format!("{value:#padding$.6}", padding = 0)
 }
 
@@ -66,7 +66,7 @@ fn wide_to_decimal<F: Float>(format: FloatFormat, bits: u128) -> Option<String> 
     Some(value.to_string()).filter(|long| long.contains('.') && reads_back(long))
 }
 
-/// A format whose every value is an `f64`, and that Rust has no type for.
+/// A float format that Rust has no type for, and whose values all fit exactly in an `f64`.
 struct Narrow {
     width: u32,
     fraction_bits: u32,
@@ -143,7 +143,8 @@ impl Narrow {
     }
 
     fn encode(&self, value: f64) -> u32 {
-        // Magnitudes grow with their bits, so search for the first that `value` does not round past.
+        // Magnitudes grow with their bit patterns, so binary search for the pattern that `value`
+        // rounds to.
         let (mut low, mut high) = (0, self.largest() + 1);
         while low < high {
             let bits = low.midpoint(high);

@@ -48,8 +48,8 @@ pub(super) fn is_keyword(bytes: &[u8]) -> bool {
         && bytes.iter().all(|&byte| continues_keyword(byte))
 }
 
-// What follows tests the eight bytes of a little-endian word at once. Tokens vary in length, so a
-// loop over their bytes costs a mispredicted branch each.
+// The functions below test the eight bytes of a little-endian word at once. Tokens vary in length,
+// so a loop over their bytes would cost one mispredicted branch per token.
 
 const ONES: u64 = u64::from_ne_bytes([1; 8]);
 const TOPS: u64 = ONES << 7;
@@ -61,7 +61,8 @@ pub(super) fn bytes_in(word: u64, first: u8, last: u8) -> u64 {
     at_least(first) & !at_least(last + 1) & !word & TOPS
 }
 
-/// A word whose lowest set bit is the top of the first byte of `word` that is `byte`.
+/// Returns a word whose lowest set bit is the top bit of the first byte of `word` that equals
+/// `byte`.
 #[inline]
 pub(super) fn find_byte(word: u64, byte: u8) -> u64 {
     let difference = word ^ (ONES * u64::from(byte));

@@ -1,12 +1,12 @@
-//! A bounded cache by short keys, for the templates of the parser and the printer.
+//! A bounded cache with short keys, for the templates of the parser and the printer.
 
 use hashbrown::HashTable;
 
-/// The most words in a key.
+/// The maximum number of words in a key.
 const LONGEST_KEY: usize = 20;
-/// A cache this full starts again.
+/// The cache is cleared when it reaches this many entries.
 const MOST_ENTRIES: usize = 4096;
-const SIGHTINGS: usize = 1024;
+const RECENT_MISSES: usize = 1024;
 
 /// A sequence of words, hashed as it grows.
 #[derive(Default)]
@@ -17,14 +17,14 @@ pub(super) struct Key {
 }
 
 impl Key {
-    /// Starts a key for an operation under `default_dialect`, which goes by its address.
+    /// Starts a key for an operation under `default_dialect`, which is identified by its address.
     #[inline]
     pub(super) fn start(&mut self, default_dialect: &'static str) {
         let word = default_dialect.as_ptr().addr() as u64 ^ (default_dialect.len() as u64) << 56;
         (self.words[0], self.len, self.hash) = (word, 1, default_dialect.len() as u64);
     }
 
-    /// Gives nothing if the key is full.
+    /// Appends `word`. Returns `None` if the key is full.
     #[inline]
     pub(super) fn push(&mut self, word: u64) -> Option<()> {
         *self.words.get_mut(self.len)? = word;
@@ -43,12 +43,12 @@ impl Key {
 pub(super) struct Memo<T> {
     entries: HashTable<(u64, Box<[u64]>, T)>,
     /// The hashes of recent misses.
-    sightings: Vec<u64>,
+    recent_misses: Vec<u64>,
 }
 
 impl<T> Default for Memo<T> {
     fn default() -> Memo<T> {
-        Memo { entries: HashTable::new(), sightings: Vec::new() }
+        Memo { entries: HashTable::new(), recent_misses: Vec::new() }
     }
 }
 
@@ -58,10 +58,12 @@ impl<T> Memo<T> {
         self.entries.find(key.hash, |entry| key.is(&entry.1)).map(|entry| &entry.2)
     }
 
-    /// Notes a miss, and says whether `key` has missed before. What comes once is not worth keeping.
+    /// Records a miss, and returns whether `key` has missed before. A key seen once is not worth
+    /// caching.
     pub(super) fn recurs(&mut self, key: &Key) -> bool {
-        self.sightings.resize(SIGHTINGS, 0);
-        std::mem::replace(&mut self.sightings[key.hash as usize % SIGHTINGS], key.hash) == key.hash
+        self.recent_misses.resize(RECENT_MISSES, 0);
+        std::mem::replace(&mut self.recent_misses[key.hash as usize % RECENT_MISSES], key.hash)
+            == key.hash
     }
 
     pub(super) fn insert(&mut self, key: &Key, value: T) {
@@ -73,7 +75,7 @@ impl<T> Memo<T> {
     }
 }
 
-/// Whether no two of a few `items` are equal.
+/// Whether all `items` are different. Takes quadratic time, so it is for short lists.
 pub(super) fn are_distinct<T: PartialEq>(items: &[T]) -> bool {
     items.iter().enumerate().all(|(index, item)| !items[..index].contains(item))
 }

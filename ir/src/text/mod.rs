@@ -10,8 +10,8 @@
 //!
 //! # Assembly formats
 //!
-//! [`OpDef::format`](crate::OpDef::format) gives an operation its custom form with one string,
-//! which drives both parser and printer. The language and its spacing are MLIR's.
+//! [`OpDef::format`](crate::OpDef::format) defines an operation's custom form with one string,
+//! which drives both the parser and the printer. The format language and its spacing are MLIR's.
 //!
 //! | Element | Stands for |
 //! |---|---|
@@ -22,17 +22,17 @@
 //! | `functional-type(x, y)` | `(types of x) -> types of y`. |
 //! | `symbol($name)` | A string property, as `@name`. |
 //! | `quoted($name)` | An enumeration, as `"keyword"`. |
-//! | `mixed($values, $numbers)` | `[%i, 4]`: operands among the numbers of an `array<i64>`, where [`DYNAMIC`] stands for them. |
-//! | `custom<Name>(x, ...)` | What a [`Directive`] reads and writes. |
+//! | `mixed($values, $numbers)` | `[%i, 4]`: operands mixed with the numbers of an `array<i64>`, in which [`DYNAMIC`] marks each operand. |
+//! | `custom<Name>(x, ...)` | The handwritten syntax of a [`Directive`]. |
 //! | `attr-dict` | `{...}`: other attributes, and properties that the format does not name. |
 //! | `attr-dict-with-keyword` | The same, after `attributes`. |
-//! | `( ... $name^ ... )?` | What is written only if `$name` is there and not at its default. |
-//! | `( ... ) : ( ... )?` | The same, with what is written otherwise. |
-//! | ``oilist(`a` $a \| `b` $b)`` | Optional clauses, which are read in any order and written in this one. |
+//! | `( ... $name^ ... )?` | An optional group, printed only if `$name` is present and not at its default. |
+//! | `( ... ) : ( ... )?` | The same, with an alternative that is printed otherwise. |
+//! | ``oilist(`a` $a \| `b` $b)`` | Optional clauses, parsed in any order and printed in the listed order. |
 //!
-//! Types that are not written follow from the [`TypeRule`](crate::definition::TypeRule)s. A
-//! format that contradicts its definition panics at first use, and says why. For syntax that a
-//! format cannot express, see [`OpSyntax::Hooks`].
+//! Types that a format omits are inferred from the [`TypeRule`](crate::definition::TypeRule)s. A
+//! format that contradicts its definition panics at first use, with an explanation. For syntax that
+//! a format cannot express, see [`OpSyntax::Hooks`].
 
 mod decode;
 mod directive;
@@ -58,22 +58,22 @@ pub use print::{
 
 use crate::{Module, Op};
 
-/// Reads what follows an operation's name.
+/// A hook that parses the text after an operation's name.
 pub type ParseOpFn = fn(&mut OpParser<'_>, &mut OpDraft) -> Parsed<()>;
-/// Writes what follows an operation's name, with the space before it.
+/// A hook that prints the text after an operation's name, including the leading space.
 pub type PrintOpFn = fn(&mut OpPrinter<'_>, &Module, Op);
 
-/// How an operation is written, besides its generic form.
+/// The custom syntax of an operation. Every operation also has the generic form.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum OpSyntax {
-    /// The generic form alone.
+    /// No custom syntax: only the generic form.
     Generic,
     /// An assembly format, which drives both parser and printer.
     Format(&'static str),
-    /// Two functions written by hand.
+    /// Handwritten parse and print hooks.
     ///
-    /// They run for every operation, unless its dialect has
+    /// The hooks run for every operation, unless its dialect sets
     /// [`cacheable_syntax`](crate::Dialect::cacheable_syntax).
     ///
     /// ```

@@ -1,19 +1,20 @@
-//! Remembering which types and properties were found to suit which kind of operation.
+//! A cache of the combinations of operation name, types and properties that have passed
+//! verification.
 
 use crate::{Attr, Module, Op};
 
 const KEPT: usize = 512;
-/// A form has room for this many types and properties, of this many bits each.
+/// A form holds at most `MOST_PARTS` types and properties, of `PART_BITS` bits each.
 const MOST_PARTS: usize = 6;
 const PART_BITS: u32 = 17;
 const NAME_BITS: u32 = 14;
 
-/// An operation's name, its numbers of operands and results, and its types and properties.
+/// The cache key: an operation's name, operand and result counts, types and properties, packed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Form(u128);
 
 impl Form {
-    /// The form of `op`, unless that is too large to pack.
+    /// The form of `op`, or `None` if it is too large to pack.
     #[inline(always)]
     pub(super) fn of(module: &Module, op: Op) -> Option<Form> {
         let (name, operands) = (module.op_name(op).index(), module.operand_types(op));
@@ -22,7 +23,7 @@ impl Form {
         {
             return None;
         }
-        // The leading bit tells how many parts follow.
+        // The position of the leading 1 bit encodes how many parts follow.
         let mut packed =
             (((1 << NAME_BITS | name) << 3 | operands.len()) << 3 | results.len()) as u128;
         let mut all_bits = 0;
@@ -45,17 +46,17 @@ impl Form {
     }
 }
 
-/// What is known of an operation by its form.
+/// What the cache knows about operations of one form.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Known {
     Nothing,
-    /// Its types and properties suit it.
+    /// The types and properties satisfy the definition.
     SoundForm,
-    /// That, and its definition asks for nothing else.
+    /// The types and properties satisfy the definition, which has no other requirements.
     Everything,
 }
 
-/// The forms that were found sound lately.
+/// A direct-mapped cache of recently verified forms.
 pub(super) struct SoundForms(Box<[(Form, Known); KEPT]>);
 
 impl SoundForms {

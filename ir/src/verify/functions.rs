@@ -7,7 +7,7 @@ use crate::{Diagnostic, Module, Op, Traits, Type, TypeKind};
 pub(super) fn check_signature(module: &Module, op: Op) -> Verdict {
     let Some((inputs, results)) = module.signature_of(op) else { return Ok(()) };
     for &ty in results {
-        if let Some(why) = objection(module, ty) {
+        if let Some(why) = why_not_returnable(module, ty) {
             return Err(
                 module.op_error(op, format!("cannot return {}: {why}", module.show_type(ty)))
             );
@@ -18,7 +18,7 @@ pub(super) fn check_signature(module: &Module, op: Op) -> Verdict {
             let taken: Vec<_> =
                 module.argument_types(entry).map(|ty| module.show_type(ty)).collect();
             let message = format!(
-                "has an entry block that takes ({}), which is not its signature",
+                "has an entry block that takes ({}), which does not match its signature",
                 taken.join(", ")
             );
             Err(module.op_error(op, message))
@@ -27,9 +27,11 @@ pub(super) fn check_signature(module: &Module, op: Op) -> Verdict {
     }
 }
 
-fn objection(module: &Module, ty: Type) -> Option<&'static str> {
+fn why_not_returnable(module: &Module, ty: Type) -> Option<&'static str> {
     match module.type_kind(ty) {
-        TypeKind::Tuple(members) => members.iter().find_map(|&member| objection(module, member)),
+        TypeKind::Tuple(members) => {
+            members.iter().find_map(|&member| why_not_returnable(module, member))
+        }
         kind => match module.type_interface::<ResultRule>(ty) {
             Some(rule) => (rule.objection)(module, ty),
             #[expect(deprecated)]

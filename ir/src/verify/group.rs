@@ -7,7 +7,7 @@ use super::{Verdict, Verifier, symbols};
 use crate::groups::OtherGroups;
 use crate::{Block, Diagnostic, InsertPoint, Module, Name, Op, OpParts, SymbolTables, Traits};
 
-/// A group that is valid, apart from the definitions and uses of symbols.
+/// A group that is valid, except that its symbol definitions and uses have not been checked.
 #[derive(Debug)]
 pub struct VerifiedGroup {
     symbol_tables: Vec<Op>,
@@ -15,7 +15,7 @@ pub struct VerifiedGroup {
 }
 
 impl VerifiedGroup {
-    /// Checks all of `group` that does not depend on symbols.
+    /// Runs all checks on `group` that do not depend on symbols.
     pub fn new(group: &Module) -> Result<VerifiedGroup, Diagnostic> {
         let mut verifier = Verifier::new(group, Vec::new());
         verifier.check_op(group.root())?;
@@ -29,13 +29,13 @@ impl VerifiedGroup {
         self.symbol_users.retain(|&op| group.is_live(op));
     }
 
-    /// The symbol tables of `group`, if none has a symbol twice.
+    /// Builds the symbol tables of `group`. Fails if a table defines a symbol twice.
     pub fn tables(&self, group: &Module) -> Result<SymbolTables, Diagnostic> {
         symbols::tables(group, &self.symbol_tables)
     }
 
-    /// Checks each use of a symbol, with stand-ins for those that other groups define. If there
-    /// are `postponed` uses, one that would have to wait for another group may join them instead.
+    /// Checks each use of a symbol, using stand-ins for the symbols of other groups. If `postponed`
+    /// is given, a use that would have to wait for another group may be added to it instead.
     pub fn check_uses(
         &self,
         group: &mut Module,
@@ -84,16 +84,16 @@ fn can_be_checked_apart(group: &Module, user: Op) -> bool {
         && group.symbol_name(user).is_none()
 }
 
-/// Copies of operations whose uses of symbols are yet to be checked, so that their group need not
-/// be kept until then.
+/// Copies of operations whose symbol uses have yet to be checked. The copies allow their group to
+/// be freed in the meantime.
 #[derive(Debug, Default)]
 pub struct PostponedUses {
-    /// A module of the copies, with a block whose arguments are their operands.
+    /// A module that holds the copies, and a block whose arguments serve as their operands.
     copies: Option<Box<(Module, Block)>>,
 }
 
 impl PostponedUses {
-    /// Whether there are none.
+    /// Whether no use has been postponed.
     pub fn is_empty(&self) -> bool {
         self.copies.is_none()
     }
@@ -115,7 +115,7 @@ impl PostponedUses {
         module.create_op(&parts, Some(InsertPoint::End(module.body())));
     }
 
-    /// Checks them against `all_groups`, their own included.
+    /// Checks the postponed uses against `all_groups`, which must include the group they came from.
     pub fn check(self, all_groups: Box<dyn OtherGroups>) -> Verdict {
         let Some((mut module, _)) = self.copies.map(|copies| *copies) else { return Ok(()) };
         module.enter_groups(all_groups);

@@ -1,5 +1,5 @@
-//! The verifier: one walk that checks each operation against its definition, each block's ending
-//! and each use against dominance, and then a look at symbols.
+//! The verifier. One walk checks each operation against its definition, each block's terminator and
+//! each use's dominance. A second step checks symbols.
 //!
 //! Large modules are walked on several threads. The error reported is always the first in the text.
 
@@ -17,14 +17,14 @@ pub(crate) use shape::fits_definition;
 
 use crate::{Block, Diagnostic, LEAST_OPS_FOR_THREADS, Module, Op, Region, Traits};
 
-/// How deep regions may nest, since passes and the printer recurse into them.
+/// The maximum nesting depth of regions. Passes and the printer recurse into them.
 const DEEPEST: usize = 2048;
 /// A region with fewer blocks is not worth dividing among threads.
 const LEAST_BLOCKS_FOR_THREADS: usize = 4096;
 
 type Verdict = Result<(), Diagnostic>;
 
-/// Checks that `module` is valid, and reports its first fault.
+/// Checks that `module` is valid, and returns the first error if it is not.
 pub fn verify(module: &Module) -> Result<(), Diagnostic> {
     let mut verifier = Verifier::new(module, Vec::new());
     verifier.check_op(module.root())?;
@@ -125,7 +125,7 @@ impl<'a> Verifier<'a> {
         Ok(())
     }
 
-    /// Checks `items` on several threads. None may need to know that another is finished.
+    /// Checks `items` on several threads. No item's check may depend on the check of another.
     fn fork<T: Copy + Sync>(
         &mut self,
         items: &[T],

@@ -12,9 +12,10 @@ pub(super) struct Scope {
     region: Region,
     /// The block that the walk is in.
     block: Block,
-    /// Nothing for a region of one block.
+    /// `None` for a region with one block.
     dominators: Option<Arc<Dominators>>,
-    /// Blocks that were walked and dominate `block`: their subtrees, and what was defined before each.
+    /// The visited blocks that dominate `block`. Each has its range in the dominator tree, and the
+    /// state of `Defined` before it was entered.
     chain: Vec<(Range<u32>, Earlier)>,
     pub(super) is_graph: bool,
     pub(super) is_isolated: bool,
@@ -35,7 +36,7 @@ impl Scope {
         }
     }
 
-    /// Moves on to `block`. What the blocks that do not dominate it have defined is forgotten.
+    /// Moves on to `block`, forgetting the values defined in blocks that do not dominate it.
     #[inline]
     pub(super) fn enter(&mut self, block: Block, defined: &mut Defined) {
         self.block = block;
@@ -54,26 +55,27 @@ impl Scope {
     }
 }
 
-/// A state of [`Defined`] to go back to.
+/// A saved state of [`Defined`], which can be restored.
 #[derive(Clone, Copy)]
 pub(super) struct Earlier {
     len: usize,
     are_some_hidden: bool,
 }
 
-/// The values defined so far in the blocks that the walk is in, and in walked blocks that dominate
-/// those. Most operands are among them, and need no other check.
+/// The values defined so far in the blocks being walked, and in visited blocks that dominate them.
+/// Most operands are in this set, and need no further check.
 pub(super) struct Defined {
-    bits: Vec<u64>,
+    is_defined: Vec<bool>,
     in_order: Vec<Value>,
-    /// Whether some lie outside an isolated region that the walk is in.
+    /// Whether some of the values are hidden, because the walk has since entered an isolated
+    /// region.
     are_some_hidden: bool,
 }
 
 impl Defined {
     pub(super) fn new(module: &Module) -> Defined {
         Defined {
-            bits: vec![0; module.value_bound().div_ceil(64)],
+            is_defined: vec![false; module.value_bound()],
             in_order: Vec::new(),
             are_some_hidden: false,
         }
@@ -81,13 +83,13 @@ impl Defined {
 
     #[inline]
     pub(super) fn add(&mut self, value: Value) {
-        self.bits[value.index() / 64] |= 1 << (value.index() % 64);
+        self.is_defined[value.index()] = true;
         self.in_order.push(value);
     }
 
     #[inline]
     fn contains(&self, value: Value) -> bool {
-        self.bits[value.index() / 64] >> (value.index() % 64) & 1 == 1
+        self.is_defined[value.index()]
     }
 
     #[inline]
@@ -104,9 +106,8 @@ impl Defined {
 
     #[inline]
     pub(super) fn leave(&mut self, Earlier { len, are_some_hidden }: Earlier) {
-        for value in self.in_order.drain(len..) {
-            self.bits[value.index() / 64] &= !(1 << (value.index() % 64));
-        }
+        self.in_order[len..].iter().for_each(|value| self.is_defined[value.index()] = false);
+        self.in_order.truncate(len);
         self.are_some_hidden = are_some_hidden;
     }
 }
@@ -170,7 +171,7 @@ impl Verifier<'_> {
         match outward.find(|scope| Some(scope.region) == region || scope.is_isolated) {
             Some(scope) if Some(scope.region) == region => Ok(scope),
             _ => Err(module
-                .op_error(user, "uses a value defined outside the regions that it can see")
+                .op_error(user, "uses a value defined outside the regions visible to it")
                 .note_at(module.value_location(value), "the value is defined here")),
         }
     }

@@ -6,7 +6,8 @@ use crate::definition::{
 };
 use crate::{Diagnostic, Module, Op, OpDef, Traits, Type};
 
-/// A definition's own checks run last, and may rely on all that its table states.
+/// Checks `op` against `definition`. The definition's `verify` hook runs after the checks of its
+/// declared constraints, and may rely on them.
 #[inline]
 pub(super) fn check(module: &Module, op: Op, definition: &OpDef, has_sound_form: bool) -> Verdict {
     let successors = module.successors(op);
@@ -48,7 +49,7 @@ pub(super) fn check(module: &Module, op: Op, definition: &OpDef, has_sound_form:
     (0..successors.len()).try_for_each(|index| check_successor_operands(module, op, index))
 }
 
-/// Whether an operation without successors or regions is valid once its types and properties are.
+/// Whether checking types and properties is enough for an operation without successors or regions.
 pub(super) fn asks_only_for_form(definition: &OpDef) -> bool {
     let OpDef {
         verify, verify_regions, verify_symbols, parents, successors, regions, traits, ..
@@ -58,13 +59,14 @@ pub(super) fn asks_only_for_form(definition: &OpDef) -> bool {
     !has_checks && !has_structure && Traits::COMMUTATIVE.contains(*traits)
 }
 
-/// Whether a registered `op` is all that its custom syntax assumes, wherever it stands.
+/// Whether `op` is registered and meets the assumptions of its custom syntax, regardless of where
+/// it is placed.
 pub(crate) fn fits_definition(module: &Module, op: Op) -> bool {
     let definition = module.definition(op);
     let Some(layout) = module.op_layout(module.op_name(op)) else { return false };
     let is_misplaced =
         || !definition.parents.is_empty() && check_parent(module, op, definition.parents).is_err();
-    // The verifier works from the outside in, so a definition's own check may rely on the parent.
+    // The verifier works from the outside in, so a `verify` hook may assume a valid parent.
     let passes = |check: fn(&Module, Op) -> Verdict| {
         module.parent_op(op).is_none_or(|parent| has_sound_properties(module, parent))
             && check(module, op).is_ok()

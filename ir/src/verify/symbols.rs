@@ -25,7 +25,7 @@ pub(super) fn check_definition(module: &Module, op: Op) -> Verdict {
     Err(module.op_error(op, "defines a symbol, so its parent must be a symbol table"))
 }
 
-/// The tables of `table_ops`, if none has a symbol twice.
+/// Builds the symbol tables of `table_ops`. Fails if a table defines a symbol twice.
 pub(super) fn tables(module: &Module, table_ops: &[Op]) -> Result<SymbolTables, Diagnostic> {
     let tables = SymbolTables::of(module, table_ops.iter().copied());
     for &table in table_ops {

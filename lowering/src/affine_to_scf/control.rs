@@ -1,4 +1,5 @@
-//! The operations with regions. Each hands its blocks to its counterpart in `scf`.
+//! Lowers the `affine` operations that have regions, by moving their blocks into the `scf`
+//! equivalent.
 
 use pebble_conversion::{Mismatch, Pattern, Rewriter, TypeList, ValueList};
 use pebble_dialects::affine::{For, If, Parallel, Reduction};
@@ -9,8 +10,8 @@ use pebble_ir::{BlockPoint, Op, OpKind, OpState, Value};
 use super::expand::{Expansion, GENERATED, index};
 use crate::scf_to_cf::{locate_at_terminator, take_terminator};
 
-/// Makes `state`, with the results and the blocks of `op`, in place of that. `finish` builds a
-/// terminator in place of each `affine.yield`.
+/// Replaces `op` with the op that `state` describes, which takes over its result types and blocks.
+/// `finish` builds the terminator that replaces each `affine.yield`.
 fn replace(
     rw: &mut Rewriter<'_>,
     op: Op,
@@ -93,7 +94,8 @@ pub(super) fn if_else() -> Pattern {
 
 type Join = fn(Value, Value) -> OpState;
 
-/// The reductions that `arith` has an operation for, at the types that they take.
+/// The reduction kinds that `arith` has an operation for, with the name and builder of that
+/// operation.
 const JOINS: [(Reduction, &str, Join); 8] = [
     (Reduction::AddF, arith::AddF::NAME, arith::AddF::new),
     (Reduction::MulF, arith::MulF::NAME, arith::MulF::new),
@@ -110,7 +112,7 @@ pub(super) fn parallel() -> Pattern {
         let [lower, upper] = op.bounds(rw).map(|bound| Expansion::new(&bound.map, &bound.operands));
         let (mut firsts, mut bounds, steps) = (ValueList::new(), ValueList::new(), op.steps(rw));
         if steps.is_empty() || steps.iter().any(|&step| step <= 0) {
-            return Err("'scf.parallel' needs at least one counter, and positive steps".into());
+            return Err("'scf.parallel' needs at least one induction variable, and positive steps".into());
         }
         for [from, to] in op.groups(rw) {
             firsts.push(lower.combined(rw, from, MaxSI::new)?);
@@ -151,7 +153,7 @@ pub(super) fn parallel() -> Pattern {
     )
 }
 
-/// The value that each result of `op` starts as, and what joins another to it.
+/// Returns the initial value and the combining operation for each result of `op`.
 fn reductions(rw: &mut Rewriter<'_>, op: Parallel) -> Result<(ValueList, Vec<Join>), Mismatch> {
     let (mut inits, mut joins) = (ValueList::new(), Vec::new());
     let types: TypeList = rw.result_types(op).collect();

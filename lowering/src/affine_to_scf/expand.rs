@@ -1,4 +1,4 @@
-//! Computing affine expressions with `arith`.
+//! Expands affine expressions into `arith` operations.
 
 use std::slice::SliceIndex;
 
@@ -23,7 +23,7 @@ pub(super) const GENERATED: [&str; 10] = [
     MaxSI::NAME,
 ];
 
-/// A map and its operands, apart from the module that is about to change.
+/// An owned copy of a map and its operands, so that the module can be changed while it is used.
 pub(super) struct Expansion {
     map: AffineMap,
     operands: ValueList,
@@ -38,7 +38,8 @@ impl Expansion {
         self.map.results().iter().map(|expr| self.value(rw, expr)).collect()
     }
 
-    /// Joins the results in `range`, of which there is at least one, from left to right.
+    /// Combines the map results in `range` with `join`, from left to right. `range` must not be
+    /// empty.
     pub(super) fn combined(
         &self,
         rw: &mut Rewriter<'_>,

@@ -1,4 +1,4 @@
-//! Lowers `affine` to `scf`, `memref` and `arith`, operation for operation as MLIR does.
+//! Lowers `affine` to `scf`, `memref` and `arith`, producing the same operations as MLIR.
 
 mod control;
 mod expand;
@@ -20,7 +20,7 @@ pub(crate) const PASSES: &[PassDef] =
         partial(target, &[setup.registry.find_patterns("affine-to-scf")?], options, setup)
     })];
 
-/// The patterns that lower `affine`. They keep types as they are.
+/// The patterns that lower `affine`. They do not change types.
 pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
     crate::function_scoped([
         apply(),

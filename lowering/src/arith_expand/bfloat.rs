@@ -1,4 +1,5 @@
-//! The conversions between `f32` and `bf16`, which is its top half, on the bits.
+//! Expands the conversions between `f32` and `bf16` into integer operations. A `bf16` is the upper
+//! half of an `f32`.
 
 use pebble_conversion::{Mismatch, Pattern, Rewriter};
 use pebble_dialects::arith::{
@@ -32,7 +33,8 @@ pub(super) fn converts(module: &Module, op: Op) -> bool {
     matches!(lanes, [Type::BF16, Type::F32] | [Type::F32, Type::BF16])
 }
 
-/// The operand of `op` and the type of its result, and `i16` and `i32` in that shape.
+/// Returns the operand and the result type of `op`, and the `i16` and `i32` types of the same
+/// shape.
 fn parts(rw: &Rewriter<'_>, op: Op) -> Result<(Value, Type, [Type; 2]), Mismatch> {
     if !converts(rw, op) {
         return Err("it is not between bf16 and f32".into());
@@ -51,8 +53,9 @@ fn extend(rw: &mut Rewriter<'_>, op: Op) -> Result<Value, Mismatch> {
     Ok(rw.value(Bitcast::new(high).result(ty)))
 }
 
-/// Adds just under half a unit in the last place, or just half if that place is odd, and cuts off
-/// the rest. A carry into the exponent is right too, up to infinity.
+/// Rounds to nearest, ties to even: adds just under half a unit in the last place (exactly half if
+/// the last bit is odd) and truncates. A carry into the exponent is correct too, including one that
+/// produces infinity.
 fn round(rw: &mut Rewriter<'_>, op: Op) -> Result<Value, Mismatch> {
     let (input, ty, [narrow, wide]) = parts(rw, op)?;
     if TruncF::assume(op).rounding_mode(rw).is_some_and(|it| it != RoundingMode::ToNearestEven) {

@@ -1,4 +1,5 @@
-//! Writes `arith` operations in simpler ones, with MLIR's operations in MLIR's order.
+//! Expands `arith` operations into simpler ones, producing the same operations in the same order as
+//! MLIR.
 
 mod bfloat;
 
@@ -24,13 +25,13 @@ const SMALL_FLOATS: [(&str, &str); 2] = [
 
 pub(crate) const PASSES: &[PassDef] = &[PassDef::new(
     "arith-expand",
-    "Write rounding divisions, minima and maxima in simpler arith",
+    "Expand rounding divisions, minima and maxima into simpler arith ops",
     pass,
 )
 .options(&[BF16, SMALL_FLOATS[0], SMALL_FLOATS[1]])];
 
 /// The patterns for the rounding divisions, the minima and maxima, and the conversions between
-/// `bf16` and `f32`. They keep types as they are.
+/// `bf16` and `f32`. They do not change types.
 pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
     crate::function_scoped(always_expanded().into_iter().chain(bfloat::patterns()))
 }
@@ -75,7 +76,7 @@ fn pass(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
     )
 }
 
-/// A pattern that replaces a `K` with what `expand` makes of it, and is named after it.
+/// Creates a pattern, named after `K`, that replaces a `K` with the value that `expand` builds.
 fn expansion<K: OpKind>(
     expand: impl Fn(&mut Rewriter<'_>, Op) -> Result<Value, Mismatch> + Send + Sync + 'static,
 ) -> Pattern {
@@ -86,7 +87,7 @@ fn expansion<K: OpKind>(
     })
 }
 
-/// Refuses if no constant of type `ty` can be written.
+/// Fails if a constant of type `ty` cannot be created.
 fn require_constants(rw: &Rewriter<'_>, ty: Type) -> Result<(), Mismatch> {
     let lane = rw.element_type(ty);
     let is_sized = lane == ty || rw.shape(ty).is_some_and(|it| !it.contains(&Dimension::Dynamic));
@@ -119,7 +120,8 @@ fn extremum<K: OpKind>(first_wins: CmpIPredicate) -> Pattern {
     .generates([CmpI::NAME, Select::NAME])
 }
 
-/// `a` if it wins or the two are unordered, but `b` if that loses or `tested` is NaN.
+/// Selects `b` if `tested` is NaN. Otherwise selects `a` if the unordered predicate `first_wins`
+/// holds, and `b` if it does not.
 fn choose_float(
     rw: &mut Rewriter<'_>,
     (a, b): (Value, Value),
@@ -140,8 +142,9 @@ fn dropping_nan<K: OpKind>(first_wins: CmpFPredicate) -> Pattern {
     .generates([CmpF::NAME, Select::NAME])
 }
 
-/// MLIR gives the second of two zeros, whatever their signs. So unless the operation has `nsz`,
-/// the bits of two equal operands are combined by `merge`, which gets the sign right.
+/// Expands a minimum or maximum that propagates NaN. MLIR's expansion returns the second of two
+/// zeros, whatever their signs. So unless the operation has `nsz`, this combines the bits of equal
+/// operands with `merge`, which gives the correct sign.
 fn keeping_nan<K: OpKind>(
     first_wins: CmpFPredicate,
     merge: fn(Value, Value) -> OpState,

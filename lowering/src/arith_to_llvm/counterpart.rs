@@ -6,7 +6,7 @@ use pebble_ir::{Attr, Context, Module, Op, OpDef, OpKind, OpParts};
 
 use super::arithmetic_type;
 
-/// No counterpart has more.
+/// The maximum number of properties of any `llvm` counterpart.
 const MOST_PROPERTIES: usize = 2;
 
 /// Pairs operations of a dialect with those of `llvm`.
@@ -43,25 +43,27 @@ pub(crate) fn patterns(table: Table, types: &TypeConverter) -> Vec<Pattern> {
     table.iter().map(pattern).collect()
 }
 
-/// An `llvm` operation, and how to fill it in. Names are looked up once, when this is made.
+/// An `llvm` operation, and how to fill in its properties. Property names are resolved once, on
+/// construction.
 struct Counterpart {
     definition: &'static OpDef,
-    /// What becomes of each property of the original, by its slot.
+    /// How each property of the original op is translated, indexed by its slot.
     properties: Vec<Carry>,
-    /// MLIR drops the other attributes of a comparison.
+    /// Whether discardable attributes are copied. MLIR drops those of a comparison.
     keeps_attributes: bool,
 }
 
-/// What becomes of a property. A number is its slot in the counterpart.
+/// How a property is translated. The number is its slot in the counterpart.
 #[derive(Clone, Copy)]
 enum Carry {
-    /// Both dialects store it alike.
+    /// Both dialects use the same attribute.
     Unchanged(usize),
     Overflow(usize),
     FastMath(usize),
-    /// LLVM's float casts have no flags, and MLIR leaves those of `arith` on them.
+    /// The `llvm` float casts have no flags property, so MLIR leaves the `arith` flags on them as
+    /// an attribute.
     FastMathAsAttribute,
-    /// LLVM rounds to nearest, ties to even.
+    /// The rounding mode is dropped. It must be to nearest, ties to even, as in LLVM.
     Rounding,
 }
 
@@ -106,7 +108,7 @@ impl Counterpart {
                 Carry::Rounding => {}
             }
         }
-        // Nothing is left to infer, and most of a program comes this way, so this skips `OpState`.
+        // This is a hot path and nothing needs to be inferred, so it bypasses `OpState`.
         let parts = OpParts {
             operands: operands.all(),
             result_types: &[result],

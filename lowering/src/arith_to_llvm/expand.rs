@@ -1,6 +1,7 @@
-//! Operations that LLVM lacks, written in simpler `arith`.
+//! Expands the operations that LLVM lacks into simpler `arith` operations.
 //!
-//! The divisions make their operations in MLIR's order, so that the output is the same.
+//! The divisions create their operations in the same order as MLIR, so that the output is
+//! identical.
 
 use pebble_conversion::{Pattern, Rewriter, TypeConverter};
 use pebble_dialects::arith::CmpIPredicate::{Eq, Ne, Slt};
@@ -60,7 +61,7 @@ fn division<K: OpKind>(
     Pattern::new(name, move |op: K, rw: &mut Rewriter<'_>| {
         let (a, b) = (rw.operand(op, 0), rw.operand(op, 1));
         let ty = rw.type_of(a);
-        // Giving up before the first edit spares a rollback, which may not be allowed.
+        // Failing before the first edit avoids a rollback, which may be disabled.
         if rw.element_type(ty) != ty
             && types.convert_one(rw, ty).is_none_or(|ty| rw.shape(ty).is_none())
         {
@@ -119,14 +120,16 @@ pub(crate) fn ceil_div_unsigned(rw: &mut Builder<'_>, a: Value, b: Value, ty: Ty
     rw.value(Select::new(is_zero, zero, above))
 }
 
-/// The rounding mode of `op`, if it is an `arith.truncf` that `llvm.fptrunc` cannot stand for.
+/// The rounding mode of `op`, if it is an `arith.truncf` that rounds differently from
+/// `llvm.fptrunc`.
 pub(super) fn directed_rounding(module: &Module, op: Op) -> Option<RoundingMode> {
     let mode = module.cast::<TruncF>(op)?.rounding_mode(module)?;
     (mode != RoundingMode::ToNearestEven).then_some(mode)
 }
 
-/// Rounds to nearest, then steps to a neighbor if that went the wrong way. The neighbors of a
-/// float are one away from it in its bits. Every comparison with a NaN is false, so a NaN stays.
+/// Rounds to nearest, then moves to the adjacent float if that rounded in the wrong direction. The
+/// bit patterns of adjacent floats differ by 1. Every comparison with a NaN is false, so a NaN is
+/// left unchanged.
 fn round(rw: &mut Builder<'_>, exact: Value, narrow: Type, mode: RoundingMode) -> Value {
     use CmpFPredicate::{Oeq, Ogt, Olt};
     let wide = rw.type_of(exact);

@@ -1,7 +1,8 @@
-//! Lowers `arith` to `llvm`, on scalars and on vectors of one dimension.
+//! Lowers `arith` to `llvm`, for scalars and one-dimensional vectors.
 //!
-//! Most operations have a counterpart that takes the same operands. The rounding divisions and
-//! the directed `arith.truncf` have none: they become simpler `arith`, which is lowered in turn.
+//! Most operations have an `llvm` counterpart with the same operands. The rounding divisions and
+//! `arith.truncf` with a non-default rounding mode do not: they are expanded into simpler `arith`
+//! operations, which are then lowered.
 
 pub(crate) mod counterpart;
 pub(crate) mod expand;
@@ -11,7 +12,7 @@ use pebble_conversion::{Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm;
 use pebble_ir::{Context, Type, TypeKind};
 
-/// The patterns that lower every `arith` operation, with types as `types` converts them.
+/// The patterns that lower every `arith` operation, using `types` to convert types.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     let mut patterns = counterpart::patterns(counterpart::COUNTERPARTS, types);
     patterns.extend(special::patterns(types));
@@ -19,7 +20,8 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     crate::function_scoped(patterns)
 }
 
-/// What `ty` becomes, if LLVM can compute with that as `arith` does with `ty`.
+/// Converts `ty`. Fails unless LLVM's arithmetic on the converted type matches that of `arith` on
+/// `ty`.
 #[inline]
 pub(crate) fn arithmetic_type(rw: &mut Rewriter<'_>, ty: Type) -> Result<Type, Mismatch> {
     let converted = rw.convert_type(ty)?;

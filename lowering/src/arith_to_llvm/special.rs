@@ -47,7 +47,7 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
 /// `llvm.sext` or `llvm.zext`.
 pub(crate) type Extension = fn(Value) -> OpState;
 
-/// The attribute keeps its type: `llvm.mlir.constant(1 : index) : i32`.
+/// Lowers a constant. The attribute keeps its type: `llvm.mlir.constant(1 : index) : i32`.
 fn constant(op: arith::Constant, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let ty = rw.converted_result_type(op)?;
     let state = llvm::Constant::new(op.value(rw)).result(ty).attributes(rw.attributes(op));
@@ -55,7 +55,7 @@ fn constant(op: arith::Constant, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchRes
     Ok(())
 }
 
-/// A value that becomes several is chosen part by part.
+/// Lowers a select. If the value converts to several values, each gets its own `llvm.select`.
 fn select(op: arith::Select, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     arithmetic_type(rw, rw.type_of(op.condition(rw)))?;
     let attributes = rw.attributes(op);
@@ -67,7 +67,8 @@ fn select(op: arith::Select, operands: &Adaptor, rw: &mut Rewriter<'_>) -> Match
     Ok(())
 }
 
-/// A float that LLVM lacks is already an integer, so both sides may have become one type.
+/// Lowers a bitcast. A float type that LLVM lacks converts to an integer, so the operand and the
+/// result may end up with the same type.
 fn bitcast(op: arith::Bitcast, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let (input, ty) = (operands[0], rw.converted_result_type(op)?);
     if rw.type_of(input) == ty {

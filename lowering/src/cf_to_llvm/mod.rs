@@ -1,4 +1,4 @@
-//! Lowering `cf` to `llvm`. A branch converts the arguments of the blocks that it goes to.
+//! Lowers `cf` to `llvm`. The pattern for a branch also converts the arguments of its successors.
 
 mod assert;
 
@@ -37,7 +37,7 @@ const ASSERT: &str = r#"
     }
     ${//|func.func private|llvm.func} @puts(${!llvm.ptr|i8}) -> i32"#;
 
-/// The pattern must leave `@own`, whose module has another function by that name.
+/// The pattern must not apply to `@own`, because the module defines its own `abort`.
 const OWN_ABORT: &str = r#"
     func.func @own(%c: i1) {
       cf.assert %c, "fails"
@@ -83,7 +83,7 @@ fn lower_cond_br(op: cf::CondBr, operands: &Adaptor, rw: &mut Rewriter<'_>) -> M
 
 fn lower_switch(op: cf::Switch, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let (flag, passed) = (operands[0], rw.operand_range(op, 2));
-    // The flag's type loses its sign, and the cases must follow.
+    // The flag converts to a signless type, so the case values must be converted too.
     let ty = rw.type_of(flag);
     let (mut values, mut sizes, mut start) = (Vec::<Attr>::new(), Vec::new(), passed.start);
     for (value, (_, arguments)) in op.cases(rw) {

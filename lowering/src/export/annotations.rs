@@ -1,4 +1,4 @@
-//! What the reader of LLVM IR has kept in [`annotations`], written again.
+//! Writes back the details that the LLVM IR importer preserved in [`annotations`].
 
 use pebble_dialects::llvm::{self, FastMathFlags, Filler, annotations};
 use pebble_ir::definition::Property;
@@ -8,7 +8,8 @@ use super::metadata::{Node, Text};
 use super::writer::{Writer, emit};
 use crate::import::{is_in_name, is_one_attribute};
 
-/// The kinds of memory in `memory(...)`, with their names in the dialect. The first is all the rest.
+/// The location kinds in `memory(...)`, with their names in the dialect. The first is the default
+/// for all memory that no other kind covers.
 pub(crate) const MEMORIES: [(&str, &str); 6] = [
     ("", "other"),
     ("argmem", "argMem"),
@@ -24,7 +25,8 @@ impl<'m> Writer<'m> {
         has_any.then(|| self.m.attr(self.op, name)).flatten()
     }
 
-    /// The current operation's `arg_attrs` or `res_attrs`, or else the `annotation` for them.
+    /// Returns the current operation's `property` (`arg_attrs` or `res_attrs`), or else the
+    /// `annotation` that takes its place.
     pub fn kept_list(&self, property: &str, annotation: &str) -> Option<&'m [Attr]> {
         self.m.as_array(self.m.attr(self.op, property).or(self.annotation(annotation))?)
     }
@@ -36,7 +38,7 @@ impl<'m> Writer<'m> {
         }
     }
 
-    /// Writes the text of one of LLVM's attributes as it is.
+    /// Writes an LLVM attribute that was preserved as text, unchanged.
     pub fn kept_text(&mut self, text: Attr) {
         match self
             .m
@@ -45,11 +47,13 @@ impl<'m> Writer<'m> {
             .filter(|text| is_one_attribute(text))
         {
             Some(text) => emit!(self, " ", &*text),
-            None => self.fail("needs a string that holds one attribute for each of LLVM's own"),
+            None => self.fail(
+                "needs each preserved LLVM attribute to be a string holding exactly one attribute",
+            ),
         }
     }
 
-    /// Writes the effects on memory and the further attributes of the current function or call.
+    /// Writes the memory effects and the preserved attributes of the current function or call.
     pub fn kept_attributes(&mut self) {
         let m = self.m;
         if let Some(effects) = m.attr(self.op, "memory_effects") {
@@ -70,6 +74,9 @@ impl<'m> Writer<'m> {
 
     /// Writes each `!kind !node` of the current operation after `separator`.
     pub fn kept_metadata(&mut self, separator: &'static str) {
+        if self.m.attributes(self.op) == Attr::EMPTY_DICTIONARY {
+            return;
+        }
         for (kind, attr) in self.kinds_of(self.op) {
             let node = self.kept_node(attr);
             emit!(self, separator, " !", kind, " ", node);
@@ -102,7 +109,8 @@ impl<'m> Writer<'m> {
         kinds
     }
 
-    /// It nests no deeper than attributes may.
+    /// Returns the node for the preserved metadata `attr`. The recursion is bounded by the nesting
+    /// limit of attributes.
     fn kept_node(&mut self, attr: Attr) -> Node {
         let entry = |key| self.m.dictionary_entry(attr, key);
         let (identity, operands) = (entry(annotations::IDENTITY), entry(annotations::OPERANDS));

@@ -1,4 +1,4 @@
-//! Inline assembly, and calls of intrinsics that only LLVM knows.
+//! Writes inline assembly and `llvm.call_intrinsic`.
 
 use pebble_dialects::llvm::{
     AsmDialect, CallIntrinsic, InlineAsm, StructType, TailCallKind, annotations,
@@ -38,12 +38,13 @@ impl Writer<'_> {
         self.kept_attributes();
     }
 
-    /// LLVM declares the intrinsic as it reads the call, and adds the types to its name.
+    /// Writes an `llvm.call_intrinsic`. LLVM's parser declares the intrinsic and adds the type
+    /// suffixes to its name.
     pub fn named_intrinsic(&mut self, call: CallIntrinsic) {
         let m = self.m;
         let (name, result) = (call.intrinsic(m), m.result_types(call).next());
         self.check_if_listed(&m.text(name), call.arguments(m));
-        // With a declaration, LLVM also takes a name that it does not know.
+        // LLVM accepts an intrinsic name that it does not know only if it is declared.
         if self.symbols.get(name).is_some() {
             self.declare_intrinsic(&m.text(name), call.arguments(m), None);
         }
@@ -69,7 +70,8 @@ fn element_type(m: &Module, asm: InlineAsm, index: usize) -> Option<Type> {
     m.as_type(entries.iter().find(|entry| m.bytes(entry.0) == b"elementtype")?.1)
 }
 
-/// Checks that the constraints fit the operands and the result. Their letters are for the target to check.
+/// Checks that the constraints match the operands and the result. The constraint letters are
+/// target-specific and are not checked.
 fn check_constraints(m: &Module, asm: InlineAsm) -> Result<(), String> {
     let text = m.text(asm.constraints(m));
     let all = text.split(',').filter(|it| !text.is_empty() && !it.starts_with('~'));
@@ -82,7 +84,7 @@ fn check_constraints(m: &Module, asm: InlineAsm) -> Result<(), String> {
         && (outputs.len() < 2 || fields != Some(Some(outputs.len())))
     {
         return Err(format!(
-            "has {} output constraints, which its result does not fit",
+            "has {} output constraints, which do not match its result type",
             outputs.len()
         ));
     }

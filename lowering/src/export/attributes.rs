@@ -119,7 +119,7 @@ const EXCLUSIVE: [&[&str]; 6] = [
     ],
 ];
 
-/// Whether LLVM accepts `value` for the string attribute `key`. It checks only these.
+/// Whether LLVM accepts `value` for the string attribute `key`. LLVM checks only the keys below.
 fn is_accepted(key: &str, value: &str) -> bool {
     let is_mode =
         |mode| matches!(mode, "" | "dynamic" | "ieee" | "positive-zero" | "preserve-sign");
@@ -146,13 +146,13 @@ fn is_accepted(key: &str, value: &str) -> bool {
         "sign-return-address-key" => matches!(value, "a_key" | "b_key"),
         "patchable-function-entry-section" => !value.is_empty() && !value.contains('\0'),
         "target-features" => value.split(',').all(|it| it.is_empty() || it.starts_with(['+', '-'])),
-        // These name other functions, in ways that Pebble does not follow.
+        // These refer to other functions by name, and Pebble does not track such references.
         "alloc-variant-zeroed" | "modular-format" | "vector-function-abi-variant" => false,
         _ => true,
     }
 }
 
-/// An alignment in bytes, if there is one, after a separator.
+/// A separator and an optional alignment in bytes. Writes nothing if there is no alignment.
 pub(super) struct Alignment(pub &'static str, pub Option<i64>);
 
 impl Piece for Alignment {
@@ -240,10 +240,11 @@ impl Writer<'_> {
         func.passthrough(m).unwrap_or_default().iter().for_each(|&entry| self.passthrough(entry));
     }
 
-    /// Properties and `passthrough` can give the same attribute, so this reads what was `written`.
+    /// Checks that the attributes of `func` are compatible. Both properties and `passthrough` can
+    /// produce an attribute, so this inspects the text that was `written`.
     fn check_combination(&mut self, func: Func, written: &str) {
         let m = self.m;
-        // Every second piece is within quotes, where a keyword is only text.
+        // Every second piece is inside quotes, where a word does not count as a keyword.
         let pieces = written.split('"').zip([false, true].into_iter().cycle());
         let has = |name: &str| {
             pieces.clone().any(|(piece, is_quoted)| match is_quoted {

@@ -10,14 +10,14 @@ use smallvec::SmallVec;
 use super::metadata::Node;
 use super::writer::{Piece, Typed, UNNUMBERED, Writer, emit};
 
-/// One way from a block to another.
+/// A control-flow edge between two blocks.
 ///
-/// A phi has one value for each predecessor. So where a terminator passes arguments to one block more than
-/// once, each later edge goes through a block of its own.
+/// A phi has only one value per predecessor. If a terminator passes arguments to the same block
+/// more than once, each edge after the first is therefore split with a new block.
 #[derive(Clone, Copy)]
 struct Edge {
     from: Block,
-    /// The number of the terminator's successor.
+    /// The index of the successor in the terminator.
     index: usize,
     to: Block,
     is_split: bool,
@@ -30,7 +30,7 @@ impl Piece for Block {
     }
 }
 
-/// The label that the terminator names.
+/// Writes the label that the terminator jumps to.
 impl Piece for Edge {
     fn write(self, w: &mut Writer<'_>) {
         match self.is_split {
@@ -40,7 +40,8 @@ impl Piece for Edge {
     }
 }
 
-/// The edges out of `from` that can be taken: of a switch's cases with one value, only the first.
+/// Returns the edges out of `from` that can be taken. If several cases of a switch have the same
+/// value, only the first is included.
 fn edges(m: &Module, from: Block) -> SmallVec<[Edge; 2]> {
     let all = m.block_successors(from).iter().enumerate();
     let mut edges: SmallVec<[Edge; 2]> =
@@ -60,7 +61,7 @@ fn edges(m: &Module, from: Block) -> SmallVec<[Edge; 2]> {
 }
 
 impl Writer<'_> {
-    /// Numbers the blocks of `body` that can be reached and their values, and gives those blocks.
+    /// Numbers the reachable blocks of `body` and their values, and returns those blocks.
     pub fn number_body(&mut self, body: Region) -> Vec<Block> {
         let m = self.m;
         let mut pending = Vec::from_iter(m.first_block(body));
@@ -87,7 +88,7 @@ impl Writer<'_> {
         blocks
     }
 
-    /// Writes the blocks that [`number_body`](Self::number_body) gave.
+    /// Writes the blocks that [`number_body`](Self::number_body) returned.
     pub fn body(&mut self, blocks: &[Block]) {
         let m = self.m;
         let all = blocks.iter().flat_map(|&block| edges(m, block));
@@ -151,13 +152,14 @@ impl Writer<'_> {
         self.attachments();
         for edge in edges.iter().filter(|edge| edge.is_split) {
             emit!(self, "\n", edge.from, ".", edge.index, ":\n  br label %", edge.to);
-            // This block may be the one that goes back to the start of the loop.
+            // This block may hold the back edge of the loop.
             emit!(self, loop_id);
             self.debug_location();
         }
     }
 
-    /// The `weights` of those edges of the current terminator that are written.
+    /// Returns the `branch_weights` node for the current terminator, without the `weights` of the
+    /// edges that are not exported.
     pub fn branch_weights(&mut self, weights: Attr) -> Option<Node> {
         let m = self.m;
         let weights = m.as_dense_array(weights, Type::I32).filter(|all| !all.is_empty())?;

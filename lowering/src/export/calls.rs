@@ -12,7 +12,7 @@ use super::writer::{Piece, Quoted, Typed, Writer, emit};
 const PASSING: [&str; 8] =
     ["align", "alignstack", "byref", "byval", "inalloca", "inreg", "preallocated", "sret"];
 
-/// The tags of bundles that a call has at most once.
+/// The tags of operand bundles that may occur at most once on a call.
 const SINGLE_BUNDLES: [&str; 3] = ["deopt", "gc-live", "gc-transition"];
 
 /// The tags of bundles that belong to features which Pebble does not export.
@@ -85,7 +85,7 @@ impl Writer<'_> {
         self.call_bundles(call.bundles(m));
     }
 
-    /// Writes the arguments of the current operation, of which the callee's type names `fixed`.
+    /// Writes the arguments of the current operation. The first `fixed` are not variadic.
     pub fn arguments(&mut self, arguments: &[Value], attributes: Option<&[Attr]>, fixed: usize) {
         let m = self.m;
         self.list(arguments.iter().enumerate(), |w, (index, &argument)| {
@@ -99,7 +99,7 @@ impl Writer<'_> {
         }
     }
 
-    /// `inalloca` and `preallocated` ask for memory that was set aside for the call.
+    /// Checks `inalloca` and `preallocated` arguments, which need memory reserved for the call.
     fn check_special_arguments(&mut self, call: Call) {
         let m = self.m;
         let declared =
@@ -122,7 +122,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Checks that `call` can reuse its caller's frame, and passes on the caller's `...`.
+    /// Checks that `call` can reuse the stack frame of its caller, and writes `...` if the caller
+    /// is variadic.
     fn must_tail(&mut self, call: Call) {
         let m = self.m;
         let Some(caller) = m.parent_op(call).and_then(|op| m.cast::<Func>(op)) else { return };
@@ -156,7 +157,7 @@ impl Writer<'_> {
         if !exit.is_some_and(returns_result) {
             self.fail("is 'musttail', so the next operation must return its result");
         } else if !fits || convention != caller.convention(m) {
-            self.fail("is 'musttail', so it must pass its arguments as its caller gets them");
+            self.fail("is 'musttail', so its signature, calling convention and argument attributes must be compatible with its caller's");
         }
         self.ellipsis(FuncType { inputs: &given, ..own });
     }
@@ -220,7 +221,8 @@ impl Writer<'_> {
     }
 }
 
-/// An alignment matters only for memory that is passed by value or by reference.
+/// Returns the attribute `key` of argument `index`. Ignores `align` unless the argument is `byval`
+/// or `byref`, since only then does it affect how the argument is passed.
 fn passing_attribute(m: &Module, all: Option<&[Attr]>, index: usize, key: &str) -> Option<Attr> {
     let is_memory = || find(m, all, index, "byval").or(find(m, all, index, "byref")).is_some();
     find(m, all, index, key).filter(|_| key != "align" || is_memory())

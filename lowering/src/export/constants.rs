@@ -7,16 +7,17 @@ use pebble_ir::{
 
 use super::writer::{Quoted, Writer, emit};
 
-/// How many members the constants of one module may have in all, once splats are written out.
+/// The limit on the total number of aggregate members in the constants of a module, with splats
+/// expanded.
 pub(super) const MOST_MEMBERS: u64 = 1 << 25;
 /// How deeply constants may nest.
 const DEEPEST: usize = 300;
 
-/// Where a constant, or a member of one, comes from.
+/// The source of a constant, or of one member of a constant.
 #[derive(Clone, Copy)]
 enum Source {
     Value(Value),
-    /// An attribute; for dense elements and strings, from the element with this number on.
+    /// An attribute and, for dense elements and strings, the index of the first element to use.
     Attr(Attr, u64),
 }
 
@@ -24,7 +25,7 @@ enum Source {
 type Insertion<'m> = (&'m [i64], Value);
 
 impl<'m> Writer<'m> {
-    /// Writes the constant that `value` is.
+    /// Writes `value`, which must be a constant.
     pub fn constant(&mut self, value: Value) {
         self.compose(self.m.type_of(value), Source::Value(value), Vec::new(), 0);
     }
@@ -44,7 +45,7 @@ impl<'m> Writer<'m> {
         }
     }
 
-    /// Writes `source` with `insertions` applied to it, the last one first in the list.
+    /// Writes `source` with `insertions` applied to it. The list starts with the latest insertion.
     fn compose(
         &mut self,
         ty: Type,
@@ -89,7 +90,7 @@ impl<'m> Writer<'m> {
         }
     }
 
-    /// Writes `attr` if that can be done without going into members, and tells whether it could.
+    /// Writes `attr` if it need not be written member by member, and returns whether it did.
     fn whole(&mut self, ty: Type, attr: Attr, start: u64) -> bool {
         let m = self.m;
         let is_scalar = m.scalar_width(ty).is_some();
@@ -108,7 +109,7 @@ impl<'m> Writer<'m> {
                 emit!(self, "zeroinitializer")
             }
             (AttrKind::Dense(_, all), _) if all.len() == 1 && llvm::as_vector(m, ty).is_some() => {
-                // LLVM writes it out as it reads it.
+                // LLVM's parser expands the splat, so the limit still applies.
                 if element_count(m, ty) > MOST_MEMBERS {
                     self.spend(u64::MAX);
                 }
@@ -192,7 +193,7 @@ impl<'m> Writer<'m> {
         match self.members_left.checked_sub(members) {
             Some(left) => self.members_left = left,
             None => self.fail(format_args!(
-                "takes the module's constants past {MOST_MEMBERS} members in all"
+                "exceeds the limit of {MOST_MEMBERS} members in all constants of the module"
             )),
         }
         !self.has_failed()
@@ -239,7 +240,8 @@ impl<'m> Writer<'m> {
         self.op = user;
     }
 
-    /// Writes the element at `index` of the resource `key`, whose type is `of`, as a `ty`.
+    /// Writes the element at `index` of the resource `key` as a constant of type `ty`. The resource
+    /// has the type `of`.
     fn resource_element(&mut self, ty: Type, of: Type, key: Name, index: u64) {
         let (m, element) = (self.m, self.m.element_type(of));
         let Some(width) = m.scalar_width(element).filter(|&it| it <= 128) else {
@@ -310,7 +312,7 @@ impl<'m> Writer<'m> {
     }
 }
 
-/// The length and element of an array or a vector of fixed length.
+/// The length and element type of an array or a fixed-length vector.
 fn sequence(cx: &Context, ty: Type) -> Option<(u64, Type)> {
     match llvm::as_vector(cx, ty) {
         Some((Dimension::Fixed(length), element)) => Some((length, element)),
@@ -326,7 +328,7 @@ fn dense_element(cx: &Context, attr: Attr, index: u64) -> Option<Attr> {
     }
 }
 
-/// How many elements nested arrays and vectors hold in all; 1 for any other type.
+/// The total number of elements in nested arrays and vectors, or 1 for any other type.
 pub(super) fn element_count(cx: &Context, ty: Type) -> u64 {
     let nested = std::iter::successors(sequence(cx, ty), |&(_, inner)| sequence(cx, inner));
     nested.fold(1, |count, (length, _)| length.saturating_mul(count))
@@ -345,7 +347,8 @@ pub(super) fn is_zero(cx: &Context, attr: Attr) -> bool {
     }
 }
 
-/// LLVM writes a `float` as the bits of the equal `double`. A NaN keeps its payload, which a cast need not.
+/// Converts `float` bits to the bits of the equal `double`, which is how LLVM IR writes a `float`.
+/// Unlike a cast, this always preserves the payload of a NaN.
 fn widen(bits: u32) -> u64 {
     let value = f32::from_bits(bits);
     if value.is_nan() {

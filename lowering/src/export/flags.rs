@@ -1,4 +1,4 @@
-//! The flags of a module, and the profile that they may hold.
+//! Writes module flags, including the profile data that they may hold.
 
 use pebble_dialects::llvm::{FLAG_BEHAVIORS, Func, ModuleFlags, metadata_field};
 use pebble_ir::{Attr, Int, Type};
@@ -32,7 +32,7 @@ impl Writer<'_> {
             self.op = list.op();
             for &flag in m.as_array(list.flags(m)).unwrap_or_default() {
                 if !keys.insert(text_field(m, flag, "key").map(|key| key.0)) {
-                    self.fail("has a flag whose key another has too");
+                    self.fail("has a flag with a duplicate key");
                 }
                 nodes.extend(self.module_flag(flag));
             }
@@ -125,7 +125,7 @@ impl Writer<'_> {
     }
 }
 
-/// LLVM's flags are of 32 bits, whatever type they are written with.
+/// Converts an integer flag to 32 bits, as LLVM stores it, whatever its type in the source.
 fn flag_number(number: &Int) -> Int {
     if number.width() == 1 { number.resize_unsigned(32) } else { number.resize_signed(32) }
 }

@@ -1,4 +1,4 @@
-//! One instruction for each operation.
+//! Writes each operation as one LLVM instruction.
 
 use pebble_dialects::llvm::{
     self, Alloca, AtomicOrdering, Export, FCmp, FCmpPredicate, FastMathFlags, Form, Gep, GepFlags,
@@ -15,7 +15,9 @@ type Flags = &'static [(&'static str, &'static str)];
 
 pub(super) fn instruction_name(m: &Module, op: Op, export: &Export) -> &'static str {
     export.name.unwrap_or_else(|| {
-        let own = m.definition(op).name.split_once('.').unwrap_or_default().1;
+        let name = m.definition(op).name;
+        let after_dialect = || name.split_once('.').unwrap_or_default().1;
+        let own = name.strip_prefix("llvm.").unwrap_or_else(after_dialect);
         own.strip_prefix("intr.").unwrap_or(own)
     })
 }
@@ -55,7 +57,7 @@ impl Writer<'_> {
             Some(export) => self.regular(export),
             None => self.irregular(op),
         }
-        // A branch has written them itself, before the blocks of its edges.
+        // A branch has already written its metadata, before the blocks of its split edges.
         if m.successors(op).is_empty() {
             self.attachments();
         }
@@ -198,7 +200,8 @@ impl Writer<'_> {
         }
     }
 
-    /// LLVM allows the flags on a call or a select only if it gives floats.
+    /// Writes the fast-math `flags`. LLVM allows them on a call or a select only if its result is a
+    /// float or a vector of floats.
     pub fn fast_math(&mut self, flags: FastMathFlags) {
         let m = self.m;
         let is_float = |ty| m.float_format(m.element_type(ty)).is_some();
@@ -247,13 +250,13 @@ impl Writer<'_> {
         emit!(self, " to ", to);
     }
 
-    /// MLIR's verifier lets through casts that LLVM's does not.
+    /// Checks LLVM's rules for the cast `name`, which are stricter than those of MLIR's verifier.
     pub fn check_cast(&mut self, name: &str) {
         let (m, op) = (self.m, self.op);
         let (from, to) = (m.type_of(m.operand(op, 0)), m.type_of(m.result(op, 0)));
         let width = |ty| match m.element_type(ty) {
             element if llvm::is_ptr(m, element) => None,
-            // The one number without a built-in format is `ppc_fp128`.
+            // `ppc_fp128` is the only numeric type without a built-in float format.
             element => Some(m.scalar_width(element).map_or(128, u64::from)),
         };
         let size = |ty| match llvm::as_vector(m, ty) {
@@ -273,7 +276,9 @@ impl Writer<'_> {
             }
             "bitcast" if size(from) != size(to) => self.fail("changes the number of bits"),
             "bitcast" => {}
-            "addrspacecast" if from == to => self.fail("needs two address spaces in a constant"),
+            "addrspacecast" if from == to => {
+                self.fail("needs two different address spaces in a constant")
+            }
             "trunc" | "fptrunc" if width(to) >= width(from) => {
                 self.fail("needs a result that is narrower than its operand")
             }
@@ -301,7 +306,7 @@ impl Writer<'_> {
         };
         if llvm::as_vector(m, m.type_of(shuffle.result(m))) != Some((length, element)) {
             self.fail(
-                "needs a result with one of its operands' elements for each lane of its mask",
+                "needs a result with the element type of its operands and the length of its mask",
             );
         }
         self.plain("shufflevector", &[]);
@@ -405,7 +410,7 @@ impl Writer<'_> {
             || m.element_type(base) != m.element_type(result)
         {
             self.fail(
-                "needs a result in its base's address space, with the lanes of each vector operand",
+                "needs a result in its base's address space, with as many lanes as each vector operand",
             );
         }
     }

@@ -7,7 +7,7 @@ use super::attributes::Alignment;
 use super::writer::{Typed, Writer, emit};
 
 impl Writer<'_> {
-    /// Writes the current operation as a call of `llvm.` and then `name`.
+    /// Writes the current operation as a call to the intrinsic `llvm.<name>`.
     pub fn intrinsic(&mut self, name: &str, overloaded: &[usize], export: &Export) {
         let (m, op) = (self.m, self.op);
         let assume = m.cast::<Assume>(op);
@@ -44,7 +44,7 @@ impl Writer<'_> {
         emit!(self, ")");
         self.kept_attributes();
         if let Some(bundles) = assume.map(|it| it.bundles(m)).filter(|it| !it.is_empty()) {
-            // LLVM takes bundles only where the condition is `true`.
+            // LLVM accepts operand bundles on `llvm.assume` only if the condition is `true`.
             if m.constant_value(operands[0]) != Some(Attr::TRUE) {
                 emit!(self, "\n  call void @llvm.assume(i1 true)");
             }
@@ -82,7 +82,8 @@ impl Writer<'_> {
         emit!(self, "call void @llvm.experimental.noalias.scope.decl(metadata ", scopes, ")");
     }
 
-    /// Has `symbol` declared for the current operation, which passes it `arguments` and perhaps a `last` one.
+    /// Records that the intrinsic `symbol` must be declared. The current operation passes it
+    /// `arguments`, followed by an immediate of type `last` if there is one.
     pub fn declare_intrinsic(&mut self, symbol: &str, arguments: &[Value], last: Option<Type>) {
         let m = self.m;
         let result = m.result_types(self.op).next();
@@ -110,7 +111,7 @@ impl Writer<'_> {
         }
     }
 
-    /// What an overloaded type adds to an intrinsic's name.
+    /// Writes the suffix that the overloaded type `ty` adds to the name of an intrinsic.
     fn suffix(&mut self, ty: Type) {
         let m = self.m;
         match llvm::as_vector(m, ty) {

@@ -1,4 +1,4 @@
-//! Line tables, from the locations of operations.
+//! Builds debug line tables from the locations of operations.
 
 use pebble_ir::{FilePosition, Location, LocationKind, Module, Name, Op, Traits};
 use rustc_hash::FxHashMap;
@@ -6,14 +6,15 @@ use rustc_hash::FxHashMap;
 use super::metadata::Node;
 use super::writer::{Quoted, Writer, emit};
 
-/// How many parts of one location are looked at. Aliases can share a part exponentially often.
+/// The limit on the parts of one location that are visited. With aliases, a location can repeat a
+/// part exponentially often.
 const MOST_PARTS: usize = 1024;
 
-/// What line tables need besides locations: where each function of the source is.
+/// The position of each source function, which line tables need in addition to op locations.
 ///
-/// Make it before any pass runs. An inlined call then has its callee's name in a debugger, even
-/// if that function has since been removed. Functions that come later from other files, as those
-/// of the runtime do, get no lines.
+/// Create this before any pass runs. A debugger then shows an inlined call with the name of its
+/// callee, even if a pass has removed that function. Functions that are added later from other
+/// files, such as those of the runtime, get no line information.
 #[derive(Clone, Debug)]
 pub struct LineTables {
     /// The functions in each file, in order.
@@ -28,7 +29,7 @@ struct SourceFunction {
     last_line: u32,
 }
 
-/// One call that an operation is in.
+/// One frame of the inlined call stack of an operation.
 #[derive(Clone, Copy)]
 struct Frame {
     position: FilePosition,
@@ -37,7 +38,7 @@ struct Frame {
 }
 
 impl LineTables {
-    /// Notes the functions of `module`, in any dialect.
+    /// Records the positions of the functions of `module`, in any dialect.
     pub fn new(module: &Module) -> LineTables {
         let mut functions = FxHashMap::<_, Vec<_>>::default();
         for op in module.walk(module.root()).filter(|&op| module.has_traits(op, Traits::FUNCTION)) {
@@ -58,7 +59,7 @@ impl LineTables {
         LineTables { functions, directory: String::new() }
     }
 
-    /// Names the directory in which a debugger finds files with relative names.
+    /// Sets the directory against which a debugger resolves relative file names.
     #[must_use]
     pub fn in_directory(self, directory: impl Into<String>) -> LineTables {
         LineTables { directory: directory.into(), ..self }
@@ -72,12 +73,13 @@ impl LineTables {
     }
 }
 
-/// Where `function` starts, or else the first of its operations that has a position.
+/// The position of `function`, or else that of the first of its operations that has one.
 fn start_of(m: &Module, function: Op) -> Option<FilePosition> {
     m.walk(function).find_map(|op| Some(frames(m, m.location(op)).pop()?.position))
 }
 
-/// The calls that `location` is in, from the innermost out. Of fused locations, the first with a position counts.
+/// Returns the call stack of `location`, innermost frame first. For a fused location, uses the
+/// first part that has a position.
 fn frames(m: &Module, location: Location) -> Vec<Frame> {
     let (mut frames, mut pending) = (Vec::new(), vec![(location, None)]);
     for _ in 0..MOST_PARTS {
@@ -105,7 +107,7 @@ pub(super) struct Lines<'m> {
     unit: Option<Node>,
     /// The current function and its file, if it has a position.
     function: Option<(Node, Name)>,
-    /// What the locations in the current function have become.
+    /// The node of each location seen in the current function.
     locations: FxHashMap<Location, Node>,
     /// The functions that have been inlined, by their name, file and first line.
     inlined: FxHashMap<(Name, Name, u32), Node>,
@@ -122,7 +124,7 @@ impl<'m> Lines<'m> {
         }
     }
 
-    /// The compile unit, once a function has needed one.
+    /// The compile unit, or `None` if no function has needed one yet.
     pub fn unit(&self) -> Option<Node> {
         self.unit
     }
@@ -133,7 +135,8 @@ impl Writer<'_> {
     pub fn debug_function(&mut self, name: Name) {
         let Some(mut lines) = self.lines.take() else { return };
         lines.locations = FxHashMap::default();
-        // A debugger steps over what was linked in later. But LLVM may inline the whole program into `main`.
+        // Functions linked in later get no lines, so a debugger steps over them. `main` always gets
+        // lines, because LLVM may inline the whole program into it.
         let is_main = self.m.bytes(name) == b"main";
         lines.function = start_of(self.m, self.op)
             .filter(|start| is_main || lines.tables.functions.contains_key(&start.file))
@@ -142,7 +145,7 @@ impl Writer<'_> {
         self.lines = Some(lines);
     }
 
-    /// Writes where the current operation is.
+    /// Writes the `!dbg` location of the current operation.
     #[inline]
     pub fn debug_location(&mut self) {
         let Some(function) = self.lines.as_ref().and_then(|lines| lines.function) else { return };
@@ -181,14 +184,14 @@ impl Writer<'_> {
                     )
                 });
             }
-            // LLVM has 16 bits for a column, and 0 stands for none.
+            // LLVM stores a column in 16 bits, and 0 means that it is unknown.
             let column = if column > u16::MAX.into() { 0 } else { column };
             call = Some(self.node(|w| {
                 emit!(w, "!DILocation(line: ", line, ", column: ", column, ", scope: ", scope);
                 emit!(w, call.map(|call| (", inlinedAt: ", call)), ")");
             }));
         }
-        // A call must have a location, and line 0 says that it has no line.
+        // LLVM requires a location on every call. Line 0 means that the line is unknown.
         call.unwrap_or_else(|| {
             self.node(|w| emit!(w, "!DILocation(line: 0, scope: ", function.0, ")"))
         })

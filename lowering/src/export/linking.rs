@@ -1,4 +1,4 @@
-//! What a module asks of the linker: aliases, comdats, constructors and options.
+//! Writes the module-level items for the linker: aliases, comdats, constructors and linker options.
 
 use pebble_dialects::llvm::{
     self, AddressOf, Alias, ComdatKind, ComdatSelector, Func, Global, GlobalCtors, GlobalDtors,
@@ -11,7 +11,7 @@ use super::metadata::Text;
 use super::writer::{Writer, emit};
 use crate::runtime::c_library::is_declaration;
 
-/// How many aliases may lead from one to the next. It also ends a cycle.
+/// The maximum length of a chain of aliases. This limit also catches cycles.
 const LONGEST_CHAIN: usize = 256;
 
 /// A priority, a function, and the symbol that it depends on.
@@ -40,11 +40,14 @@ impl Writer<'_> {
         emit!(self, ", ", m.type_of(address), " ", address, "\n");
     }
 
-    /// Checks that `alias` leads to definitions that stay as they are.
+    /// Checks that `alias` resolves to definitions in this module, and not through an alias that
+    /// the linker may replace.
     fn check_targets(&mut self, alias: Alias, depth: usize) {
         let m = self.m;
         if depth > LONGEST_CHAIN {
-            self.fail(format_args!("leads to itself, or through over {LONGEST_CHAIN} aliases"));
+            self.fail(format_args!(
+                "is in a cycle of aliases, or in a chain of more than {LONGEST_CHAIN}"
+            ));
         }
         if self.has_failed() || self.sound_aliases.contains(&alias) {
             return;
@@ -60,7 +63,7 @@ impl Writer<'_> {
                 self.fail("needs a target that is defined in its module");
             } else if let Some(next) = m.cast::<Alias>(target) {
                 if matches!(next.linkage(m), Linkage::Weak | Linkage::Linkonce) {
-                    self.fail("cannot lead to an alias that another module may replace");
+                    self.fail("cannot point to an alias that another module may replace");
                 }
                 self.check_targets(next, depth + 1);
             }
@@ -68,7 +71,7 @@ impl Writer<'_> {
         self.sound_aliases.insert(alias);
     }
 
-    /// Declares every selector of every comdat. LLVM has one table of them.
+    /// Declares every selector of every comdat. In LLVM, they all share one namespace.
     pub fn comdats(&mut self) {
         let m = self.m;
         let outer =
@@ -133,7 +136,7 @@ impl Writer<'_> {
         let Some(&(first, _)) = entries.first() else { return };
         self.op = first;
         if self.symbols.get(m.name(name)).is_some() {
-            self.fail(format_args!("needs the name '@{name}', which the module has taken"));
+            self.fail(format_args!("needs the name '@{name}', which the module already uses"));
         }
         let (code, data) = (llvm::ptr_type_in(m, self.code_space), llvm::ptr_type(m));
         let entry = llvm::struct_type(m, &[pebble_ir::Type::I32, code, data]);

@@ -16,7 +16,7 @@ pub(crate) enum As {
     Bool,
     Negated,
     Count,
-    /// The annotation of a loop that a transformation leaves.
+    /// The annotation for a loop that a transformation produces.
     Followup,
 }
 
@@ -69,7 +69,7 @@ pub(crate) const PROPERTIES: [(&str, &str, As); 36] = [
 ];
 
 impl Writer<'_> {
-    /// The node that stands for a loop with this `annotation`.
+    /// Returns the loop ID node for `annotation`.
     pub fn loop_id(&mut self, annotation: Attr) -> Node {
         let m = self.m;
         self.node_of(annotation, |w| {

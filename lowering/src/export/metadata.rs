@@ -1,4 +1,4 @@
-//! Metadata: its numbered nodes, and what an instruction promises or hints with them.
+//! Writes metadata: the numbered nodes, and their attachments to instructions.
 
 use pebble_dialects::llvm::{self, metadata_field};
 use pebble_ir::{Attr, Module};
@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::writer::{Piece, Quoted, Writer, emit};
 
-/// A node of metadata, by its number.
+/// A metadata node, identified by its number.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Node(usize);
 
@@ -16,7 +16,7 @@ impl Piece for Node {
     }
 }
 
-/// A string of metadata.
+/// A metadata string.
 pub(super) struct Text<'a>(pub &'a [u8]);
 
 impl Piece for Text<'_> {
@@ -28,10 +28,16 @@ impl Piece for Text<'_> {
 #[derive(Default)]
 pub(super) struct Nodes {
     texts: Vec<String>,
-    /// Those that are not `distinct`, by their text.
+    /// The nodes that are not `distinct`, keyed by their text.
     shared: FxHashMap<String, Node>,
     of_attr: FxHashMap<Attr, Node>,
     valid_tags: FxHashMap<Attr, bool>,
+}
+
+impl Nodes {
+    pub fn is_empty(&self) -> bool {
+        self.texts.is_empty()
+    }
 }
 
 /// Unit properties of loads and stores, each with its kind of metadata and the node that goes with it.
@@ -42,7 +48,7 @@ const MARKS: [(&str, &str, &str); 3] = [
 ];
 
 impl Writer<'_> {
-    /// The node whose text `write` appends.
+    /// Returns the uniqued node whose text `write` produces.
     pub fn node(&mut self, write: impl FnOnce(&mut Self)) -> Node {
         let text = self.capture(write);
         let Nodes { texts, shared, .. } = &mut self.nodes;
@@ -52,7 +58,7 @@ impl Writer<'_> {
         })
     }
 
-    /// A node that equals no other. Its text may refer to itself.
+    /// Creates a `distinct` node. `write` receives the node, so the text can refer to it.
     pub fn distinct_node(&mut self, write: impl FnOnce(&mut Self, Node)) -> Node {
         let node = Node(self.nodes.texts.len());
         self.nodes.texts.push(String::new());
@@ -74,7 +80,7 @@ impl Writer<'_> {
         emit!(self, "}");
     }
 
-    /// The node that `make` gives for `attr` the first time.
+    /// Returns the cached node for `attr`, calling `make` to create it the first time.
     pub fn node_of(&mut self, attr: Attr, make: impl FnOnce(&mut Self) -> Node) -> Node {
         if let Some(&node) = self.nodes.of_attr.get(&attr) {
             return node;
@@ -126,7 +132,7 @@ impl Writer<'_> {
                 let groups: Vec<_> = groups.iter().map(|&it| self.access_group(it)).collect();
                 ("llvm.access.group", self.tuple(&groups))
             }
-            // An instruction has one tag at most. To leave out a promise is always sound.
+            // LLVM allows at most one TBAA tag per instruction. Omitting the tags is always sound.
             ("tbaa", Some(&[tag]))
                 if *self.nodes.valid_tags.entry(tag).or_insert_with(|| is_valid_tag(m, tag)) =>
             {
@@ -155,7 +161,8 @@ impl Writer<'_> {
         self.tuple(&scopes)
     }
 
-    /// An alias scope or a domain. One that is named by a string is the same in all modules.
+    /// Returns the node of an alias scope or domain. A scope with a string ID is shared across
+    /// modules.
     fn scope(&mut self, scope: Attr) -> Node {
         let m = self.m;
         self.node_of(scope, |w| {
@@ -216,14 +223,14 @@ pub(super) fn list_field<'m>(m: &'m Module, attr: Attr, key: &str) -> &'m [Attr]
     metadata_field(m, attr, key).and_then(|all| m.as_array(all)).unwrap_or_default()
 }
 
-/// The members of a type for alias analysis, with their offsets. A scalar's one member is its parent.
+/// The members of a TBAA type, with their offsets. The only member of a scalar type is its parent.
 fn members(m: &Module, ty: Attr) -> impl Iterator<Item = (Attr, i64)> {
     let member = |&it| Some((metadata_field(m, it, "typeDesc")?, number_field(m, it, "offset")?));
     list_field(m, ty, "members").iter().filter_map(member)
 }
 
-/// Whether the tag's offset leads from its base type to its access type, and on through scalars to
-/// a root, as LLVM requires.
+/// Whether the TBAA `tag` is valid for LLVM: following its offset from the base type must reach the
+/// access type, and from there only scalar types up to a root.
 fn is_valid_tag(m: &Module, tag: Attr) -> bool {
     let access = metadata_field(m, tag, "access_type");
     let mut place = metadata_field(m, tag, "base_type").zip(number_field(m, tag, "offset"));

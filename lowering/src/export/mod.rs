@@ -1,11 +1,11 @@
-//! Writes a module of the `llvm` dialect as the text of LLVM IR.
+//! Exports a module in the `llvm` dialect as textual LLVM IR.
 //!
-//! Block arguments become phis, constants are written where they are used, and blocks that cannot be
-//! reached are left out. So is the debug information in `#llvm.di_*` attributes; [`LineTables`] come
-//! from locations.
+//! Block arguments become phis, constants are written inline at their uses, and unreachable blocks
+//! are omitted. Debug information in `#llvm.di_*` attributes is omitted too; [`LineTables`] are
+//! built from locations instead.
 //!
-//! MLIR's verifier accepts much that LLVM's does not. Each part checks LLVM's rules for what it
-//! writes, so that the text is one that LLVM accepts, or there is an error.
+//! MLIR's verifier accepts much that LLVM's does not. The exporter therefore checks LLVM's rules as
+//! it writes, so that it either produces text that LLVM accepts or returns an error.
 
 pub(crate) mod annotations;
 mod assembly;
@@ -26,6 +26,7 @@ mod parameters;
 pub(crate) mod signatures;
 mod symbols;
 mod target;
+mod threads;
 mod types;
 mod writer;
 
@@ -36,7 +37,7 @@ use pebble_ir::{Diagnostic, Module};
 
 use crate::runtime::rename::rename;
 
-/// The LLVM IR for `module`, which must be valid.
+/// Returns the textual LLVM IR for `module`, which must pass the verifier.
 ///
 /// ```
 /// use pebble_ir::{Context, text};
@@ -54,12 +55,13 @@ use crate::runtime::rename::rename;
 /// ```
 ///
 /// # Errors
-/// At the first operation that is not of the `llvm` dialect, or that LLVM IR cannot express.
+/// Reports the first operation that is not in the `llvm` dialect, or that LLVM IR cannot express.
 pub fn to_llvm_ir(module: &Module) -> Result<String, Diagnostic> {
     export(module, None)
 }
 
-/// As [`to_llvm_ir`], with the source line of each instruction, and the calls that it was inlined through.
+/// Like [`to_llvm_ir`], but adds debug information: the source line of each instruction, and the
+/// calls through which it was inlined.
 ///
 /// ```
 /// use pebble_ir::{Context, text};

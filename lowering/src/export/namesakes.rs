@@ -1,7 +1,8 @@
-//! What becomes of a definition that has the name of one of the C library's.
+//! Handles a namesake: a definition that has the same name as a C library symbol.
 //!
-//! It is renamed if no other module can see it, or if it would capture a call that a whole program
-//! needs. Otherwise it keeps its name, and LLVM is told that the name means nothing here.
+//! A namesake is renamed if no other module can see it, or if the module is a whole program in
+//! which it would capture a call meant for the C library. Otherwise it keeps its name, and LLVM is
+//! told not to treat that name as a builtin.
 
 use pebble_dialects::llvm::Linkage;
 use pebble_ir::{Diagnostic, Module, Op};
@@ -10,7 +11,8 @@ use rustc_hash::FxHashMap;
 use super::writer::{Quoted, Writer, emit};
 use crate::runtime::c_library::{self, called_for, is_declaration};
 
-/// The definitions that need a new name. Fails if one does, but other modules may rely on its name.
+/// Returns the definitions that must be renamed. Fails if other modules may rely on the name of one
+/// of them.
 pub(super) fn to_rename(m: &Module) -> Result<Vec<Op>, Diagnostic> {
     let is_local =
         |&op: &Op| matches!(c_library::linkage(m, op), Linkage::Private | Linkage::Internal);
@@ -27,8 +29,9 @@ pub(super) fn to_rename(m: &Module) -> Result<Vec<Op>, Diagnostic> {
             let Some(own) = public.remove(needed.as_bytes()) else { continue };
             let visibility = m.attr(own, "sym_visibility").and_then(|it| m.as_string(it));
             if !is_program && visibility.is_none_or(|it| m.bytes(it) != b"private") {
-                let problem =
-                    format!("needs the C library's @{needed}, and the module has another");
+                let problem = format!(
+                    "needs the C library's @{needed}, but the module has a different symbol of that name"
+                );
                 let advice = "rename this one, or make it private";
                 return Err(m.op_error(user, problem).note_at(m.location(own), advice));
             }
@@ -39,7 +42,8 @@ pub(super) fn to_rename(m: &Module) -> Result<Vec<Op>, Diagnostic> {
 }
 
 impl Writer<'_> {
-    /// Marks the current function, which has a body, if the module has kept such names.
+    /// If any namesake kept its name, marks the current function definition with `#0`, and with
+    /// `nobuiltin` if it is a namesake itself.
     pub fn disown_library_names(&mut self) {
         emit!(
             self,
@@ -48,7 +52,8 @@ impl Writer<'_> {
         );
     }
 
-    /// Defines `#0`, which keeps LLVM from knowing, or making, calls of these names.
+    /// Defines the attribute group `#0`, which stops LLVM from treating calls to the namesakes as
+    /// library calls, and from generating such calls.
     pub fn library_name_attributes(&mut self) {
         let m = self.m;
         if self.namesakes.is_empty() {

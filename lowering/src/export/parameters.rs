@@ -6,7 +6,7 @@ use pebble_ir::{Attr, AttrKind, Module, Op, Type};
 use super::attributes::Alignment;
 use super::writer::{Writer, emit};
 
-/// The types that an attribute goes with.
+/// The types that an attribute applies to.
 #[derive(Clone, Copy)]
 enum On {
     Anything,
@@ -16,7 +16,8 @@ enum On {
     Pointers,
 }
 
-/// What an attribute goes with, and whether a result may have it. LLVM knows no other.
+/// Returns the types that the attribute `key` applies to and whether it is allowed on a result, or
+/// `None` if it is not an LLVM attribute.
 fn rule(key: &str) -> Option<(On, bool)> {
     Some(match key {
         "alignstack" | "inreg" | "noundef" => (On::Anything, true),
@@ -49,7 +50,7 @@ pub(super) fn find(m: &Module, all: Option<&[Attr]>, index: usize, key: &str) ->
     entries(m, all, index).find(|entry| entry.0 == key).map(|entry| entry.1)
 }
 
-/// The attributes at `index` of `all` whose names start with `llvm.`, without that.
+/// The attributes at `index` of `all` whose names start with `llvm.`, with that prefix removed.
 fn entries<'m>(
     m: &'m Module,
     all: Option<&[Attr]>,
@@ -151,9 +152,9 @@ impl Writer<'_> {
             Some((low, _)) if m.int_width(m.element_type(ty)) != Some(low.width()) => {
                 self.fail(format_args!("needs an 'llvm.range' as wide as '{}'", m.show_type(ty)))
             }
-            Some((low, high)) if low == high && !low.is_zero() => {
-                self.fail("has an 'llvm.range' whose bounds are equal, which only 0 and 0 may be")
-            }
+            Some((low, high)) if low == high && !low.is_zero() => self.fail(
+                "has an 'llvm.range' whose bounds are equal, which is allowed only if both are 0",
+            ),
             Some((low, high)) => {
                 emit!(self, format_args!(" range(i{} {low}, {high})", low.width()))
             }
@@ -161,8 +162,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Checks the attributes that concern a whole signature. Only the first `fixed` inputs are named
-    /// in it.
+    /// Checks the attributes whose rules involve the whole signature. The first `fixed` inputs are
+    /// not variadic.
     pub fn check_roles(
         &mut self,
         all: &[Attr],
@@ -188,7 +189,8 @@ impl Writer<'_> {
     }
 }
 
-/// Any other call needs LLVM's intrinsics to set such memory aside.
+/// Whether `op` is a function or a `musttail` call. On any other call, a `preallocated` argument
+/// needs LLVM's intrinsics to reserve the memory.
 pub(super) fn may_be_preallocated(m: &Module, op: Op) -> bool {
     m.is::<Func>(op)
         || m.cast::<Call>(op).is_some_and(|it| it.tail_call_kind(m) == TailCallKind::MustTail)

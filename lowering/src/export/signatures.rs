@@ -1,5 +1,6 @@
-//! The signatures of the intrinsics that a module may declare and call by name, and of the bundles
-//! of an assumption. LLVM rejects any other use, so one that is not listed here is refused.
+//! The signatures of the intrinsics that a module may declare and call by name, and of the operand
+//! bundles of `llvm.assume`. LLVM rejects a use with the wrong signature, so the exporter refuses
+//! any use that is not listed here.
 //!
 //! A signature has a letter for the result and one for each parameter:
 //!
@@ -77,7 +78,7 @@ impl Writer<'_> {
             || !call.bundles(m).is_empty()
             || call.convention(m) != CallingConvention::C
         {
-            self.fail("needs a plain call for an intrinsic");
+            self.fail("cannot call an intrinsic with a variadic type, operand bundles or a non-C calling convention");
         }
         self.check_intrinsic(stem(&name), call.arguments(m));
         self.declare_intrinsic(&name, call.arguments(m), None);
@@ -96,14 +97,15 @@ impl Writer<'_> {
         self.check_rules(name, arguments);
     }
 
-    /// Checks a call of the intrinsic whose full name is `name`, if that is one of the table's.
+    /// Checks a call to the intrinsic with the full name `name`, if `INTRINSICS` lists it.
     pub fn check_if_listed(&mut self, name: &str, arguments: &[Value]) {
         if signatures(&INTRINSICS, stem(name)).next().is_some() {
             self.check_intrinsic(stem(name), arguments);
         }
     }
 
-    /// Checks what LLVM asks of a call of `llvm.NAME` that MLIR's verifier and the signatures do not.
+    /// Checks those of LLVM's rules for `llvm.NAME` that neither MLIR's verifier nor the signature
+    /// table covers.
     pub fn check_rules(&mut self, name: &str, arguments: &[Value]) {
         let (m, op) = (self.m, self.op);
         let types: SmallVec<[Type; 4]> = arguments.iter().map(|&it| m.type_of(it)).collect();
@@ -146,7 +148,7 @@ impl Writer<'_> {
                     .and_then(|it| m.cast::<Func>(it))
                     .is_some_and(|it| !it.function_type(m).variadic) =>
             {
-                "a variadic function around it"
+                "an enclosing variadic function"
             }
             ("is.fpclass", &[ty], result)
                 if result != Some(m.with_element_type(ty, Type::I1))
@@ -190,7 +192,8 @@ impl Writer<'_> {
     }
 }
 
-/// The name of an intrinsic without `llvm.`, and without those of its types, as in `llvm.sqrt.v4f32`.
+/// Strips `llvm.` and the type suffixes from the name of an intrinsic: `llvm.sqrt.v4f32` becomes
+/// `sqrt`.
 pub(crate) fn stem(name: &str) -> &str {
     let is_type = |part: &str| {
         let stem = part.trim_start_matches("nx").trim_start_matches('v');

@@ -14,7 +14,7 @@ impl Piece for Option<UnnamedAddr> {
     }
 }
 
-/// Whether `op` is gathered with the others of its kind.
+/// Whether `op` is written separately, together with the other ops of its kind.
 fn is_written_apart(m: &Module, op: Op) -> bool {
     m.is::<llvm::Comdat>(op)
         || m.is::<llvm::ComdatSelector>(op)
@@ -30,18 +30,9 @@ impl Writer<'_> {
         self.target();
         let types_start = self.out.len();
         self.comdats();
-        for op in m.ops(m.body()) {
-            self.op = op;
-            match (m.cast::<Func>(op), m.cast::<Global>(op)) {
-                (Some(func), _) => self.function(func),
-                (_, Some(global)) => self.global(global),
-                _ if let Some(alias) = m.cast(op) => self.alias(alias),
-                _ if is_written_apart(m, op) => {}
-                _ => self.refuse_op(),
-            }
-            if self.has_failed() {
-                return;
-            }
+        self.symbols_on_threads(&m.ops(m.body()).collect::<Vec<_>>());
+        if self.has_failed() {
+            return;
         }
         self.intrinsic_declarations();
         self.library_name_attributes();
@@ -50,12 +41,21 @@ impl Writer<'_> {
         self.kept_named_metadata();
         self.node_definitions();
         // LLVM must know a struct's fields before it reads an instruction that depends on them.
-        let types = self.capture(|w| {
-            for (name, (_, body)) in std::mem::take(&mut w.structs) {
-                emit!(w, "%", name, " = type ", &*body, "\n");
-            }
-        });
+        let types = self.capture(Writer::struct_definitions);
         self.out.insert_str(types_start, &types);
+    }
+
+    /// Writes the top-level operation `op`.
+    pub fn symbol(&mut self, op: Op) {
+        let m = self.m;
+        self.op = op;
+        match (m.cast::<Func>(op), m.cast::<Global>(op)) {
+            (Some(func), _) => self.function(func),
+            (_, Some(global)) => self.global(global),
+            _ if let Some(alias) = m.cast(op) => self.alias(alias),
+            _ if is_written_apart(m, op) => {}
+            _ => self.refuse_op(),
+        }
     }
 
     fn global(&mut self, global: Global) {
@@ -111,7 +111,7 @@ impl Writer<'_> {
         let m = self.m;
         let (ty, linkage) = (global.global_type(m), global.linkage(m));
         let pointer = llvm::ptr_type(m);
-        // LLVM reads the arrays of these names.
+        // LLVM gives globals with these names a special role, and requires a particular type.
         let element = match m.bytes(global.sym_name(m)).strip_prefix(b"llvm.") {
             Some(b"used" | b"compiler.used") => Some(pointer),
             Some(b"global_ctors" | b"global_dtors") => {
@@ -143,7 +143,7 @@ impl Writer<'_> {
             || !global.returned(m).is_none_or(is_zero)
             || super::types::lacks_zero(m, global.global_type(m))
         {
-            self.fail("must be a variable that starts as zero to have 'common' linkage");
+            self.fail("must be a zero-initialized variable to have 'common' linkage");
         }
         emit!(self, "zeroinitializer");
     }
@@ -164,7 +164,7 @@ impl Writer<'_> {
         let problem = match space {
             None => "is not in the module",
             _ if m.bytes(name).starts_with(b"llvm.") && !is_variable() => {
-                "LLVM does not give an address"
+                "has no address in LLVM IR"
             }
             _ if space != llvm::address_space(m, ty) => "is in another address space",
             _ => return emit!(self, "@", name),
@@ -178,9 +178,10 @@ impl Writer<'_> {
         let blocks = self.number_body(func.body(m));
         if m.bytes(name).starts_with(b"llvm.") {
             if !blocks.is_empty() {
-                self.fail("cannot have a body, since LLVM keeps names that start with 'llvm.' for its intrinsics");
+                self.fail("cannot have a body, since LLVM reserves names that start with 'llvm.' for its intrinsics");
             }
-            // It is declared at the end if it is called, once that call has been checked.
+            // An intrinsic is declared at the end of the module, and only if it has a call that
+            // passed the checks.
             return;
         }
         if !blocks.is_empty() && matches!(func.linkage(m), Linkage::Appending | Linkage::ExternWeak)
@@ -246,7 +247,7 @@ impl Writer<'_> {
             emit!(self, " ", Linkage::DEFINITION.keyword(linkage.bits()));
         }
         emit!(self, dso_local.then_some(" dso_local"));
-        // A symbol that stays in its module has no visibility.
+        // A private or internal symbol cannot have a visibility.
         if visibility != Visibility::Default
             && !matches!(linkage, Linkage::Private | Linkage::Internal)
         {

@@ -1,4 +1,4 @@
-//! What the module says of its target: the data layout, the triple and assembly.
+//! Writes the target information of the module: the data layout, the triple and module assembly.
 
 use pebble_dialects::dlti::DataLayout;
 use pebble_dialects::llvm::annotations;
@@ -9,7 +9,7 @@ use super::writer::{Quoted, Writer, emit};
 /// Without a layout, LLVM aligns an `i64` to four bytes.
 const NATURAL_LAYOUT: &str = "e-i64:64-i128:128-n32:64-S128";
 
-/// `lli` takes the spelling of symbols from the layout too.
+/// The symbol mangling mode, which `lli` also reads from the data layout.
 const MANGLING: &str = if cfg!(target_vendor = "apple") { "-m:o" } else { "" };
 
 impl Writer<'_> {
@@ -29,7 +29,7 @@ impl Writer<'_> {
         };
         match own.or(Some(specified.as_bytes()).filter(|it| !it.is_empty())) {
             Some(layout) => self.own_layout(layout),
-            // LLVM knows the layout of a target that is named.
+            // LLVM derives the layout from the triple.
             None if triple.is_some() => {}
             None => emit!(self, "target datalayout = \"", NATURAL_LAYOUT, MANGLING, "\"\n"),
         }
@@ -56,14 +56,14 @@ impl Writer<'_> {
     }
 }
 
-/// The address space that `part` is about, and the bits of an index there.
+/// If `part` specifies a pointer layout, returns its address space and index width in bits.
 fn index_width(part: &str) -> Option<(u32, u32)> {
     let fields: Vec<&str> = part.strip_prefix('p')?.split(':').collect();
     let space = number(fields[0].trim_start_matches(['e', 'u'])).unwrap_or(0);
     Some((space, size(fields.get(4).or(fields.get(1))?)?))
 }
 
-/// Gives nothing unless `part` is one specification of a data layout.
+/// Returns `None` unless `part` is a valid data layout specification.
 fn check_part(part: &str) -> Option<()> {
     let (letter, rest) = part.split_at_checked(1)?;
     let fields: Vec<&str> = rest.split(':').collect();

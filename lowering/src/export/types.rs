@@ -1,4 +1,4 @@
-//! Types. Each is spelled once, and copied from then on.
+//! Writes types. The text of each type is built once and then cached.
 
 use pebble_dialects::llvm::{self, FuncType, StructBody, StructType};
 use pebble_ir::meaning::Shapes;
@@ -11,6 +11,10 @@ const WIDEST_INTEGER: u32 = 1 << 23;
 
 /// LLVM aligns a vector to its size, and aligns nothing to more than 2^32 bytes.
 const MOST_VECTOR_BITS: u64 = 8 << 32;
+
+/// A literal struct with a longer text gets a number. Otherwise a struct of N fields would be
+/// spelled out in each of the N instructions that build it. No intrinsic returns such a struct.
+const LONGEST_LITERAL_STRUCT: usize = 1024;
 
 /// The type of a value.
 impl Piece for Type {
@@ -46,17 +50,18 @@ impl Writer<'_> {
         emit!(self, ty, ty.is_none().then_some("void"));
     }
 
-    /// What follows the parameters of a variadic function.
+    /// Writes the `...` after the parameters, if the function is variadic.
     pub fn ellipsis(&mut self, ty: FuncType<'_>) {
         emit!(self, ty.variadic.then_some(if ty.inputs.is_empty() { "..." } else { ", ..." }));
     }
 
-    /// Writes a type that may hold an opaque struct, as that of a global or a member may.
+    /// Writes the type of a global or a member, which may contain an opaque struct, unlike the type
+    /// of a value.
     pub fn any_type(&mut self, ty: Type) {
         if holds_opaque(self.m, ty) { self.spell(ty) } else { emit!(self, ty) }
     }
 
-    /// Fails unless `ty` can be kept in memory.
+    /// Fails unless `ty` has a size, and so can be stored in memory.
     #[inline]
     pub fn require_size(&mut self, ty: Type) {
         let m = self.m;
@@ -69,7 +74,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Whether `ty` holds a scalable vector or a type that a target keeps out of globals.
+    /// Whether `ty` contains a scalable vector, or a target extension type that is not allowed in
+    /// globals.
     pub fn holds_special(&mut self, ty: Type) -> bool {
         let m = self.m;
         *self.special.entry(ty).or_insert_with(|| holds(m, ty, &|ty| is_special(m, ty)))
@@ -139,7 +145,7 @@ impl Writer<'_> {
         } else if let Some(StructType { name, body }) = StructType::of(m, ty) {
             match name {
                 Some(name) => self.named_struct(ty, name, body),
-                None => self.struct_body(body),
+                None => self.literal_struct(body),
             }
         } else if let Some((name, params)) = llvm::as_target(m, ty) {
             self.target_type(ty, name, params);
@@ -169,6 +175,25 @@ impl Writer<'_> {
             ));
         }
         emit!(self, "%", name);
+    }
+
+    fn literal_struct(&mut self, body: StructBody<'_>) {
+        let text = self.capture(|w| w.struct_body(body));
+        if text.len() <= LONGEST_LITERAL_STRUCT {
+            return emit!(self, &*text);
+        }
+        let (number, _) = self.numbered_structs.insert_full(text);
+        emit!(self, "%", number);
+    }
+
+    /// Defines the numbered and named structs that have been used.
+    pub fn struct_definitions(&mut self) {
+        for (number, body) in std::mem::take(&mut self.numbered_structs).iter().enumerate() {
+            emit!(self, "%", number, " = type ", &**body, "\n");
+        }
+        for (name, (_, body)) in std::mem::take(&mut self.structs) {
+            emit!(self, "%", name, " = type ", &*body, "\n");
+        }
     }
 
     fn struct_body(&mut self, body: StructBody<'_>) {
@@ -213,7 +238,8 @@ fn is_scalable(cx: &Context, ty: Type) -> bool {
     matches!(llvm::as_vector(cx, ty), Some((Dimension::Scalable(_), _)))
 }
 
-/// The name of `ty`, if it is a target's type other than those of SPIR-V that behave like pointers.
+/// Returns the name of `ty` if it is a target extension type, except for the SPIR-V types that
+/// behave like pointers.
 fn restricted_target(cx: &Context, ty: Type) -> Option<&[u8]> {
     llvm::as_target(cx, ty).map(|it| cx.bytes(it.0)).filter(|name| {
         let own = name.strip_prefix(b"spirv.");
@@ -232,7 +258,7 @@ pub(super) fn lacks_zero(cx: &Context, ty: Type) -> bool {
         || llvm::as_target(cx, ty).is_some_and(|it| is_image(it.0))
 }
 
-/// Whether `ty`, or a member at any depth, is `wanted`.
+/// Whether `ty`, or a member at any depth, satisfies `wanted`.
 fn holds(cx: &Context, ty: Type, wanted: &dyn Fn(Type) -> bool) -> bool {
     let element = llvm::as_array(cx, ty).map(|array| array.1);
     let fields = StructType::of(cx, ty).map_or(&[][..], StructType::fields);
@@ -250,7 +276,8 @@ fn has_size(cx: &Context, ty: Type) -> bool {
     })
 }
 
-/// The bytes that `ty` takes. A scalar or vector without a meaning counts as 16 bytes a lane.
+/// The size of `ty` in bytes. A scalar or vector type without a meaning counts as 16 bytes per
+/// lane.
 pub(super) fn size(cx: &Context, ty: Type) -> u64 {
     if let Some(shape) = Shapes::new(cx, 64).of(ty) {
         return shape.size();

@@ -20,22 +20,23 @@ macro_rules! emit {
 }
 pub(super) use emit;
 
-/// Stands for a value or block that has no number.
+/// Marks a value or block that has no number.
 pub(super) const UNNUMBERED: u32 = u32::MAX;
 
-/// The first error is kept and writing goes on, so that no piece has to return one.
+/// The state of the exporter. It records the first error and continues, so that the writing methods
+/// need not return a `Result`.
 pub(super) struct Writer<'m> {
     pub m: &'m Module,
     pub out: String,
-    /// The operation that an error is about.
+    /// The current operation, at which errors are reported.
     pub op: Op,
     error: Option<Diagnostic>,
     pub symbols: SymbolTable,
-    /// The definitions that keep the name of one of the C library's.
+    /// The definitions that keep their name although a C library symbol has the same one.
     pub namesakes: IndexSet<Op, FxBuildHasher>,
     /// The address space of functions.
     pub code_space: u32,
-    /// The address space of locals, if the target insists on one.
+    /// The address space of allocas, if the target requires a particular one.
     pub stack_space: Option<u32>,
     /// The number of each value and block within its function, by index.
     pub values: Vec<u32>,
@@ -43,15 +44,17 @@ pub(super) struct Writer<'m> {
     pub spellings: FxHashMap<Type, Box<str>>,
     /// The types that have been found to have a size.
     pub sized: FxHashSet<Type>,
-    /// What [`holds_special`](Self::holds_special) has found.
+    /// The cached results of [`holds_special`](Self::holds_special).
     pub special: FxHashMap<Type, bool>,
     /// The type and the definition of each named struct.
     pub structs: IndexMap<Name, (Type, String)>,
+    /// The definition of each literal struct that is referred to by a number.
+    pub numbered_structs: IndexSet<String>,
     /// The result and inputs of each intrinsic that is called, by name.
     pub intrinsics: IndexMap<String, (Option<Type>, Vec<Type>)>,
     /// How many more members of constants may be written.
     pub members_left: u64,
-    /// The bits of an address in each space for which the data layout states them.
+    /// The index width in bits of each address space for which the data layout specifies it.
     pub index_widths: FxHashMap<u32, u32>,
     /// The aliases whose targets have been checked.
     pub sound_aliases: FxHashSet<Alias>,
@@ -77,6 +80,7 @@ impl<'m> Writer<'m> {
             sized: FxHashSet::default(),
             special: FxHashMap::default(),
             structs: IndexMap::new(),
+            numbered_structs: IndexSet::new(),
             intrinsics: IndexMap::new(),
             members_left: super::constants::MOST_MEMBERS,
             index_widths: FxHashMap::default(),
@@ -104,7 +108,7 @@ impl<'m> Writer<'m> {
         self.fail(format_args!("has {feature}, which only mlir-translate can export"));
     }
 
-    /// Fails if the current operation `has` two attributes of one of `groups`.
+    /// Fails if the current operation `has` two attributes from the same one of `groups`.
     pub fn refuse_pairs(&mut self, groups: &[&[&str]], has: impl Fn(&str) -> bool) {
         for group in groups {
             let mut present = group.iter().filter(|key| has(key));
@@ -114,7 +118,7 @@ impl<'m> Writer<'m> {
         }
     }
 
-    /// Fails because the current operation is not one that can be exported where it is.
+    /// Fails because the current operation cannot be exported, or not in its position.
     pub fn refuse_op(&mut self) {
         let (m, op) = (self.m, self.op);
         let error = m.op_error(op, "cannot be exported as LLVM IR");
@@ -132,7 +136,7 @@ impl<'m> Writer<'m> {
         self.error.get_or_insert(error.note(advice));
     }
 
-    /// What `write` appends, which is taken out of the output.
+    /// Runs `write`, and returns the text it produces instead of adding it to the output.
     pub fn capture(&mut self, write: impl FnOnce(&mut Self)) -> String {
         let start = self.out.len();
         write(self);
@@ -207,7 +211,7 @@ impl Piece for Value {
     }
 }
 
-/// A value after its type.
+/// Writes a value preceded by its type.
 pub(super) struct Typed(pub Value);
 
 impl Piece for Typed {
@@ -217,7 +221,7 @@ impl Piece for Typed {
     }
 }
 
-/// Any bytes, in quotes.
+/// Writes arbitrary bytes as a quoted, escaped string.
 pub(super) struct Quoted<'a>(pub &'a [u8]);
 
 impl Piece for Quoted<'_> {

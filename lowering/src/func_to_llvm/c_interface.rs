@@ -1,6 +1,6 @@
-//! The `_mlir_ciface_` twin of a function, which C can call or define whatever the result type:
-//! it passes a struct through a pointer in its first argument, and each memref as a pointer to its
-//! descriptor.
+//! The `_mlir_ciface_` wrapper of a function, called its twin here. C code can call or define the
+//! twin whatever the result type: a struct result is returned through a pointer in the first
+//! argument, and each memref is passed as a pointer to its descriptor.
 
 use pebble_conversion::{MatchResult, PassDef, Rewriter, function_pass_fn};
 use pebble_dialects::llvm::{self, FuncType, Linkage, StructType};
@@ -13,12 +13,12 @@ use crate::attributes::carry;
 use crate::memref_to_llvm::build::{Indices, spill};
 use crate::memref_to_llvm::descriptor::{pack, parts, unpack};
 
-/// The attribute that asks for a twin.
+/// The attribute that requests a C wrapper for a function.
 pub(super) const REQUEST: &str = "llvm.emit_c_interface";
 
 pub(super) const REQUEST_ALL: PassDef = PassDef::new(
     "llvm-request-c-wrappers",
-    "Ask for the _mlir_ciface_ twin of each function",
+    "Request a _mlir_ciface_ C wrapper for each function",
     |_, _| {
         Ok(function_pass_fn(|module, run| {
             for &root in &run.roots {
@@ -34,11 +34,12 @@ pub(super) const REQUEST_ALL: PassDef = PassDef::new(
     },
 );
 
-/// For each argument of a twin, the type of the descriptor that it points to, if it is a memref.
+/// For each argument of the C wrapper, the descriptor type it points to if it is a memref.
 type Descriptors = [Option<Type>];
 
-/// Adds the twin of `function`, which `old` became, with `attributes`. Whichever of the two has no body of its own
-/// calls the other.
+/// Adds the C wrapper of `function`, the lowered form of `old`, and gives it `attributes`. If
+/// `function` has a body, the wrapper calls it. Otherwise `function` gets a body that calls the
+/// wrapper.
 pub(super) fn add(
     rw: &mut Rewriter<'_>,
     old: func::Func,
@@ -146,7 +147,7 @@ fn define_function(
     b.create(llvm::Return::new(result));
 }
 
-/// Gives `function` an entry block, goes there, and gives its arguments.
+/// Adds an entry block to `function`, moves the insertion point there and returns its arguments.
 fn enter(b: &mut Builder<'_>, function: llvm::Func) -> Vec<Value> {
     let (body, inputs) = (function.body(b), function.function_type(b).inputs.to_vec());
     let (entry, location) = (b.append_block(body, &[]), b.current_location());

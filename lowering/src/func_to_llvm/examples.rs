@@ -1,4 +1,4 @@
-//! The functions that the pattern checker tries these patterns on.
+//! Example functions on which the pattern checker tests these patterns.
 
 pub(super) const CALLS: &str = "
     func.func private @unknown($T) -> $T
@@ -14,7 +14,8 @@ pub(super) const CALLS: &str = "
       return %r : $T
     }";
 
-/// Each range is on another value than its neighbors', and a string becomes two arguments.
+/// Each attribute is on a different value, and the string becomes two arguments, so an attribute
+/// that lands on the wrong argument is detected.
 pub(super) const PROMISES: &str = r#"
     func.func private @pick(%s: !pebble.str, %a: i8 {llvm.range = #llvm.constant_range<i8, 0, 9>}, %b: i8)
         -> (i8 {llvm.range = #llvm.constant_range<i8, 0, 99>, llvm.signext}) {
@@ -27,7 +28,8 @@ pub(super) const PROMISES: &str = r#"
       return %r : i8
     }"#;
 
-/// These twins have no namesake to refine, so this shows only that they are valid IR.
+/// The C wrappers have no source function of the same name to refine, so this example shows only
+/// that they are valid IR.
 pub(super) const C_INTERFACE: &str = "
     func.func private @direct($T) -> $T attributes {llvm.emit_c_interface}
     func.func private @by_pointer($T) -> ($T, $T) attributes {llvm.emit_c_interface}
@@ -61,7 +63,7 @@ pub(super) const INDIRECT_CALLS: &str = "
       return %x, %y : $T, $T
     }";
 
-/// Each number in the descriptor differs from the others.
+/// The offset, sizes and strides all differ, so that swapping two of them is detected.
 pub(super) const MEMREFS: &str = "
     !view = memref<?x?xi8, strided<[?, ?], offset: ?>>
     memref.global \"private\" constant @sevens : memref<20xi8> = dense<7>

@@ -7,12 +7,12 @@ use pebble_ir::{Attr, Block, BlockPoint, Context, Module, OpKind, OpState, Type}
 use super::{Passing, c_interface, packed};
 use crate::attributes::carry;
 
-/// Attributes that steer this lowering, and do not outlive it.
+/// Attributes that control this lowering and are not copied to the `llvm.func`.
 const LINKAGE: &str = "llvm.linkage";
 const READ_NONE: &str = "llvm.readnone";
 const VARIADIC: &str = "func.varargs";
 
-/// Attributes of an argument that hold the type it points to.
+/// Argument attributes whose value is the pointee type.
 const POINTEE_TYPES: [&str; 4] = ["llvm.byval", "llvm.byref", "llvm.sret", "llvm.inalloca"];
 
 pub(super) fn lower(old: func::Func, rw: &mut Rewriter<'_>, default: Passing) -> MatchResult {
@@ -49,7 +49,8 @@ pub(super) fn lower(old: func::Func, rw: &mut Rewriter<'_>, default: Passing) ->
     Ok(())
 }
 
-/// A memref's descriptor is put together from its arguments only if something uses it.
+/// Converts the arguments of the entry block. The descriptor of a memref is rebuilt from the new
+/// arguments only if it is used.
 fn convert_entry(rw: &mut Rewriter<'_>, entry: Block, passing: Passing) -> MatchResult {
     if !rw.argument_types(entry).any(|ty| memref::is_memref(rw, ty)) {
         return rw.convert_block(entry);
@@ -70,7 +71,7 @@ pub(super) fn require_fitting_linkage(module: &Module, function: llvm::Func) -> 
     match (function.linkage(module), module.first_block(function.body(module))) {
         (llvm::Linkage::Common, _) => Err("a function cannot have 'common' linkage".into()),
         (llvm::Linkage::External | llvm::Linkage::ExternWeak, _) | (_, Some(_)) => Ok(()),
-        (_, None) => Err("its linkage is only for a function with a body".into()),
+        (_, None) => Err("its linkage requires a function with a body".into()),
     }
 }
 
@@ -78,7 +79,7 @@ pub(super) fn is_variadic(module: &Module, function: func::Func) -> bool {
     module.dictionary_entry(module.attributes(function), VARIADIC) == Some(Attr::TRUE)
 }
 
-/// The `!llvm.func` type of `function`.
+/// Returns the `!llvm.func` type that `function` has after lowering.
 pub(super) fn converted_signature(
     rw: &mut Rewriter<'_>,
     function: func::Func,
@@ -112,14 +113,21 @@ fn steer(module: &Module, function: func::Func, mut state: OpState) -> Result<Op
             .ok_or("its attribute 'llvm.linkage' must be an #llvm.linkage")?;
         state = state.with("linkage", linkage);
     }
+    // Lowered code keeps the descriptor of an unranked memref in memory, so a function that uses
+    // one cannot stay `readnone`.
+    let is_unranked = |ty| memref::is_unranked(module, ty);
+    let has_unranked =
+        |op| module.operand_types(op).chain(module.result_types(op)).any(is_unranked);
     match module.attr(function, READ_NONE) {
         None => Ok(state),
+        Some(Attr::UNIT) if module.walk(function).any(has_unranked) => Ok(state),
         Some(Attr::UNIT) => Ok(state.with("memory_effects", llvm::no_memory_effects(module))),
         Some(_) => Err("its attribute 'llvm.readnone' takes no value".into()),
     }
 }
 
-/// One dictionary for each new argument. An argument that becomes several loses its attributes.
+/// Returns the converted `arg_attrs`, with one dictionary per new argument. An argument that is
+/// split into several loses its attributes.
 pub(super) fn argument_attrs(
     rw: &mut Rewriter<'_>,
     function: func::Func,
@@ -138,7 +146,7 @@ pub(super) fn argument_attrs(
     Ok(unless_empty(rw, &new))
 }
 
-/// The array of `dictionaries`, if one of them has an entry.
+/// Returns `dictionaries` as an array attribute, or `None` if all of them are empty.
 fn unless_empty(cx: &Context, dictionaries: &[Attr]) -> Option<Attr> {
     dictionaries
         .iter()
@@ -157,7 +165,8 @@ fn with_converted_pointees(rw: &mut Rewriter<'_>, attrs: Attr) -> Result<Attr, M
     Ok(rw.dictionary_attr(entries))
 }
 
-/// The attributes of a result that stays one value. The fields of a struct can have none.
+/// Returns `res_attrs` if the function has a single result that converts to a single value. Results
+/// packed into a struct cannot have attributes.
 fn result_attrs(rw: &mut Rewriter<'_>, function: func::Func) -> Result<Option<Attr>, Mismatch> {
     let (Some(attrs), &[ty]) = (rw.attr(function, "res_attrs"), function.signature(rw).1) else {
         return Ok(None);

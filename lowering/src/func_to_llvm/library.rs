@@ -1,12 +1,13 @@
-//! Calling the C library, or another that the lowered program is linked with.
+//! Builds calls to the C library, or to another library that the lowered program is linked with.
 
 use pebble_conversion::{Mismatch, Rewriter, TypeList};
 use pebble_dialects::func;
 use pebble_dialects::llvm::{self, GepFlags, GepIndex, Linkage};
 use pebble_ir::{Dimension, Op, Type, Value};
 
-/// Calls `function`, which is declared if the module of `user` lacks it, and gives its result if
-/// it has one. Without a `result` to ask for, the program's own declaration may have any.
+/// Builds a call to `function` and returns its result, if any. Declares the function if the module
+/// containing `user` does not. If `result` is `None`, an existing declaration may have any result
+/// type.
 pub(crate) fn call(
     rw: &mut Rewriter<'_>,
     user: impl Into<Op>,
@@ -20,9 +21,10 @@ pub(crate) fn call(
         let ty = llvm::func_type(rw, &inputs, result);
         llvm::func(rw, name, ty).op()
     });
-    // A function that was lowered has given its body to the one before it.
+    // The body of an already lowered function has moved to its replacement, the op just before it.
     let holder = rw.previous_op(callee).filter(|_| rw.is_replaced(callee)).unwrap_or(callee);
-    // The names of MLIR's own hooks are there for a program to define.
+    // A definition with a body is not the library's function, except for MLIR's `_mlir_` hooks,
+    // which programs are expected to define.
     let is_meant = rw.child_blocks(holder).next().is_none() || function.starts_with("_mlir_");
     let fits = |takes: &[Type], gives: &[Type]| {
         is_meant && *takes == *inputs && result.is_none_or(|result| gives == [result])
@@ -37,7 +39,7 @@ pub(crate) fn call(
         }
         _ => {
             return Err(format!(
-                "it needs the C library's @{function}, and the module has another"
+                "it needs the C library's @{function}, but the module has a different symbol of that name"
             )
             .into());
         }
@@ -46,7 +48,7 @@ pub(crate) fn call(
     Ok(rw.results(call).iter().next())
 }
 
-/// Calls `function` for the pointer that it gives.
+/// Builds a call to `function`, which returns a pointer, and returns that pointer.
 pub(crate) fn allocate(
     rw: &mut Rewriter<'_>,
     user: impl Into<Op>,
@@ -57,7 +59,7 @@ pub(crate) fn allocate(
     Ok(pointer.expect("the function has the result that was asked for"))
 }
 
-/// The address of a new global, named after `stem`, that holds `text` as a C string.
+/// Creates a global named after `stem` that holds `text` as a C string, and returns its address.
 pub(crate) fn c_string(
     rw: &mut Rewriter<'_>,
     user: impl Into<Op>,

@@ -1,4 +1,4 @@
-//! How a memref goes into a function and out of it.
+//! The calling conventions for memref arguments and results.
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Rewriter, TypeList, ValueList};
 use pebble_dialects::{llvm, memref};
@@ -21,23 +21,23 @@ pub(super) const GENERATED: [&str; 9] = [
     llvm::Call::NAME,
 ];
 
-/// How one function takes and gives memrefs.
+/// How a function receives and returns memrefs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Passing {
-    /// It takes each part of a descriptor as an argument, and gives a whole one.
+    /// Each part of a descriptor is a separate argument. A result is a whole descriptor.
     Descriptor,
-    /// It takes and gives a pointer, and the type says the rest.
+    /// Arguments and results are single pointers. The offset, sizes and strides come from the type.
     BarePointer,
 }
 
 impl Passing {
-    /// That of `function`, where `self` is the default.
+    /// Returns the convention of `function`, with `self` as the default.
     pub fn of(self, module: &Module, function: Option<Op>) -> Passing {
         let asks = |op| module.dictionary_entry(module.attributes(op), "llvm.bareptr").is_some();
         if function.is_some_and(asks) { Passing::BarePointer } else { self }
     }
 
-    /// The arguments that one of type `ty` becomes.
+    /// Returns the types that an argument of type `ty` is lowered to.
     pub fn argument_types(self, rw: &mut Rewriter<'_>, ty: Type) -> Result<TypeList, Mismatch> {
         if self == Passing::BarePointer || !memref::is_memref(rw, ty) {
             return self.result_types(rw, &[ty]);
@@ -46,7 +46,7 @@ impl Passing {
         Ok(parts(rw, descriptor).into_iter().map(|part| part.ty).collect())
     }
 
-    /// The results that those of `types` become.
+    /// Returns the types that results of `types` are lowered to.
     pub fn result_types(self, rw: &mut Rewriter<'_>, types: &[Type]) -> Result<TypeList, Mismatch> {
         let mut all = TypeList::new();
         for &ty in types {
@@ -61,7 +61,7 @@ impl Passing {
         Ok(all)
     }
 
-    /// What `call` passes.
+    /// Builds the arguments of the lowered `call`.
     pub fn arguments(
         self,
         rw: &mut Rewriter<'_>,
@@ -74,7 +74,8 @@ impl Passing {
         })
     }
 
-    /// What the return `op` gives. An unranked memref points to the stack, so that part moves to the heap.
+    /// Builds the operands of the lowered return `op`. An unranked memref points to a ranked
+    /// descriptor on the stack, so that descriptor is copied to the heap.
     pub fn returned(
         self,
         rw: &mut Rewriter<'_>,
@@ -82,7 +83,7 @@ impl Passing {
         operands: &Adaptor,
     ) -> Result<ValueList, Mismatch> {
         map_memrefs(rw, op, operands, |rw, ty, descriptor| match self {
-            // The caller may have to free it.
+            // Return the allocated pointer, because the caller may have to free the memory.
             Passing::BarePointer => bare_pointer(rw, ty, descriptor, Field::Allocated),
             Passing::Descriptor if rw.shape(ty).is_some() => Ok([descriptor][..].into()),
             Passing::Descriptor => {
@@ -94,7 +95,8 @@ impl Passing {
         })
     }
 
-    /// Turns the `values` that the new form of `call` gives into what its results convert to.
+    /// Rewrites `values`, the results of the lowered `call`, into values of the converted result
+    /// types.
     pub fn receive(self, rw: &mut Rewriter<'_>, call: Op, values: &mut [Value]) -> MatchResult {
         let mut place = 0;
         for result in rw.results(call).iter() {
@@ -106,7 +108,8 @@ impl Passing {
                     *value = static_layout(rw, ty)?.describe(rw, converted[0], [*value; 2]).0;
                 } else if rw.shape(ty).is_none() {
                     let (size, pointer) = (Unranked(*value).ranked_size(rw), llvm::ptr_type(rw));
-                    // MLIR aligns these bytes to 1, and then loads pointers from them.
+                    // MLIR gives this allocation an alignment of 1, although it loads pointers from
+                    // it.
                     let room = llvm::Alloca::new(size, Type::I8).with("alignment", POINTER_SIZE);
                     let stack = rw.value(room.result(pointer));
                     let heap = Unranked(*value).copy_ranked(rw, stack, size);
@@ -120,7 +123,8 @@ impl Passing {
     }
 }
 
-/// The converted operands of `op`, with what `change` makes of each memref's type and descriptor.
+/// Returns the converted operands of `op`, with each memref replaced by the result of calling
+/// `change` on its type and descriptor.
 fn map_memrefs(
     rw: &mut Rewriter<'_>,
     op: Op,

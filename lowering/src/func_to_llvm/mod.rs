@@ -1,8 +1,9 @@
 //! Lowering `func` to `llvm`.
 //!
-//! An LLVM function has at most one result, so several travel in a struct. A type that becomes
-//! several is spread over as many arguments or fields. A memref is passed as the numbers and
-//! pointers in its descriptor, or in a function with `llvm.bareptr` as one pointer.
+//! An LLVM function has at most one result, so multiple results are packed into a struct. A value
+//! whose type converts to several types takes one argument or field for each. A memref is passed as
+//! the integers and pointers of its descriptor, or as a single pointer if the function has the
+//! `llvm.bareptr` attribute.
 
 mod c_interface;
 mod examples;
@@ -98,7 +99,7 @@ pub(crate) const PASSES: &[PassDef] = &[
     c_interface::REQUEST_ALL,
 ];
 
-/// The one result type that stands for `types`, unless there are none.
+/// Returns the single LLVM result type for the result `types`, or `None` if there are none.
 fn packed(cx: &Context, types: &[Type]) -> Option<Type> {
     match *types {
         [] => None,
@@ -137,7 +138,7 @@ fn lower_call(
     default: Passing,
 ) -> MatchResult {
     let (name, no_inline) = (op.callee(rw), op.no_inline(rw));
-    // The callee is an `llvm.func` already if an earlier conversion has lowered it.
+    // The callee is already an `llvm.func` if an earlier conversion has lowered it.
     let callee = rw.symbol(op, name);
     let (passing, convention) = (default.of(rw, callee), convention(rw, callee));
     let variadic_type = match callee.and_then(|it| rw.cast(it)) {
@@ -157,7 +158,7 @@ fn lower_call(
     })
 }
 
-/// The calling convention of `function`, which lowering passes on, unless it is that of C.
+/// Returns the `CConv` attribute of `function`, or `None` for the default C convention.
 fn convention(module: &Module, function: Option<Op>) -> Option<Attr> {
     let stated = module.attr(function?, "CConv")?;
     module
@@ -177,7 +178,8 @@ fn replace_call(
     let types = passing.result_types(rw, &originals)?;
     let arguments = passing.arguments(rw, op, operands)?;
     let mut state = call_with(&arguments);
-    // These describe values one by one, so they fit only where each stays one value.
+    // `arg_attrs` and `res_attrs` have one entry per value, so they are kept only if each value
+    // converts to exactly one value.
     if let Some(attrs) = rw
         .attr(op, "arg_attrs")
         .filter(|_| operands.is_one_to_one() && arguments.len() == operands.all().len())
@@ -208,7 +210,8 @@ fn lower_constant(op: func::Constant, rw: &mut Rewriter<'_>, default: Passing) -
     let has_memrefs = inputs.iter().chain(results).any(|&ty| memref::is_memref(rw, ty));
     if convention(rw, function).is_some() || (has_memrefs && default.of(rw, function) != default) {
         return Err(
-            "its function has a calling convention that an indirect call would not use".into()
+            "the referenced function has a calling convention that an indirect call would not use"
+                .into(),
         );
     }
     let state = llvm::AddressOf::new(op.value(rw)).result(rw.converted_result_type(op)?);

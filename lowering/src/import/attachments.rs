@@ -1,4 +1,5 @@
-//! The metadata on instructions and symbols, as the dialect's properties where it has them.
+//! Reads the metadata attached to instructions and symbols. It becomes a property where the dialect
+//! has one.
 
 use pebble_dialects::llvm::{self, annotations};
 use pebble_ir::{Attr, AttrKind, Param, Type};
@@ -8,11 +9,12 @@ use super::lexer::Kind;
 use super::metadata::DEBUG_NODE;
 use super::reader::{Read, Reader};
 
-/// The kinds that only describe, and that the dialect has no place for.
+/// Metadata kinds that are dropped: they do not affect semantics, and the dialect cannot store
+/// them.
 const DESCRIPTIVE: [&str; 6] =
     ["DIAssignID", "annotation", "heapallocsite", "irr_loop", "srcloc", "unpredictable"];
 
-/// The kinds that say something by being there, with their properties.
+/// Metadata kinds for which only the presence matters, with their unit properties.
 const MARKS: [(&str, &str); 3] = [
     ("invariant.group", "invariantGroup"),
     ("invariant.load", "invariant"),
@@ -20,7 +22,7 @@ const MARKS: [(&str, &str); 3] = [
 ];
 
 impl<'a> Reader<'a> {
-    /// Reads each `, !kind !node` that is next.
+    /// Reads any number of `, !kind !node` attachments.
     pub fn attachments(&mut self, draft: &mut Draft<'a>) -> Read<()> {
         while self.ahead(1).kind == Kind::Metadata && self.eat(",") {
             self.attachment(draft)?;
@@ -59,7 +61,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The dialect's attribute `#llvm.name`, with those of `fields` that are there.
+    /// Builds the attribute `#llvm.<name>` from the `fields` that have a value.
     pub fn record(&self, name: &str, fields: &[(&str, Option<Attr>)]) -> Attr {
         let (cx, mut all) = (self.cx, llvm::DIALECT.attributes.iter());
         let definition = all.find(|it| it.name.strip_prefix("llvm.") == Some(name));
@@ -68,7 +70,7 @@ impl<'a> Reader<'a> {
         cx.dialect_attr(definition.expect("the dialect has it"), &[fields])
     }
 
-    /// What `convert` makes of `node`, which may be shared many times over.
+    /// Returns the result of `convert` on `node`. It is cached, since a node may have many uses.
     fn once(
         &mut self,
         name: &'static str,
@@ -91,12 +93,13 @@ impl<'a> Reader<'a> {
         Some(self.cx.int_attr(Type::I64, self.cx.as_int(attr)?.to_i64()?))
     }
 
-    /// The `id` of a scope, a domain or a group: its name, or else its own number.
+    /// The `id` of a scope, a domain or an access group: its name, or else its distinct number.
     fn identity(&self, node: Attr) -> Option<Attr> {
         let cx = self.cx;
         let name =
             self.operands_of(node)?.first().copied().filter(|&it| cx.as_string(it).is_some());
-        // The number is repeated within, since the text of one attribute numbers them afresh.
+        // The number is also the payload, because printing a single attribute renumbers the
+        // distinct attributes in it.
         name.or_else(|| {
             let number = cx.dictionary_entry(node, annotations::IDENTITY)?;
             Some(cx.intern_attr(AttrKind::Distinct(cx.as_int(number)?.to_u64()? as u32, number)))
@@ -125,7 +128,7 @@ impl<'a> Reader<'a> {
         )
     }
 
-    /// One group, or a list of them.
+    /// Converts a single access group or a list of them.
     fn access_groups(&self, node: Attr) -> Option<Attr> {
         let listed = self.operands_of(node)?;
         self.groups_among(if listed.is_empty() { std::slice::from_ref(&node) } else { listed })
@@ -164,7 +167,8 @@ impl<'a> Reader<'a> {
         Some(self.record("tbaa_tag", &fields))
     }
 
-    /// A root, or a type with its members. It nests no deeper than metadata may.
+    /// Converts a TBAA root, or a TBAA type with its members. The recursion is bounded by the
+    /// nesting limit of metadata.
     fn tbaa_type(&mut self, node: Attr) -> Option<Attr> {
         let (&name, rest) = self.cx.as_array(node)?.split_first()?;
         let id = ("id", Some(self.cx.as_string(name).map(|_| name)?));

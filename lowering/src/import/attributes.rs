@@ -14,11 +14,12 @@ use crate::export::attributes::{
     FUNCTION_FLAGS, FUNCTION_MARKS, FUNCTION_STRINGS, PASSTHROUGH_KEYWORDS,
 };
 
-/// The attributes of parameters that the dialect has: those without a value, and those with a type.
+/// The parameter attributes that the dialect supports: first those without a value, then those that
+/// take a type.
 const UNITS: &str = "allocalign allocptr inreg nest noalias nocapture nofree nonnull noundef readnone \
     readonly returned signext writeonly zeroext";
 const WITH_TYPE: &str = "byref byval elementtype inalloca preallocated sret";
-/// Those that it does not have.
+/// The parameter attributes that the dialect does not support.
 const FOREIGN: &str = "captures dead_on_return dead_on_unwind immarg initializes noext nofpclass \
     swiftasync swifterror swiftself writable";
 
@@ -34,7 +35,7 @@ fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|it| it == word)
 }
 
-/// Whether `text` is one attribute and no more, so that it can be written into LLVM IR as it is.
+/// Whether `text` is exactly one attribute, so that it can be copied into LLVM IR unchanged.
 pub(crate) fn is_one_attribute(mut text: &str) -> bool {
     let mut tokens = Vec::new();
     while let Ok((kind, token, length)) = first_token(text)
@@ -67,7 +68,7 @@ pub(crate) fn is_one_attribute(mut text: &str) -> bool {
 
 #[derive(Clone)]
 pub(super) struct FunctionAttribute<'a> {
-    /// All of it, as LLVM writes it.
+    /// The whole attribute, as LLVM prints it.
     text: String,
     form: Shape<'a>,
 }
@@ -82,7 +83,7 @@ enum Shape<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// The dictionary of the attributes of one parameter or result.
+    /// Reads the attributes of one parameter or result as a dictionary.
     pub fn parameter_attributes(&mut self) -> Read<Attr> {
         let (cx, mut entries) = (self.cx, Vec::new());
         loop {
@@ -131,19 +132,20 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `i8 0, 10` as the dialect has it, unless it is too wide for that.
+    /// Reads a range such as `i8 0, 10`. Returns `None` if it is too wide for the dialect's
+    /// attribute.
     fn range(&mut self) -> Read<Option<Attr>> {
         let (cx, first, ty) = (self.cx, self.peek(), self.ty()?);
         let low = self.literal(ty)?;
         let high = self.expect(",").and_then(|()| self.literal(ty))?;
         let (Some(low), Some(high)) = (cx.as_int(low), cx.as_int(high)) else {
-            return Err(self.error(first, "a range is one of integers"));
+            return Err(self.error(first, "the bounds of a range must be integers"));
         };
         let text = format!("constant_range<i{}, {}, {}>", low.width(), low.signed(), high.signed());
         Ok((low.width() <= 128).then(|| self.unread_attr(&text)))
     }
 
-    /// `#llvm.text`, which the dialect passes through unread.
+    /// Builds the opaque attribute `#llvm.<text>`, which the dialect stores without parsing it.
     fn unread_attr(&self, text: &str) -> Attr {
         self.cx.intern_attr(AttrKind::Opaque(self.cx.name("llvm"), self.cx.name(text), None))
     }
@@ -156,13 +158,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// An array of `dictionaries`, unless all are empty.
+    /// Returns `dictionaries` as an array attribute, or `None` if all of them are empty.
     pub fn unless_empty(&self, dictionaries: &[Attr]) -> Option<Attr> {
         let has_any = dictionaries.iter().any(|&it| it != Attr::EMPTY_DICTIONARY);
         has_any.then(|| self.cx.array_attr(dictionaries))
     }
 
-    /// The attributes that are next, with those of any groups that they name.
+    /// Reads function attributes, expanding references to attribute groups.
     pub fn function_attributes(&mut self) -> Read<Vec<FunctionAttribute<'a>>> {
         let mut all = Vec::new();
         loop {
@@ -178,7 +180,7 @@ impl<'a> Reader<'a> {
             } else if let Some(attribute) = self.function_attribute()? {
                 all.push(attribute);
             } else {
-                // Their order means nothing.
+                // Their order is irrelevant, so normalize it.
                 all.sort_by(|a, b| a.text.cmp(&b.text));
                 all.dedup_by(|a, b| a.text == b.text);
                 return Ok(all);
@@ -203,7 +205,7 @@ impl<'a> Reader<'a> {
                 let value = (self.next > start + 1).then(|| self.last().bytes());
                 Shape::String(token.bytes(), value.unwrap_or_default())
             }
-            // A group spells these otherwise.
+            // Inside an attribute group, these are written with `=`.
             "align" | "alignstack" if self.ahead(1).is("=") => {
                 let bytes = self.advanced().advanced().alignment()?;
                 let (text, form) = match word {
@@ -245,7 +247,7 @@ impl<'a> Reader<'a> {
         Ok(self.unread_attr(&format!("memory_effects<{}>", Vec::from_iter(fields).join(", "))))
     }
 
-    /// Gives each attribute to a property of `draft`, to its `passthrough`, or else to an annotation.
+    /// Stores each attribute on `draft`: as a property, in `passthrough`, or else in an annotation.
     pub fn apply_attributes(&self, draft: &mut Draft<'a>, all: Vec<FunctionAttribute<'a>>) {
         let (cx, mut passed, mut kept) = (self.cx, Vec::new(), Vec::new());
         let is_function = draft.definition == llvm::Func::DEFINITION;

@@ -1,4 +1,4 @@
-//! A function's body: its names, blocks, phis and branches.
+//! Reads a function body: its value names, blocks, phis and branches.
 
 use pebble_dialects::llvm;
 use pebble_ir::{Attr, Block, OpKind, OpParts, Region, Traits, Type, Value};
@@ -11,14 +11,14 @@ use super::reader::{Read, Reader};
 #[derive(Default)]
 pub(super) struct Body<'a> {
     values: FxHashMap<Key<'a>, Value>,
-    /// What stands in for each value that has been used but not defined, and its first use.
+    /// The placeholder and the first use of each value that is used but not yet defined.
     awaited: FxHashMap<Key<'a>, (Value, Token<'a>)>,
     blocks: FxHashMap<Key<'a>, Block>,
     /// The number that the next value or block without a name gets.
     next_number: u32,
-    /// For each entry of a phi: the block's argument, the predecessor and what that passes.
+    /// For each phi entry: the block argument, the predecessor and the incoming value.
     incoming: Vec<(Value, Token<'a>, Operand<'a>)>,
-    /// Branches are built last, since what they pass is written in the blocks that they lead to.
+    /// Branches are built last, because their operands come from the phis of their successors.
     branches: Vec<(Block, Draft<'a>, Vec<Token<'a>>)>,
 }
 
@@ -58,7 +58,7 @@ impl<'a> Reader<'a> {
     fn block(&mut self, block: Block) -> Read<()> {
         let mut may_have_phis = self.m.previous_block(block).is_some();
         loop {
-            // A record of debug information.
+            // Skip a debug record, such as `#dbg_value(...)`.
             if self.eat_kind(Kind::Hash).is_some() {
                 self.skip("(", ")")?;
                 continue;
@@ -75,9 +75,10 @@ impl<'a> Reader<'a> {
                     continue;
                 }
                 "phi" => {
-                    return Err(
-                        self.error(self.peek(), "a phi must start a block other than the first")
-                    );
+                    return Err(self.error(
+                        self.peek(),
+                        "a phi must be at the start of a block other than the entry block",
+                    ));
                 }
                 "br" => Some(self.branch(&mut targets)?),
                 "switch" => Some(self.switch(&mut targets)?),
@@ -104,7 +105,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The key for a new value or block. Numbers must rise, and may leave gaps.
+    /// Returns the key for a new value or block. Numbers must increase, but may have gaps.
     fn new_key(&mut self, name: Option<Token<'a>>) -> Read<Key<'a>> {
         let key = name.map_or(Key::Number(self.body.next_number), Token::key);
         let place = name.unwrap_or(self.last());
@@ -114,7 +115,7 @@ impl<'a> Reader<'a> {
         if let Key::Number(number) = key {
             let least = self.body.next_number;
             if number < least {
-                return Err(self.error(place, format!("this needs a number from {least} up")));
+                return Err(self.error(place, format!("this must be numbered {least} or higher")));
             }
             self.body.next_number = number.saturating_add(1);
         }
@@ -132,7 +133,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The value called `name`, which may be defined later.
+    /// Returns the value called `name`, or a placeholder if it is not defined yet.
     pub fn local(&mut self, name: Token<'a>, ty: Type) -> Read<Value> {
         let key = name.key();
         let known = self.body.values.get(&key).or_else(|| Some(&self.body.awaited.get(&key)?.0));
@@ -161,7 +162,8 @@ impl<'a> Reader<'a> {
             self.body.incoming.push((argument, from, passed));
             has_more = self.at_further_operand() && self.eat(",");
         }
-        // An argument has no flags, so a select that always gives it carries them.
+        // A block argument cannot have fast-math flags, so they go on a select that always returns
+        // the argument.
         let mut carrier = Draft::new(llvm::Select::DEFINITION, token);
         carrier.fast_math(self.cx, flags);
         self.attachments(&mut carrier)?;
@@ -203,7 +205,7 @@ impl<'a> Reader<'a> {
             self.check_type(case.token, case.ty, ty)?;
             match case.form {
                 Form::Literal(value) if self.cx.as_int(value).is_some() => values.push(value),
-                _ => return Err(self.error(case.token, "a case is an integer")),
+                _ => return Err(self.error(case.token, "a case value must be an integer")),
             }
             targets.push(self.expect(",").and_then(|()| self.label())?);
         }
@@ -219,7 +221,8 @@ impl<'a> Reader<'a> {
         self.body.blocks.get(&name.key()).copied().ok_or_else(missing)
     }
 
-    /// As in LLVM, a phi has one entry for each edge, even where two leave one block.
+    /// Builds the deferred branches. As in LLVM, a phi needs one entry per edge, even if two edges
+    /// come from the same block.
     fn build_branches(&mut self) -> Read<()> {
         let mut passed: FxHashMap<(Block, Value), Vec<Operand<'a>>> = FxHashMap::default();
         for (argument, from, operand) in std::mem::take(&mut self.body.incoming).into_iter().rev() {
@@ -230,8 +233,11 @@ impl<'a> Reader<'a> {
                 let target = self.block_named(name)?;
                 let arguments = self.m.arguments(target).iter().map(|&argument| {
                     passed.get_mut(&(block, argument)).and_then(Vec::pop).ok_or_else(|| {
-                        let error = self.error(name, "nothing is passed along this edge");
-                        error.note_at(self.m.value_location(argument), "this needs an entry for it")
+                        let error = self.error(name, "a phi has no value for this edge");
+                        error.note_at(
+                            self.m.value_location(argument),
+                            "this phi needs an entry for the edge",
+                        )
                     })
                 });
                 draft.groups.push(arguments.collect::<Read<_>>()?);
@@ -246,6 +252,6 @@ impl<'a> Reader<'a> {
             self.build(draft, block)?;
         }
         let spare = passed.values().flatten().map(|it| it.token).min_by_key(|token| token.at);
-        spare.map_or(Ok(()), |token| Err(self.error(token, "no edge brings this value")))
+        spare.map_or(Ok(()), |token| Err(self.error(token, "this phi entry has no matching edge")))
     }
 }

@@ -1,4 +1,4 @@
-//! Calls of functions, of intrinsics and of assembly code.
+//! Reads calls to functions, intrinsics and inline assembly.
 
 use pebble_dialects::llvm::{
     self, AsmDialect, CallingConvention, FuncType, TailCallKind, annotations,
@@ -14,11 +14,11 @@ use super::types::Stated;
 use crate::export::signatures::stem;
 
 const SCOPE: &str = "llvm.experimental.noalias.scope.decl";
-/// The intrinsics whose arguments are metadata, and that are read.
+/// The supported intrinsics that take metadata arguments.
 const ON_METADATA: [&str; 5] =
     ["llvm.dbg.assign", "llvm.dbg.declare", "llvm.dbg.label", "llvm.dbg.value", SCOPE];
 
-/// What a call says after its callee.
+/// The parts of a call that follow the callee.
 struct Site<'a> {
     arguments: Vec<Operand<'a>>,
     /// A dictionary for each argument.
@@ -27,7 +27,7 @@ struct Site<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// A call, unless all that it does is give debug information.
+    /// Reads a call. Returns `None` for a call to a debug intrinsic.
     pub fn call(&mut self) -> Read<Option<Draft<'a>>> {
         let (cx, token, tail) = (self.cx, self.peek(), self.eat_case(TailCallKind::DEFINITION));
         self.expect("call")?;
@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
         };
         if !given.starts_with(signature.inputs) || !signature.variadic && given != signature.inputs
         {
-            return Err(self.error(token, "the arguments of this call do not fit its type"));
+            return Err(self.error(token, "the arguments of this call do not match its type"));
         }
         let mut draft = match (assembly, callee, intrinsic) {
             (_, Some(callee), None) => self.function_call(token, callee, signature, &mut site),
@@ -72,7 +72,8 @@ impl<'a> Reader<'a> {
         } else if matches!(token.text, "tail" | "musttail")
             && given.iter().any(|&ty| llvm::is_ptr(cx, cx.element_type(ty)))
         {
-            // It is a promise about the caller's allocas, which only a pointer can reach.
+            // `tail` promises that the callee does not access the caller's allocas, which matters
+            // only if it receives a pointer.
             draft.keep(
                 "tail_call_kind",
                 annotations::TAIL,
@@ -89,7 +90,7 @@ impl<'a> Reader<'a> {
             Some("") => self.advance_to_number()?,
             Some(digits) if let Ok(number) = digits.parse() => number,
             _ if word == "ghccc" => CallingConvention::Ghc.bits(),
-            // The dialect ends each name with `cc`, and spells some without the `_` of LLVM's.
+            // The dialect ends each name with `cc`, and omits the `_` that LLVM has in some.
             _ if let Some(case) = cases.cases.iter().find(|case| is_spelling(case.0, word)) => {
                 case.1
             }
@@ -129,7 +130,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// LLVM lets a call state another type than its callee has. The dialect does so only through a pointer.
+    /// Drafts an `llvm.call`. LLVM allows the type of a call to differ from that of its callee, but
+    /// the dialect does not, so such a call becomes an indirect one.
     fn function_call(
         &mut self,
         token: Token<'a>,
@@ -156,7 +158,7 @@ impl<'a> Reader<'a> {
         site: &mut Site<'a>,
     ) -> Draft<'a> {
         let stem = stem(name);
-        // Before LLVM 22, a size came first.
+        // Before LLVM 22, the first argument was a size.
         if stem.starts_with("lifetime.") && site.arguments.len() == 2 {
             site.arguments.remove(0);
             site.attributes.remove(0);
@@ -195,7 +197,8 @@ impl<'a> Reader<'a> {
                 || self.opcodes.intrinsic(stem(name)).is_some())
     }
 
-    /// Whether the operation of `opcode` can stand for a call, or only `llvm.call_intrinsic` can.
+    /// Whether the call can become the operation of `opcode`. If not, it needs
+    /// `llvm.call_intrinsic`.
     fn fits(&self, opcode: Opcode, result: Option<Type>, site: &Site<'a>) -> bool {
         let Opcode { definition, export } = opcode;
         let (cx, operands) = (self.cx, definition.operands);
@@ -214,7 +217,7 @@ impl<'a> Reader<'a> {
             })
     }
 
-    /// What follows `asm`.
+    /// Reads what follows `asm`.
     fn assembly(&mut self, token: Token<'a>) -> Read<Draft<'a>> {
         let mut draft = Draft::new(llvm::InlineAsm::DEFINITION, token);
         draft.set("has_side_effects", self.eat("sideeffect"));
@@ -228,7 +231,8 @@ impl<'a> Reader<'a> {
         Ok(draft)
     }
 
-    /// Of the attributes of its arguments it keeps the types of what they point to. The rest are promises.
+    /// Adds the arguments to an inline assembly call. Of their attributes, only `elementtype` is
+    /// kept. The others are only promises, which are safe to drop.
     fn assembly_call(&mut self, mut draft: Draft<'a>, site: &mut Site<'a>) -> Draft<'a> {
         let cx = self.cx;
         let pointee = |all| {
@@ -264,7 +268,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// A call of the intrinsic `name`, whose arguments are metadata.
+    /// Reads a call to the intrinsic `name`, whose arguments are metadata.
     fn call_on_metadata(&mut self, token: Token<'a>, name: &str) -> Read<Option<Draft<'a>>> {
         let mut draft = Draft::new(llvm::NoAliasScopeDecl::DEFINITION, token);
         self.advance();

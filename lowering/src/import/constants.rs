@@ -1,4 +1,4 @@
-//! Operands: the names of values, and constants.
+//! Reads operands: value names and constants.
 
 use pebble_dialects::llvm::{self, Filler, StructType};
 use pebble_ir::{AttrKind, Dimension, OpKind, Type};
@@ -12,7 +12,7 @@ const UNSUPPORTED: [&str; 6] =
     ["blockaddress", "dso_local_equivalent", "no_cfi", "none", "ptrauth", "ptrtoaddr"];
 
 impl<'a> Reader<'a> {
-    /// A type, and an operand of it.
+    /// Reads a type followed by an operand of that type.
     pub fn typed(&mut self) -> Read<Operand<'a>> {
         self.ty().and_then(|ty| self.operand(ty))
     }
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
     fn splat(&mut self, ty: Type) -> Read<Form<'a>> {
         let token = self.advance();
         let (_, lane) = llvm::as_vector(self.cx, ty)
-            .ok_or_else(|| self.error(token, "only a vector is a splat"))?;
+            .ok_or_else(|| self.error(token, "a splat must have a vector type"))?;
         let element = self.parenthesized(Self::typed_constant)?;
         self.check_type(element.token, element.ty, lane)?;
         Ok(match element.form {
@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// `members` as one attribute, if they are all numbers, or all such arrays.
+    /// Returns `members` as one dense attribute, if they are all numbers or all dense arrays.
     fn dense(&mut self, ty: Type, members: &[Operand<'a>]) -> Read<Option<Form<'a>>> {
         let cx = self.cx;
         let (mut shape, mut element) = (Vec::new(), ty);
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
         Ok(Some(Form::Literal(cx.dense_attr(dense_type, &numbers))))
     }
 
-    /// A constant expression, if one is next.
+    /// Reads a constant expression, if there is one.
     fn expression(&mut self, ty: Type) -> Read<Option<Form<'a>>> {
         let token = self.peek();
         let draft = if self.eat("getelementptr") {
@@ -168,7 +168,7 @@ impl<'a> Reader<'a> {
         } else {
             return Ok(None);
         };
-        let result = draft.result.ok_or_else(|| self.error(token, "this is no constant"))?;
+        let result = draft.result.ok_or_else(|| self.error(token, "this is not a constant"))?;
         self.check_type(token, result, ty)?;
         Ok(Some(Form::Expression(Box::new(draft))))
     }

@@ -16,9 +16,9 @@ pub(super) struct Operand<'a> {
 }
 
 pub(super) enum Form<'a> {
-    /// The value that its token names.
+    /// The local value named by the operand's token.
     Local,
-    /// The address of the symbol that its token names.
+    /// The address of the symbol named by the operand's token.
     Symbol,
     /// A number, a string or dense elements.
     Literal(Attr),
@@ -51,7 +51,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Adds a group of one operand, and gives its type.
+    /// Adds a group with a single operand, and returns the operand's type.
     pub fn push(&mut self, operand: Operand<'a>) -> Type {
         let ty = operand.ty;
         self.groups.push(vec![operand]);
@@ -114,7 +114,8 @@ impl<'a> Reader<'a> {
         self.cx.name(token.bytes())
     }
 
-    /// The value of `operand`. It nests no deeper than constants may.
+    /// Returns the value of `operand`, building ops for a constant. The recursion is bounded by the
+    /// nesting limit of constants.
     pub fn value(&mut self, operand: Operand<'a>, block: Block) -> Read<Value> {
         let (cx, Operand { ty, token, form }) = (self.cx, operand);
         let state = match form {
@@ -156,7 +157,7 @@ impl<'a> Reader<'a> {
             if matches!(member.form, Form::Filler(Filler::Poison)) {
                 continue;
             }
-            // Each insertion spells the type again.
+            // Each insertion repeats the type in the printed module.
             self.expand(self.extent(ty).size)?;
             let member = self.value(member, block)?;
             let mut b = self.builder(block, token);

@@ -1,4 +1,5 @@
-//! The instructions that compute. The regular ones are the [`Export`] interface, read backwards.
+//! Reads instructions other than phis, calls and branches. The syntax of the regular ones is
+//! derived from the [`Export`] interface.
 
 use pebble_dialects::llvm::{
     self, Export, FCmpPredicate, FastMathFlags, Filler, ICmpPredicate, OverflowFlags, annotations,
@@ -21,7 +22,7 @@ pub(super) struct Opcode {
     pub export: &'static Export,
 }
 
-/// The operations that implement [`Export`], by whether they are intrinsics and their name in LLVM.
+/// The operations that implement [`Export`], keyed by whether they are intrinsics and by LLVM name.
 pub(super) struct Opcodes(FxHashMap<(bool, &'static str), Opcode>);
 
 impl Opcodes {
@@ -47,7 +48,7 @@ impl Opcodes {
 type Syntax<'a> = fn(&mut Reader<'a>, &mut Draft<'a>) -> Read<()>;
 
 impl<'a> Reader<'a> {
-    /// Any instruction but a phi, a call or a branch.
+    /// Reads any instruction other than a phi, a call or a branch.
     pub fn instruction(&mut self) -> Read<Draft<'a>> {
         let (word, token) = (self.word(), self.peek());
         if let Some(Opcode { definition, export }) = self.opcodes.instruction(word) {
@@ -104,7 +105,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The bits of the fast-math flags that are next.
+    /// Reads any fast-math flags and returns their bits.
     pub fn fast_math(&mut self) -> u32 {
         let mut all = 0;
         while let Some(flags @ 1..) = FastMathFlags::DEFINITION.value(self.word()) {
@@ -114,7 +115,8 @@ impl<'a> Reader<'a> {
         all
     }
 
-    /// The operands and result of an instruction of this `form`, or of the constant like it.
+    /// Reads the operands and result type of an instruction of this `form`, or of the corresponding
+    /// constant expression.
     pub fn regular(
         &mut self,
         draft: &mut Draft<'a>,
@@ -163,7 +165,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// An `extractvalue` or an `insertvalue`.
+    /// Reads an `extractvalue` or an `insertvalue`.
     fn member(&mut self, draft: &mut Draft<'a>) -> Read<()> {
         self.regular(draft, llvm::Form::Listed, false)?;
         let (mut position, mut member) = (Vec::new(), draft.groups[0][0].ty);
@@ -182,7 +184,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Whether a comma is next that does not lead to metadata.
+    /// Whether the next token is a comma that is not followed by metadata.
     pub fn at_further_operand(&self) -> bool {
         self.at(",") && self.ahead(1).kind != Kind::Metadata
     }
@@ -217,8 +219,12 @@ impl<'a> Reader<'a> {
             _ => 1,
         };
         let picks = picks.filter(|all| all.iter().all(|&pick| pick < available));
-        let picks =
-            picks.ok_or_else(|| self.error(mask.token, "a mask lists lanes of the operands"))?;
+        let picks = picks.ok_or_else(|| {
+            self.error(
+                mask.token,
+                "each element of a mask must be the index of a lane of the operands",
+            )
+        })?;
         draft.set("mask", cx.dense_array_attr(Type::I32, &picks));
         draft.result = Some(cx.intern_type(TypeKind::Vector([lanes].into(), element)));
         Ok(())

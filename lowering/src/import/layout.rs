@@ -7,11 +7,11 @@ use pebble_ir::meaning::Shapes;
 use pebble_ir::{Context, Dimension, Type};
 use rustc_hash::FxHashMap;
 
-/// What LLVM assumes where a layout says nothing.
+/// LLVM's defaults for whatever a data layout does not specify.
 const DEFAULT: &str =
     "p:64:64-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64";
 
-/// All in bytes.
+/// The size, ABI alignment and preferred alignment of a type, in bytes.
 #[derive(Clone, Copy)]
 pub(super) struct Measures {
     pub size: u64,
@@ -25,9 +25,9 @@ pub(super) struct Layout<'a> {
     /// The entries by letter and width, or for pointers by address space.
     entries: BTreeMap<(u8, u64), Measures>,
     measured: FxHashMap<Type, Measures>,
-    /// Whether the file names a layout or a target.
+    /// Whether the file specifies a data layout or a target triple.
     pub is_stated: bool,
-    /// Whether all that the file has used so far is laid out as Pebble lays it out.
+    /// Whether everything that the file has used so far has the same layout in Pebble.
     pub agrees: bool,
 }
 
@@ -45,7 +45,7 @@ impl<'a> Layout<'a> {
         layout
     }
 
-    /// Takes in the text of a layout, or gives the part of it that is wrong.
+    /// Applies the data layout string `text`. On failure, returns the invalid part.
     pub fn state<'t>(&mut self, text: &'t str) -> Result<(), &'t str> {
         text.split_terminator('-').try_for_each(|part| self.state_part(part).ok_or(part))
     }
@@ -76,17 +76,19 @@ impl<'a> Layout<'a> {
         Some(())
     }
 
-    /// A target may give its other address spaces any size and rules.
+    /// Records a use of address `space`. A target may give spaces other than 0 any pointer size and
+    /// rules, so Pebble cannot assume that the layouts agree.
     pub fn note_space(&mut self, space: u32) {
         self.agrees &= space == 0 || !self.is_stated;
     }
 
-    /// The alignment that Pebble gives a `ty` that states none.
+    /// The alignment that Pebble uses for `ty` when none is specified.
     pub fn own_alignment(&self, ty: Type) -> Option<u64> {
         Some(self.shapes.of(ty)?.align())
     }
 
-    /// Measures a type that is used in memory. It nests no deeper than types may.
+    /// Returns the size and alignments of a type that is used in memory. The recursion is bounded
+    /// by the nesting limit of types.
     pub fn measure(&mut self, ty: Type) -> Measures {
         if let Some(&known) = self.measured.get(&ty) {
             return known;
@@ -137,7 +139,7 @@ impl<'a> Layout<'a> {
             _ if let Some(measures) = pointer(ty) => return measures,
             _ => (if cx.int_width(ty).is_some() { b'i' } else { b'f' }, width(ty)),
         };
-        // An integer goes by the next wider one that is listed, or else by the widest.
+        // An integer type that is not listed uses the next wider entry, or else the widest.
         let entry = match letter {
             b'i' => (self.entries.range((b'i', bits)..(b'j', 0)).next())
                 .or_else(|| self.entries.range(..(b'j', 0)).next_back())

@@ -1,4 +1,4 @@
-//! From text to tokens.
+//! Splits LLVM IR text into tokens.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use pebble_ir::{Diagnostic, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
-    /// A keyword, a number, `...` or one mark of punctuation.
+    /// A keyword, a number, `...` or a punctuation character.
     Word,
     String,
     /// `name:`, which starts a block or a field of debug information.
@@ -29,11 +29,11 @@ pub(super) struct Token<'a> {
     pub kind: Kind,
     /// The offset of its first byte.
     pub at: u32,
-    /// What it says, without a sigil or colon but with any quotes.
+    /// The text of the token, without its sigil or colon but with any quotes.
     pub text: &'a str,
 }
 
-/// What a name or a number after a sigil stands for. `%1` and `%"1"` differ.
+/// The identifier after a sigil: a number or a name. `%1` and `%"1"` are different identifiers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Key<'a> {
     Number(u32),
@@ -94,7 +94,7 @@ pub(super) fn tokens(source: &Source) -> Result<Vec<Token<'_>>, Diagnostic> {
     }
 }
 
-/// The kind and text of the token that `rest` starts with, and how many bytes it takes.
+/// Returns the kind, the text and the length in bytes of the first token of `rest`.
 pub(super) fn first_token(rest: &str) -> Result<(Kind, &str, usize), &'static str> {
     let kind = match rest.as_bytes() {
         [] => return Ok((Kind::End, "", 0)),
@@ -123,7 +123,7 @@ pub(super) fn first_token(rest: &str) -> Result<(Kind, &str, usize), &'static st
     };
     let (text, after) = text.split_at(length);
     Ok(match kind {
-        _ if length == 0 => return Err("this character starts nothing in LLVM IR"),
+        _ if length == 0 => return Err("this character does not start a token of LLVM IR"),
         Kind::Word | Kind::String if after.starts_with(':') => (Kind::Label, text, length + 1),
         Kind::Word if text == "$" && after.starts_with('"') => {
             let (_, name, length) = first_token(after)?;

@@ -1,4 +1,4 @@
-//! What a module says of itself: its target, comdats, constructors and named metadata.
+//! Reads module-level information: the target, comdats, constructors and named metadata.
 
 use indexmap::IndexMap;
 use pebble_dialects::llvm::{self, ComdatKind, Filler, annotations};
@@ -12,15 +12,15 @@ use super::reader::{Read, Reader};
 /// The `llvm.comdat` that holds all selectors. It has the name that MLIR gives it.
 const COMDATS: &str = "__llvm_global_comdat";
 
-/// The lists of metadata that only describe.
+/// Named metadata that is dropped because it does not affect semantics.
 const DESCRIPTIVE: [&str; 5] =
     ["llvm.commandline", "llvm.dbg.cu", "llvm.debugify", "llvm.gcov", "llvm.ident"];
 
-/// The flags of a module that are about its debug information.
+/// The module flags that concern debug information.
 const DEBUG_FLAGS: [&str; 4] =
     ["CodeView", "Debug Info Version", "Dwarf Version", "debug-info-assignment-tracking"];
 
-/// The data layout and the triple, where they are stated.
+/// The data layout and the triple, if the file specifies them.
 pub(super) type Target = [Option<Attr>; 2];
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub(super) struct Linking<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Reads the lines that start a file.
+    /// Reads the `target` and `source_filename` lines at the start of a file.
     pub fn target(&mut self) -> Read<Target> {
         let mut target = [None; 2];
         while let first @ ("target" | "source_filename") = self.word() {
@@ -44,14 +44,16 @@ impl<'a> Reader<'a> {
             let text = String::from_utf8_lossy(&token.bytes()).into_owned();
             if is_layout && let Err(part) = self.layout.state(&text) {
                 let part = part.escape_debug();
-                return Err(self.error(token, format!("'{part}' is no part of a data layout")));
+                return Err(
+                    self.error(token, format!("'{part}' is not a valid part of a data layout"))
+                );
             }
             if first == "target" && !text.is_empty() {
                 target[usize::from(!is_layout)] = Some(self.cx.string_attr(token.bytes()));
             }
         }
         self.layout.is_stated = target != [None; 2];
-        // LLVM takes the layout from the triple, which Pebble does not know.
+        // LLVM derives the layout from the triple, which Pebble cannot do.
         self.layout.agrees &= !matches!(target, [None, Some(_)]);
         Ok(target)
     }
@@ -64,7 +66,7 @@ impl<'a> Reader<'a> {
             false => ["llvm.data_layout", "llvm.target_triple"],
         };
         if !self.layout.agrees && !self.layout.is_stated {
-            // This leaves all at LLVM's defaults.
+            // The layout "e" selects all of LLVM's defaults.
             target[0] = Some(cx.string_attr("e"));
         }
         let assembly = (!linking.assembly.is_empty()).then(|| cx.array_attr(&linking.assembly));
@@ -87,7 +89,7 @@ impl<'a> Reader<'a> {
         self.m.set_attributes(root, cx.dictionary_attr(entries));
     }
 
-    /// What follows `!name =`.
+    /// Reads what follows `!name =`.
     pub fn named_metadata(&mut self, name: Token<'a>, linking: &mut Linking<'a>) -> Read<()> {
         if DESCRIPTIVE.contains(&name.text) {
             return self.skip_node();
@@ -120,7 +122,7 @@ impl<'a> Reader<'a> {
             .then(|| self.record("mlir.module_flag", &fields.map(|it| (it.0, Some(it.1)))))
     }
 
-    /// What follows `$name =`.
+    /// Reads what follows `$name =`.
     pub fn comdat(&mut self, name: Token<'a>, linking: &mut Linking<'a>) -> Read<()> {
         self.expect("comdat")?;
         let mut selector = Draft::new(llvm::ComdatSelector::DEFINITION, name);
@@ -138,7 +140,8 @@ impl<'a> Reader<'a> {
         self.cx.intern_attr(AttrKind::SymbolRef(self.cx.name(COMDATS), [self.symbol(name)].into()))
     }
 
-    /// The operation for the global `name`, if that lists constructors or destructors.
+    /// Drafts the operation for the global `name`, if it is the list of constructors or
+    /// destructors.
     pub fn function_list(
         &self,
         name: Token<'a>,

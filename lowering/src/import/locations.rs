@@ -1,16 +1,16 @@
-//! Debug locations. The rest of debug information is left unread.
+//! Reads debug locations. All other debug information is skipped.
 
 use pebble_ir::{FilePosition, Location, LocationKind, Name};
 
 use super::lexer::Kind;
 use super::reader::{DEEPEST, Read, Reader};
 
-/// The fields of a node of debug information that say where something is.
+/// The fields of a debug information node that describe a source position.
 #[derive(Default)]
 struct Fields {
     line: u32,
     column: u32,
-    /// Where these are defined.
+    /// The token indices at which the scope, file and caller nodes are defined.
     scope: Option<usize>,
     file: Option<usize>,
     caller: Option<usize>,
@@ -18,7 +18,7 @@ struct Fields {
 }
 
 impl Reader<'_> {
-    /// The location that the node after `!dbg` stands for, if it has a file and a line.
+    /// Reads the node after `!dbg` and returns its location, if it has a file and a line.
     pub fn debug_location(&mut self) -> Read<Option<Location>> {
         let start = match self.reference()? {
             Some(start) => start,
@@ -29,7 +29,7 @@ impl Reader<'_> {
         // Inlining may leave long chains of callers, so they are followed without recursion.
         let (mut next, mut unbuilt) = (Some(start), Vec::new());
         while let Some(start) = next.filter(|it| !self.nodes.locations.contains_key(it)) {
-            // This also ends a cycle.
+            // This entry also stops the loop on a cycle.
             self.nodes.locations.insert(start, (Location::UNKNOWN, 0));
             let fields = self.elsewhere(start, Self::fields)?;
             next = fields.caller;
@@ -51,7 +51,7 @@ impl Reader<'_> {
         Ok(Some(self.nodes.locations[&start].0).filter(|&it| it != Location::UNKNOWN))
     }
 
-    /// The name of the file or of the scope's file that is defined at `start`.
+    /// Returns the file name of the file node or scope node defined at token `start`.
     fn file_name(&mut self, start: usize) -> Read<Option<Name>> {
         if let Some(&known) = self.nodes.files.get(&start) {
             return Ok(known);

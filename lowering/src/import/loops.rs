@@ -1,4 +1,4 @@
-//! The `llvm.loop.*` properties of a loop, by the exporter's table.
+//! Reads the `llvm.loop.*` properties of a loop, using the exporter's table.
 
 use pebble_ir::Attr;
 
@@ -9,12 +9,12 @@ impl Reader<'_> {
     /// The `#llvm.loop_annotation` for `node`, unless it has a property that the dialect lacks.
     pub fn loop_annotation(&mut self, node: Attr) -> Option<Attr> {
         let (mut fields, mut groups) = (Vec::new(), Vec::new());
-        // What is no list is the node itself.
+        // An operand that is not a list is the node's reference to itself.
         for parts in self.operands_of(node)?.iter().filter_map(|&it| self.cx.as_array(it)) {
             let (name, values) = parts.split_first()?;
             match self.text_of(*name)?.strip_prefix("llvm.")? {
                 "loop.parallel_accesses" => groups.extend(values),
-                // These only steer transformations that are yet to come.
+                // These only guide later transformations, so they are dropped.
                 name if name.contains(".followup_") || name == "loop.estimated_trip_count" => {}
                 name => fields.push(self.loop_field(name, values)?),
             }
@@ -35,7 +35,8 @@ impl Reader<'_> {
         Some(self.record("loop_annotation", &fields))
     }
 
-    /// The field of the annotation, the field within that if there is one, and its value.
+    /// Converts the loop property `name`. Returns the field of the annotation, the nested field (or
+    /// an empty string), and the value.
     fn loop_field(
         &self,
         name: &str,

@@ -1,4 +1,4 @@
-//! The instructions on memory and addresses.
+//! Reads the memory and address instructions.
 
 use pebble_dialects::llvm::{self, AtomicBinOp, AtomicOrdering, GepFlags};
 use pebble_ir::Type;
@@ -6,9 +6,9 @@ use pebble_ir::Type;
 use super::draft::{Draft, Form, Operand};
 use super::reader::{Read, Reader};
 
-/// MLIR keeps a constant index of a `getelementptr` in the operation if it has this many bits.
+/// MLIR stores a constant `getelementptr` index inline in the op if it fits in this many bits.
 const INLINE_INDEX_BITS: u32 = 29;
-/// Marks the place of an operand among those.
+/// Marks a dynamic index in the list of inline indices.
 const DYNAMIC: i64 = i32::MIN as i64;
 
 impl<'a> Reader<'a> {
@@ -76,13 +76,13 @@ impl<'a> Reader<'a> {
         self.atomic_alignment(draft)
     }
 
-    /// Gives the type of the value.
+    /// Reads the operands and the ordering, and returns the type of the value operand.
     fn atomic_operands(&mut self, draft: &mut Draft<'a>, ordering: &str) -> Read<Type> {
         self.regular(draft, llvm::Form::Listed, false)?;
         self.ordering(draft, ordering).map(|()| draft.groups[1][0].ty)
     }
 
-    /// Unlike other accesses, an update is aligned to its size unless it says otherwise.
+    /// Unlike other accesses, an atomic update is aligned to its size by default.
     fn atomic_alignment(&mut self, draft: &mut Draft<'a>) -> Read<()> {
         let implied = self.layout.measure(draft.groups[1][0].ty).size;
         self.alignment_or(draft, implied)
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// What follows `align`.
+    /// Reads the number after `align`.
     pub fn alignment(&mut self) -> Read<i64> {
         let bytes: u64 =
             if self.at("(") { self.parenthesized(Self::number)? } else { self.number()? };
@@ -122,7 +122,7 @@ impl<'a> Reader<'a> {
         if self.at("inrange") { Err(self.unsupported(self.peek())) } else { Ok(()) }
     }
 
-    /// What follows the flags of a `getelementptr`, whose operands `typed` reads.
+    /// Reads what follows the flags of a `getelementptr`, using `typed` to read each operand.
     pub fn gep(
         &mut self,
         draft: &mut Draft<'a>,
@@ -134,7 +134,8 @@ impl<'a> Reader<'a> {
         let (mut raw, mut dynamic) = (Vec::new(), Vec::new());
         while self.at_further_operand() {
             let index = self.expect(",").and_then(|()| typed(self))?;
-            // The operand that makes the result a vector must stay one.
+            // The index that makes the result a vector must remain an operand, even if it is
+            // constant.
             let adds_lanes = cx.shape(result).is_none() && cx.shape(index.ty).is_some();
             if adds_lanes && llvm::is_ptr(cx, result) {
                 result = cx.with_element_type(index.ty, result);

@@ -1,4 +1,4 @@
-//! Nodes of metadata, read as the attributes that [`annotations`] describes.
+//! Reads metadata nodes into the attributes that [`annotations`] describes.
 
 use pebble_dialects::llvm::{Filler, annotations};
 use pebble_ir::{Attr, Location, Type};
@@ -9,7 +9,7 @@ use super::lexer::{Key, Kind};
 use super::reader::{Read, Reader};
 use super::types::Extent;
 
-/// Stands for a node of debug information, which is left out of any list.
+/// A placeholder for a debug information node. It is dropped from any list that contains it.
 pub(super) const DEBUG_NODE: Attr = Attr::EMPTY_DICTIONARY;
 
 /// A node, a string or a constant.
@@ -19,19 +19,19 @@ pub(super) struct Node {
     pub extent: Extent,
 }
 
-/// What has been read, by where it is defined.
+/// The metadata read so far, keyed by the token index of its definition.
 #[derive(Default)]
 pub(super) struct Nodes {
-    /// Nothing for one that is being read.
+    /// `None` marks a node that is still being read.
     read: FxHashMap<usize, Option<Node>>,
-    /// The identity of each distinct node, and of each that names itself.
+    /// The ID of each distinct or self-referential node.
     identities: FxHashMap<usize, i64>,
     /// The definition that is being read.
     current: Option<usize>,
-    /// The dialect's attribute for a node, by the name of its kind.
+    /// The dialect attribute that each node was converted to, keyed by attribute kind and node.
     pub records: FxHashMap<(&'static str, Attr), Option<Attr>>,
     pub files: FxHashMap<usize, Option<pebble_ir::Name>>,
-    /// With how many calls each is inlined into.
+    /// Each debug location, with its inlining depth.
     pub locations: FxHashMap<usize, (Location, usize)>,
 }
 
@@ -50,7 +50,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Where the node is defined, if a reference such as `!3` is next.
+    /// Reads a reference such as `!3`, if there is one, and returns the token index of its
+    /// definition.
     pub fn reference(&mut self) -> Read<Option<usize>> {
         let token = self.peek();
         let is_reference = token.kind == Kind::Metadata && matches!(token.key(), Key::Number(_));
@@ -96,7 +97,8 @@ impl<'a> Reader<'a> {
                 return Ok(Node { attr: self.distinct(start, None), extent: Extent::default() });
             }
             Some(None) => {
-                let why = "Pebble reads a cycle of metadata only where a node names itself";
+                let why =
+                    "Pebble reads a cycle of metadata only where a node refers directly to itself";
                 return Err(self.error(self.last(), why));
             }
             None => self.nodes.read.insert(start, None),
@@ -115,7 +117,8 @@ impl<'a> Reader<'a> {
         Ok(node)
     }
 
-    /// Nodes are numbered as they are used, so that two files which differ in other metadata agree.
+    /// Builds the attribute of a distinct node. IDs are assigned in order of first use, so two
+    /// files that differ only in other metadata get the same IDs.
     fn distinct(&mut self, start: usize, operands: Option<Attr>) -> Attr {
         let (cx, next) = (self.cx, self.nodes.identities.len() as i64);
         let identity = cx.int_attr(Type::I64, *self.nodes.identities.entry(start).or_insert(next));
@@ -129,7 +132,7 @@ impl<'a> Reader<'a> {
         cx.as_array(node).or_else(|| cx.as_array(cx.dictionary_entry(node, annotations::OPERANDS)?))
     }
 
-    /// Skips what follows `!3 =`. It is read where it is used.
+    /// Skips what follows `!3 =`. A node is read when it is first used.
     pub fn skip_node(&mut self) -> Read<()> {
         self.eat("distinct");
         if self.eat("!") {

@@ -1,8 +1,10 @@
-//! Reads the text of LLVM IR as a module of the `llvm` dialect. It is the mirror of [`export`](crate::export).
+//! Imports textual LLVM IR as a module in the `llvm` dialect: the reverse of
+//! [`export`](crate::export).
 //!
-//! Phis become block arguments, constants become operations where they are used, and debug locations
-//! become locations. What bears on meaning and has no place in the dialect is kept in
-//! [annotations](pebble_dialects::llvm::annotations), or else refused by name.
+//! Phis become block arguments, constants become operations at their uses, and debug locations
+//! become locations. Anything that affects semantics but has no counterpart in the dialect is
+//! either preserved in [annotations](pebble_dialects::llvm::annotations) or rejected with an error
+//! that names it.
 
 mod attachments;
 mod attributes;
@@ -29,7 +31,8 @@ use std::sync::Arc;
 
 use pebble_ir::{Context, Diagnostic, Location, Module, verify};
 
-/// The module that the LLVM IR in `text` stands for, verified. Locations call the file `file_name`.
+/// Parses the LLVM IR in `text` and returns the verified module. Locations use `file_name` as the
+/// name of the file.
 ///
 /// ```
 /// use pebble_ir::Context;
@@ -44,7 +47,7 @@ use pebble_ir::{Context, Diagnostic, Location, Module, verify};
 /// ```
 ///
 /// # Errors
-/// At the first place in `text` that is not LLVM IR, or that the dialect cannot express.
+/// Reports the first place in `text` that is not LLVM IR, or that the dialect cannot express.
 pub fn from_llvm_ir(
     context: &Arc<Context>,
     file_name: &str,
@@ -57,7 +60,7 @@ pub fn from_llvm_ir(
     let mut reader = reader::Reader::new(context, source)?;
     reader.module()?;
     let mut module = reader.m;
-    // Until now each operation has had its place in the text, for errors to point at.
+    // Debug locations are applied after verification, so that errors point into the input text.
     verify(&module)?;
     for (op, location) in reader.debug_locations {
         module.set_location(op, location);

@@ -1,4 +1,4 @@
-//! The literals of integers and floats.
+//! Reads integer and float literals.
 
 use pebble_ir::text::limits;
 use pebble_ir::{Attr, FloatFormat, Int, Type};
@@ -6,7 +6,7 @@ use pebble_ir::{Attr, FloatFormat, Int, Type};
 use super::reader::{Read, Reader};
 
 impl Reader<'_> {
-    /// An integer or a float of type `ty`.
+    /// Reads an integer or float literal of type `ty`.
     pub fn literal(&mut self, ty: Type) -> Read<Attr> {
         let (cx, word) = (self.cx, self.word());
         if word.len() > limits::NUMBER_LENGTH {
@@ -34,7 +34,7 @@ impl Reader<'_> {
     }
 }
 
-/// As in LLVM, bits that do not fit are dropped.
+/// Parses an integer literal. As in LLVM, bits that do not fit in `width` are dropped.
 fn integer(word: &str, width: u32) -> Option<Int> {
     if let (1, "true" | "false") = (width, word) {
         return Some(Int::from_bool(word == "true"));

@@ -1,4 +1,4 @@
-//! The state of reading, and the steps that all parts of the grammar are made of.
+//! The parser state, and the primitives that the rest of the parser is built from.
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -19,7 +19,8 @@ use super::types::Types;
 
 pub(super) type Read<T> = Result<T, Diagnostic>;
 
-/// How deep types, constants and metadata may nest. In MLIR's text, one level may take several.
+/// How deeply types, constants and metadata may nest. One level here can become several levels in
+/// the MLIR text.
 pub(super) const DEEPEST: usize = limits::ATTRIBUTE_DEPTH / 4;
 
 pub(super) struct Reader<'a> {
@@ -29,16 +30,16 @@ pub(super) struct Reader<'a> {
     /// The index of the next token.
     pub next: usize,
     depth: usize,
-    /// How much more the uses of names may stand for.
+    /// The remaining budget for expanding names and compact constants. See `expand`.
     expansion_left: usize,
-    /// Where the text of each named type, group of attributes and numbered metadata starts.
+    /// The token index at which each named type, attribute group and metadata node is defined.
     definitions: FxHashMap<(u8, Key<'a>), usize>,
     pub m: Module,
     pub opcodes: Opcodes,
     pub layout: Layout<'a>,
     pub types: Types,
     pub nodes: Nodes,
-    /// The groups of attributes that have been read, by where they start.
+    /// The attribute groups read so far, keyed by the index of their first token.
     pub groups: FxHashMap<usize, Vec<FunctionAttribute<'a>>>,
     pub symbols: FxHashMap<Name, Op>,
     pub body: Body<'a>,
@@ -71,14 +72,14 @@ impl<'a> Reader<'a> {
         Ok(reader)
     }
 
-    /// Names may be used before they are defined.
+    /// Finds all definitions in advance, because names may be used before they are defined.
     fn find_definitions(&mut self) -> Read<()> {
         for (index, window) in self.tokens.windows(3).enumerate() {
             let &[name, equals, first] = window else { continue };
             let is_definition = equals.is("=")
                 && (matches!(name.kind, Kind::Hash | Kind::Metadata)
                     || name.kind == Kind::Local && first.is("type"));
-            // The lists of one name are joined.
+            // Named metadata may be defined more than once, and the lists are concatenated.
             let may_repeat = || name.kind == Kind::Metadata && matches!(name.key(), Key::Name(_));
             if is_definition
                 && self.definitions.insert((name.kind as u8, name.key()), index + 2).is_some()
@@ -96,7 +97,7 @@ impl<'a> Reader<'a> {
         start.copied().ok_or_else(|| self.undefined(name))
     }
 
-    /// Reads from the token at `start`, and comes back.
+    /// Runs `read` at the token index `start`, then restores the current position.
     pub fn elsewhere<T>(
         &mut self,
         start: usize,
@@ -108,7 +109,8 @@ impl<'a> Reader<'a> {
         result
     }
 
-    /// Every recursion goes through this.
+    /// Runs `read` one level deeper, enforcing the nesting limit. All recursion must go through
+    /// this.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         self.depth += 1;
         let result = self.check_depth(self.depth).and_then(|()| read(self));
@@ -123,10 +125,10 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Accounts for a short text that stands for something of `size` parts.
+    /// Charges `size` to the expansion budget, so that a short input cannot produce a huge module.
     pub fn expand(&mut self, size: usize) -> Read<()> {
         let left = self.expansion_left.checked_sub(size);
-        let why = "the names and constants up to here stand for too much once they are written out";
+        let why = "the names and constants up to here are too large when expanded";
         self.expansion_left = left.ok_or_else(|| self.error(self.last(), why))?;
         Ok(())
     }
@@ -149,7 +151,7 @@ impl<'a> Reader<'a> {
         token
     }
 
-    /// The next token if it is a word, and otherwise nothing.
+    /// The text of the next token if it is a word, and otherwise the empty string.
     pub fn word(&self) -> &'a str {
         if self.peek().kind == Kind::Word { self.peek().text } else { "" }
     }
@@ -164,7 +166,7 @@ impl<'a> Reader<'a> {
         is_there
     }
 
-    /// Takes a comma and then `word`, or neither.
+    /// Consumes a comma followed by `word`, or else nothing.
     pub fn eat_clause(&mut self, word: &str) -> bool {
         self.ahead(1).is(word) && self.eat(",") && self.eat(word)
     }
@@ -173,7 +175,8 @@ impl<'a> Reader<'a> {
         (self.peek().kind == kind).then(|| self.advance())
     }
 
-    /// Takes a keyword of `cases`. The dialect puts `_` before some, and has `none` for no keyword.
+    /// Consumes a keyword of `cases`. The dialect prefixes some cases with `_`, and uses `none`
+    /// where LLVM has no keyword.
     pub fn eat_case(&mut self, cases: &'static EnumDef) -> Option<Attr> {
         let word = Some(self.word()).filter(|&word| word != "none")?;
         let &(_, value) = cases.cases.iter().find(|case| case.0.trim_start_matches('_') == word)?;
@@ -209,7 +212,7 @@ impl<'a> Reader<'a> {
         self.expect(")").map(|()| inner)
     }
 
-    /// Reads elements with commas between them, and then `close`.
+    /// Reads comma-separated elements, and then `close`.
     pub fn list<T>(
         &mut self,
         close: &str,
@@ -239,7 +242,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The tokens from the one at `start` up to the next, spaced as LLVM prints them.
+    /// The text of the tokens from `start` to the current position, spaced as LLVM prints them.
     pub fn spelling(&self, start: usize) -> String {
         let mut text = String::new();
         let mut is_glued = true;

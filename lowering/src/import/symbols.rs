@@ -9,7 +9,7 @@ use super::lexer::{Key, Kind, Token};
 use super::reader::{Read, Reader};
 use super::types::Stated;
 
-/// What a symbol may have in LLVM, and the dialect has no place for.
+/// The LLVM keywords on symbols that the dialect cannot represent.
 const UNSUPPORTED: &str = "code_model dllexport dllimport ifunc no_sanitize_address \
     no_sanitize_hwaddress partition prefix prologue sanitize_address_dyninit sanitize_memtag";
 
@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// What comes first in every symbol: its linkage if it states one, and its other properties.
+    /// Reads the start of any symbol: its optional linkage, `dso_local` and optional visibility.
     fn linkage(&mut self) -> Read<(Option<pebble_ir::Attr>, bool, Option<pebble_ir::Attr>)> {
         let linkage = self.eat_case(Linkage::DEFINITION);
         let is_local = !self.eat("dso_preemptable") && self.eat("dso_local");
@@ -102,14 +102,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// What follows `@name =`.
+    /// Reads what follows `@name =`.
     fn global(&mut self, name: Token<'a>) -> Read<()> {
         let is_declaration = self.at("external") || self.at("extern_weak");
         let is_private = self.at("internal") || self.at("private");
         let (linkage, is_local, visibility) = self.linkage()?;
         let is_own = linkage.is_none() || is_private;
         let is_thread_local = self.eat("thread_local");
-        // The general model of access is right wherever another is.
+        // The TLS model is dropped, since the default model is correct wherever another one is.
         if is_thread_local && self.at("(") {
             self.skip("(", ")")?;
         }
@@ -154,12 +154,12 @@ impl<'a> Reader<'a> {
             Stated::Result(None) => return Err(self.error(self.last(), "no value has this type")),
         }
         self.expect(",")?;
-        // An expression goes without its type.
+        // A constant expression is written without its type here.
         let ty = if self.at("ptr") { self.ty()? } else { llvm::ptr_type(self.cx) };
         self.constant(ty)
     }
 
-    /// Gives the initializer.
+    /// Reads the rest of a global variable, and returns its initializer.
     fn variable(
         &mut self,
         draft: &mut Draft<'a>,
@@ -188,8 +188,9 @@ impl<'a> Reader<'a> {
         Ok(initializer)
     }
 
-    /// States the alignment that LLVM counts on, where Pebble would take another. LLVM chooses that
-    /// of a variable which no other module can define, and gives a large one at least 16 bytes.
+    /// Sets the alignment that LLVM assumes, if Pebble's default differs. For a variable that no
+    /// other module can define (`is_own`), LLVM uses the preferred alignment, and at least 16 bytes
+    /// if the variable is large.
     fn imply_alignment(&mut self, draft: &mut Draft<'a>, ty: Type, is_own: bool) {
         let measures = self.layout.measure(ty);
         let preferred = measures.preferred.max(if measures.size > 16 { 16 } else { 1 });
@@ -199,7 +200,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads a section, a comdat or an alignment, and tells whether one was next.
+    /// Reads a section, a comdat or an alignment, and returns whether there was one.
     fn placement(&mut self, draft: &mut Draft<'a>, name: Token<'a>) -> Read<bool> {
         self.refuse_unsupported(self.peek())?;
         if self.eat("section") {
@@ -216,7 +217,7 @@ impl<'a> Reader<'a> {
         Ok(true)
     }
 
-    /// What follows `keyword`, which is `define` or `declare`.
+    /// Reads what follows `keyword`, which is `define` or `declare`.
     fn function(&mut self, keyword: Token<'a>) -> Read<Option<Definition<'a>>> {
         let mut draft = Draft::new(llvm::Func::DEFINITION, keyword);
         while self.peek().kind == Kind::Metadata {

@@ -1,4 +1,4 @@
-//! Types.
+//! Reads types.
 
 use pebble_dialects::llvm::{self, FuncType, StructBody, StructType};
 use pebble_ir::text::limits;
@@ -10,12 +10,13 @@ use super::reader::{Read, Reader};
 
 #[derive(Default)]
 pub(super) struct Types {
-    /// Each named type by where it is defined; nothing while it is being read.
+    /// The named types, keyed by the token index of their definition. `None` marks a type that is
+    /// still being read.
     named: FxHashMap<usize, Option<Type>>,
     extents: FxHashMap<Type, Extent>,
 }
 
-/// How large a type or a node of metadata is once all names in it are written out.
+/// The depth and size of a type or metadata node after all names in it are expanded.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extent {
     pub depth: usize,
@@ -31,14 +32,14 @@ impl Extent {
     }
 }
 
-/// What a call states of its callee: the result, or the whole signature.
+/// The type written in a call: either the result type or the whole signature of the callee.
 pub(super) enum Stated {
     Result(Option<Type>),
     Signature(Type),
 }
 
 impl<'a> Reader<'a> {
-    /// The type of a value.
+    /// Reads the type of a value.
     pub fn ty(&mut self) -> Read<Type> {
         let first = self.peek();
         match self.stated_type()? {
@@ -56,14 +57,14 @@ impl<'a> Reader<'a> {
                     let ty = FuncType { inputs: &inputs, result, variadic }.intern(self.cx);
                     Stated::Signature(self.holding(ty, &[&inputs[..], result.as_slice()].concat())?)
                 }
-                // LLVM still takes `i8*` for `ptr`.
+                // LLVM still accepts `i8*` as `ptr`.
                 _ if self.eat("*") => Stated::Result(Some(llvm::ptr_type(self.cx))),
                 _ => return Ok(stated),
             };
         }
     }
 
-    /// The parameters up to a closing parenthesis, and whether they end in `...`.
+    /// Reads parameters up to the closing parenthesis. Also returns whether they end in `...`.
     pub fn parameters<T>(
         &mut self,
         mut parameter: impl FnMut(&mut Self) -> Read<T>,
@@ -121,7 +122,7 @@ impl<'a> Reader<'a> {
         self.at("{") || self.at("<") && self.ahead(1).is("{") && !self.ahead(2).is("x")
     }
 
-    /// An `addrspace(1)`, if one is next.
+    /// Reads an optional `addrspace(N)`. The default is 0.
     pub fn address_space(&mut self) -> Read<u32> {
         let space = if self.eat("addrspace") { self.parenthesized(Self::number)? } else { 0 };
         if space >= 1 << 24 {
@@ -197,11 +198,13 @@ impl<'a> Reader<'a> {
         let start = self.definition(name)?;
         let ty = match self.types.named.get(&start) {
             Some(&Some(ty)) => ty,
-            Some(None) => return Err(self.error(name, format!("{} holds itself", self.show(name)))),
+            Some(None) => {
+                return Err(self.error(name, format!("{} contains itself", self.show(name))));
+            }
             None => {
                 self.types.named.insert(start, None);
                 let ty = self.elsewhere(start, |r| r.type_definition(name))?;
-                // Its name is written out too.
+                // The name is printed at each use too.
                 self.types.extents.entry(ty).or_default().size += name.text.len() / 8;
                 self.types.named.insert(start, Some(ty));
                 ty
@@ -210,7 +213,7 @@ impl<'a> Reader<'a> {
         self.expand(self.extent(ty).size).map(|()| ty)
     }
 
-    /// What follows `name =`.
+    /// Reads what follows `name =`.
     pub fn type_definition(&mut self, name: Token<'a>) -> Read<Type> {
         self.expect("type")?;
         if self.eat("opaque") {
@@ -224,7 +227,8 @@ impl<'a> Reader<'a> {
         self.types.extents.get(&ty).copied().unwrap_or_default()
     }
 
-    /// `ty`, which has these `parts`, if it is within the limits.
+    /// Records the extent of `ty`, which consists of `parts`, and returns `ty` unless it is too
+    /// deep.
     fn holding(&mut self, ty: Type, parts: &[Type]) -> Read<Type> {
         let extent = Extent::holding(parts.iter().map(|&part| self.extent(part)));
         self.types.extents.insert(ty, extent);

@@ -25,7 +25,7 @@ static COUNTERPARTS: Table = counterparts! {
     Shl => Shl, ShrS => AShr, ShrU => LShr, And => And, Or => Or, XOr => XOr,
 };
 
-/// The patterns that lower every `index` operation, with types as `types` converts them.
+/// The patterns that lower every `index` operation, using `types` to convert types.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     use llvm::{Add, And, Constant, SDiv, SExt, SRem, Select, Sub, Trunc, UDiv, XOr, ZExt};
     let signed = [Constant::NAME, SDiv::NAME, SRem::NAME, XOr::NAME, ICmp::NAME, And::NAME];
@@ -82,7 +82,7 @@ fn bool_constant(op: index::BoolConstant, _: &Adaptor, rw: &mut Rewriter<'_>) ->
 }
 
 fn compare(op: index::Cmp, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
-    // Both dialects list the predicates in one order.
+    // Both dialects list the predicates in the same order.
     let predicate = ICmpPredicate::ALL[op.predicate(rw) as usize];
     rw.replace_op_with(op, ICmp::new(operands[0], operands[1], predicate));
     Ok(())
@@ -100,7 +100,8 @@ fn division<K: OpKind>(
     })
 }
 
-/// The quotient toward zero, moved by `direction` if the exact one lies that way.
+/// Divides, rounding up if `direction` is 1 and down if it is -1, by adjusting the truncated
+/// quotient.
 ///
 /// MLIR negates or offsets the dividend first, which overflows near the ends of its range.
 fn rounded_quotient(b: &mut Builder<'_>, x: Value, y: Value, direction: i64) -> Value {

@@ -1,4 +1,4 @@
-//! Computing a vector one element at a time.
+//! Computes a vector one element at a time.
 
 use pebble_conversion::{Mismatch, Rewriter};
 use pebble_dialects::memref::Mixed;
@@ -8,10 +8,10 @@ use pebble_ir::{Dimension, Module, OpKind, Type, TypeKind, Value};
 /// A vector with more elements is refused.
 const MOST_ELEMENTS: u64 = 1 << 16;
 
-/// A float, or a vector of floats that can be taken apart.
+/// A float type, or a vector type that can be split into its float elements.
 pub(crate) struct Elements {
     ty: Type,
-    /// Nothing for a scalar.
+    /// The dimensions of the vector, or `None` for a scalar.
     sizes: Option<Vec<u64>>,
 }
 
@@ -25,7 +25,8 @@ impl Elements {
             TypeKind::Vector(shape, _) => shape,
             _ => {
                 return Err(
-                    "it is on tensors, which mlir-opt --convert-elementwise-to-linalg takes".into(),
+                    "it is on tensors, which mlir-opt --convert-elementwise-to-linalg lowers"
+                        .into(),
                 );
             }
         };
@@ -40,7 +41,7 @@ impl Elements {
         Ok(Elements { ty, sizes: Some(sizes) })
     }
 
-    /// The value each of whose elements `compute` makes of those of `operands` at its position.
+    /// Builds the result by calling `compute` on the elements of `operands` at each position.
     pub fn map(
         &self,
         rw: &mut Rewriter<'_>,

@@ -1,6 +1,6 @@
 //! Lowers `math` to calls of the C library.
 //!
-//! A vector is taken apart, and a float of 16 bits is widened to `f32` for the call.
+//! Vectors are computed one element at a time, and 16-bit floats are widened to `f32` for the call.
 
 pub(crate) mod elements;
 
@@ -33,19 +33,19 @@ static WITH_INTRINSICS: &[&OpDef] = definitions! {
 };
 static WITHOUT_INTRINSICS: &[&OpDef] = definitions!(Asinh Acosh Atanh Cbrt Erf Erfc);
 
-/// The dialect in which a function is declared, if the module lacks it.
+/// The dialect in which to declare a library function that the module does not declare yet.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Declared {
     InFunc,
     InLlvm,
 }
 
-/// The patterns of `--convert-math-to-libm`. They keep types as they are.
+/// The patterns of `--convert-math-to-libm`. They do not change types.
 pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
     let all = WITH_INTRINSICS.iter().chain(WITHOUT_INTRINSICS);
     crate::function_scoped(all.map(|it| pattern(it, "libm", Declared::InFunc)).map(|it| {
         match it.root() {
-            // They share their code, so one example does for all.
+            // All the patterns share their code, so one vector example covers them.
             math::Exp::NAME => it.example(ROWS),
             "math.expm1" | "math.log1p" | "math.rsqrt" => it.without_solver(),
             _ => it,
@@ -58,7 +58,7 @@ const ROWS: &str = "func.func @f(%a: vector<2x3xf32>) -> vector<2x3xf32> {
   return %r : vector<2x3xf32>
 }";
 
-/// The patterns that a conversion to `llvm` needs.
+/// The patterns for the ops that have no LLVM intrinsic. A conversion to `llvm` needs these.
 pub(crate) fn without_intrinsics() -> impl Iterator<Item = Pattern> {
     WITHOUT_INTRINSICS.iter().map(|it| pattern(it, "llvm-call", Declared::InLlvm))
 }
@@ -82,8 +82,9 @@ fn pattern(definition: &'static OpDef, goal: &str, declared: Declared) -> Patter
     .generates(Elements::GENERATED)
 }
 
-/// Whether `op` would give another result by way of `f32`, as MLIR has it do. `fma` would round twice,
-/// and `absf` could change the payload of a NaN and set its sign. They are left for the intrinsics.
+/// Whether computing `op` in `f32`, as MLIR does, would change its result. `fma` would round twice,
+/// and `absf` could change the payload of a NaN and set its sign. Such ops are left to be lowered
+/// to intrinsics.
 fn is_changed_by_widening(module: &Module, op: Op) -> bool {
     let is_narrow = |ty| matches!(module.element_type(ty), Type::F16 | Type::BF16);
     (module.is::<math::AbsF>(op) || module.is::<math::Fma>(op))
@@ -94,10 +95,12 @@ fn lower(op: Op, function: &str, declared: Declared, rw: &mut Rewriter<'_>) -> M
     let ty = rw.type_of(rw.result(op, 0));
     let element = rw.element_type(ty);
     let (wide, suffix) = match element {
-        _ if is_changed_by_widening(rw, op) => return Err("it is not the same in f32".into()),
+        _ if is_changed_by_widening(rw, op) => {
+            return Err("computing it in f32 would change its result".into());
+        }
         Type::F64 => (Type::F64, ""),
         Type::F32 | Type::F16 | Type::BF16 => (Type::F32, "f"),
-        _ => return Err(format!("it knows no C function for {}", rw.show_type(element)).into()),
+        _ => return Err(format!("Pebble knows no C function for {}", rw.show_type(element)).into()),
     };
     let elements = Elements::of(rw, ty)?;
     let (function, operands) = (format!("{function}{suffix}"), rw.operands(op).to_vec());
@@ -119,7 +122,7 @@ fn lower(op: Op, function: &str, declared: Declared, rw: &mut Rewriter<'_>) -> M
     Ok(())
 }
 
-/// Declares `function` as MLIR does, unless the module has that name.
+/// Declares `function` as MLIR does, unless the module already has a symbol of that name.
 fn declare_in_func(rw: &mut Rewriter<'_>, user: Op, function: &str, ty: Type) {
     let (name, inputs) = (rw.name(function), vec![ty; rw.operands(user).len()]);
     rw.declare_symbol(user, name, |rw| {

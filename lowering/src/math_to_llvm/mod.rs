@@ -1,6 +1,6 @@
-//! Lowers `math` to the intrinsics of `llvm`, on scalars and on vectors of one dimension.
+//! Lowers `math` to `llvm` intrinsics, for scalars and one-dimensional vectors.
 //!
-//! [`patterns`] lowers what MLIR's pass does, and [`expansions`] lowers the rest.
+//! [`patterns`] lowers the same ops as MLIR's pass, and [`expansions`] lowers the rest.
 
 mod powers;
 
@@ -44,7 +44,7 @@ static COUNTERPARTS: Table = counterparts! {
     Sinh => Sinh, Cosh => Cosh, Tanh => Tanh,
 };
 
-/// The patterns of `--convert-math-to-llvm`, with types as `types` converts them.
+/// The patterns of `--convert-math-to-llvm`, using `types` to convert types.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     use llvm::{Constant, Exp, FAdd, FDiv, FSub, Log, Sqrt};
     let others = [
@@ -71,8 +71,8 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     crate::function_scoped(counterpart::patterns(COUNTERPARTS, types).into_iter().chain(others))
 }
 
-/// The patterns for what [`patterns`] leaves. They give `llvm`, `arith`, `scf` and `vector`, and calls
-/// of the C library.
+/// The patterns for the ops that [`patterns`] does not lower. They produce `llvm`, `arith`, `scf`
+/// and `vector` operations, and calls to the C library.
 pub fn expansions(types: &TypeConverter) -> Vec<Pattern> {
     let tests = [
         classify::<math::IsInf>(types, math::IsInf::CLASSES),
@@ -86,7 +86,8 @@ fn name_for(definition: &OpDef) -> String {
     format!("{}-to-llvm", definition.name.replace('.', "-"))
 }
 
-/// A pattern that replaces a `K` with the op that `build` makes of its operand and result type.
+/// Creates a pattern that replaces a `K` with the op that `build` returns, given the converted
+/// operand and its type.
 fn unary<K: OpKind>(
     types: &TypeConverter,
     build: impl Fn(&mut Rewriter<'_>, Op, Value, Type) -> OpState + Send + Sync + 'static,
@@ -103,7 +104,8 @@ fn unary<K: OpKind>(
     )
 }
 
-/// An intrinsic that is told to give no poison.
+/// Creates a pattern for an intrinsic whose poison flag is off, so that it is defined on all
+/// inputs.
 fn total<K: OpKind, Intrinsic: OpKind>(
     types: &TypeConverter,
     new: fn(Value) -> OpState,
@@ -118,7 +120,8 @@ fn classify<K: OpKind>(types: &TypeConverter, classes: u32) -> Pattern {
     unary::<K>(types, build).generates([llvm::IsFPClass::NAME])
 }
 
-/// Two ops with the flags of the original. Each is made of the value so far and the constant 1.
+/// Creates a pattern that lowers a `K` to two ops with its flags. `first` and `second` each receive
+/// the value so far and the constant 1.
 fn in_steps<K: OpKind>(
     types: &TypeConverter,
     first: fn(Value, Value) -> OpState,

@@ -1,4 +1,4 @@
-//! The integer powers that LLVM has no intrinsic for.
+//! Lowers the powers with an integer exponent that no LLVM intrinsic covers.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{
@@ -34,7 +34,8 @@ pub(super) fn patterns(types: &TypeConverter) -> [Pattern; 2] {
     ]
 }
 
-/// LLVM compiles `powi` only where its exponent is one C `int`.
+/// Lowers `math.fpowi` with any exponent type. LLVM compiles `powi` only if the exponent is a
+/// scalar C `int`.
 fn float_power(op: math::FPowI, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let ty = arithmetic_type(rw, rw.type_of(op.lhs(rw)))?;
     let (element, flags) = (rw.element_type(ty), fast_math(rw, op.into()));
@@ -60,14 +61,15 @@ fn by_pow(b: &mut Builder<'_>, mut base: Value, power: Value) -> Value {
     let exponent = SIToFP::new(power).result(b.type_of(base));
     let exponent = b.value(exponent);
     let value = b.value(Pow::new(base, exponent));
-    // A large power loses its lowest bit as a float.
+    // A large exponent loses its lowest bit when converted to a float, so fix the sign separately.
     let is_odd = lowest_bit(b, power);
     let signed = b.value(CopySign::new(value, base));
     let result = b.value(Select::new(is_odd, signed, value));
     if is_narrow { b.value(FPTrunc::new(result).result(ty)) } else { result }
 }
 
-/// Squares and multiplies until no lane has any of its exponent left.
+/// Lowers `math.ipowi` to a square-and-multiply loop, which runs until the remaining exponent is
+/// zero in every lane.
 fn integer_power(op: math::IPowI, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let ty = arithmetic_type(rw, rw.type_of(op.lhs(rw)))?;
     let lanes = match rw.shape(ty) {
@@ -83,13 +85,13 @@ fn integer_power(op: math::IPowI, operands: &Adaptor, rw: &mut Rewriter<'_>) -> 
         );
     }
     let one = llvm::constant(rw, ty, 1);
-    // Every power of one bit is 1 or poison, and one bit cannot be shifted.
+    // Every power of an `i1` is 1 or poison, and an `i1` cannot be shifted by 1.
     if lane_width(rw, ty) == 1 {
         rw.replace_op(op, &[one]);
         return Ok(());
     }
     let [zero, two] = [0, 2].map(|value| llvm::constant(rw, ty, value));
-    // A branch on poison would be undefined.
+    // Freeze the exponent, since a branch on poison would be undefined behavior.
     let (base, power) = (operands[0], rw.value(Freeze::new(operands[1])));
     let (repeat, [test, body]) = scf::While::build(rw, &[one, base, power], &[ty; 3]);
 
@@ -113,7 +115,7 @@ fn integer_power(op: math::IPowI, operands: &Adaptor, rw: &mut Rewriter<'_>) -> 
     let next = next.map(|state| rw.value(state));
     rw.create(scf::Yield::new(&next));
 
-    // A negative power rounds to zero, unless the base is between -1 and 1.
+    // With a negative exponent the result rounds to zero, unless the base is -1, 0 or 1.
     rw.go_to(InsertPoint::Before(op.into()));
     let product = rw.result(repeat, 0);
     let successor = rw.value(Add::new(base, one));

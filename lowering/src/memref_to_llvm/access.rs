@@ -1,4 +1,4 @@
-//! Loads and stores, and the address of an element.
+//! Lowers loads and stores, and computes element addresses.
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, GepFlags, GepIndex, OverflowFlags};
@@ -35,8 +35,9 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     ]
 }
 
-/// Builds the address of the element at `subscripts`, in the memref of type `ty` that became
-/// `descriptor`. They are converted already, and may be out of bounds. With none, it is the first element.
+/// Builds the address of the element at `subscripts` in `descriptor`, the lowered form of a memref
+/// of type `ty`. The subscripts must already be converted, and may be out of bounds. If
+/// `subscripts` is empty, the result is the address of the first element.
 pub fn element_address(
     rw: &mut Rewriter<'_>,
     ty: Type,
@@ -53,14 +54,14 @@ fn address(
     subscripts: &[Value],
     is_in_bounds: bool,
 ) -> Result<Value, Mismatch> {
-    let memref = MemRefType::of(rw, ty).ok_or("it needs a memref with a rank")?;
-    let layout = memref.strided(rw).ok_or("the layout of its memref has no strides")?;
+    let memref = MemRefType::of(rw, ty).ok_or("it needs a ranked memref")?;
+    let layout = memref.strided(rw).ok_or("the layout of its memref is not strided")?;
     let (element, indices) = (rw.convert_type(memref.element)?, Indices::of(rw)?);
     let number = |rw: &mut Rewriter<'_>, extent, field| match extent {
         Some(number) => indices.constant(rw, number),
         None => descriptor.get(rw, field),
     };
-    // MLIR promises `nuw` for a negative stride too, which makes the address poison.
+    // MLIR sets `nuw` even for a negative stride, which makes the address poison. We omit it there.
     let goes_back = layout.strides.iter().flatten().any(|&stride| stride < 0);
     let (arithmetic, flags) = match (is_in_bounds, goes_back) {
         (false, _) => (OverflowFlags::NONE, GepFlags::NONE),

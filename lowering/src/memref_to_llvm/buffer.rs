@@ -1,4 +1,4 @@
-//! The sizes and strides of a memref that has a block of memory to itself.
+//! Computes the sizes and strides of a memref that covers a whole allocation or global.
 
 use pebble_conversion::{Mismatch, Rewriter};
 use pebble_dialects::llvm::{self, GepIndex};
@@ -19,13 +19,13 @@ pub(super) const GENERATED: [&str; 8] = [
     llvm::InsertValue::NAME,
 ];
 
-/// A row-major buffer, whose numbers have been built.
+/// A row-major buffer, with the IR values of its sizes and strides.
 pub(super) struct Buffer {
     pub memref: MemRefType,
     pub indices: Indices,
-    /// What the element becomes.
+    /// The converted element type.
     pub element: Type,
-    /// The type of a pointer to one.
+    /// The type of a pointer to an element.
     pub pointer: Type,
     /// The number of elements.
     pub count: Value,
@@ -34,20 +34,21 @@ pub(super) struct Buffer {
     strides: Vec<Value>,
 }
 
-/// The parts of `ty`, if it has the identity layout.
+/// Returns `ty` as a `MemRefType`, or fails unless it has the identity layout.
 pub(super) fn require_row_major(cx: &Context, ty: Type) -> Result<MemRefType, Mismatch> {
     let memref = MemRefType::of(cx, ty).filter(|memref| memref.has_identity_layout(cx));
     Ok(memref.ok_or("its memref has a layout; mlir-opt's --normalize-memrefs would remove that")?)
 }
 
 impl Buffer {
-    /// Builds the numbers of a memref of type `ty`, with `dynamic` for the sizes that are `?`.
+    /// Builds the sizes and strides of a memref of type `ty`. `dynamic` holds the dynamic sizes.
     pub fn new(rw: &mut Rewriter<'_>, ty: Type, dynamic: &[Value]) -> Result<Buffer, Mismatch> {
         let (memref, indices) = (require_row_major(rw, ty)?, Indices::of(rw)?);
         let (descriptor, element) = (rw.convert_type(ty)?, rw.convert_type(memref.element)?);
         let sizes = Mixed::fill(memref.sizes.iter().copied(), dynamic);
         let sizes: Vec<Value> = sizes.into_iter().map(|size| indices.mixed(rw, size)).collect();
-        // The elements in the dimensions after the current one, as a value and, if it is static, a number.
+        // The product of the sizes after the current dimension: `count` is the IR value, and
+        // `known` is the number if it is static.
         let (mut count, mut known) = (indices.constant(rw, 1), Some(1i64));
         let mut strides = vec![count; sizes.len()];
         for (dimension, &size) in sizes.iter().enumerate().rev() {
@@ -67,12 +68,12 @@ impl Buffer {
         Ok(Buffer { memref, indices, element, pointer, count, descriptor, sizes, strides })
     }
 
-    /// Builds its size in bytes.
+    /// Builds the size of the buffer in bytes.
     pub fn size(&self, b: &mut Builder<'_>) -> Value {
         self.indices.size_of(b, self.element, GepIndex::Value(self.count))
     }
 
-    /// Builds its descriptor, with an allocated and an aligned pointer.
+    /// Builds the descriptor of the buffer from the allocated and aligned `pointers`.
     pub fn describe(&self, b: &mut Builder<'_>, pointers: [Value; 2]) -> Value {
         let mut descriptor = Descriptor::with_pointers(b, self.descriptor, pointers);
         let zero = self.indices.constant(b, 0);

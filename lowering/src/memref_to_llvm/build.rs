@@ -1,4 +1,4 @@
-//! Shorthands for the arithmetic on indices and addresses that these patterns share.
+//! Helpers for the index and address arithmetic that the memref patterns share.
 
 use pebble_conversion::{Mismatch, Rewriter};
 use pebble_dialects::llvm::{self, GepFlags, GepIndex};
@@ -19,7 +19,7 @@ impl Indices {
         b.value(llvm::Constant::new(number).result(self.0))
     }
 
-    /// The number or the value in `item`, which is converted already.
+    /// Returns `item` as a value. A dynamic `item` must already be converted.
     pub fn mixed(self, b: &mut Builder<'_>, item: Mixed) -> Value {
         match item {
             Mixed::Static(number) => self.constant(b, number),
@@ -27,7 +27,8 @@ impl Indices {
         }
     }
 
-    /// The bytes in `count` values of type `element`. It asks an address, so it suits every target.
+    /// Builds the size in bytes of `count` values of type `element`. It is computed as an offset
+    /// from the null pointer, so it is correct for any data layout.
     pub fn size_of(self, b: &mut Builder<'_>, element: Type, count: GepIndex) -> Value {
         let pointer = llvm::ptr_type(b);
         let null = b.value(llvm::Zero::new().result(pointer));
@@ -35,7 +36,7 @@ impl Indices {
         b.value(llvm::PtrToInt::new(end).result(self.0))
     }
 
-    /// The least multiple of `step` that is at least `number`.
+    /// Rounds `number` up to a multiple of `step`.
     pub fn round_up(self, b: &mut Builder<'_>, number: Value, step: Value) -> Value {
         let one = self.constant(b, 1);
         let most_added = b.value(llvm::Sub::new(step, one));
@@ -45,12 +46,12 @@ impl Indices {
     }
 }
 
-/// The address `count` values of type `element` after `base`.
+/// Builds the address `base` plus `count` values of type `element`.
 pub(super) fn advance(b: &mut Builder<'_>, element: Type, base: Value, count: Value) -> Value {
     llvm::gep(b, GepFlags::NONE, element, base, &[GepIndex::Value(count)])
 }
 
-/// Puts `value` on the stack, and gives its address. `one` is that constant.
+/// Stores `value` in a new stack slot and returns its address. `one` is the constant 1.
 pub(crate) fn spill(b: &mut Builder<'_>, one: Value, value: Value) -> Value {
     let (ty, pointer) = (b.type_of(value), llvm::ptr_type(b));
     let slot = b.value(llvm::Alloca::new(one, ty).result(pointer));
@@ -58,7 +59,7 @@ pub(crate) fn spill(b: &mut Builder<'_>, one: Value, value: Value) -> Value {
     slot
 }
 
-/// `pointer` in the address space of the pointer type `ty`.
+/// Casts `pointer` to the address space of the pointer type `ty`, if they differ.
 pub(super) fn in_space_of(b: &mut Builder<'_>, pointer: Value, ty: Type) -> Value {
     if b.type_of(pointer) == ty {
         pointer

@@ -1,4 +1,5 @@
-//! `memref.copy` as a copy of bytes, or else as a call of the runtime's `memrefCopy`.
+//! Lowers `memref.copy` to `memcpy` if both memrefs are contiguous, and otherwise to a call to the
+//! runtime's `memrefCopy`.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, GepIndex};
@@ -38,7 +39,7 @@ pub(super) fn pattern(types: &TypeConverter) -> Pattern {
     .example(examples::COPY_UNRANKED)
 }
 
-/// Whether the type `ty` says that its elements follow each other in row-major order.
+/// Whether the type `ty` guarantees that the elements are contiguous and in row-major order.
 fn is_contiguous(cx: &Context, ty: Type) -> bool {
     let Some(memref) = MemRefType::of(cx, ty) else { return false };
     let follow = || {

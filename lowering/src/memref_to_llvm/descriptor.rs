@@ -1,4 +1,4 @@
-//! The struct that a memref becomes.
+//! The descriptor: the LLVM struct that a memref is lowered to.
 
 use pebble_conversion::{Mismatch, Rewriter, TypeConverter, ValueList};
 use pebble_dialects::llvm::{self, StructType};
@@ -7,28 +7,28 @@ use pebble_ir::{Builder, Context, Type, Value};
 
 use super::build::Indices;
 
-/// A lowered memref that has a rank: a struct of each [`Field`], in which the sizes and the strides
-/// are two arrays. With rank 0 it has neither array.
+/// A lowered ranked memref: a struct with every [`Field`], in which the sizes and the strides are
+/// two arrays. A descriptor of rank 0 has neither array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Descriptor(pub Value);
 
 /// A member of a [`Descriptor`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
-    /// The pointer that frees the memory.
+    /// The pointer that the allocator returned, used to free the memory.
     Allocated,
-    /// The pointer that the offset counts from.
+    /// The aligned base pointer, to which the offset is added.
     Aligned,
-    /// The place of the first element, in elements.
+    /// The distance from the aligned pointer to the first element, in elements.
     Offset,
     /// The size of a dimension.
     Size(usize),
-    /// The distance between neighbors in a dimension, in elements.
+    /// The distance between consecutive elements along a dimension, in elements.
     Stride(usize),
 }
 
 impl Field {
-    /// The index of the array of sizes.
+    /// The position of the array of sizes in the struct.
     pub(super) const SIZES: i64 = 3;
 
     #[inline]
@@ -52,17 +52,17 @@ impl Descriptor {
     /// Reads a field.
     ///
     /// # Panics
-    /// If it has no such field.
+    /// If the descriptor has no such field.
     pub fn get(self, b: &mut Builder<'_>, field: Field) -> Value {
         field.at(|position| llvm::extract_value(b, self.0, position))
     }
 
-    /// Makes `value` a field.
+    /// Sets `field` to `value`.
     pub fn set(&mut self, b: &mut Builder<'_>, field: Field, value: Value) {
         self.0 = field.at(|position| llvm::insert_value(b, self.0, value, position));
     }
 
-    /// Starts a descriptor of type `ty` with its allocated and its aligned pointer.
+    /// Builds a descriptor of type `ty` in which only the allocated and aligned pointers are set.
     pub(super) fn with_pointers(
         b: &mut Builder<'_>,
         ty: Type,
@@ -98,12 +98,12 @@ pub(super) fn pointer_type(cx: &Context, ty: Type) -> Result<Type, Mismatch> {
     ))
 }
 
-/// What the element of the memref type `ty` becomes.
+/// Returns the converted element type of the memref type `ty`.
 pub(super) fn element_type(rw: &mut Rewriter<'_>, ty: Type) -> Result<Type, Mismatch> {
     rw.convert_type(memref::element(rw, ty).ok_or("it needs a memref")?)
 }
 
-/// A number or pointer in a descriptor, with or without a rank.
+/// One integer or pointer in a ranked or unranked descriptor.
 pub(crate) struct Part {
     pub ty: Type,
     position: Vec<i64>,
@@ -122,13 +122,14 @@ pub(crate) fn parts(cx: &Context, ty: Type) -> Vec<Part> {
     parts
 }
 
-/// The value of each part of `descriptor`.
+/// Extracts every part of `descriptor`, in order.
 pub(crate) fn unpack(b: &mut Builder<'_>, descriptor: Value) -> ValueList {
     let parts = parts(b, b.type_of(descriptor));
     parts.iter().map(|part| llvm::extract_value(b, descriptor, &part.position)).collect()
 }
 
-/// The descriptor of type `ty` whose parts are `values`. Each size goes in with its stride.
+/// Builds a descriptor of type `ty` from the `values` of its parts. The size and stride of each
+/// dimension are inserted together.
 pub(crate) fn pack(b: &mut Builder<'_>, ty: Type, values: &[Value]) -> Value {
     let mut parts: Vec<_> = parts(b, ty).into_iter().zip(values).collect();
     parts.sort_by_key(|(part, _)| part.position.get(1).copied());
@@ -138,7 +139,8 @@ pub(crate) fn pack(b: &mut Builder<'_>, ty: Type, values: &[Value]) -> Value {
         .fold(empty, |all, &(ref part, &value)| llvm::insert_value(b, all, value, &part.position))
 }
 
-/// Puts together the descriptor of an argument of type `original`, from what its function now takes.
+/// Rebuilds the descriptor of an argument of type `original` from the `arguments` of the lowered
+/// function.
 pub(crate) fn from_arguments(
     b: &mut Builder<'_>,
     arguments: &[Value],
@@ -157,7 +159,7 @@ pub(crate) fn from_arguments(
     Some([descriptor][..].into())
 }
 
-/// The numbers in the descriptors of a memref type that has no `?`.
+/// The offset, sizes and strides of a memref type in which all of them are static.
 pub(crate) struct StaticLayout(Vec<(Field, i64)>);
 
 impl StaticLayout {
@@ -172,7 +174,7 @@ impl StaticLayout {
         Some(StaticLayout(fields))
     }
 
-    /// The descriptor of type `ty` with these numbers, and an allocated and an aligned pointer.
+    /// Builds a descriptor of type `ty` with this layout and the allocated and aligned `pointers`.
     pub fn describe(&self, b: &mut Builder<'_>, ty: Type, pointers: [Value; 2]) -> Descriptor {
         let offset = Field::Offset.at(|position| llvm::member_type(b, ty, position[0]));
         let indices = Indices(offset.expect("a descriptor has an offset"));

@@ -1,8 +1,10 @@
-//! The functions that the pattern checker tries these patterns on.
+//! Example functions on which the pattern checker tests these patterns.
 //!
-//! Each makes its own memrefs. Sizes, strides and offsets differ, so that one in the wrong place shows.
+//! Each example creates its own memrefs. Sizes, strides and offsets all differ, so that mixing them
+//! up is detected.
 
-/// A buffer from `memref.alloc` or `memref.alloca`: its numbers, and its last element.
+/// An example that allocates with `memref.alloc` or `memref.alloca`, and returns the buffer's last
+/// element, offset, sizes and strides.
 pub(super) fn buffer(op: &str) -> String {
     "func.func @f(%x: i2, %n: i2) -> (i16, index, index, index, index, index, index, index, index, index) {
       %c1 = arith.constant 1 : index
@@ -22,7 +24,7 @@ pub(super) fn buffer(op: &str) -> String {
     .replace("!any", "memref<?x?x?x?xi16, strided<[?, ?, ?, ?], offset: ?>>")
 }
 
-/// Elements that are no scalars decide the alignment themselves.
+/// For a non-scalar element type, the alignment is derived from the type.
 pub(super) const ELEMENTS: &str = "
     !element = ${vector<8xi32>|vector<3x2xi32>|memref<2xi8>}
     func.func @f(%x: i2) -> i2 {
@@ -81,8 +83,8 @@ pub(super) const GLOBALS: &str = r#"
       return %y, %z : i8, i8
     }"#;
 
-/// A function with `$body` in it. There `%all` has 12 elements, each its own number.
-/// `%i` and `%j` are arguments below 2 and 4, and `%c0` to `%c2` constants.
+/// Wraps `$body` in a function. In the body, `%all` is a memref of the 12 elements 0 to 11, `%i` is
+/// an input below 2, `%j` is an input below 4, and `%c0` to `%c2` are constants.
 macro_rules! numbered {
     ($aliases:literal, $results:literal, $body:literal) => {
         concat!(
@@ -150,7 +152,8 @@ pub(super) const ASSUME_ALIGNMENT: &str = numbered!(
       return %x : i8"
 );
 
-/// The source is one block of bytes, with or without a stride that counts for nothing, or it is not.
+/// Covers a contiguous source, one that is contiguous apart from the irrelevant stride of a
+/// dimension of size 1, and one with gaps.
 pub(super) const COPY: &str = numbered!(
     "!target = memref<1x2x3xi8, strided<[6, 3, 1], offset: 1>>",
     "i8, i8, i8",
@@ -205,7 +208,7 @@ pub(super) const RANK: &str = numbered!(
       return %ranked, %unranked : index, index"
 );
 
-/// An address means nothing alone, but the distance between two does.
+/// Returns the distance between two addresses, since absolute addresses cannot be compared.
 pub(super) const ALIGNED_POINTER: &str = numbered!(
     "",
     "index",
@@ -253,7 +256,7 @@ pub(super) const REINTERPRET_CAST: &str = numbered!(
       return %x, %size : i8, index"
 );
 
-/// A rotation is not its own inverse.
+/// Uses a rotation, which is not its own inverse, so applying the inverse permutation is detected.
 pub(super) const TRANSPOSE: &str = numbered!(
     "!m = memref<?x?x?xi8, strided<[?, ?, ?], offset: ?>>",
     "i8, index",

@@ -1,4 +1,4 @@
-//! `memref.global` as an array, and its address as a descriptor.
+//! Lowers `memref.global` to a global array, and `memref.get_global` to a descriptor of it.
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, GepFlags, GepIndex, Linkage};
@@ -11,7 +11,7 @@ use super::descriptor::{element_type, pointer_type};
 use super::{examples, lower};
 use crate::types::nested_arrays;
 
-/// Stands for the allocated pointer of a global, so that freeing it fails in a way that people know.
+/// The allocated pointer in the descriptor of a global. Freeing it fails at a recognizable address.
 const NEVER_ALLOCATED: i64 = 0xdead_beef;
 
 pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {

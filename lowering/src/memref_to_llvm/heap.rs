@@ -1,4 +1,4 @@
-//! `memref.alloc` and `memref.dealloc` as calls of an allocator.
+//! Lowers `memref.alloc` and `memref.dealloc` to allocator calls.
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, GepIndex};
@@ -11,7 +11,7 @@ use super::unranked::{POINTER_SIZE, pointers};
 use super::{Allocator, Field, examples, lower};
 use crate::func_to_llvm::library;
 
-/// What `malloc` promises, and so the least that is asked of `aligned_alloc` by default.
+/// The alignment that `malloc` guarantees, and the default minimum requested from `aligned_alloc`.
 const LEAST_ALIGNMENT: u64 = 16;
 
 pub(super) fn alloc_pattern(types: &TypeConverter, allocator: Allocator) -> Pattern {
@@ -67,7 +67,7 @@ fn buffer(
     Buffer::new(rw, rw.type_of(op.result(rw)), operands.all())
 }
 
-/// Allocates more than is needed where the start must be aligned, and rounds the address up.
+/// Lowers to `malloc`. If an alignment is needed, allocates extra bytes and rounds the address up.
 fn alloc(
     op: memref::Alloc,
     operands: &Adaptor,
@@ -109,12 +109,12 @@ fn alloc_aligned(
         .ok_or("the size of its element is not known")?;
     let natural = element_size.next_power_of_two();
     let bytes = match op.alignment(rw) {
-        // MLIR asks for just what is stated, though loads need an element's own alignment.
+        // MLIR requests only the stated alignment, but loads need the element's natural alignment.
         Some(stated) => natural.min(LEAST_ALIGNMENT).max(stated as u64),
         None => natural.max(LEAST_ALIGNMENT),
     };
     let (mut size, alignment) = (buffer.size(rw), buffer.indices.constant(rw, bytes as i64));
-    // The C library wants a size that is a multiple of the alignment.
+    // `aligned_alloc` requires the size to be a multiple of the alignment.
     let divisor = buffer
         .memref
         .sizes
@@ -131,7 +131,8 @@ fn alloc_aligned(
     Ok(())
 }
 
-/// The bytes in an element of type `ty` under MLIR's default data layout, up to 2^32.
+/// Returns the size in bytes of `ty` under MLIR's default data layout, or `None` if it is unknown
+/// or exceeds 2^32.
 fn nominal_size(cx: &Context, ty: Type, indices: Indices) -> Option<u64> {
     let size = match *cx.type_kind(ty) {
         TypeKind::MemRef { ref shape, .. } => {

@@ -1,4 +1,4 @@
-//! The operations that read a descriptor and touch no element.
+//! Lowers the ops that read only the descriptor of a memref, not its elements.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, GepFlags, GepIndex};
@@ -47,7 +47,8 @@ fn dim(op: memref::Dim, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResul
     Ok(())
 }
 
-/// Only an array in memory can take a subscript that is no constant.
+/// Reads the size of a `dimension` that is not a constant. `extractvalue` needs a constant index,
+/// so the sizes are first stored on the stack.
 fn size_at(b: &mut Builder<'_>, indices: Indices, descriptor: Value, dimension: Value) -> Value {
     let (one, sizes) =
         (indices.constant(b, 1), llvm::extract_value(b, descriptor, &[Field::SIZES]));

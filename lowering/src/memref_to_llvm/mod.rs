@@ -1,7 +1,8 @@
 //! Lowers `memref` to `llvm`.
 //!
-//! A memref becomes the [`Descriptor`] that MLIR gives it, so C code and MLIR's runner can take it.
-//! As in MLIR, `memref.subview` and the reshapes need [`strided_metadata`](crate::strided_metadata) first.
+//! A memref becomes the same [`Descriptor`] as in MLIR, so it can be passed to C code and to MLIR's
+//! runner. As in MLIR, `memref.subview` and the reshape ops must first be expanded by
+//! [`strided_metadata`](crate::strided_metadata).
 
 mod access;
 mod buffer;
@@ -31,7 +32,7 @@ use crate::passes::{Built, INDEX_WIDTH, ROLLBACK};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Allocator {
-    /// Whether `aligned_alloc` takes the place of `malloc`.
+    /// Whether to call `aligned_alloc` instead of `malloc`.
     pub is_aligned: bool,
     /// Whether the functions are `_mlir_memref_to_llvm_alloc`, `_mlir_memref_to_llvm_aligned_alloc`
     /// and `_mlir_memref_to_llvm_free`, which the user supplies.
@@ -43,7 +44,7 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     patterns_with(types, Allocator::default())
 }
 
-/// The same patterns, with another allocator.
+/// The patterns of `--finalize-memref-to-llvm`, using the given `allocator`.
 pub fn patterns_with(types: &TypeConverter, allocator: Allocator) -> Vec<Pattern> {
     let single = [
         heap::alloc_pattern(types, allocator),
@@ -67,12 +68,12 @@ pub fn aligned_patterns(types: &TypeConverter) -> Vec<Pattern> {
 const ALIGNED: (&str, &str) = ("use-aligned-alloc", "Call aligned_alloc in place of malloc");
 const GENERIC: (&str, &str) = (
     "use-generic-functions",
-    "Call _mlir_memref_to_llvm_alloc and its kin in place of the C library",
+    "Call the _mlir_memref_to_llvm_* allocation functions instead of the C library",
 );
 
 pub(crate) const PASSES: &[PassDef] = &[PassDef::new(
     "finalize-memref-to-llvm",
-    "Lower memref to llvm, but for subviews and reshapes",
+    "Lower memref to llvm, except subviews and reshapes",
     |options, setup| {
         let is_on = |(name, _)| options.switch(name).map(Option::unwrap_or_default);
         let allocator = Allocator { is_aligned: is_on(ALIGNED)?, is_generic: is_on(GENERIC)? };
@@ -81,7 +82,7 @@ pub(crate) const PASSES: &[PassDef] = &[PassDef::new(
 )
 .options(&[ALIGNED, GENERIC, INDEX_WIDTH, ROLLBACK])];
 
-/// The partial conversion to `llvm` with patterns that depend on the pass's options.
+/// Builds a partial conversion to `llvm`, for a pass whose patterns depend on its options.
 pub(crate) fn pass(
     patterns: impl FnOnce(&TypeConverter) -> Vec<Pattern>,
     options: &PassOptions,
@@ -96,7 +97,8 @@ pub(crate) fn pass(
     Ok(Box::new(conversion))
 }
 
-/// A pattern named after its root: `memref.get_global` gives `memref-get-global-to-llvm`.
+/// Creates a pattern named after its root op, such as `memref-get-global-to-llvm` for
+/// `memref.get_global`.
 fn lower<K: OpKind>(
     types: &TypeConverter,
     rewrite: impl Fn(K, &Adaptor, &mut Rewriter<'_>) -> MatchResult + Send + Sync + 'static,

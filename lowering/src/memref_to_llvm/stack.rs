@@ -1,4 +1,4 @@
-//! `memref.alloca`, and the scope that ends its life.
+//! Lowers `memref.alloca` and `memref.alloca_scope`.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter, ValueList};
 use pebble_dialects::{llvm, memref};
@@ -30,9 +30,9 @@ fn alloca(op: memref::Alloca, operands: &Adaptor, rw: &mut Rewriter<'_>) -> Matc
 
 fn scope(op: memref::AllocaScope, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     rw.require_branches(op)?;
-    if rw.result_types(op).any(|ty| memref::is_memref(rw, ty) && rw.shape(ty).is_none()) {
+    if rw.result_types(op).any(|ty| memref::is_unranked(rw, ty)) {
         return Err(
-            "it gives an unranked memref, whose descriptor may be on the stack that it frees"
+            "it yields an unranked memref, whose descriptor may be in stack memory that the scope frees"
                 .into(),
         );
     }

@@ -1,4 +1,4 @@
-//! The descriptor of a memref without a rank.
+//! The descriptor of an unranked memref.
 
 use pebble_conversion::{Mismatch, Rewriter};
 use pebble_dialects::llvm::{self, GepFlags, GepIndex};
@@ -7,10 +7,10 @@ use pebble_ir::{Builder, Type, Value};
 use super::build::{Indices, advance};
 use super::descriptor::{Descriptor, Field, pointer_type};
 
-/// The bytes that MLIR takes a pointer to have, where it reckons sizes itself.
+/// The pointer size in bytes that MLIR assumes when it computes sizes itself.
 pub(crate) const POINTER_SIZE: i64 = 8;
 
-/// A struct of the rank, and a pointer to a [`Descriptor`] of that rank.
+/// A lowered unranked memref: a struct of the rank and a pointer to a [`Descriptor`] of that rank.
 #[derive(Clone, Copy)]
 pub(crate) struct Unranked(pub Value);
 
@@ -28,7 +28,7 @@ impl Unranked {
         Indices(llvm::member_type(b, b.type_of(self.0), 0).expect("it has a rank"))
     }
 
-    /// The size of the dimension whose number is the value `dimension`.
+    /// Builds a load of the size of the dimension with the run-time index `dimension`.
     pub fn size(self, b: &mut Builder<'_>, dimension: Value) -> Value {
         let (indices, pointer, ranked) = (self.indices(b), llvm::ptr_type(b), self.ranked(b));
         let head = llvm::struct_type(b, &[pointer, pointer, indices.0]);
@@ -39,7 +39,8 @@ impl Unranked {
         b.value(llvm::Load::new(address).result(indices.0))
     }
 
-    /// The bytes in the ranked descriptor: two pointers, an offset, and two numbers for each dimension.
+    /// Builds the size in bytes of the ranked descriptor: two pointers, an offset, and a size and a
+    /// stride per dimension.
     pub fn ranked_size(self, b: &mut Builder<'_>) -> Value {
         let indices = self.indices(b);
         let index_size = b.int_width(indices.0).unwrap_or(64).div_ceil(8).next_power_of_two();
@@ -53,14 +54,14 @@ impl Unranked {
         b.value(llvm::Add::new(pointers, numbers))
     }
 
-    /// Copies the `size` bytes of the ranked descriptor to `place`, and gives where they were.
+    /// Copies the `size` bytes of the ranked descriptor to `place`, and returns its old address.
     pub fn copy_ranked(self, b: &mut Builder<'_>, place: Value, size: Value) -> Value {
         let ranked = self.ranked(b);
         b.create(llvm::Memcpy::new(place, ranked, size, false));
         ranked
     }
 
-    /// A descriptor of the same rank, whose ranked one is at `place`.
+    /// Builds an unranked descriptor of the same rank that points to `place`.
     pub fn pointing_to(self, b: &mut Builder<'_>, place: Value) -> Value {
         let empty = Descriptor::poison(b, b.type_of(self.0)).0;
         let rank = self.rank(b);
@@ -69,7 +70,8 @@ impl Unranked {
     }
 }
 
-/// The allocated or aligned pointers of `descriptor`, which a memref of type `ty` became. It need have no rank.
+/// Reads the pointer `fields` (allocated or aligned) from `descriptor`, the lowered form of a
+/// ranked or unranked memref of type `ty`.
 pub(super) fn pointers<const N: usize>(
     rw: &mut Rewriter<'_>,
     ty: Type,

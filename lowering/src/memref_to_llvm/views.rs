@@ -1,4 +1,4 @@
-//! The operations that make another descriptor for the same memory.
+//! Lowers the ops that create a new descriptor for the same memory.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm;
@@ -99,7 +99,8 @@ fn view(op: memref::View, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchRes
     let mut result = Descriptor::poison(rw, ty);
     let allocated = source.get(rw, Field::Allocated);
     result.set(rw, Field::Allocated, allocated);
-    // The shift may be no whole number of elements, so it cannot be the offset.
+    // The byte shift need not be a multiple of the element size, so it is added to the aligned
+    // pointer instead of being stored as the offset.
     let aligned = source.get(rw, Field::Aligned);
     let aligned = advance(rw, byte, aligned, operands[1]);
     result.set(rw, Field::Aligned, aligned);

@@ -1,4 +1,5 @@
-//! Output, and the symbols that lowered code needs: the runtime's functions and constant bytes.
+//! Lowers printing and strings, and declares the runtime functions and string constants that
+//! lowered code needs.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter, TypeList};
 use pebble_dialects::{arith, func, llvm, pebble};
@@ -19,13 +20,13 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
             [value] if rw.type_of(value) == Type::F64 => {
                 print_line(rw, op, "pebble_print_float", &[value])
             }
-            _ => Err("it prints no float".into()),
+            _ => Err("its operand is not a float".into()),
         })
         .generates(CALL)
         .example(examples::PRINT_FLOAT),
         lower("string-to-calls", types, |op, args, rw| match args.all() {
             pair @ [_, _] => print_line(rw, op, "pebble_print_str", pair),
-            _ => Err("it prints no string".into()),
+            _ => Err("its operand is not a string".into()),
         })
         .generates(CALL)
         .example(examples::PRINT_STRING),
@@ -42,7 +43,7 @@ fn print_int(op: pebble::Print, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchR
         Some(1) => ("pebble_print_bool", rw.value(arith::ExtUI::new(args[0]).result(Type::I32))),
         Some(64) => ("pebble_print_int", args[0]),
         Some(_) => ("pebble_print_int", rw.value(arith::ExtSI::new(args[0]).result(Type::I64))),
-        None => return Err("it prints no integer".into()),
+        None => return Err("its operand is not an integer".into()),
     };
     print_line(rw, op, callee, &[value])
 }
@@ -96,8 +97,8 @@ pub(super) fn call_runtime(
     Ok(())
 }
 
-/// The address of `text` and a zero byte after it. Equal texts share one global, whose name comes
-/// from a hash of the text, so that it can be found without a table.
+/// Returns the address of a zero-terminated global that holds `text`. Equal texts share one global.
+/// Its name is derived from a hash of the text, so it can be found without a table.
 #[inline]
 pub(super) fn constant_bytes(rw: &mut Rewriter<'_>, user: Op, text: Name) -> Value {
     let mut hash = fnv1a(rw.bytes(text));
@@ -114,7 +115,7 @@ pub(super) fn constant_bytes(rw: &mut Rewriter<'_>, user: Op, text: Name) -> Val
     }
 }
 
-/// Whether `address` is one that [`constant_bytes`] could give for `text`.
+/// Whether `address` is one that [`constant_bytes`] could return for `text`.
 #[inline]
 pub(super) fn points_at(rw: &mut Rewriter<'_>, user: Op, address: Value, text: Name) -> bool {
     let name = rw.defined_by::<llvm::AddressOf>(address).map(|it| it.global_name(rw));
@@ -132,7 +133,7 @@ fn holds(module: &Module, symbol: Op, text: Name) -> bool {
     held == Some(module.bytes(text))
 }
 
-/// A hash that is the same on every platform and in every release, since it reaches the output.
+/// A hash that is stable across platforms and releases, since it appears in the output.
 fn fnv1a(bytes: &[u8]) -> u64 {
     let step = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, step)

@@ -1,7 +1,7 @@
-//! Functions for the pattern checker. Indices come from `i8` arguments, so a check runs on every
-//! index from -128 to 127, and on poison.
+//! Example functions for the pattern checker. Indices come from `i8` arguments, so the checker
+//! tries every index from -128 to 127, and poison.
 
-/// A binary operation whose checks the bounds of its operands may rule out.
+/// A binary operation with a masked operand, whose range may make a run-time check unnecessary.
 pub(super) fn masked_operand(name: &str) -> String {
     "func.func @f(%a: $T, %b: $T) -> $T {
       %mask = pebble.const $mask : $T
@@ -19,7 +19,8 @@ pub(super) const MASKED_CAST: &str = "func.func @f(%a: $T) -> $U {
   return %r : $U
 }";
 
-/// The last block is like that of an earlier check, whose arguments may or may not suit this one.
+/// The last block looks like the trap block of an earlier check. Depending on the variant, the new
+/// check may or may not reuse its arguments.
 pub(super) const SEVERAL_CHECKS: &str = r#"func.func @f(%a: i1, %b: i1) {
   %kind = llvm.mlir.constant(3 : i32) : i32
   %file = llvm.mlir.addressof @file : !llvm.ptr
@@ -64,7 +65,7 @@ pub(super) const PRINT_STRING: &str = r#"func.func @f() {
   return
 }"#;
 
-/// The global has the name that the hash of "hi" gives.
+/// An existing global already has the name derived from the hash of "hi".
 pub(super) const NAME_TAKEN: &str = r#"func.func @f() {
   %s = pebble.string "hi"
   pebble.print %s : !pebble.str
@@ -103,7 +104,7 @@ pub(super) const POISON_PAIR: &str = r#"func.func @f(%c: i1) -> i64 {
   return %n : i64
 }"#;
 
-/// The second execution must give the slot of the first, and clear it.
+/// The second execution of the `pebble.local` must return the same slot as the first, and zero it.
 pub(super) const LOCAL_IN_LOOP: &str = "func.func @f(%a: $T) -> ($T, $T) {
   %other = pebble.local : !pebble.ref<$T>
   pebble.store %a, %other : $T
@@ -143,8 +144,8 @@ pub(super) const FIELDS: &str = "func.func @f(%a: $T, %b: i4) -> ($T, i13, $T) {
   return %x, %y, %z : $T, i13, $T
 }";
 
-/// A function whose `body` has the array `%array` of 11, 22, 33 and 44, and the constants `%c0` to
-/// `%c4`. Each of its `i8` arguments, `%a` and `%b`, is there as an index too: `%i` and `%j`.
+/// Wraps `body` in a function that defines `%array` as [11, 22, 33, 44] and the constants `%c0` to
+/// `%c4`. The `i8` arguments `%a` and `%b` are also available as the indices `%i` and `%j`.
 macro_rules! with_array {
     ($results:literal, $body:literal) => {
         concat!(

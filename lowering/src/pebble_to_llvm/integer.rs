@@ -1,4 +1,4 @@
-//! Integer operations become `arith` operations and the checks that can fire.
+//! Lowers integer operations to `arith` operations, plus those run-time checks that can fail.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::arith::{self, CmpIPredicate, CmpIPredicate::*};
@@ -99,8 +99,9 @@ fn neg(op: pebble::Neg, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     Ok(())
 }
 
-/// The flag says that the check failed, where `pebble.assert` wants the opposite. Branching on it
-/// here saves a negation for each checked operation.
+/// Lowers a checked operation to an overflow intrinsic. Its flag is true on failure, but
+/// `pebble.assert` needs true on success. Branching on the flag directly saves a negation for each
+/// checked operation.
 fn intrinsic<From: OpKind, To: OpKind>(types: &TypeConverter, to: Binary) -> Pattern {
     lower("to-intrinsic", types, move |op: From, args, rw| {
         rw.require_branches(op)?;
@@ -141,7 +142,7 @@ fn require_sign_of_either(rw: &mut Rewriter<'_>, sum: Value, terms: [Value; 2]) 
     require(rw, TrapKind::Overflow, (differs_from_both, Sge, zero));
 }
 
-/// A product fits when its high half only repeats the sign of its low half.
+/// A product does not overflow when its high half is the sign extension of its low half.
 fn portable_mul(op: pebble::Mul, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let product = rw.create(arith::MulSIExtended::new(args[0], args[1]));
     let (low, high) = (rw.result(product, 0), rw.result(product, 1));

@@ -56,10 +56,10 @@ pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
 const NOT_A_PAIR: &str =
     "the slice is not a pointer and a length; see `pebble_to_llvm::with_types`";
 
-/// How a storable type lies in memory.
+/// How a storable type is represented in memory.
 struct Storage {
     layout: Layout,
-    /// An integer of whole bytes, `f64`, or an array of bytes.
+    /// The LLVM type in memory: an integer of whole bytes, `f64`, or an array of bytes.
     ty: Type,
     is_scalar: bool,
 }
@@ -80,7 +80,8 @@ impl Storage {
     }
 }
 
-/// The slot is made in the entry block, so that a loop does not grow the stack.
+/// Lowers a local to a zeroed stack slot. The slot is allocated in the entry block, so that a loop
+/// does not grow the stack.
 fn local(op: pebble::Local, _: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let Storage { layout, ty, is_scalar } = Storage::behind(rw, op.result(rw))?;
     let function =
@@ -145,7 +146,7 @@ fn field(op: pebble::Field, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResul
     Ok(())
 }
 
-/// No length is negative, so one unsigned comparison also refuses a negative index.
+/// A length is never negative, so a single unsigned comparison also catches a negative index.
 fn element(op: pebble::Element, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let (sequence, index) = (Sequence::of(rw, op.base(rw), args.get(0))?, args[1]);
     if can_trap(rw, op, TrapKind::Bounds) {

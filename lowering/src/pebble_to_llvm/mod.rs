@@ -1,9 +1,9 @@
 //! Lowers the `pebble` dialect toward `llvm`, in steps.
 //!
-//! Most patterns give `arith`, `cf` or simpler `pebble` operations, which the same conversion
-//! legalizes in turn: `pebble.div` gives `arith.divsi` and two `pebble.assert`s, and each of those
-//! a branch to a block that calls the runtime. So use this set together with those of `arith`,
-//! `cf`, `func`, `scf` and `ub`.
+//! Most patterns produce `arith`, `cf` or simpler `pebble` operations, which the same conversion
+//! then legalizes. For example, `pebble.div` becomes `arith.divsi` and two `pebble.assert`s, and
+//! each assert becomes a branch to a block that calls the runtime. So use these patterns together
+//! with those for `arith`, `cf`, `func`, `scf` and `ub`.
 
 mod calls;
 mod examples;
@@ -17,8 +17,9 @@ use pebble_dialects::llvm;
 use pebble_dialects::pebble::PirType;
 use pebble_ir::{OpKind, Type};
 
-/// Adds PIR's types to `types`. A ref becomes a pointer. A slice or a string becomes two values,
-/// a pointer and an `i64` length. Arrays and structs live only in memory, and have no conversion.
+/// Adds rules for the types of the `pebble` dialect to `types`. A ref becomes a pointer. A slice or
+/// a string becomes two values: a pointer and an `i64` length. Arrays and structs exist only in
+/// memory, and have no conversion.
 #[must_use]
 pub fn with_types(types: TypeConverter) -> TypeConverter {
     types.rule(|_, cx, ty| {
@@ -30,16 +31,16 @@ pub fn with_types(types: TypeConverter) -> TypeConverter {
     })
 }
 
-/// A pattern for each `pebble` operation, and those that split an `arith.select` or `ub.poison` of
-/// a slice or string. `types` must come from [`with_types`].
+/// Returns a pattern for each `pebble` operation, and patterns that split an `arith.select` or
+/// `ub.poison` of a slice or string. `types` must come from [`with_types`].
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     let sets =
         [integer::patterns, traps::patterns, memory::patterns, calls::patterns, pairs::patterns];
     crate::function_scoped(sets.into_iter().flat_map(|set| set(types)))
 }
 
-/// A pattern named after its root: `pebble.wrapping_add` and `"to-arith"` give
-/// `pebble-wrapping-add-to-arith`.
+/// Creates a pattern named after its root op: for `pebble.wrapping_add` and the suffix
+/// `"to-arith"`, the name is `pebble-wrapping-add-to-arith`.
 fn lower<K: OpKind>(
     suffix: &str,
     types: &TypeConverter,

@@ -1,4 +1,5 @@
-//! Operations of other dialects on slices and strings become one for each part.
+//! Splits `arith.select` and `ub.poison` on slices and strings into one op for the pointer and one
+//! for the length.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter, ValueList};
 use pebble_dialects::{arith, ub};
@@ -6,9 +7,9 @@ use pebble_ir::OpKind;
 
 use super::{examples, lower};
 
-const IS_ONE_VALUE: &str = "its result stays one value";
+const IS_ONE_VALUE: &str = "its result does not convert to several values";
 
-/// They have the lowest benefit, so that the usual case never tries them.
+/// These patterns have the lowest benefit, so they are not tried in the usual case.
 pub(super) fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     vec![
         lower("of-parts", types, select)

@@ -1,4 +1,5 @@
-//! A check becomes a branch to a block, at the end of the function, that calls `pebble_trap`.
+//! Lowers a run-time check to a branch to a block at the end of the function that calls
+//! `pebble_trap`.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::pebble::{self, TrapKind, can_trap};
@@ -8,7 +9,7 @@ use pebble_ir::{Block, Module, Op, OpKind, OpState, Region, Type, Value};
 use super::calls::{call_runtime, constant_bytes, points_at};
 use super::{examples, lower};
 
-/// What [`branch`] makes, besides the branch.
+/// The ops that [`branch`] creates, besides the branch itself.
 pub(super) const GENERATED: [&str; 6] = [
     llvm::Constant::NAME,
     llvm::Global::NAME,
@@ -37,8 +38,9 @@ fn assert(op: pebble::Assert, args: &Adaptor, rw: &mut Rewriter<'_>) -> MatchRes
     Ok(())
 }
 
-/// Ends the block before `op` with what `choose` makes of two blocks: one that traps with `kind` at
-/// the position of `op`, and one that goes on.
+/// Splits the block before `op`, and ends the first half with the branch that `choose` returns.
+/// `choose` receives two blocks: one that traps with `kind` at the position of `op`, and the
+/// continuation.
 #[inline]
 pub(super) fn branch(
     rw: &mut Rewriter<'_>,
@@ -59,8 +61,8 @@ pub(super) fn branch(
         Some(position) => (position.file, position.line, position.column),
         None => (rw.name("<unknown>"), 0, 0),
     };
-    // One check and the next often differ in the line alone. The other arguments go to the entry
-    // block, where the next can use them too: that saves three operations in ten.
+    // Consecutive checks often differ only in the line. The other arguments are created in the
+    // entry block so that the next check can reuse them, which saves three operations in ten.
     rw.go_to(rw.block_start(rw.first_block(region).unwrap_or(head)));
     let kind = number(rw, earlier[0], kind.bits());
     let file = match earlier[1].filter(|&address| points_at(rw, op, address, file)) {
@@ -77,7 +79,7 @@ pub(super) fn branch(
     Ok(())
 }
 
-/// The arguments of the call in the latest trap block, where they come from the entry block.
+/// Returns those arguments of the call in the last trap block that are defined in the entry block.
 #[inline]
 fn earlier_arguments(module: &Module, region: Region) -> [Option<Value>; 4] {
     let end = module.last_block(region).and_then(|block| module.last_op(block));
@@ -86,7 +88,7 @@ fn earlier_arguments(module: &Module, region: Region) -> [Option<Value>; 4] {
     std::array::from_fn(|index| arguments?.get(index).copied().filter(is_shared))
 }
 
-/// The `i32` constant `value`: `earlier` if it is that, or else a new one.
+/// Returns `earlier` if it is the `i32` constant `value`, and otherwise builds that constant.
 #[inline]
 fn number(rw: &mut Rewriter<'_>, earlier: Option<Value>, value: u32) -> Value {
     let is_same = |&earlier: &Value| {

@@ -1,7 +1,8 @@
-//! The names that LLVM and the C library give a meaning to, and keeping a program's own apart.
+//! The names that LLVM and the C library treat specially, and how to find a program's own
+//! definitions that clash with them.
 //!
-//! LLVM takes a call of `sqrt` for the square root, even if the module defines that name. And it
-//! makes calls of its own, such as `memset` for a loop, which such a definition would capture.
+//! LLVM treats a call to `sqrt` as the square root, even if the module defines that name. It also
+//! generates calls, such as `memset` for a loop, which such a definition would capture.
 
 use std::sync::LazyLock;
 
@@ -9,7 +10,7 @@ use pebble_dialects::llvm::{Alias, Call, Comdat, FRem, Func, Global, Linkage};
 use pebble_ir::{FloatFormat, Module, Op, Type};
 use rustc_hash::FxHashSet;
 
-/// Each also comes with the suffixes `f` and `l`.
+/// The math functions. Each also exists with the suffixes `f` and `l`.
 const MATHEMATICS: &str = "\
     acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf exp exp10 exp2 expm1 \
     fabs fdim floor fma fmax fmaximum fmaximum_num fmin fminimum fminimum_num fmod frexp hypot ilogb \
@@ -38,7 +39,7 @@ const FUNCTIONS: &str = "\
     tmpfile64 toascii uname ungetc unlink unsetenv utime utimes valloc vec_calloc vec_free vec_malloc \
     vec_realloc vfprintf vfscanf vprintf vscanf vsnprintf vsprintf vsscanf wcslen write";
 
-/// What the start-up code and the linker define, and the variables that printing reads.
+/// The symbols that the start-up code and the linker define, and the variables that printing reads.
 const PROCESS: &str = "\
     _DYNAMIC _GLOBAL_OFFSET_TABLE_ _edata _end _etext _fini _init _start data_start environ \
     program_invocation_name program_invocation_short_name stderr stdin stdout";
@@ -62,7 +63,7 @@ pub(crate) fn namesakes(module: &Module) -> Vec<Op> {
             && !is_declaration(module, op)
             // The linker never sees the name of a table of comdats.
             && !module.is::<Comdat>(op)
-            // This linkage says that the body is a copy of the library's own.
+            // This linkage means that the body is a copy of the library's definition.
             && linkage(module, op) != Linkage::AvailableExternally
     };
     module.ops(module.body()).filter(is_namesake).collect()
@@ -108,11 +109,11 @@ pub(crate) fn called_for(module: &Module, op: Op) -> Vec<String> {
         Some("maxnum" | "minnum" | "sqrt") if is_in_hardware => return Vec::new(),
         Some("maxnum") => vec!["fmax"],
         Some("minnum") => vec!["fmin"],
-        // LLVM may merge the two, and turns some powers into simpler functions.
+        // LLVM may merge `sin` and `cos`, and turns some powers into simpler functions.
         Some(name @ ("sin" | "cos")) => vec![name, "sincos"],
         Some("pow") => vec!["pow", "exp2", "exp10", "cbrt", "ldexp"],
         Some("exp2") => vec!["exp2", "ldexp"],
-        // A move may turn out to be a copy, and a copy a fill.
+        // LLVM may simplify a `memmove` to a `memcpy`, and a `memcpy` to a `memset`.
         Some("memmove") => vec!["memmove", "memcpy", "memset"],
         Some("memcpy") => vec!["memcpy", "memset"],
         Some(name) => vec![name],

@@ -1,17 +1,18 @@
-//! The meanings of the runtime's functions, and of the C library's that lowered code calls.
+//! The meanings of the runtime functions, and of the C library functions that lowered code calls.
 
 use pebble_ir::meaning::{Core, Meaning, Output, Stream, Term};
 
-use super::{heap, libm, memrefs, printf, printing};
+use super::{heap, libm, memrefs, printf, printing, strings};
 
 /// The kinds of trap by their codes.
 const TRAP_KINDS: [&str; 6] = ["unknown", "overflow", "div_by_zero", "bounds", "shift", "assert"];
 
 /// The meaning of the external function `name`, for an [`Environment`](pebble_ir::meaning::Environment).
 ///
-/// It knows the runtime's `pebble_trap` and `pebble_print_*`, and the C library's `puts`, `putchar`,
-/// `printf`, `dprintf`, `fflush`, `exit` and `abort`, with its heap and its mathematics. It also knows the
-/// functions of MLIR's runner that print numbers, strings and memrefs.
+/// This covers the runtime's `pebble_trap` and `pebble_print_*`. From the C library, it covers
+/// `puts`, `putchar`, `printf`, `dprintf`, `fflush`, `exit`, `abort`, the heap and math functions,
+/// and part of `<string.h>`. It also covers the functions of MLIR's runner that print numbers,
+/// strings and memrefs.
 pub fn externals(name: &str) -> Option<Meaning> {
     Some(match name {
         "pebble_trap" => trap,
@@ -40,15 +41,21 @@ pub fn externals(name: &str) -> Option<Meaning> {
             _ => m.require(false, "its file descriptor is not the constant 1 or 2"),
         },
         "fflush" => |m| {
-            // It decides what is written if the program then aborts.
+            // A flush is observable: it determines what has been written if the program then
+            // aborts.
             m.opaque("a call of fflush", None);
             give(m, m.bool(false));
         },
         "exit" => |m| m.exit(argument(m, 0)),
         "abort" => |m| m.abort(),
         _ => {
-            let libraries =
-                [heap::externals, libm::externals, memrefs::externals, printing::externals];
+            let libraries = [
+                heap::externals,
+                libm::externals,
+                memrefs::externals,
+                printing::externals,
+                strings::externals,
+            ];
             return libraries.iter().find_map(|library| library(name));
         }
     })
@@ -58,7 +65,8 @@ fn argument<'m>(m: &Core<'m>, index: usize) -> Term<'m> {
     m.operand(index).defined()
 }
 
-/// Gives `value` as the result, unless the function is declared without one. An error would give another.
+/// Sets the result to `value`, unless the function is declared without a result. The value is
+/// marked as unspecified, because the function returns a different one on an error.
 fn give<'m>(m: &Core<'m>, value: Term<'m>) {
     m.set_results(
         m.result_shapes().first().map(|_| m.unspecified(value.zext(m.result_sort().width()))),

@@ -4,7 +4,7 @@
 
 use pebble_ir::meaning::{Core, MathFunction as F, Meaning, Precision, Shape, Sort, Term};
 
-/// The function `name` on `double`, or with the suffix `f` on `float`.
+/// The meaning of the `double` function `name`, or of its `float` variant if it has the suffix `f`.
 pub(super) fn externals(name: &str) -> Option<Meaning> {
     function::<false>(name).or_else(|| function::<true>(name.strip_suffix('f')?))
 }
@@ -39,7 +39,8 @@ fn function<const IS_SINGLE: bool>(name: &str) -> Option<Meaning> {
     })
 }
 
-/// `m`, for a call whose arguments and result must all be of one C type.
+/// Requires that the arguments and the result of the call are all `float` or all `double`, and
+/// returns `m`.
 fn typed<'a, 'm>(m: &'a Core<'m>, is_single: bool) -> &'a Core<'m> {
     let ty = Shape::from(Sort::Float(if is_single { Precision::F32 } else { Precision::F64 }));
     let fits = m.operands().iter().all(|it| *it.shape() == ty) && m.result_shapes() == [ty];

@@ -11,7 +11,7 @@ use super::c_library::{is_declaration, namesakes};
 use super::rename::rename;
 
 const SOURCE: &str = include_str!("runtime.mlir");
-/// The functions of MLIR's runner. They may use what [`SOURCE`] has.
+/// The functions of MLIR's runner. They may use the symbols of [`SOURCE`].
 const RUNNER: &[&str] = &[include_str!("printing.mlir"), include_str!("memrefs.mlir")];
 const ENTRY: &str = "pebble_main";
 
@@ -20,12 +20,13 @@ const ENTRY: &str = "pebble_main";
 ///
 /// It also defines the printing functions of MLIR's runner that the module declares.
 ///
-/// A function of the runtime that the module defines itself is kept, and so is its `main` if it has no
-/// `pebble_main`. A definition with a name that LLVM or the C library gives a meaning to is renamed.
+/// If the module defines a runtime function itself, that definition is kept. Its `main` is kept too
+/// if it has no `pebble_main`. A definition whose name is special to LLVM or the C library is
+/// renamed.
 ///
 /// # Errors
-/// If the module has no entry point, or declares one of these functions with another type. It is then
-/// unchanged.
+/// If the module has no entry point, or declares a runtime function with the wrong type. The module
+/// is then unchanged.
 pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
     let symbols = SymbolTable::new(module, module.root());
     let runtime = runtime_for(module, &symbols)?;
@@ -71,7 +72,8 @@ pub fn link(module: &mut Module) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// The runtime, with those functions of MLIR's runner that `module` declares and all that they use.
+/// Parses the runtime, keeping only those functions of MLIR's runner that `module` declares and
+/// their dependencies.
 fn runtime_for(module: &Module, symbols: &SymbolTable) -> Result<Module, Diagnostic> {
     let options = ParseOptions::new().file_name("<runtime>");
     let mut runtime =
@@ -116,11 +118,12 @@ fn check_type(module: &Module, theirs: Op, runtime: &Module, ours: Op) -> Result
                 format!("must have the type '{needed}' to be linked with the runtime"),
             ))
         }
-        None => Err(module.op_error(theirs, "has a name that the runtime keeps for itself")),
+        None => Err(module.op_error(theirs, "has a name that is reserved for the runtime")),
     }
 }
 
-/// Neither `abort` nor a trap instruction flushes standard output, so what was printed would be lost.
+/// Inserts an `fflush` before each `abort` and trap instruction. Neither flushes standard output,
+/// so buffered output would be lost.
 fn flush_before_aborting(module: &mut Module) {
     let (abort, fflush) = (module.name("abort"), module.name("fflush"));
     let aborts = |&op: &Op| {
@@ -140,7 +143,8 @@ struct Copies {
     blocks: FxHashMap<Block, Block>,
 }
 
-/// Copies `op` from a module with the same context, in whose text each value is defined before its uses.
+/// Copies `op` from the module `from`, which must have the same context, and in whose text each
+/// value must be defined before its uses.
 fn import(module: &mut Module, from: &Module, op: Op, point: InsertPoint, copies: &mut Copies) {
     let regions: Vec<_> = from.regions(op).iter().map(|_| module.create_region()).collect();
     for (&original, &region) in from.regions(op).iter().zip(&regions) {

@@ -20,7 +20,7 @@ llvm.func @memrefCopy(%bytes: i64, %source: !llvm.ptr, %target: !llvm.ptr) {
   %to_strides = llvm.getelementptr %to_sizes[%rank] : (!llvm.ptr, i64) -> !llvm.ptr, i64
   llvm.br ^dimension(%zero, %zero, %rank, %from_offset, %to_offset : i64, i64, i64, i64, i64)
 
-// Splits the number of an element into subscripts, from the last dimension to the first.
+// Splits the row-major index of an element into subscripts, from the last dimension to the first.
 ^dimension(%number: i64, %rest: i64, %left: i64, %from_place: i64, %to_place: i64):
   %is_split = llvm.icmp "eq" %left, %zero : i64
   llvm.cond_br %is_split, ^split, ^size
@@ -43,7 +43,7 @@ llvm.func @memrefCopy(%bytes: i64, %source: !llvm.ptr, %target: !llvm.ptr) {
   %to_next = llvm.add %to_place, %to_step : i64
   llvm.br ^dimension(%number, %outer, %at, %from_next, %to_next : i64, i64, i64, i64, i64)
 
-// Something is left over only from a number after the last element's.
+// The rest is non-zero only if the index is past the last element.
 ^split:
   %is_element = llvm.icmp "eq" %rest, %zero : i64
   llvm.cond_br %is_element, ^copy, ^done

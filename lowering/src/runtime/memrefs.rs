@@ -1,6 +1,7 @@
 //! The meanings of the functions of MLIR's runner that print and copy memrefs.
 //!
-//! A memref means the scalars of its descriptor, so one meaning serves before lowering and after.
+//! The meaning of a memref is the scalars of its descriptor, so the same definitions work before
+//! and after lowering.
 
 use pebble_dialects::vector::NumberPrinter;
 use pebble_ir::Type;
@@ -43,7 +44,7 @@ pub(super) fn externals(name: &str) -> Option<Meaning> {
     None
 }
 
-/// An element, by how a C++ stream prints it.
+/// An element type, classified by how a C++ stream prints it.
 #[derive(Clone, Copy)]
 enum Element {
     Character,
@@ -81,7 +82,8 @@ impl Element {
     }
 }
 
-/// A memref whose ranked descriptor is in memory. All its numbers have 64 bits.
+/// A memref whose ranked descriptor is in memory. Its rank, offset, sizes and strides are handled
+/// as 64-bit integers.
 #[derive(Clone, Copy)]
 struct Buffer<'m> {
     rank: Term<'m>,
@@ -114,7 +116,7 @@ impl<'m> Buffer<'m> {
             [pointer] if pointer.scalars().len() == 1 => pointer.defined(),
             operands => {
                 let parts: Vec<_> = operands.iter().flat_map(Val::scalars).copied().collect();
-                m.require(parts.len() as i64 == 3 + 2 * rank, "its memref has another rank");
+                m.require(parts.len() as i64 == 3 + 2 * rank, "its memref has the wrong rank");
                 let shape = Shape::structure(parts.iter().map(|part| part.value.sort().into()));
                 let place = m.local(&shape);
                 for (index, &part) in (0..).zip(&parts) {
@@ -126,7 +128,8 @@ impl<'m> Buffer<'m> {
         Buffer { rank: m.int(64, rank), descriptor, is_unranked: false }
     }
 
-    /// The number at `place` after the two pointers: the offset, then the sizes, then the strides.
+    /// Loads the integer at index `place` after the two pointers: the offset, then the sizes, then
+    /// the strides.
     fn number(self, m: &Core<'m>, place: Term<'m>) -> Term<'m> {
         let (index, pointer) = (m.shape(Type::INDEX), Shape::from(Sort::Pointer));
         let bytes = place * index.size() as i64 + 2 * pointer.size() as i64;
@@ -152,8 +155,8 @@ impl<'m> Buffer<'m> {
         count
     }
 
-    /// The address of the element with this `number` in row-major order, and how many of its last
-    /// subscripts are 0.
+    /// Returns the address of the element with the row-major index `number`, and how many of its
+    /// trailing subscripts are 0.
     fn locate(
         self,
         m: &Core<'m>,
@@ -183,7 +186,8 @@ fn arguments<'m>(m: &Core<'m>) -> Vec<Term<'m>> {
     scalars.into_iter().map(|scalar| scalar.defined()).collect()
 }
 
-/// A loop that gives `step` each number below `count` and what the last step gave.
+/// Builds a loop that calls `step` with each number below `count` and the results of the previous
+/// step.
 fn repeat<'m, const N: usize>(
     m: &Core<'m>,
     count: Term<'m>,
@@ -226,7 +230,8 @@ fn copy(m: &Core<'_>) {
     });
 }
 
-/// The runner's address differs from run to run, so any stands for it, and output can be compared.
+/// Prints the header line. The address that the runner prints differs from run to run, so this
+/// prints `0x0`, which makes outputs comparable.
 fn print_header<'m>(m: &Core<'m>, buffer: Buffer<'m>) {
     text(
         m,

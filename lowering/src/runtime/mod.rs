@@ -17,6 +17,7 @@ mod memrefs;
 mod printf;
 mod printing;
 pub(crate) mod rename;
+mod strings;
 
 pub use externals::externals;
 pub use link::link;

@@ -3,12 +3,12 @@
 use pebble_dialects::vector::Specifier;
 use pebble_ir::meaning::{Core, Output, Precision, Sort, Stream, Term};
 
-/// Each length modifier with the bits of the integer that it stands for, longest first.
+/// Each length modifier, longest first, with the width in bits of the integer that it selects.
 const LENGTHS: [(&str, u32); 8] =
     [("hh", 8), ("ll", 64), ("h", 16), ("l", 64), ("j", 64), ("z", 64), ("t", 64), ("", 32)];
 
-/// Writes the format that is the argument at `index`, with the arguments after it. The format must
-/// be a constant, and so must each width or precision that it gives as `*`.
+/// Prints the format string in argument `index`, using the arguments after it. The format must be a
+/// constant, and so must each width or precision given as `*`.
 pub(super) fn write(m: &Core<'_>, stream: Stream, index: usize) {
     let Some(format) = m.known_c_string(m.operand(index).defined()) else {
         return m.require(false, "its format is not a constant string");
@@ -29,7 +29,8 @@ pub(super) fn write(m: &Core<'_>, stream: Stream, index: usize) {
     }
 }
 
-/// Takes the conversion at the start of `rest`, and gives it with the bits of its length modifier.
+/// Consumes the conversion specifier at the start of `rest`. Returns it with the width in bits that
+/// its length modifier selects.
 fn take_conversion<'m>(
     rest: &mut &[u8],
     next: &mut impl FnMut() -> Term<'m>,
@@ -64,8 +65,8 @@ fn take_conversion<'m>(
     Ok((Specifier::parse(&text).filter(|_| takes_length).ok_or(UNKNOWN)?, bits))
 }
 
-/// A plain conversion is written as the runtime's own functions write, so that a solver sees
-/// that they agree.
+/// Prints `value`. A conversion without flags, width or precision uses the same `Output` as the
+/// runtime's own functions, so that a solver can see that they agree.
 fn convert<'m>(m: &Core<'m>, stream: Stream, specifier: &Specifier, bits: u32, value: Term<'m>) {
     let is_plain = *specifier == Specifier::plain(specifier.letter);
     let output = match specifier.letter {
@@ -89,7 +90,7 @@ fn convert<'m>(m: &Core<'m>, stream: Stream, specifier: &Specifier, bits: u32, v
         _ => {
             m.require(
                 value.sort() == Sort::Float(Precision::F64),
-                "it prints a float that is no f64",
+                "it prints a float that is not an f64",
             );
             return specifier.write(m, stream, value);
         }
@@ -101,7 +102,7 @@ fn write_string<'m>(m: &Core<'m>, stream: Stream, specifier: &Specifier, string:
     let most = specifier.precision.map_or(-1, |bytes| bytes as i64);
     let length = match m.known_c_string(string) {
         Some(known) => m.int(64, known.len().min(most as usize) as i64),
-        None => string_length(m, string, most),
+        None => super::strings::string_length(m, string, m.int(64, most)),
     };
     let width = length.like(specifier.width as i64);
     let missing = length.ult(width).select(width - length, 0);
@@ -110,17 +111,4 @@ fn write_string<'m>(m: &Core<'m>, stream: Stream, specifier: &Specifier, string:
     for part in if specifier.has('-') { [text, spaces] } else { [spaces, text] } {
         m.write(stream, part);
     }
-}
-
-/// The number of bytes before the first zero. It reads no more than `most`.
-fn string_length<'m>(m: &Core<'m>, string: Term<'m>, most: i64) -> Term<'m> {
-    let (test, read, done) = (m.label([Sort::WORD.into()]), m.label([]), m.label([]));
-    m.jump(test.with(&[m.int(64, 0).into()]));
-    let length = m.resume(test)[0].scalar().value;
-    m.branch(length.ult(most), read.with(&[]), done.with(&[]));
-    m.resume(read);
-    let byte = m.load(string.offset_by(length), &Sort::Bits(8).into()).defined();
-    m.branch(byte.ne(0), test.with(&[(length + 1).into()]), done.with(&[]));
-    m.resume(done);
-    length
 }

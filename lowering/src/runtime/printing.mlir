@@ -48,8 +48,8 @@ llvm.func @printBF16(%bits: i16) {
   llvm.return
 }
 
-// An `fpext` of an `f16` may call the compiler's own library. So the fields are moved to those of
-// an `f32`, and a product by 2^112 corrects the bias of the exponent.
+// An `fpext` from `f16` may need a call to the compiler's runtime library. So this moves the bit
+// fields into an `f32`, and multiplies by 2^112 to correct the exponent bias.
 llvm.func @printF16(%bits: i16) {
   %thirteen = llvm.mlir.constant(13 : i32) : i32
   %fields = llvm.mlir.constant(0x8FFFE000 : i32) : i32

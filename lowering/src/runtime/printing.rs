@@ -30,7 +30,7 @@ fn number(m: &Core<'_>, printer: NumberPrinter) {
     let parameter = m.shape(printer.signature().1).element_sort();
     m.require(
         Some(argument.sort()) == parameter,
-        "its argument has another type than the runner's",
+        "its argument does not have the type that MLIR's runner expects",
     );
     match printer {
         NumberPrinter::Float(precision) if precision.width() == 16 => {

@@ -1,9 +1,9 @@
-//! Giving symbols new names.
+//! Renames symbols.
 
 use pebble_ir::{Attr, AttrKind, Module, Name, Op, SymbolTable};
 use rustc_hash::FxHashMap;
 
-/// Gives each of `definitions` a name that is free, such as `exit.1`, and updates their uses.
+/// Gives each of `definitions` an unused name, such as `exit.1`, and updates their uses.
 pub(crate) fn rename(module: &mut Module, definitions: &[Op]) {
     if definitions.is_empty() {
         return;

@@ -1,4 +1,4 @@
-// The Pebble runtime. It names no stream of the C library, since each system spells those its own way.
+// The Pebble runtime. It does not use `stdout` or `stderr`, whose symbols differ between systems.
 
 llvm.func @printf(!llvm.ptr, ...) -> i32
 llvm.func @dprintf(i32, !llvm.ptr, ...) -> i32

@@ -1,4 +1,5 @@
-//! The operations that run one region once.
+//! Lowers the ops that run a region at most once: `scf.if`, `scf.index_switch` and
+//! `scf.execute_region`.
 
 use pebble_conversion::{Pattern, Rewriter, TypeConverter};
 use pebble_dialects::arith::IndexCast;
@@ -50,7 +51,7 @@ pub(super) fn if_else() -> Pattern {
     )
 }
 
-/// MLIR casts the operand to `i32`, and so takes 2^32 + 5 for 5.
+/// Switches on an `i64`. MLIR casts the operand to `i32`, and so confuses 2^32 + 5 with 5.
 pub(super) fn index_switch() -> Pattern {
     Pattern::new("index-switch-to-branches", |op: IndexSwitch, rw| {
         let (head, tail) = split_at(rw, op.op())?;
@@ -120,7 +121,8 @@ pub(super) fn execute_region(types: &TypeConverter) -> Pattern {
     )
 }
 
-/// Moves `block` before `join`, and makes it branch there with what it yields.
+/// Moves `block` before `join`, and replaces its terminator with a branch to `join` that passes the
+/// yielded values.
 fn lead_into(rw: &mut Rewriter<'_>, block: Block, join: Block) {
     rw.move_block(block, BlockPoint::Before(join));
     let values = take_terminator(rw, block);

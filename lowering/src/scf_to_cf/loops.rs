@@ -1,4 +1,4 @@
-//! `scf.for`, `scf.parallel` and `scf.while`.
+//! Lowers `scf.for`, `scf.parallel` and `scf.while`.
 
 use pebble_conversion::{MatchResult, Pattern, Rewriter, ValueList};
 use pebble_dialects::arith::{AddI, CmpI, CmpIPredicate};
@@ -54,7 +54,8 @@ pub(super) fn for_loop() -> Pattern {
     )
 }
 
-/// One `scf.for` for each dimension. They carry the results of the reductions so far.
+/// Lowers `scf.parallel` to one nested `scf.for` per dimension. The loops carry the partial results
+/// of the reductions.
 pub(super) fn parallel() -> Pattern {
     Pattern::new("parallel-to-for", |op: Parallel, rw| {
         rw.require_branches(op)?;
@@ -97,7 +98,7 @@ pub(super) fn parallel() -> Pattern {
     )
 }
 
-/// A loop whose second region only passes its arguments on needs no block for that.
+/// Lowers an `scf.while` whose second region only forwards its arguments, and so needs no block.
 pub(super) fn do_while() -> Pattern {
     Pattern::new("do-while-to-branches", |op: While, rw| {
         let after = op.after_block(rw);
@@ -168,7 +169,7 @@ fn lower_while(rw: &mut Rewriter<'_>, op: While, keeps_after: bool) -> MatchResu
     Ok(())
 }
 
-/// The attributes of a loop that are the `llvm` dialect's. LLVM looks for them on its back edge.
+/// Returns the `llvm` dialect attributes of a loop. LLVM expects them on the back edge.
 fn loop_annotations(module: &Module, op: Op) -> Attr {
     let all = module.attributes(op);
     if all == Attr::EMPTY_DICTIONARY {

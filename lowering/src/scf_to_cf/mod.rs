@@ -1,8 +1,8 @@
-//! Lowers `scf` to the branches of `cf`, block for block as MLIR does.
+//! Lowers `scf` to `cf` branches, producing the same blocks as MLIR.
 //!
-//! Each pattern splits the block at its operation and moves the regions' blocks in between. The
-//! branches keep the types they are given, so a conversion that also lowers `cf` converts each
-//! block's arguments with the first branch to it.
+//! Each pattern splits the block at its operation and moves the blocks of the regions in between.
+//! The new branches keep the original types. In a conversion that also lowers `cf`, the arguments
+//! of a block are therefore converted together with the first branch to it.
 
 mod choices;
 mod loops;
@@ -24,7 +24,7 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     ])
 }
 
-/// Splits the block of `op` just before it, and gives both halves.
+/// Splits the block of `op` just before `op`, and returns both halves.
 fn split_at(rw: &mut Rewriter<'_>, op: Op) -> Result<(Block, Block), Mismatch> {
     rw.require_branches(op)?;
     let head = rw.block_at(InsertPoint::Before(op));
@@ -41,7 +41,7 @@ fn receive_results(rw: &mut Rewriter<'_>, block: Block, op: Op) -> ValueList {
     results.iter().map(receive).collect()
 }
 
-/// Erases the terminator of `block`, and builds in its place. Gives the operands that it had.
+/// Erases the terminator of `block`, moves the insertion point there, and returns its operands.
 pub(crate) fn take_terminator(rw: &mut Rewriter<'_>, block: Block) -> ValueList {
     let exit = rw.last_op(block).expect("a block of an 'scf' operation has a terminator");
     let values = ValueList::from_slice(rw.operands(exit));
@@ -50,7 +50,7 @@ pub(crate) fn take_terminator(rw: &mut Rewriter<'_>, block: Block) -> ValueList 
     values
 }
 
-/// Gives what is built from now on the location of the terminator of `block`.
+/// Uses the location of the terminator of `block` for the ops that are built next.
 pub(crate) fn locate_at_terminator(rw: &mut Rewriter<'_>, block: Block) {
     if let Some(location) = rw.last_op(block).map(|exit| rw.location(exit)) {
         rw.use_location(location);

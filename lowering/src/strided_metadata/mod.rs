@@ -1,7 +1,8 @@
 //! Rewrites the views of `memref` as arithmetic on offsets, sizes and strides.
 //!
-//! Each view becomes a `memref.reinterpret_cast` of its source's buffer, with `affine.apply` for the
-//! numbers. The pass also answers a `memref.extract_strided_metadata` from what made its source.
+//! Each view becomes a `memref.reinterpret_cast` of the underlying buffer, with `affine.apply`
+//! computing the offset, sizes and strides. The pass also resolves a
+//! `memref.extract_strided_metadata` using the op that defines its source.
 
 mod queries;
 mod views;
@@ -23,12 +24,14 @@ pub(crate) const PASSES: &[PassDef] = &[PassDef::new(
     },
 )];
 
-/// The patterns for `memref.subview`, `memref.expand_shape` and `memref.collapse_shape`. They keep types.
+/// The patterns for `memref.subview`, `memref.expand_shape` and `memref.collapse_shape`. They do
+/// not change types.
 pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
     crate::function_scoped(views::patterns())
 }
 
-/// The patterns that only `--expand-strided-metadata` has. They simplify, and lower nothing.
+/// The patterns that only `--expand-strided-metadata` uses. They simplify metadata queries, and
+/// lower nothing.
 pub fn query_patterns() -> Vec<Pattern> {
     crate::function_scoped(queries::patterns())
 }
@@ -46,8 +49,8 @@ impl Pass for Expand {
     }
 }
 
-/// A function in which `body` makes `%v`, of the type `ty`, from `%m`, which is part of a
-/// `memref<2x6xi8>`. It may use `%i` from 0 to 3. The function gives `answer`.
+/// Builds an example function. `body` defines `%v` of type `ty` from `%m`, a part of a
+/// `memref<2x6xi8>`, and may use `%i`, which is between 0 and 3. `answer` defines the result `%r`.
 fn example(body: &str, ty: &str, answer: &str) -> String {
     let body = format!("{body} {ty}\n{}", answer.replace("TYPE", ty));
     format!(

@@ -1,4 +1,5 @@
-//! Answers questions about a memref from the operation that made it.
+//! Resolves queries for the metadata or the aligned pointer of a memref, using the op that defines
+//! it.
 
 use pebble_conversion::{Mismatch, Pattern, Rewriter};
 use pebble_dialects::memref::{
@@ -84,7 +85,7 @@ fn digest(ty: &str) -> String {
     )
 }
 
-/// Builds the metadata of the source of `query`, which `maker` gives.
+/// Builds the metadata of the source of `query`, which `maker` defines.
 fn made_by(
     rw: &mut Rewriter<'_>,
     maker: Op,
@@ -118,7 +119,7 @@ fn made_by(
         };
         Ok(Metadata { buffer, offset: zero, sizes, strides })
     } else {
-        Err("what made its source does not tell".into())
+        Err("its metadata cannot be derived from the op that defines its source".into())
     }
 }
 
@@ -128,7 +129,7 @@ fn aligned_pointer() -> Pattern {
         let view = rw
             .defining_op(query.source(rw))
             .filter(keeps_pointer)
-            .ok_or("its source is no such view")?;
+            .ok_or("its source is not a subview or a reinterpret_cast")?;
         rw.set_operand(query, 0, rw.operand(view, 0));
         Ok(())
     })

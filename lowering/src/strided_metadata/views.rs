@@ -1,4 +1,4 @@
-//! The offset, sizes and strides of a view, from those of its source.
+//! Computes the offset, sizes and strides of a view from those of its source.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use pebble_ir::{Op, OpKind, Value};
 
 use super::{SOURCE, example};
 
-/// What `memref.extract_strided_metadata` gives.
+/// The results of `memref.extract_strided_metadata`.
 pub(super) struct Metadata {
     pub buffer: Value,
     pub offset: Mixed,
@@ -78,7 +78,8 @@ fn reinterpret<K: Derived>(name: &'static str) -> Pattern {
     })
 }
 
-/// `list` as a `memref.reinterpret_cast` needs it: with the numbers that its type states, and none below `least`.
+/// Adapts `list` for `memref.reinterpret_cast`: uses the static numbers `stated` in the result
+/// type, and turns any static number below `least` into a dynamic value.
 fn agreeing(rw: &mut Rewriter<'_>, list: &[Mixed], stated: &[Extent], least: i64) -> Vec<Mixed> {
     let item = |(&item, stated): (&Mixed, &Extent)| match stated.map_or(item, Mixed::Static) {
         Mixed::Static(number) if number < least => Mixed::Dynamic(item.materialize(rw)),
@@ -95,7 +96,7 @@ fn apply(rw: &mut Rewriter<'_>, expr: AffineExpr, operands: &[Mixed]) -> Mixed {
     composed_apply(rw, &AffineMap::new(0, operands.len(), [expr]), operands)
 }
 
-/// An expression takes no more terms or factors than this at once, so that it stays shallow.
+/// The maximum number of terms or factors in one affine expression, which keeps it shallow.
 const MOST_TERMS: usize = 16;
 
 pub(super) fn product(rw: &mut Rewriter<'_>, factors: &[Mixed]) -> Mixed {
@@ -192,7 +193,7 @@ pub(super) fn row_major(rw: &mut Rewriter<'_>, sizes: &[Mixed], last: Mixed) -> 
     strides
 }
 
-/// Splits a dimension into `parts` as MLIR does, which finds the one size that is `?` by division.
+/// Splits a dimension into `parts` as MLIR does, computing the single dynamic size by division.
 fn divide(
     rw: &mut Rewriter<'_>,
     (size, stride): (Mixed, Mixed),
@@ -223,7 +224,7 @@ impl Derived for CollapseShape {
         let (mut sizes, mut strides) = (Vec::new(), Vec::new());
         for group in self.groups(rw) {
             sizes.push(product(rw, &source.sizes[group.clone()]));
-            // The stride of a dimension of one element says nothing.
+            // The stride of a dimension of size 1 is arbitrary, so skip such dimensions.
             let innermost =
                 group.clone().rev().find(|&index| source.sizes[index] != Mixed::Static(1));
             strides.push(source.strides[innermost.unwrap_or(group.start)]);

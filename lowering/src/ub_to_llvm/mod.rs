@@ -4,7 +4,8 @@ use pebble_conversion::{Pattern, TypeConverter, ValueList};
 use pebble_dialects::{llvm, ub};
 use pebble_ir::OpKind;
 
-/// The patterns that lower `ub`. Poison becomes poison of each type that `types` makes of its own.
+/// The patterns that lower `ub`. If `types` converts a type to several, its poison becomes one
+/// poison value for each.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     let poison = Pattern::converting("poison-to-llvm", types, |op: ub::Poison, _, rw| {
         let parts = rw.convert_type_n(rw.type_of(op.result(rw)))?;

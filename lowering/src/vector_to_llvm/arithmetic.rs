@@ -1,4 +1,4 @@
-//! `vector.fma` and `vector.reduction`.
+//! Lowers `vector.fma` and `vector.reduction`.
 
 use pebble_conversion::{Adaptor, MatchResult, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, FastMathFlags, ICmpPredicate};
@@ -42,17 +42,18 @@ pub(super) fn patterns(types: &TypeConverter, promises: Promises) -> Vec<Pattern
     vec![fma.generates([llvm::FMulAdd::NAME]), reduction]
 }
 
-/// How the accumulator of a reduction joins the lanes.
+/// How the accumulator of a reduction is combined with the lanes.
 enum Accumulator {
-    /// Through this operation, after the intrinsic.
+    /// This operation combines the accumulator with the result of the intrinsic.
     Combined(&'static OpDef),
-    /// It is the result if it compares so with that of the intrinsic.
+    /// The accumulator is selected if this predicate holds between it and the result of the
+    /// intrinsic.
     KeptIf(ICmpPredicate),
-    /// As the intrinsic's first operand.
+    /// The accumulator is the first operand of the intrinsic.
     Start,
 }
 
-/// The intrinsic for a kind of reduction, and what becomes of its accumulator.
+/// Returns the intrinsic for a kind of reduction, and how to handle its accumulator.
 fn plan(kind: CombiningKind, is_float: bool) -> (&'static OpDef, Accumulator) {
     use {Accumulator::*, CombiningKind::*};
     match kind {
@@ -111,7 +112,7 @@ fn reduction(
     Ok(())
 }
 
-/// The bits of 1 in each format that LLVM computes with.
+/// The bit pattern of 1.0 in each float format that LLVM has arithmetic for.
 const ONES: [(FloatFormat, u128); 6] = [
     (FloatFormat::F16, 0x3C00),
     (FloatFormat::BF16, 0x3F80),

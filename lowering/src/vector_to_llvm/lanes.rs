@@ -1,4 +1,4 @@
-//! The operations that move lanes.
+//! Lowers the ops that move lanes, such as extract, insert, broadcast and shuffle.
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, Constant, ExtractElement, InsertElement, Poison, ShuffleVector};
@@ -59,7 +59,8 @@ fn insert(op: Insert, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult 
     Ok(())
 }
 
-/// The lane that `part` is at. A vector of no dimensions has no subscript, and becomes one lane.
+/// Returns the lane index of the scalar `part`. A vector of rank 0 has no subscript, and is
+/// converted to a vector of one lane.
 fn position(
     rw: &mut Rewriter<'_>,
     part: Value,
@@ -101,7 +102,7 @@ fn from_elements(op: FromElements, operands: &Adaptor, rw: &mut Rewriter<'_>) ->
     Ok(())
 }
 
-/// LLVM shuffles only two vectors of one length. Others go lane by lane.
+/// LLVM can shuffle only two vectors of the same length. Other shuffles are built lane by lane.
 fn shuffle(op: Shuffle, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     let (ty, mask) = (rw.converted_result_type(op)?, op.mask(rw).to_vec());
     let fits_mask = mask.iter().all(|&entry| i32::try_from(entry).is_ok());
@@ -133,7 +134,7 @@ fn bitcast(op: BitCast, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResul
         Some((count, matches!(length, Dimension::Scalable(_))))
     };
     if bits(from).is_none() || bits(from) != bits(to) {
-        return Err("its two types do not become vectors of as many bits".into());
+        return Err("its two types do not convert to vectors with the same number of bits".into());
     }
     rw.replace_op_with(op, llvm::Bitcast::new(operands[0]).result(to));
     Ok(())

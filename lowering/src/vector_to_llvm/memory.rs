@@ -1,4 +1,4 @@
-//! `vector.load` and `vector.store`.
+//! Lowers `vector.load` and `vector.store`.
 
 use pebble_conversion::{Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::llvm::{self, ExtractElement, GepFlags, GepIndex, InsertElement};
@@ -97,12 +97,12 @@ struct Access {
     alignment: i64,
     is_nontemporal: bool,
     /// The number of lanes, if they must be accessed one by one. A memref pads elements such as
-    /// `i1` and `i24`, and a vector packs them. MLIR overlooks that.
+    /// `i1` and `i24`, but a vector packs them. MLIR's lowering ignores this difference.
     lanes_apart: Option<usize>,
 }
 
 impl Access {
-    /// `place` is what `memref` and its subscripts became, and `ty` what the vector's type became.
+    /// `place` holds the converted `memref` and subscripts, and `ty` is the converted vector type.
     fn of(
         rw: &mut Rewriter<'_>,
         op: Op,
@@ -131,7 +131,7 @@ impl Access {
         access.with("alignment", self.alignment).with("nontemporal", self.is_nontemporal)
     }
 
-    /// Builds the address of a lane, and its number.
+    /// Builds the address of a lane, and its index as a constant.
     fn lane(&self, rw: &mut Rewriter<'_>, lane: usize) -> (Value, Value) {
         let position = llvm::constant(rw, Type::I64, lane as i64);
         let index = [GepIndex::Value(position)];

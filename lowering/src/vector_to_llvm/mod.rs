@@ -1,7 +1,8 @@
-//! Lowers `vector` to `llvm`, for vectors of one dimension or none.
+//! Lowers `vector` to `llvm`, for vectors of rank 0 or 1.
 //!
-//! The [`expansions`] write some operations in simpler ones, and the [`patterns`] lower the rest.
-//! To print a whole vector takes a loop, which [`vector_to_scf`](crate::vector_to_scf) makes.
+//! The [`expansions`] rewrite some operations into simpler ones, and the [`patterns`] lower the
+//! rest. Printing a whole vector needs a loop, which [`vector_to_scf`](crate::vector_to_scf)
+//! builds.
 
 mod arithmetic;
 mod lanes;
@@ -24,7 +25,7 @@ const REASSOCIATE: (&str, &str) =
     ("reassociate-fp-reductions", "Let LLVM add or multiply the lanes of a reduction in any order");
 const VECTOR_ALIGNMENT: (&str, &str) =
     ("use-vector-alignment", "Promise that each load and store is aligned as its vector is");
-pub(crate) const NO_EFFECT: &str = "Accepted as in MLIR; it bears on no op here";
+pub(crate) const NO_EFFECT: &str = "Accepted as in MLIR; it has no effect here";
 
 pub(crate) const PASSES: &[PassDef] =
     &[PassDef::new("convert-vector-to-llvm", "Lower vectors of one dimension to llvm", pass)
@@ -42,15 +43,15 @@ pub(crate) const PASSES: &[PassDef] =
             ("enable-x86vector", NO_EFFECT),
         ])];
 
-/// What the user of the pass may promise beyond what the operations say.
+/// Assumptions that the pass options allow, beyond what the operations guarantee.
 #[derive(Clone, Copy, Default)]
 struct Promises {
     reassociate: bool,
     vector_alignment: bool,
 }
 
-/// The patterns that lower `vector`, with types as `types` converts them. They make `arith`
-/// operations too.
+/// The patterns that lower `vector`, using `types` to convert types. They also produce `arith`
+/// operations.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
     patterns_with(types, Promises::default())
 }
@@ -65,8 +66,8 @@ fn patterns_with(types: &TypeConverter, promises: Promises) -> Vec<Pattern> {
     crate::function_scoped(sets.concat())
 }
 
-/// The patterns for what [`patterns`] leaves, as MLIR's `--convert-to-llvm` does: `vector.step`,
-/// and the broadcast of a vector.
+/// The patterns for the ops that [`patterns`], like MLIR's `--convert-to-llvm`, does not lower:
+/// `vector.step` and the broadcast of a vector.
 pub fn expansions(_types: &TypeConverter) -> Vec<Pattern> {
     let step = Pattern::new("step-to-constant", |op: Step, rw| {
         let ty = rw.type_of(op.result(rw));
@@ -102,7 +103,8 @@ pub fn expansions(_types: &TypeConverter) -> Vec<Pattern> {
     crate::function_scoped([step.generates([arith::Constant::NAME]), broadcast])
 }
 
-/// As in MLIR, it first folds and expands with the greedy driver, and then converts.
+/// Builds the pass. As in MLIR, it first folds and expands with the greedy driver, and then
+/// converts.
 fn pass(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
     let is_on = |option: (&str, &str)| options.switch(option.0).map(|it| it.unwrap_or(false));
     let promises =
@@ -125,7 +127,8 @@ fn pass(options: &PassOptions, setup: &PassSetup<'_>) -> Built {
     }))
 }
 
-/// The greedy driver as MLIR's passes use it, which is not quite as `--canonicalize` does.
+/// Returns the greedy driver configured as in MLIR's passes, which differs slightly from
+/// `--canonicalize`.
 pub(crate) fn greedy(patterns: Vec<Pattern>, setup: &PassSetup<'_>) -> Greedy {
     let mut driver = Greedy::new(patterns);
     driver.index_width = setup.index_width;
@@ -135,7 +138,8 @@ pub(crate) fn greedy(patterns: Vec<Pattern>, setup: &PassSetup<'_>) -> Greedy {
     driver
 }
 
-/// Fails at the first operation on several dimensions that MLIR's `pass` would have lowered.
+/// Fails at the first operation on a multi-dimensional vector that MLIR's `pass` would have
+/// lowered.
 pub(crate) fn refuse_several_dimensions(
     module: &Module,
     roots: &[Op],
@@ -164,14 +168,14 @@ pub(crate) fn require_one_dimension(module: &Module, op: Op) -> MatchResult {
     }
 }
 
-/// The number of lanes of `ty`, for a pattern that spells each one out.
+/// The number of lanes of `ty`, for a pattern that generates something for each lane.
 fn lane_count(module: &Module, ty: Type) -> Result<usize, Mismatch> {
     let most = vector::MOST_LANES;
     vector::lane_count(module, ty)
         .ok_or_else(|| format!("its vector is scalable, or has over {most} lanes").into())
 }
 
-/// The number of lanes of a converted type; the least, if it is scalable. A scalar has one.
+/// The number of lanes of a converted type: the minimum for a scalable vector, and 1 for a scalar.
 fn least_lanes(cx: &Context, ty: Type) -> u64 {
     match cx.shape(ty) {
         Some(&[Dimension::Fixed(lanes) | Dimension::Scalable(lanes)]) => lanes,
@@ -179,7 +183,8 @@ fn least_lanes(cx: &Context, ty: Type) -> u64 {
     }
 }
 
-/// A pattern for one dimension, named after its root: `vector.fma` gives `vector-fma-to-llvm`.
+/// Creates a pattern that rejects multi-dimensional vectors. It is named after its root op, such as
+/// `vector-fma-to-llvm` for `vector.fma`.
 fn lower<K: OpKind>(
     types: &TypeConverter,
     rewrite: impl Fn(K, &Adaptor, &mut Rewriter<'_>) -> MatchResult + Send + Sync + 'static,

@@ -1,4 +1,4 @@
-//! `vector.print` of a number, punctuation or a string, as calls of MLIR's runner.
+//! Lowers `vector.print` of a number, punctuation or a string to calls to MLIR's runner.
 
 use pebble_conversion::{Adaptor, MatchResult, Mismatch, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::arith::{ExtSI, ExtUI};
@@ -60,7 +60,8 @@ fn print(op: Print, operands: &Adaptor, rw: &mut Rewriter<'_>) -> MatchResult {
     Ok(())
 }
 
-/// The function that prints `value`, which had the type `ty`, and its argument.
+/// Returns the runner function that prints `value`, whose original type is `ty`, and the argument
+/// to pass to it.
 fn number(
     rw: &mut Rewriter<'_>,
     ty: Type,

@@ -28,7 +28,7 @@ pub(crate) const PASSES: &[PassDef] = &[PassDef::new(
     ("target-rank", NO_EFFECT),
 ])];
 
-/// The pattern that prints a vector of one dimension, or of none, with `scf` and `arith`.
+/// The pattern that prints a vector of rank 0 or 1, using `scf` and `arith`.
 pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
     let print = Pattern::new("print-vector-in-loop", print_in_loop)
         .recursive()
@@ -64,7 +64,7 @@ fn print_in_loop(op: Print, rw: &mut Rewriter<'_>) -> MatchResult {
         _ => return Err("its vector is scalable".into()),
     };
     if length.ilog2() + 1 >= rw.index_width() {
-        return Err("an index cannot count its lanes".into());
+        return Err("its number of lanes does not fit in an index".into());
     }
     let vector = with_whole_lanes(rw, source);
     let [first, end, step] =
@@ -95,8 +95,8 @@ fn print(rw: &mut Rewriter<'_>, value: Option<Value>, punctuation: Punctuation) 
     rw.create(Print::new(value).with("punctuation", punctuation));
 }
 
-/// `vector` with integer lanes extended to a power of two of bytes, which print the same. LLVM's
-/// back ends do badly at a dynamic subscript into any others.
+/// Extends the integer lanes of `vector` to a power-of-two number of bytes, which does not change
+/// the printed values. LLVM's back ends handle a dynamic index poorly for other widths.
 fn with_whole_lanes(rw: &mut Rewriter<'_>, vector: Value) -> Value {
     let ty = rw.type_of(vector);
     let TypeKind::Integer(width @ 1..=64, sign) = *rw.type_kind(rw.element_type(ty)) else {

@@ -1,7 +1,9 @@
-//! Refinement on every input, in odometer order: the last scalar moves fastest.
+//! Checks refinement on every input. Inputs are ordered like an odometer: the last scalar varies
+//! fastest.
 //!
-//! Lanes settle most inputs in batches, and the scalar engine judges the rest. Threads take ranges of
-//! inputs in order and the earliest finding of a kind wins, so the verdict does not depend on them.
+//! The lane engine decides most inputs in batches, and the scalar engine checks the rest. Threads
+//! take ranges of inputs in order. Among equally bad findings the earliest is reported, so the
+//! verdict does not depend on the number of threads.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -15,24 +17,30 @@ use super::{Budget, Pair, TooLarge, Verdict};
 use crate::Datum;
 use crate::lanes::{BATCH, Lanes, Tape};
 
-/// Up to this many inputs are run without building a tape.
+/// With at most this many inputs, compiling a tape for the lane engine is not worthwhile.
 const FEW_FOR_LANES: u64 = 40;
 /// Up to this many inputs are run without estimating the work first.
 const FEW_FOR_ESTIMATE: u64 = 300;
-/// The inputs of each kind that an estimate rests on.
+/// The number of sample inputs on which the work estimate is based.
 const PROBES: usize = 32;
-/// The steps in a range of inputs that a thread takes at once.
+/// The approximate number of steps in one range of inputs that a thread takes.
 const STEPS_PER_TASK: f64 = 2e6;
+/// However small the budget, a check that has started may exceed its estimate by this many steps.
+const LEAST_OVERRUN: u64 = 1 << 28;
 
 impl Pair<'_> {
     /// Runs every input, on all cores, and stops at the first counterexample.
     ///
-    /// Each scalar goes from 0 to its greatest unsigned value and then to poison, the last one fastest.
+    /// Each scalar counts from 0 to its greatest unsigned value, followed by poison. The last
+    /// scalar varies fastest.
+    ///
+    /// Fails if the estimated work exceeds the budget, or if the actual work far exceeds the estimate.
     pub fn enumerate(&self, budget: &Budget) -> Result<Verdict, TooLarge> {
         self.enumerate_with(budget, &|_, _| {})
     }
 
-    /// Like [`enumerate`](Self::enumerate). `progress` often hears how many inputs are done, of how many.
+    /// Like [`enumerate`](Self::enumerate), but regularly calls `progress` with the number of
+    /// finished inputs and the total.
     pub fn enumerate_with(
         &self,
         budget: &Budget,
@@ -68,19 +76,23 @@ impl Pair<'_> {
                 _ => Err(too_large(Some((work, budget.work)))),
             };
         }
-        let mut worst = if tape.as_ref().is_some_and(|tape| tape.settles_all) {
-            Finding::Holds
+        // The estimate may have missed the costly inputs, and a few inputs have no estimate.
+        let most = budget.work.max(LEAST_OVERRUN).saturating_add(work as u64);
+        let worst = if tape.as_ref().is_some_and(|tape| tape.settles_all) {
+            Some(Finding::Holds)
         } else if work <= STEPS_PER_TASK {
-            first.check(0..count)
+            first.check(0..count, most)
         } else {
             let size = (count as f64 * STEPS_PER_TASK / work).ceil() as u64;
             in_parallel(
                 count,
                 size.next_multiple_of(if tape.is_some() { BATCH as u64 } else { 1 }),
+                most,
                 worker,
                 progress,
             )
         };
+        let mut worst = worst.ok_or_else(|| too_large(None))?;
         let has_ended = has_ended.load(Relaxed);
         if self.has_state() && has_ended {
             worst.add(Finding::Partial);
@@ -99,48 +111,62 @@ impl Pair<'_> {
     }
 }
 
-/// The worst finding on `count` inputs, which threads take `size` at a time.
+/// Checks `count` inputs in parallel, in ranges of `size`. Returns the worst finding, unless that
+/// takes more than `most` steps.
 fn in_parallel<'a>(
     count: u64,
     size: u64,
+    most: u64,
     worker: impl Fn() -> Worker<'a> + Sync,
     progress: &(dyn Fn(u64, u64) + Sync),
-) -> Finding {
-    let (next, end, done) = (AtomicU64::new(0), AtomicU64::new(count), AtomicU64::new(0));
+) -> Option<Finding> {
+    let [next, done, spent] = [0; 3].map(AtomicU64::new);
+    let is_over = AtomicBool::new(false);
     let thread = |_| {
-        let (mut worker, mut worst) = (worker(), (0, Finding::Holds));
-        loop {
+        let (mut worker, mut ranges) = (worker(), Vec::new());
+        while !is_over.load(Relaxed) {
             let start = next.fetch_add(size, Relaxed);
-            if start >= end.load(Relaxed) {
-                return worst;
+            if start >= count {
+                break;
             }
-            let len = size.min(count - start);
-            let finding = worker.check(start..start + len);
-            if finding.fails() {
-                end.fetch_min(start, Relaxed);
-            }
-            if finding.weight() > worst.1.weight() {
-                worst = (start, finding);
-            }
+            let (len, before) = (size.min(count - start), worker.judge.spent);
+            let finding = worker.check(start..start + len, most);
+            let steps = worker.judge.spent - before;
+            let is_spent = spent.fetch_add(steps, Relaxed) + steps > most;
+            is_over.fetch_or(is_spent || finding.as_ref().is_none_or(Finding::fails), Relaxed);
+            ranges.push((start, steps, finding));
             progress(done.fetch_add(len, Relaxed) + len, count);
         }
+        ranges
     };
-    let findings = (0..rayon::current_num_threads()).into_par_iter().map(thread);
-    let worst =
-        findings.max_by_key(|(start, finding)| (finding.weight(), std::cmp::Reverse(*start)));
-    worst.map_or(Finding::Holds, |(_, finding)| finding)
+    let mut ranges: Vec<_> =
+        (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(thread).collect();
+    // The finished ranges have no gaps. Adding them up in order gives the result of one thread.
+    ranges.sort_by_key(|&(start, ..)| start);
+    let (mut worst, mut total) = (Finding::Holds, 0);
+    for (_, steps, finding) in ranges {
+        worst.add(finding?);
+        if worst.fails() {
+            break;
+        }
+        total += steps;
+        (total <= most).then_some(())?;
+    }
+    Some(worst)
 }
 
 struct Worker<'a> {
     pair: &'a Pair<'a>,
-    /// Whether the runs on some input were not cut off.
+    /// Whether the runs finished, without being cut off, on at least one input.
     has_ended: &'a AtomicBool,
     judge: Judge<'a>,
     lanes: Option<Lanes<'a>>,
 }
 
 impl Worker<'_> {
-    fn check(&mut self, inputs: Range<u64>) -> Finding {
+    /// Returns the worst finding on `inputs`, unless `most` steps are spent before the last one.
+    fn check(&mut self, inputs: Range<u64>, most: u64) -> Option<Finding> {
+        let deadline = self.judge.spent.saturating_add(most);
         let (mut worst, mut arguments) = (Finding::Holds, Vec::new());
         for start in inputs.clone().step_by(BATCH) {
             let len = (inputs.end - start).min(BATCH as u64) as usize;
@@ -150,20 +176,23 @@ impl Worker<'_> {
             };
             let is_any_settled = unsettled.len() < len;
             for lane in unsettled {
+                (self.judge.spent <= deadline).then_some(())?;
                 self.pair.input_at(start + lane as u64, &mut arguments);
                 worst.add(self.judge.input(&arguments));
                 if worst.fails() {
-                    return worst;
+                    return Some(worst);
                 }
             }
             self.has_ended.fetch_or(is_any_settled || self.judge.has_ended, Relaxed);
         }
-        worst
+        Some(worst)
     }
 
-    /// The steps that all inputs would take, going by a few, and the worst finding on those few.
+    /// Estimates the steps needed for all inputs by running a few. Also returns the worst finding
+    /// on those few.
     ///
-    /// Inputs with poison are rare, but each may start a search through choices, so they are probed apart.
+    /// Inputs with poison are rare, but each may start a search through nondeterministic choices,
+    /// so they are sampled separately.
     fn estimate(&mut self, count: u64, enough: f64) -> (f64, Finding) {
         let mut random = SmallRng::seed_from_u64(0);
         let (mut work, mut worst) = (0.0, Finding::Holds);

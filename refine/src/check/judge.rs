@@ -1,25 +1,31 @@
-//! Refinement on one input, in the scalar engine.
+//! Checks refinement on one input, using the scalar engine.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::{Budget, Counterexample, Pair, Reason, Verdict, Witness};
 use crate::domain::Decisions;
-use crate::outcome::UNDEF_IS_OBSERVED;
+use crate::outcome::{Footnotes, UNDEF_IS_OBSERVED};
 use crate::scalar::{Machine, STEPS_PER_RUN};
+use crate::scene::Scene;
 use crate::{Datum, End, Limits, Outcome};
 
-/// One input may take as many steps as this many runs that are cut off.
+/// The step limit for one input, as a multiple of the step limit for one run.
 const LONGEST_RUNS_PER_INPUT: u64 = 8;
+/// What comparing two outcomes costs. A search through only a few is not counted.
+const STEPS_PER_COMPARISON: u64 = 20;
+const FEW_OUTCOMES: usize = 1024;
 
 pub(crate) const NO_RUN_ENDS: &str = "no run ends";
-pub(crate) const TOO_MANY_CHOICES: &str = "the source has too many choices to try them all";
+pub(crate) const TOO_MANY_CHOICES: &str =
+    "the source has too many nondeterministic choices to try them all";
 
-/// What one input shows.
+/// The result of checking one input.
 #[derive(Debug)]
 pub(crate) enum Finding {
     Holds,
-    /// It holds for the choices and answers that were tried.
+    /// Refinement holds for the choices and external call results that were tried, but not all
+    /// were.
     Partial,
     Bounded(String),
     Unknown(String),
@@ -37,7 +43,7 @@ impl Finding {
         }
     }
 
-    /// Keeps the worse of two findings, or the earlier of two alike.
+    /// Keeps the worse of two findings, or the earlier one if they are equally bad.
     pub fn add(&mut self, later: Finding) {
         if later.weight() > self.weight() {
             *self = later;
@@ -48,7 +54,7 @@ impl Finding {
         matches!(self, Finding::Fails(_))
     }
 
-    /// The verdict, where this is the worst finding on so many inputs.
+    /// Returns the verdict, given that this is the worst finding among `inputs` inputs.
     pub fn verdict(self, inputs: u64, has_ended: bool) -> Verdict {
         match self {
             Finding::Bounded(why) if !has_ended => {
@@ -62,7 +68,7 @@ impl Finding {
         }
     }
 
-    /// What keeps a check from relying on `outcome`, if anything does.
+    /// Returns why a check cannot rely on `outcome`, or `None` if it can.
     fn against(outcome: &Outcome) -> Option<Finding> {
         match (&outcome.end, outcome.doubt) {
             (End::Unsupported(stop), _) => Some(Finding::Unknown(stop.why.clone())),
@@ -73,7 +79,8 @@ impl Finding {
     }
 }
 
-/// The source's outcomes on the current input. They are only enumerated as far as the target needs.
+/// The source's outcomes on the current input. They are enumerated lazily, until one allows the
+/// target's outcome.
 #[derive(Default)]
 struct Allowed {
     /// The outcomes that allow only themselves.
@@ -82,7 +89,7 @@ struct Allowed {
     loose: IndexSet<Outcome, FxBuildHasher>,
     /// Whether one has undefined behavior before any event, and so allows everything.
     undefined: bool,
-    /// What kept an outcome from being listed.
+    /// Why some outcome could not be recorded, if that happened.
     gap: Option<Finding>,
     has_more: bool,
     runs: u64,
@@ -91,6 +98,9 @@ struct Allowed {
 impl Allowed {
     fn add(&mut self, outcome: Outcome) {
         self.runs += 1;
+        if outcome.footnotes.is_void {
+            return;
+        }
         if let Some(gap) = Finding::against(&outcome) {
             self.gap.get_or_insert(Finding::Holds).add(gap);
         } else if outcome.events_before_undefined() == Some(&[]) {
@@ -121,22 +131,24 @@ pub(crate) struct Judge<'a> {
     /// The value of `spent` at which the current input is given up.
     deadline: u64,
     runs_left: u64,
-    /// Whether a solver vouches that the source's untried choices would not help.
+    /// Whether a solver has shown that none of the source's untried choices matches the target.
     vouched: bool,
-    /// Whether the runs on the current input stand for only some of what an opaque op or a flag allows.
+    /// Whether the runs on the current input cover only part of what an opaque op or a flag allows.
     is_partial: bool,
-    /// Whether the runs on some input were not cut off.
+    /// Whether the runs finished, without being cut off, on at least one input.
     pub has_ended: bool,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(pair: &'a Pair<'a>, budget: &Budget) -> Judge<'a> {
         let limits = Limits::steps(budget.steps);
+        let mut source = Machine::checking(pair.source(), limits);
+        source.may_run_out = pair.source().may_run_out();
         Judge {
             pair,
             budget: *budget,
             target_runs: budget.runs,
-            source: Machine::checking(pair.source(), limits),
+            source,
             target: Machine::checking(pair.target(), limits),
             answers: Decisions::default(),
             allowed: Allowed::default(),
@@ -150,11 +162,27 @@ impl<'a> Judge<'a> {
     }
 
     pub fn input(&mut self, arguments: &[Datum]) -> Finding {
-        self.answers.reset();
-        self.over_all_answers(arguments, &[])
+        let mut worst = Finding::Holds;
+        for is_scarce in [false, true].into_iter().take(1 + usize::from(self.source.may_run_out)) {
+            self.answers.reset();
+            self.set_scarce(is_scarce);
+            worst.add(self.over_all_answers(arguments, &[]));
+            if worst.fails() {
+                break;
+            }
+        }
+        worst
     }
 
-    pub fn replay(&mut self, witness: &Witness) -> Result<Counterexample, Option<String>> {
+    /// An allocation in the source may always fail. One in the target may fail only if `is_scarce`.
+    fn set_scarce(&mut self, is_scarce: bool) {
+        (self.source.is_scarce, self.target.is_scarce) = (is_scarce, is_scarce);
+        self.target.may_run_out = is_scarce;
+    }
+
+    pub fn replay(&mut self, witness: &'a Witness) -> Result<Counterexample, Option<String>> {
+        (self.source.scene, self.target.scene) = (Some(&witness.scene), Some(&witness.scene));
+        self.set_scarce(witness.scene.is_scarce);
         self.vouched = witness.is_vouched;
         self.answers = Decisions::starting_with(witness.answers.clone());
         let choices: Vec<_> = witness.choices.iter().cloned().map(Datum::Int).collect();
@@ -170,8 +198,10 @@ impl<'a> Judge<'a> {
     }
 
     fn over_all_answers(&mut self, arguments: &[Datum], choices: &[Datum]) -> Finding {
-        self.deadline =
-            self.spent.saturating_add(self.budget.steps.saturating_mul(LONGEST_RUNS_PER_INPUT));
+        // Where single runs may be very long, a few of them must not take many times the whole budget.
+        let most = self.budget.work.max(Budget::default().steps * LONGEST_RUNS_PER_INPUT);
+        let steps = self.budget.steps.saturating_mul(LONGEST_RUNS_PER_INPUT);
+        self.deadline = self.spent.saturating_add(steps.min(most));
         self.runs_left = self.target_runs;
         self.is_partial = false;
         let mut worst = Finding::Holds;
@@ -205,8 +235,8 @@ impl<'a> Judge<'a> {
         }
         self.target.choices = Decisions::starting_with(choices.to_vec());
         let mut target = self.run_target(arguments);
-        // Without a choice, an `undef` shows as poison. So events that match do not depend on it, and
-        // after those an undefined source allows anything.
+        // In a run without choices, `undef` shows as poison. So matching events do not depend on
+        // it, and if the source has undefined behavior after them, it allows anything.
         let is_excused =
             |&why: &&str| why == UNDEF_IS_OBSERVED && matches!(first.end, End::Undefined(_));
         // Nearly every input ends here.
@@ -241,6 +271,7 @@ impl<'a> Judge<'a> {
         let gap = Finding::against(&target);
         let answers = self.answers.taken.clone();
         let is_sought = target.doubt.is_none();
+        self.charge_search(self.allowed.loose.len());
         if is_sought && (self.allowed.includes(&target) || self.guess(arguments, &target)) {
             return Finding::Holds;
         }
@@ -256,10 +287,11 @@ impl<'a> Judge<'a> {
                 return Finding::Holds;
             }
         }
+        self.charge_search(self.allowed.loose.len() + self.allowed.exact.len());
         let untried = self.allowed.has_more || self.source.choices.partial;
         let all = self.allowed.loose.iter().chain(&self.allowed.exact);
-        // Any outcome that rests on what is not modelled might have been the one sought.
-        let caveat = all.clone().find_map(|source| source.footnotes.caveat(&target.footnotes));
+        // If an outcome depends on something that is not modelled, it might have been a match.
+        let caveat = all.clone().find_map(|source| source.caveat(&target));
         match (
             gap.as_ref().or(self.allowed.gap.as_ref()),
             all.min_by_key(|source| Reason::between(source, &target)),
@@ -269,14 +301,22 @@ impl<'a> Judge<'a> {
             _ if let Some(why) = caveat.filter(|_| self.vouched || !untried) => {
                 Finding::Unknown(why)
             }
-            (_, Some(source)) if self.vouched || !untried => Finding::Fails(Box::new(
-                Counterexample::new(self.pair, arguments, answers, source.clone(), target),
-            )),
+            (_, Some(source)) if self.vouched || !untried => {
+                let scarce = Scene { is_scarce: self.target.is_scarce, ..Scene::default() };
+                let input = (arguments, self.source.scene.unwrap_or(&scarce), answers);
+                Finding::Fails(Box::new(Counterexample::new(
+                    self.pair,
+                    input,
+                    source.clone(),
+                    target,
+                )))
+            }
             _ => Finding::Unknown(TOO_MANY_CHOICES.to_owned()),
         }
     }
 
-    /// Whether the source allows `target` when it chooses what the target chose, or what it returned.
+    /// Whether the source allows `target` when its choices are set to the target's choices, or to
+    /// the target's results.
     fn guess(&mut self, arguments: &[Datum], target: &Outcome) -> bool {
         if !self.allowed.has_more && !self.source.choices.partial {
             return false;
@@ -295,6 +335,12 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// Counts a pass over this many outcomes of the source, since each run of the target may need one.
+    fn charge_search(&mut self, outcomes: usize) {
+        let steps = outcomes.saturating_sub(FEW_OUTCOMES) as u64 * STEPS_PER_COMPARISON;
+        self.spent = self.spent.saturating_add(steps);
+    }
+
     fn run_source(&mut self, arguments: &[Datum]) -> Outcome {
         let outcome = run(&mut self.source, arguments, &mut self.answers, &mut self.spent);
         self.is_partial |= outcome.footnotes.is_obscured;
@@ -303,8 +349,8 @@ impl<'a> Judge<'a> {
 
     fn run_target(&mut self, arguments: &[Datum]) -> Outcome {
         let outcome = run(&mut self.target, arguments, &mut self.answers, &mut self.spent);
-        self.is_partial |=
-            outcome.footnotes.is_obscured || !outcome.footnotes.permissions.is_empty();
+        let Footnotes { is_obscured, permissions, claims, .. } = &outcome.footnotes;
+        self.is_partial |= *is_obscured || !permissions.is_empty() || !claims.is_empty();
         outcome
     }
 }
@@ -318,6 +364,6 @@ fn run(
     std::mem::swap(&mut machine.answers, answers);
     let outcome = machine.run(arguments);
     std::mem::swap(&mut machine.answers, answers);
-    *spent = spent.saturating_add(STEPS_PER_RUN + machine.steps_taken());
+    *spent = spent.saturating_add(STEPS_PER_RUN + machine.work_done());
     outcome
 }

@@ -1,4 +1,4 @@
-//! Whether one function refines another, decided by running both.
+//! Decides whether one function refines another by running both.
 
 mod enumerate;
 pub(crate) mod judge;
@@ -9,28 +9,32 @@ use std::sync::OnceLock;
 
 use pebble_ir::Int;
 use pebble_ir::meaning::Sort;
-use pebble_ir::meaning::code::{Inst, Symbol, SymbolKind};
+use pebble_ir::meaning::code::{Inst, Storage, Symbol, SymbolKind};
 use rustc_hash::FxHashMap;
 pub use verdict::{Counterexample, Reason, TooLarge, Verdict};
 
 use crate::datum::comma_list;
 use crate::domain::Domain;
+use crate::scene::Scene;
 use crate::{Base, Datum, Routine};
 
-/// How much a check may do. It counts steps, not time, so that a verdict is the same on every machine.
+/// The limits on a check. They count steps, not time, so a verdict is the same on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Budget {
-    /// The estimated steps of the whole check, beyond which it is refused. One core does a few hundred
-    /// million a second, and the default is 10¹¹.
+    /// The maximum estimated number of steps for the whole check. A larger check is refused. One
+    /// core runs a few hundred million steps a second, and the default is 10¹¹.
     pub work: u64,
-    /// The steps of one run, beyond which the verdict is [bounded](Verdict::Bounded).
+    /// The maximum number of steps in one run. A longer run makes the verdict
+    /// [bounded](Verdict::Bounded).
     pub steps: u64,
-    /// The runs of each side on one input, over its choices and what unknown functions return.
+    /// The maximum number of runs of each side on one input. Runs differ in their nondeterministic
+    /// choices and in what unknown functions return.
     pub runs: u64,
-    /// The inputs that [`Pair::sample`] tries.
+    /// The number of inputs that [`Pair::sample`] tries.
     pub samples: u64,
-    /// Whether the lane engine may be used. It changes no verdict, only the work that one takes.
+    /// Whether to use the lane engine, which runs many inputs at once. It affects only the amount
+    /// of work, never the verdict.
     pub lanes: bool,
 }
 
@@ -47,28 +51,30 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// The default budget with this much [`work`](Self::work).
+    /// Returns the default budget with this limit on [`work`](Self::work).
     pub fn work(work: u64) -> Budget {
         Budget { work, ..Budget::default() }
     }
 }
 
 /// A suspected counterexample, such as a solver's model.
+#[derive(Clone)]
 pub(crate) struct Witness {
     /// The scalars of the arguments.
     pub arguments: Vec<Datum>,
+    pub scene: Scene,
     /// The scalars that unknown functions return, in the order of the calls.
     pub answers: Vec<Datum>,
-    /// The target's choices, in the order that it makes them. Those left out are searched for.
+    /// The target's nondeterministic choices, in execution order. Missing ones are enumerated.
     pub choices: Vec<Int>,
-    /// Whether a solver has shown that no choice of the source helps.
+    /// Whether a solver has shown that no choice of the source matches the target.
     pub is_vouched: bool,
 }
 
-/// The claim that a target refines a source, and the inputs that it is about.
+/// The claim that a target function refines a source function on a set of inputs.
 ///
-/// On each input, either the source can have undefined behavior, or every outcome of the target is one of
-/// the source's, where poison allows any value.
+/// The claim holds if, on each input, either the source can have undefined behavior, or every
+/// outcome of the target is also an outcome of the source. Poison in the source allows any value.
 #[derive(Clone, Debug)]
 pub struct Pair<'a> {
     source: &'a Routine,
@@ -76,12 +82,13 @@ pub struct Pair<'a> {
     /// The values of each scalar of the arguments.
     pub(crate) domains: Vec<Domain>,
     poison: Vec<bool>,
-    /// Whether the two come down to the same terms, once that is known.
+    /// Caches whether both sides simplify to the same SMT terms.
     is_trivial: OnceLock<bool>,
 }
 
 impl<'a> Pair<'a> {
-    /// The claim for all inputs. The signatures must have the same scalars, in any grouping.
+    /// Creates the claim for all inputs. Both signatures must flatten to the same scalars, but may
+    /// group them differently.
     pub fn new(source: &'a Routine, target: &'a Routine) -> Result<Pair<'a>, String> {
         let scalars = |routine: &'a Routine| (routine.param_sorts(), routine.result_sorts());
         if source.function().and(target.function()).is_some() && scalars(source) != scalars(target)
@@ -108,7 +115,7 @@ impl<'a> Pair<'a> {
             if sort != Sort::Pointer {
                 return Domain::All { sort, poison };
             }
-            // A pointer has a buffer of its own, or shares the first one.
+            // Each pointer argument points to its own buffer, or aliases the first one.
             let own = buffers.next().unwrap_or(0);
             let bases = [Some(own), (own > 0).then_some(0)].into_iter().flatten();
             let pointers = bases.map(|buffer| Datum::Pointer(Base::Buffer(buffer), 0));
@@ -118,27 +125,28 @@ impl<'a> Pair<'a> {
         Ok(Pair { source, target, domains, poison, is_trivial: OnceLock::new() })
     }
 
-    /// The function before.
+    /// The function before the transformation.
     pub fn source(&self) -> &'a Routine {
         self.source
     }
 
-    /// The function after.
+    /// The function after the transformation.
     pub fn target(&self) -> &'a Routine {
         self.target
     }
 
-    /// Whether poison is among the inputs for this one of [`Routine::param_sorts`]. It is not for `noundef`.
+    /// Whether the scalar at this index of [`Routine::param_sorts`] may be poison. A `noundef`
+    /// parameter may not.
     pub(crate) fn allows_poison(&self, scalar: usize) -> bool {
         self.poison[scalar]
     }
 
-    /// Narrows the claim to these values of one of [`Routine::param_sorts`]. Verdicts are then about the
-    /// narrower claim, and it is for the caller to say so.
+    /// Restricts the scalar at this index of [`Routine::param_sorts`] to `values`. Verdicts then
+    /// cover only the restricted inputs, and the caller must say so when it reports them.
     ///
     /// # Panics
     ///
-    /// If there are no values, or one is not of that sort.
+    /// Panics if `values` is empty, or if a value does not have the scalar's sort.
     pub fn restrict(&mut self, scalar: usize, values: Vec<Datum>) {
         let sort = self.source.param_sorts()[scalar];
         assert!(
@@ -148,20 +156,32 @@ impl<'a> Pair<'a> {
         self.domains[scalar] = Domain::Only(values);
     }
 
-    /// The number of inputs, if that fits a word.
+    /// The number of inputs, if it fits in a `u64`.
     pub fn input_count(&self) -> Option<u64> {
         self.domains.iter().try_fold(1u64, |count, domain| count.checked_mul(domain.len()?))
     }
 
-    /// Runs `witness` in the scalar engine. The error tells why it is no counterexample there, unless
-    /// the target simply refines the source on it.
+    /// Runs `witness` in the scalar engine to confirm it. The error is `None` if the target refines
+    /// the source on this input, and otherwise says why the run was inconclusive.
     ///
-    /// Where the source has too many choices to try them all, the witness is trusted for the rest.
+    /// If the source has too many choices to try them all, the solver is trusted for the untried
+    /// ones.
     pub(crate) fn replay(&self, witness: &Witness) -> Result<Counterexample, Option<String>> {
-        judge::Judge::new(self, &Budget::default()).replay(witness)
+        /// The maximum number of details that we try to remove from a scene to simplify it.
+        const MOST_TRIES: usize = 24;
+        let replay = |it: &Witness| judge::Judge::new(self, &Budget::default()).replay(it);
+        let mut best = (replay(witness)?, witness.clone());
+        for detail in witness.scene.details().iter().take(MOST_TRIES) {
+            // The solver's guarantee applies only to the original scene.
+            let mut simpler = Witness { is_vouched: false, ..best.1.clone() };
+            simpler.scene.remove(detail);
+            best = replay(&simpler).map_or(best, |found| (found, simpler));
+        }
+        Ok(best.0)
     }
 
-    /// The verdict in whole lines, the first of which starts with `valid:` or the verdict's label.
+    /// Formats the verdict as complete lines. The first starts with `valid:` or the verdict's
+    /// label.
     pub fn report(&self, verdict: &Verdict) -> String {
         let (source, target) =
             (self.source.name().escape_debug(), self.target.name().escape_debug());
@@ -184,7 +204,8 @@ impl<'a> Pair<'a> {
         }
     }
 
-    /// Whether the two have choices or opaque parts that no run can cover, but come down to the same terms.
+    /// Whether the target has choices or opaque parts that running cannot cover, but both sides
+    /// simplify to the same SMT terms.
     pub(crate) fn is_true_by_construction(&self) -> bool {
         let is_open = |inst: &Inst| matches!(inst, Inst::ChooseNan(_) | Inst::Obscure { .. });
         *self.is_trivial.get_or_init(|| {
@@ -192,7 +213,8 @@ impl<'a> Pair<'a> {
         })
     }
 
-    /// What has changed in how the two are called or call others, which no run shows.
+    /// Describes a change in the calling convention or interface of the function or of an external
+    /// callee. Running the functions would not reveal it.
     fn changed_interface(&self) -> Option<String> {
         let interface = |symbol: &'a Symbol| match &symbol.kind {
             SymbolKind::Function(it) => Some((it.convention, &it.interface, it.variadic)),
@@ -211,10 +233,28 @@ impl<'a> Pair<'a> {
         let callees = outside(self.source).filter_map(|it| Some((it, *later.get(&*it.name)?)));
         let mut pairs = [(source, target)].into_iter().chain(callees);
         let (changed, _) = pairs.find(|(before, after)| interface(before) != interface(after))?;
-        Some(format!("@{} is called in another way afterwards", changed.name.escape_debug()))
+        Some(format!(
+            "@{} is called in another way in the target (calling convention, ABI or varargs)",
+            changed.name.escape_debug()
+        ))
     }
 
-    /// The verdict, if a side cannot be run at all, or the two cannot be compared.
+    /// Whether the target may test for a failed allocation, although no run will make one fail.
+    fn may_notice_failure(&self) -> bool {
+        let is_heap = |it: &Inst| matches!(it, Inst::Allocate { storage: Storage::Heap, .. });
+        // If the source allocates without failing, the target may read the address just to align
+        // it.
+        let may_align = self.source.instructions().any(is_heap);
+        let looks = |inst: &Inst| match inst {
+            Inst::Compare(it) => it.is_shown,
+            _ => !may_align && matches!(inst, Inst::AddressOf(..)),
+        };
+        self.target.instructions().any(|it| matches!(it, Inst::RunsOut(_)))
+            && !self.source.may_run_out()
+            && self.target.instructions().any(looks)
+    }
+
+    /// Returns an unknown verdict if one side cannot be run, or the two cannot be compared.
     pub(crate) fn unrunnable(&self) -> Option<Verdict> {
         let unrunnable = [self.source, self.target].into_iter().find_map(|routine| match &routine
             .program()
@@ -225,10 +265,13 @@ impl<'a> Pair<'a> {
             _ if routine.body(routine.entry()).is_some() => None,
             _ => Some(Verdict::Unknown(format!("@{} has no body", routine.name().escape_debug()))),
         });
-        unrunnable.or_else(|| self.changed_interface().map(Verdict::Unknown))
+        let failure =
+            "the target may test for a failed allocation, but source allocations cannot fail";
+        let noticed = || self.may_notice_failure().then(|| failure.to_owned());
+        unrunnable.or_else(|| self.changed_interface().or_else(noticed).map(Verdict::Unknown))
     }
 
-    /// Whether a run depends on memory of which only one content is tried.
+    /// Whether a run depends on initial memory contents, of which only one possibility is tried.
     pub(crate) fn has_state(&self) -> bool {
         self.source.has_state() || self.target.has_state()
     }

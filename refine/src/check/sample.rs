@@ -1,4 +1,4 @@
-//! Refinement on some inputs, where there are too many to try them all.
+//! Checks refinement on a sample of the inputs, for when there are too many to try them all.
 
 use pebble_ir::Int;
 use pebble_ir::meaning::Sort;
@@ -12,14 +12,15 @@ use crate::domain::Domain;
 use crate::scalar::{Machine, float};
 use crate::{Datum, End, Limits};
 
-/// A loop up to a random bound would not end soon, so its input is dropped early.
+/// A loop with a random bound may run for very long, so samples get a low step limit.
 const STEPS_PER_SAMPLE: u64 = 1 << 16;
 const RUNS_PER_SAMPLE: u64 = 32;
 /// Sampling stops at this fraction of the budget's work.
 const SHARE_OF_WORK: u64 = 20;
 
 impl Pair<'_> {
-    /// Tries edge values, small numbers, poison and random values, the same ones each time.
+    /// Tries edge values, small numbers, poison and random values. The inputs are the same on every
+    /// call.
     ///
     /// The verdict is [`Verdict::Sampled`] at best. It counts the inputs whose runs were not cut off.
     pub fn sample(&self, budget: &Budget) -> Verdict {
@@ -73,8 +74,8 @@ impl Pair<'_> {
             .take(count)
     }
 
-    /// Whether the source ends without undefined behavior on some input. If not, a check shows nothing.
-    /// It looks at no more than `most` inputs.
+    /// Whether the source terminates without undefined behavior on at least one of up to `most`
+    /// inputs. If it never does, any target refines it, and a check proves nothing.
     pub(crate) fn is_ever_defined(&self, most: u64) -> bool {
         let mut machine = Machine::checking(self.source(), Limits::steps(1 << 12));
         let mut is_defined = |arguments: &[Datum]| {

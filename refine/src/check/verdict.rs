@@ -1,31 +1,33 @@
-//! What a check finds.
+//! The results of a check.
 
 use std::fmt;
 
 use crate::datum::comma_list;
-use crate::{Datum, End, Outcome, Pair};
+use crate::scene::Scene;
+use crate::{Datum, End, Outcome, Pair, Routine};
 
-/// The answer to whether a target refines its source. No kind is ever rounded up to a stronger one.
+/// Whether a target refines its source. A verdict never claims more than was checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It does on every input, each of which was run.
+    /// The target refines the source on every input. Every input was run.
     Exhaustive {
         /// The number of inputs.
         inputs: u64,
     },
-    /// It does on every input, as a solver has shown, or because both sides come down to the same terms.
+    /// The target refines the source on every input. A solver proved it, or both sides simplify to
+    /// the same terms.
     Proved,
-    /// No counterexample was found, but loops or runs were cut off as the text says.
+    /// No counterexample was found, but loops or runs were cut off. The text gives the limit.
     Bounded(String),
     /// No counterexample was found, but only some inputs, choices or contents of memory were tried.
     Sampled {
         /// The number of inputs tried.
         inputs: u64,
     },
-    /// There is no answer, for this reason.
+    /// The check could not decide. The text gives the reason.
     Unknown(String),
-    /// It does not.
+    /// The target does not refine the source, as this counterexample shows.
     Invalid(Box<Counterexample>),
 }
 
@@ -90,12 +92,12 @@ pub enum Reason {
     MorePoisonous,
     /// A result has a value that the source's cannot have.
     ValueMismatch,
-    /// The events, the memory left behind or the way of ending differ.
+    /// The events, the final memory or the way of terminating differ.
     BehaviorDiffers,
 }
 
 impl Reason {
-    /// How `target` departs from `source`, which does not allow it.
+    /// Classifies how `target` differs from `source`, which does not allow it.
     pub(super) fn between(source: &Outcome, target: &Outcome) -> Reason {
         match (&source.end, &target.end) {
             (End::Undefined(_), End::Undefined(_)) => Reason::BehaviorDiffers,
@@ -123,7 +125,8 @@ impl fmt::Display for Reason {
     }
 }
 
-/// An input on which the scalar engine has seen a target do what its source cannot.
+/// An input on which the target does something that the source cannot. It has been confirmed by
+/// running both in the interpreter.
 ///
 /// It is displayed as lines that start with `invalid:`, `input:`, `source:` and `target:`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -134,7 +137,7 @@ pub struct Counterexample {
     pub arguments: Vec<Datum>,
     /// The scalars that unknown functions return, in the order of the calls.
     pub answers: Vec<Datum>,
-    /// An outcome of the source, the nearest to the target's.
+    /// The outcome of the source that is closest to the target's.
     pub source: Outcome,
     /// The target's outcome.
     pub target: Outcome,
@@ -146,14 +149,13 @@ pub struct Counterexample {
 impl Counterexample {
     pub(super) fn new(
         pair: &Pair<'_>,
-        arguments: &[Datum],
-        answers: Vec<Datum>,
+        (arguments, scene, answers): (&[Datum], &Scene, Vec<Datum>),
         source: Outcome,
         target: Outcome,
     ) -> Counterexample {
         let shown = pair.source().show_arguments(arguments);
-        let input = comma_list(shown.iter().map(|(name, value)| format!("{name} = {value}")));
-        let mut details = format!("input: {}\n", if shown.is_empty() { "none" } else { &input });
+        let mut details = input_line(&shown);
+        details += &scene.to_string();
         if !answers.is_empty() {
             details += &format!("unknown calls return: {}\n", comma_list(&answers));
         }
@@ -182,7 +184,7 @@ impl Counterexample {
         }
     }
 
-    /// The call of the source on this input, as `pebble-run --call` takes it.
+    /// Returns the call of the source on this input, in the syntax of `pebble-run --call`.
     pub fn call(&self) -> &str {
         &self.call
     }
@@ -191,6 +193,20 @@ impl Counterexample {
     pub fn details(&self) -> &str {
         &self.details
     }
+
+    /// Shows `undef` as the value of argument `index` of `source`.
+    #[doc(hidden)]
+    pub fn show_as_undef(&mut self, source: &Routine, index: usize) {
+        let mut shown = source.show_arguments(&self.arguments);
+        let old_line = ..input_line(&shown).len();
+        shown[index].1 = "undef".to_owned();
+        self.details.replace_range(old_line, &input_line(&shown));
+    }
+}
+
+fn input_line(arguments: &[(String, String)]) -> String {
+    let input = comma_list(arguments.iter().map(|(name, value)| format!("{name} = {value}")));
+    format!("input: {}\n", if arguments.is_empty() { "none" } else { &input })
 }
 
 impl fmt::Display for Counterexample {
@@ -199,13 +215,13 @@ impl fmt::Display for Counterexample {
     }
 }
 
-/// A refusal to enumerate more than the [`Budget`](crate::Budget) allows.
+/// The error for an enumeration that would exceed the [`Budget`](crate::Budget).
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("too large to enumerate: {}", self.size())]
 pub struct TooLarge {
     pub(super) inputs: Option<u64>,
     pub(super) input_bits: f64,
-    /// The estimated steps and the most that are allowed, where it came to an estimate.
+    /// The estimated number of steps and the limit, if an estimate was made.
     pub(super) work: Option<(f64, u64)>,
 }
 

@@ -1,12 +1,13 @@
 //! Turns one side of a pair into a graph: branches become masks, and calls are inlined.
 //!
-//! Blocks are visited in reverse postorder, each with the mask of the lanes that reach it. A program with
-//! loops is one loop over all its blocks, in which a backward edge hands its lanes to the next lap. Values
-//! that meet at a block are then carried from lap to lap. All others are computed afresh from those, and come
-//! out the same for a lane that waits.
+//! Blocks are visited in reverse postorder, each with the mask of the lanes that reach it. A
+//! program with loops becomes one loop over all its blocks. One pass of that loop is a *lap*, and a
+//! backward edge defers its lanes to the next lap. Values that merge at a block are carried from
+//! lap to lap. All other values are recomputed from those, and come out the same for a lane that is
+//! waiting.
 //!
-//! A lane that reaches something with no place here, such as a global or an unknown call, drops out of its mask and
-//! so reaches no end at all.
+//! A lane that reaches something unsupported, such as a global or an unknown call, is dropped from
+//! its mask. It reaches no end, so the scalar engine checks it instead.
 
 use pebble_ir::meaning::code::{
     Address, BinaryOp, Body, Call, Contents, Edge, Global, Inst, Obscurity, Reg, SymbolKind,
@@ -22,7 +23,7 @@ const DEEPEST_CALL: usize = 8;
 /// Past this many steps in one lap, further calls are not inlined.
 const MOST_STEPS: u64 = 20_000;
 
-/// Some lanes, and the values that they bring along.
+/// A mask of lanes, and the values that they pass to a block or return.
 #[derive(Clone)]
 pub struct Arrival {
     pub mask: Id,
@@ -35,7 +36,7 @@ pub struct Ends {
     pub undefined: Id,
     /// Traps, aborts and exits.
     pub others: Vec<(End, Id)>,
-    /// In the order that any one lane makes them.
+    /// The writes, in the order in which any one lane makes them.
     pub writes: Vec<Write>,
 }
 
@@ -48,16 +49,18 @@ pub struct Write {
     pub value: Id,
 }
 
-/// What lanes do where there is a choice.
+/// What lanes do at a nondeterministic choice.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Choices {
-    /// They choose zero. One outcome of the source that allows the target's is enough.
+    /// They choose zero. This suits the source, where one outcome that allows the target's is
+    /// enough.
     Zero,
-    /// They drop out, for every outcome of the target counts.
+    /// They drop out. This suits the target, where every outcome must be checked.
     Drop,
 }
 
-/// The ends of `routine`, unless a run might take over `most_steps`. They may leave out the lanes in `ignored`.
+/// Flattens `routine` and returns its ends, or `None` if a run might exceed `most_steps`. The lanes
+/// in `ignored` may be left out.
 pub fn flatten(
     graph: &mut Graph,
     routine: &Routine,
@@ -129,7 +132,7 @@ pub struct Flattener<'a> {
     again: Id,
     undefined: Id,
     others: Vec<(End, Id)>,
-    /// At least the steps that the scalar engine takes for what one lap does.
+    /// An upper bound on the steps that the scalar engine needs for the work of one lap.
     pub steps: u64,
 }
 
@@ -163,7 +166,7 @@ impl Frame<'_> {
 }
 
 impl Flattener<'_> {
-    /// A new variable, and its position in `carried`.
+    /// Adds a loop-carried variable, and returns it with its position in `carried`.
     pub fn carry(&mut self, first: Id, next: Id) -> (Id, usize) {
         let variable = self.graph.variable(self.graph.sort(first));
         self.carried.push(Carried { variable, first, next });
@@ -180,7 +183,7 @@ impl Flattener<'_> {
         self.carried[position].next
     }
 
-    /// Joins arrivals. A loop header's `slots` receive the positions of what it carries.
+    /// Merges arrivals. For a loop header, `slots` receives the positions of its carried variables.
     fn merge(
         &mut self,
         arrivals: &[Arrival],
@@ -214,7 +217,7 @@ impl Flattener<'_> {
         Some(Arrival { mask, values: first.values.iter().enumerate().map(value).collect() })
     }
 
-    /// Inlines a call of `body`, and gives the lanes that return from it.
+    /// Inlines a call of `body`, and returns the lanes that return from it.
     fn body(&mut self, body: &Body, entry: Arrival, depth: usize) -> Option<Arrival> {
         let (nodes, count) = (vec![None; body.sorts.len()], body.blocks.len());
         let (arrivals, headers) = (vec![Vec::new(); count], vec![Vec::new(); count]);
@@ -291,7 +294,7 @@ impl Flattener<'_> {
                 let is_number = self.graph.binary(BinaryOp::FloatEq, value, value);
                 Some(self.graph.and(mask, is_number))
             }
-            // The source need not use a permission.
+            // The source is free to give the exact result, even if a flag allows an inexact one.
             Inst::Obscure { result, value, by: Obscurity::Permission(_), .. }
                 if self.choices == Choices::Zero =>
             {
@@ -307,7 +310,7 @@ impl Flattener<'_> {
     }
 
     fn write(&mut self, frame: &Frame<'_>, stream: Stream, text: &Text, mask: Id) -> Option<Id> {
-        /// No float is longer in decimal.
+        /// An upper bound on the length of a float in decimal.
         const LONGEST_NUMBER: usize = 320;
         let (text, value, len) = match *text {
             Text::Literal(ref bytes) => (text.clone(), FALSE, bytes.len()),
@@ -368,7 +371,7 @@ impl Flattener<'_> {
                 self.undefined = self.graph.or(self.undefined, mask);
                 return Some(());
             }
-            // Ending the program may break a promise.
+            // Ending the program may break a promise to return, so leave that to the scalar engine.
             _ if self.routine.promises_to_return() => return None,
             Terminator::Trap(trap) => End::Trap(Trap {
                 kind: self.text(frame, trap.kind)?,

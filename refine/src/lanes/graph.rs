@@ -1,4 +1,4 @@
-//! Pure computations on whole batches, each of which exists once.
+//! A graph of pure computations on whole batches, in which equal computations share one node.
 
 use indexmap::IndexSet;
 use pebble_ir::meaning::Sort;
@@ -13,19 +13,20 @@ pub type Id = usize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     Constant(u64),
-    /// Written from outside: an input, or what the last lap of a loop left. The number keeps them apart.
+    /// An input, or a value carried from the previous lap of a loop. The number distinguishes
+    /// variables.
     Variable(usize),
     Apply(Expr<Id>),
-    /// The value that a variable has now, for use after it has changed.
+    /// A copy of a variable's current value, for use after the variable has changed.
     Copy(Id),
 }
 
-/// Nodes that are computed again while any lane asks for it.
+/// A range of nodes that is recomputed as long as any lane is set in `again`.
 pub struct Loop {
     pub nodes: std::ops::Range<Id>,
     pub carried: Vec<Carried>,
     pub again: Id,
-    /// The most laps that keep every lane within the steps of a scalar run.
+    /// The maximum number of laps for which every lane stays within the step limit of a scalar run.
     pub most_laps: u64,
 }
 

@@ -11,7 +11,8 @@ use super::BATCH;
 use super::schedule::{Row, Step, size_class};
 use crate::scalar::{float, primitives};
 
-/// The lanes that a loop handles at once: one widest vector of the narrowest type.
+/// The number of lanes that a loop handles at once. This many bytes fill the widest vector
+/// register.
 const CHUNK: usize = 64;
 const VECTOR_BYTES: usize = 64;
 
@@ -82,9 +83,10 @@ impl<'a, T> View<'a, T> {
 
 type Views<'a> = (View<'a, u8>, View<'a, u16>, View<'a, u32>, View<'a, u64>);
 
-/// Runs `steps` on the first `len` lanes. No loop takes more laps than `patience`.
+/// Runs `steps` on the first `len` lanes. No loop runs for more than `patience` laps.
 ///
-/// `looped` hears of each loop: its steps, its number of laps, and whether it was cut off.
+/// `looped` is called after each loop with its steps, its number of laps, and whether it was cut
+/// off.
 #[multiversion::multiversion(targets(
     "x86_64+avx512f+avx512bw+avx512vl+avx512dq",
     "x86_64+avx2+fma",
@@ -156,7 +158,7 @@ fn apply(views: &Views<'_>, to: Row, expr: Expr<Row>) {
     }
 }
 
-/// The way out for floats: the scalar engine's operation, lane by lane.
+/// The fallback for floats: applies the scalar engine's operation to each lane.
 #[inline(never)]
 fn each_lane<const N: usize>(
     views: &Views<'_>,
@@ -254,7 +256,7 @@ pub trait Lane:
     );
 }
 
-/// The quotient of two numbers below 2¹⁶, by way of floats, which vector units can divide.
+/// Divides two numbers below 2¹⁶ using floats, because vector units have no integer division.
 #[inline(always)]
 fn short_quotient(a: u16, b: u16) -> u32 {
     /// Adding this leaves the nearest integer in the low bits.

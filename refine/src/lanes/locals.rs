@@ -1,5 +1,5 @@
-//! Small blocks of a function's own memory, accessed at fixed offsets. Each byte is a pair of nodes, its
-//! value and the scalar engine's tag, and a store is a select under the mask.
+//! Supports small stack blocks that are accessed at fixed offsets. Each byte is a pair of nodes:
+//! its value, and its tag as in the scalar engine. A store is a select on the mask.
 
 use std::ops::Range;
 
@@ -23,7 +23,7 @@ pub struct Locals {
 #[derive(Clone, Copy)]
 struct Cell {
     now: Id,
-    /// Its position among what a loop carries.
+    /// Its position among the loop-carried variables.
     carried: Option<usize>,
 }
 
@@ -31,7 +31,7 @@ impl Flattener<'_> {
     /// The lanes of `mask` that go on after an instruction on memory; `None` if all drop out.
     pub fn memory(&mut self, frame: &mut Frame<'_>, inst: &Inst, mask: Id) -> Option<Id> {
         match *inst {
-            // In a loop, one instruction would make many blocks that live at once.
+            // Inside a loop, one instruction would allocate many blocks that are live at once.
             Inst::Allocate { block, size, align, storage: Storage::Stack } if !frame.has_looped => {
                 let size = self.known(frame, size).filter(|&size| size <= LARGEST_BLOCK)?;
                 let number = self.allocate(size as usize, align, mask);
@@ -41,8 +41,7 @@ impl Flattener<'_> {
                 let (bytes, alignment) = self.block(self.known(frame, block)?)?;
                 let [size, align, skew] =
                     [bytes.len() as u64, alignment, 0].map(|word| self.constant(Sort::WORD, word));
-                let unique = if bytes.is_empty() { FALSE } else { TRUE };
-                frame.bind(results.parts(), vec![size, align, skew, unique, FALSE]);
+                frame.bind(results.parts(), vec![size, align, skew, TRUE, FALSE]);
             }
             Inst::Load(slot @ Slot { block: None, .. }, at) => {
                 return self.load(frame, slot, at, mask);
@@ -173,7 +172,8 @@ impl Flattener<'_> {
         Some(self.graph.and(mask, is_read))
     }
 
-    /// `node` as each lane last saw it under `mask`. Memory may have changed by the next lap.
+    /// Returns the value that `node` had in the last lap in which each lane was in `mask`. This is
+    /// needed because memory may change between laps.
     fn hold(&mut self, mask: Id, node: Id) -> Id {
         if !self.loops {
             return node;

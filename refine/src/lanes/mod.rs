@@ -1,7 +1,9 @@
-//! The lane engine: both sides of a pair, and their comparison, as one tape over batches of inputs.
+//! The lane engine checks a batch of inputs at once, one per SIMD lane. It compiles both sides of a
+//! pair, and their comparison, into one list of vector operations called a *tape*.
 //!
-//! It only ever settles an input in the target's favour. The scalar engine judges the others, so what lanes
-//! cannot run costs time and changes no verdict.
+//! The engine can only *settle* an input, which means confirming that the target refines the source
+//! on it. The scalar engine checks all other inputs. So code that lanes do not support costs time,
+//! but never changes a verdict.
 
 mod flatten;
 mod graph;
@@ -21,10 +23,10 @@ use schedule::{Row, Schedule, Step, size_class};
 use crate::domain::Domain;
 use crate::{Budget, Datum, Pair};
 
-/// The inputs that one pass over the tape takes. The rows of a small pair then stay in the first cache.
+/// The number of inputs in one pass over the tape. The rows of a small pair then fit in the L1
+/// cache.
 pub const BATCH: usize = 1024;
-/// Once some lanes have not ended in time, loops get only this many laps: the scalar engine can tell
-/// sooner that a run never ends.
+/// The lap limit once a loop has been cut off. The scalar engine detects infinite loops sooner.
 const LAPS_WITHOUT_PATIENCE: u64 = 300;
 /// What it costs to see whether a lane is settled, in steps of the scalar engine.
 const COST_OF_READING: f64 = 0.02;
@@ -34,7 +36,8 @@ pub struct Tape {
     columns: Vec<Column>,
     /// Set in the lanes where the target refines the source.
     settled: Row,
-    /// Whether that is every lane whatever it holds, as when both sides come down to the same code.
+    /// Whether every lane is settled regardless of its input, as when both sides simplify to the
+    /// same code.
     pub settles_all: bool,
 }
 
@@ -43,7 +46,7 @@ struct Column {
     scalar: usize,
     domain: Domain,
     len: u64,
-    /// The number of inputs in a row that have the same value here.
+    /// The number of consecutive inputs in which this scalar has the same value.
     stride: u64,
     value: Option<Row>,
     poison: Option<Row>,
@@ -54,7 +57,7 @@ fn word_and_poison(datum: &Datum) -> (u64, bool) {
 }
 
 impl Tape {
-    /// The tape for `pair`, if there are inputs that lanes might settle.
+    /// Compiles the tape for `pair`, or returns `None` if lanes cannot settle any input.
     pub fn new(pair: &Pair<'_>, budget: &Budget) -> Option<Tape> {
         let (source, target) = (pair.source(), pair.target());
         let mut sorts = source.param_sorts().iter().chain(source.result_sorts());
@@ -125,7 +128,8 @@ fn refines(graph: &mut Graph, source: &Ends, target: &Ends) -> Id {
     graph.and(settled, same_output)
 }
 
-/// The lanes whose output is the same write for write. Others may still have the same bytes.
+/// Returns the lanes in which both sides make the same writes. Other lanes may still write the same
+/// bytes overall.
 fn same_output(graph: &mut Graph, source: &Ends, target: &Ends) -> Id {
     let mut same = TRUE;
     for index in 0..source.writes.len().max(target.writes.len()) {
@@ -162,7 +166,8 @@ impl<'a> Lanes<'a> {
         lanes
     }
 
-    /// Of the `len` inputs from `first` on, the positions of those that are left for the scalar engine.
+    /// Runs the `len` inputs starting at `first`. Returns the positions of those left for the
+    /// scalar engine.
     pub fn unsettled_in_order(&mut self, first: u64, len: usize) -> Vec<usize> {
         for column in &self.tape.columns {
             if let Some(row) = column.value {
@@ -175,10 +180,12 @@ impl<'a> Lanes<'a> {
         self.run(len, &mut |_, _| {})
     }
 
-    /// The same for up to a batch of any inputs, and what one lane cost in steps of the scalar engine.
+    /// Like `unsettled_in_order`, for up to a batch of arbitrary inputs. Also returns the cost of
+    /// one lane, in steps of the scalar engine.
     pub fn unsettled_among(&mut self, inputs: &[Vec<Datum>]) -> (Vec<usize>, f64) {
         for column in &self.tape.columns {
-            // The lanes past the inputs repeat them, lest they keep a loop going.
+            // Fill the spare lanes with copies of the inputs, so that stale values cannot keep a
+            // loop going.
             for (lane, input) in
                 inputs.iter().cycle().take(inputs.len().next_multiple_of(64)).enumerate()
             {
@@ -251,7 +258,7 @@ impl Column {
             let word = |index| T::low(word_and_poison(&self.domain.get(index)).0);
             return self.for_each_run(lanes, first, |run, index| run.fill(word(index)));
         }
-        // Poison comes last and takes the value zero, as the mask makes it.
+        // Poison is the last element of the domain, and the mask gives it the value zero.
         let mask = T::low(self.len - 1 - u64::from(self.domain.has_poison()));
         let mut index = first % self.len;
         while let Some(run) = lanes

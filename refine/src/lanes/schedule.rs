@@ -1,4 +1,4 @@
-//! Gives each needed node of a graph a row of lanes, and lists the operations on rows in order.
+//! Assigns a row of lanes to each needed node of a graph, and orders the operations on the rows.
 
 use pebble_ir::meaning::Sort;
 use pebble_ir::meaning::code::{BinaryOp, Expr, UnaryOp};
@@ -65,7 +65,7 @@ fn for_each_operand(node: Node, mut visit: impl FnMut(Id)) {
     }
 }
 
-/// For each node that `root` needs, the position before which it must keep its row.
+/// Returns, for each node that `root` depends on, the position at which its live range ends.
 fn lifetimes(graph: &Graph, root: Id) -> Vec<Option<Id>> {
     let mut carried = vec![None; graph.nodes.len()];
     let mut pending = vec![(root, usize::MAX)];
@@ -85,7 +85,7 @@ fn lifetimes(graph: &Graph, root: Id) -> Vec<Option<Id>> {
         );
         let cycle = graph.loops.iter().map(|cycle| &cycle.nodes).find(|nodes| nodes.contains(&id));
         for_each_operand(graph.nodes[id].0, |operand| {
-            // What a loop takes from before it must last through every lap.
+            // A value defined before a loop and used in it must stay live through every lap.
             let end = cycle.filter(|nodes| operand < nodes.start).map_or(id, |nodes| nodes.end);
             pending.push((operand, end));
         });

@@ -1,4 +1,4 @@
-//! Lanes against the scalar engine, input by input, on random pairs.
+//! Compares the lane engine with the scalar engine on every input of random pairs.
 
 use pebble_dialects::{arith, cf, func, pebble, scf, ub};
 use pebble_ir::meaning::Environment;
@@ -81,7 +81,7 @@ impl Writer {
                 format!("scf.yield {} : {ty}\n}}", self.region(head, &[&i, &x], depth))
             }
             2 => {
-                // What the first region computes leaves the loop as it is.
+                // The values computed in the first region become the loop's results unchanged.
                 let head = format!(
                     "{result}:2 = scf.while ({i} = %three, {x} = {a}) : ({ty}, {ty}) -> ({ty}, {ty}) {{\n"
                 );

@@ -11,12 +11,13 @@ use crate::Datum;
 const WIDEST_ENUMERATED: u32 = 10;
 /// Constants with no more combinations than this take them all, whatever the budget.
 const ALWAYS_ENUMERATED: u64 = 256;
-/// A solver is asked about this many combinations of constants for one example, and at least
-/// `FEWEST_PROVED` for each of its alternatives.
+/// The maximum number of combinations of constants that the solver checks for one example. Each
+/// alternative of the example still gets at least `FEWEST_PROVED`.
 const MOST_PROVED: u64 = 256;
 const FEWEST_PROVED: u64 = 8;
 
-/// The shape of `ty` if it means a number or a vector of them, as a dialect's own type may.
+/// Returns the shape of `ty` if its meaning is a number or a vector of numbers. This includes types
+/// that dialects define.
 pub(super) fn numeric_shape(context: &Context, ty: Type, index_width: u32) -> Option<Shape> {
     let shape = Shapes::new(context, index_width).of(ty)?;
     (shape.element_sort()? != Sort::Pointer).then_some(shape)
@@ -31,7 +32,7 @@ pub(super) struct Domain {
 }
 
 impl Domain {
-    /// Gives nothing unless `ty` is an integer, `index`, a float, or a vector of them.
+    /// Returns `None` unless `ty` is an integer, `index`, a float, or a vector of those.
     pub fn new(context: &Context, ty: Type, index_width: u32) -> Option<Domain> {
         let shape = numeric_shape(context, ty, index_width)?;
         let (sort, element) = (shape.element_sort()?, context.element_type(ty));
@@ -46,7 +47,7 @@ impl Domain {
             if element == ty {
                 return scalars;
             }
-            // Each value in every lane, and then beside its neighbors.
+            // A splat of each value, and then vectors of consecutive values.
             let lanes = |start: usize, step: usize| -> Vec<Attr> {
                 let lanes = 0..shape.scalar_count() as usize;
                 lanes.map(|lane| scalars[(start + lane * step) % scalars.len()]).collect()
@@ -65,7 +66,7 @@ impl Domain {
             all: every.map(|it| attrs(&it.collect::<Vec<_>>())),
         };
         if ty == Type::INDEX && width < 64 {
-            // An `index` constant is stored in 64 bits, and those past its width must not matter.
+            // An `index` constant is stored in 64 bits. The bits above its width must not matter.
             let excess =
                 [0, 1, (1 << (width - 1)) - 1].map(|low: i64| low.wrapping_add(1 << width));
             let excess =
@@ -94,8 +95,8 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// The plan for one of `variants` specimens that share the budget. Without `has_inputs`, no
-    /// solver has to run.
+    /// Plans the constants for one of `variants` specimens that share the budget. An instance
+    /// without inputs needs no solver, so the solver's limit applies only if `has_inputs`.
     pub fn new(domains: &[Domain], variants: u64, has_inputs: bool, options: &Options) -> Plan {
         let with_full = |is_full: &dyn Fn(usize) -> bool| -> Vec<Vec<Attr>> {
             let list = |(index, it): (usize, &Domain)| {
@@ -134,7 +135,7 @@ impl Plan {
         Plan { products, limit, shortfall }
     }
 
-    /// A few combinations of edge values.
+    /// Plans only a few combinations of edge values.
     pub fn sample(domains: &[Domain], variants: u64) -> Plan {
         let products = vec![domains.iter().map(|it| it.edges.clone()).collect()];
         Plan {
@@ -144,7 +145,7 @@ impl Plan {
         }
     }
 
-    /// The edge values alone.
+    /// Returns every combination of edge values.
     pub fn probes(domains: &[Domain]) -> Vec<Vec<Attr>> {
         product(&domains.iter().map(|it| it.edges.clone()).collect::<Vec<_>>()).collect()
     }
@@ -156,7 +157,7 @@ impl Plan {
     pub fn combinations(&self) -> impl Iterator<Item = Vec<Attr>> {
         self.products.iter().flat_map(|lists| {
             let total = count(lists);
-            // A large prime stride spreads a part of the product over all of it.
+            // A large prime stride spreads the chosen combinations over the whole product.
             let stride = if total > self.limit { 1_000_003 } else { 1 };
             (0..total.min(self.limit)).map(move |index| combination(lists, index * stride % total))
         })

@@ -1,5 +1,6 @@
-//! Instances from an op's definition: a function that holds the op alone, at each choice of types,
-//! predicates and flags, with each operand an argument, a constant or a repeat of another.
+//! Builds instances from an op's definition. Each is a function that contains only that op, at one
+//! choice of types, predicates and flags. Each operand is an argument, a constant, poison or a
+//! repeat of another operand.
 
 use std::sync::Arc;
 
@@ -14,9 +15,10 @@ use super::{Options, count, product};
 /// An op with more operands, or more choices of types, needs examples.
 const MOST_OPERANDS: usize = 4;
 const MOST_TYPINGS: u64 = 1 << 19;
-/// A set of flags with more unions than this takes them all only at one type.
+/// A flag set with more combinations than this is tried in all of them at only one type.
 const FEW_FLAGS: usize = 16;
-/// Cases with such flags take one constant operand at a time, and none if there are more than this.
+/// Cases that set such flags have at most one constant operand, and none if more than this many
+/// cases have the same types.
 const MOST_SIBLINGS_WITH_CONSTANTS: u64 = 256;
 
 /// One op, with its types and properties chosen.
@@ -28,7 +30,7 @@ pub(super) struct Case {
     pub index_width: u32,
     /// How many cases have these types.
     pub siblings: u64,
-    /// Whether it has none of the flags of which there are many, as for fast math.
+    /// Whether no flag of a large flag set, such as the fast-math flags, is set.
     pub is_plain: bool,
 }
 
@@ -41,7 +43,7 @@ pub(super) enum Operand {
     SameAs(usize),
 }
 
-/// A registry's ops for wrapping another in a function.
+/// The function op and return op of a registry, used to wrap the op under test in a function.
 pub(super) struct Harness<'a> {
     pub context: &'a Arc<Context>,
     pub function: &'static OpDef,
@@ -64,7 +66,8 @@ impl<'a> Harness<'a> {
         })
     }
 
-    /// Every valid case of `definition`; none if it has regions, successors or groups of operands.
+    /// Returns every valid case of `definition`. There are none if the op has regions, successors,
+    /// or variadic or optional operands or results.
     pub fn cases(&self, definition: &'static OpDef, options: &Options) -> Vec<Case> {
         let is_fixed = definition
             .operands
@@ -74,7 +77,7 @@ impl<'a> Harness<'a> {
         if is_fixed { self.cases_of_any_arity(definition, options) } else { Vec::new() }
     }
 
-    /// The same, with one value in each group that may have any number.
+    /// Like `cases`, but gives each variadic or optional group exactly one value.
     pub fn cases_of_any_arity(&self, definition: &'static OpDef, options: &Options) -> Vec<Case> {
         let groups: Vec<&ValueGroup> =
             definition.operands.iter().chain(definition.results).collect();
@@ -137,7 +140,8 @@ impl<'a> Harness<'a> {
         cases
     }
 
-    /// The values of a predicate, set of flags or switch. Any other property is left out, or a constant.
+    /// Returns the values of a predicate, flag set or unit property. Any other property is left out
+    /// here. If it is required, it is treated as a constant.
     fn settings(&self, property: &PropertyDef) -> Vec<Option<Attr>> {
         let absent = matches!(property.rule.absence, Absence::Allowed).then_some(None);
         match property.rule.form {
@@ -151,7 +155,8 @@ impl<'a> Harness<'a> {
         }
     }
 
-    /// Each assignment of types to the op's values and constant properties that its rules allow.
+    /// Returns each assignment of types to the op's values and constant properties that the op's
+    /// type constraints allow.
     fn typings(
         &self,
         definition: &OpDef,
@@ -182,7 +187,7 @@ impl<'a> Harness<'a> {
         let names: Vec<_> =
             names.chain(constant_properties(definition).map(|it| it.1.name)).collect();
         let complete = |mut types: Vec<Option<Type>>| {
-            // A type may follow from one that follows from another.
+            // A type may be derived from another derived type, so make several passes.
             for (index, group) in (0..groups.len()).flat_map(|_| groups.iter().enumerate()) {
                 let of = |name| types[names.iter().position(|&known| known == name)?];
                 types[index] = match group.rule.source {
@@ -200,7 +205,7 @@ impl<'a> Harness<'a> {
             return Vec::new();
         }
         let mut typings: Vec<Vec<Type>> = product(&choices).filter_map(complete).collect();
-        // Where `i1` is not among the widths, it is there only for conditions.
+        // If `i1` is not one of the requested widths, it is a candidate only for conditions.
         if typings.len() > 1 && !options.widths.contains(&1) {
             typings.retain(|types| types.iter().any(|&ty| ty != Type::I1));
         }
@@ -228,8 +233,8 @@ impl<'a> Harness<'a> {
         scalars.chain(vectors.filter(|_| options.solver.is_none())).collect()
     }
 
-    /// The function for `case` and its operands, if that is valid.
-    /// Its holes are the constant operands and then the constant properties.
+    /// Builds the function for `case` with these operands, or returns `None` if it is invalid. Its
+    /// holes are the constant operands followed by the constant properties.
     pub fn specimen(&self, case: &Case, operands: &[Operand]) -> Option<(Specimen, Vec<Source>)> {
         let (context, definition) = (self.context, case.definition);
         let (operand_types, rest) = case.types.split_at(operands.len());
@@ -270,7 +275,7 @@ impl<'a> Harness<'a> {
         let constants =
             || constant_properties(definition).map(|it| it.0).zip(property_types.iter().copied());
         constants().for_each(|(slot, ty)| state.set_slot(slot, zero(context, ty).into()));
-        // Only the op itself is here, so a trap at any other position is noticed.
+        // Only the op under test has this location, so a trap that reports another one is noticed.
         builder.use_location(context.file_location("example", 2, 3));
         let op = builder.create(state);
         holes.extend(constants().map(|(slot, ty)| Hole { ty, places: vec![(op, slot)] }));
@@ -283,7 +288,7 @@ impl<'a> Harness<'a> {
         Some((Specimen { module, holes, sites: vec![op] }, sources))
     }
 
-    /// A constant in the dialect of `user` if that has one, and else in any.
+    /// Builds a constant, preferring the constant op of the dialect of `user`.
     pub fn build_constant(
         &self,
         builder: &mut Builder<'_>,
@@ -296,7 +301,7 @@ impl<'a> Harness<'a> {
         dialects.iter().find_map(|dialect| dialect.constant?(builder, value, ty))
     }
 
-    /// A zero, and the property that holds it.
+    /// Builds a zero constant. Also returns the op and property slot that hold the value.
     fn constant(
         &self,
         builder: &mut Builder<'_>,
@@ -309,7 +314,8 @@ impl<'a> Harness<'a> {
         Some((value, (op, builder.stored_properties(op).iter().position(|&it| it == Some(zero))?)))
     }
 
-    /// A constant op called `poison`: that of the dialect of `user`, or else the one with the plainest name.
+    /// Builds a constant op named `poison`. Prefers the one in the dialect of `user`, and then the
+    /// one with the shortest name.
     pub fn poison(&self, builder: &mut Builder<'_>, user: &OpDef, ty: Type) -> Option<Value> {
         let is_poison = |it: &&&OpDef| {
             it.name.ends_with(".poison") && it.constant.is_some() && it.results.len() == 1
@@ -321,7 +327,7 @@ impl<'a> Harness<'a> {
 }
 
 impl Case {
-    /// The widest of its integer types.
+    /// Returns the bit width of its widest scalar type.
     pub fn width(&self, context: &Context) -> u32 {
         let width = |&ty: &Type| match context.element_type(ty) {
             Type::INDEX => Some(self.index_width),
@@ -330,13 +336,14 @@ impl Case {
         self.types.iter().filter_map(width).max().unwrap_or(0)
     }
 
-    /// Whether it has an integer of over 16 bits, and none of the flags of which there are many.
+    /// Whether it has an `index` or an integer of over 16 bits, and sets no flag of a large flag
+    /// set.
     pub fn is_wide(&self, context: &Context) -> bool {
         let is_wide = |&ty: &Type| ty == Type::INDEX || context.int_width(ty) > Some(16);
         self.is_plain && self.types.iter().any(is_wide)
     }
 
-    /// Each way to supply the operands, the most general first.
+    /// Returns each way to supply the operands, those with the fewest constants first.
     pub fn suppliers(&self) -> Vec<Vec<Operand>> {
         let choices = (0..self.definition.operands.len()).map(|index| {
             let twins = (0..index).filter(|&earlier| self.types[earlier] == self.types[index]);
@@ -359,7 +366,7 @@ impl Case {
     }
 }
 
-/// The properties that must be given and are not predicates or flags, with their slots.
+/// Returns the required properties that are not predicates or flags, with their slots.
 fn constant_properties(
     definition: &OpDef,
 ) -> impl Iterator<Item = (usize, &'static PropertyDef)> + use<> {

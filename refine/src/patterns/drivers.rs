@@ -1,4 +1,5 @@
-//! The rewrites that are no pattern. Each runs on whole programs: the variations of all examples.
+//! The rewrites that are not patterns, such as CSE and inlining. Each is checked on whole programs,
+//! namely the variations of all examples.
 
 use pebble_conversion::{
     Greedy, Pattern, RegionSimplification, eliminate_common_subexpressions, reconcile_casts,
@@ -102,7 +103,8 @@ fn greedily(
     driver.run(module);
 }
 
-/// Converts some ops and not others, so that their values must be bridged.
+/// Applies only one pattern set, so that converted and unconverted ops need materializations
+/// between them.
 fn convert_one_set(module: &mut Module, build: &Build, setting: Setting) {
     let is_used = |pattern: &Pattern| {
         module.op_names().any(|name| module.op_name_text(name) == pattern.root())

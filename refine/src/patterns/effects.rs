@@ -1,7 +1,7 @@
-//! Checking what an op declares of itself against its meaning.
+//! Checks an op's declared effects, traits and constant value against its meaning.
 //!
-//! Passes delete, merge and fold ops by their declarations alone. So the code that each instance of an op
-//! translates to is searched for anything that those rule out.
+//! Passes delete, merge and fold ops based only on these declarations. So each instance of an op is
+//! translated to core code, which is searched for anything that the declarations rule out.
 
 use pebble_ir::definition::Effects;
 use pebble_ir::meaning::code::{Body, Inst, Lifetime, Storage, Terminator};
@@ -15,10 +15,11 @@ use super::trial::show;
 use super::{Kind, Options, Row, Status};
 use crate::{Budget, Datum, End, Limits, Pair, Routine};
 
-/// The most cases of one op that are looked at, spread over all of them.
+/// The maximum number of cases checked per op. They are spread evenly over all its cases.
 const MOST_CASES: usize = 256;
 
-/// Nothing if `definition` declares nothing to check, or has no instance. Otherwise its row, if it is wrong.
+/// Returns `None` if `definition` declares nothing to check or has no instance, `Some(None)` if its
+/// declarations are right, and a row if they are wrong.
 pub(super) fn check(
     catalog: &Catalog,
     definition: &'static OpDef,
@@ -76,7 +77,8 @@ pub(super) fn check(
     }))
 }
 
-/// What an op of this `definition` does in `routine` that it should not. If it `is_alone` there, a run can show it.
+/// Looks for an op of this `definition` in `routine` that violates its declarations. If the op
+/// `is_alone` in the function, a run can confirm the violation.
 fn fault(
     module: &Module,
     definition: &'static OpDef,
@@ -116,7 +118,8 @@ fn allows(declared: Effects, least: Effects) -> bool {
         || (declared, least) == (Effects::Allocates, Effects::Reads)
 }
 
-/// What the code of `op` may do besides giving results, each with the least that an op must declare for it.
+/// Returns the side effects that the core code of `op` may have, each with the weakest `Effects`
+/// declaration that allows it.
 fn deeds(body: &Body, op: Op) -> impl Iterator<Item = (&'static str, Effects)> {
     let own = move || {
         body.blocks
@@ -133,7 +136,7 @@ fn deeds(body: &Body, op: Op) -> impl Iterator<Item = (&'static str, Effects)> {
         Inst::Allocate { storage: Storage::Value | Storage::Mark, .. } => None,
         Inst::Lifetime(Lifetime::Unwind, mark) if is_new(mark.block) => None,
         Inst::Lifetime(_, at) => {
-            (!is_new(at.block)).then_some(("end or start the life of memory", Effects::Unknown))
+            (!is_new(at.block)).then_some(("start or end the lifetime of memory", Effects::Unknown))
         }
         Inst::Load(..) => Some(("read memory", Effects::Reads)),
         Inst::Allocate { .. } => Some(("allocate", Effects::Allocates)),
@@ -155,7 +158,7 @@ fn deeds(body: &Body, op: Op) -> impl Iterator<Item = (&'static str, Effects)> {
     steps.chain(ends)
 }
 
-/// The lines for an input on which `routine` does more than return.
+/// Finds an input on which `routine` has a side effect, and describes the input and the outcome.
 fn witness(routine: &Routine) -> Option<String> {
     let inputs =
         Pair::new(routine, routine).ok()?.some_inputs(&Budget::default()).collect::<Vec<_>>();
@@ -171,7 +174,8 @@ fn witness(routine: &Routine) -> Option<String> {
     })
 }
 
-/// How the number that folds take `op` for differs from what `routine`, which only returns it, gives.
+/// Describes the mismatch if the constant that `op` declares to folds differs from the value of its
+/// meaning. `routine` only returns the result of `op`.
 fn wrong_constant(module: &Module, op: Op, routine: &Routine) -> Option<String> {
     let declared = module.definition(op).constant?(module, op);
     let &[sort] = routine.result_sorts() else { return None };

@@ -1,4 +1,4 @@
-//! Instances from a pattern's examples, which are generic by substitution.
+//! Builds instances from a pattern's examples by substituting their `$` placeholders.
 
 use std::sync::Arc;
 
@@ -8,7 +8,8 @@ use pebble_ir::{Context, Module};
 use super::specimen::{Hole, Specimen};
 use super::{Options, count, product};
 
-/// With more choices of integer types than this, later variables stay near the first.
+/// With more choices of integer types than this, the later type variables take only the extreme
+/// widths and those next to the first variable's.
 const MOST_TYPINGS: u64 = 5000;
 
 /// An example with its types and alternatives chosen. Its constants are still `$names`.
@@ -21,7 +22,7 @@ pub(super) struct Variant {
     pub siblings: u64,
 }
 
-/// Each choice of `variables` widths, narrowest first.
+/// Returns each way to assign widths to `variables` type variables, narrowest first.
 pub(super) fn width_choices(widths: &[u32], variables: usize) -> Vec<Vec<u32>> {
     let free = vec![widths.to_vec(); variables];
     let mut choices: Vec<Vec<u32>> = if count(&free) <= MOST_TYPINGS {
@@ -47,7 +48,8 @@ pub(super) fn float_names(options: &Options) -> Vec<&'static str> {
     ["f16", "f32", "f64"].into_iter().chain(options.solver.is_none().then_some("bf16")).collect()
 }
 
-/// If so, `index` stays at 64 bits, since it must be able to hold an address.
+/// Whether `program` uses a memref. Its `index` then stays at 64 bits, so that it can hold an
+/// address.
 pub(super) fn has_memref(program: &str) -> bool {
     program.contains("memref<")
 }
@@ -84,7 +86,7 @@ pub(super) fn variants(example: &str, options: &Options) -> Vec<Variant> {
     variants
 }
 
-/// `text` with each choice made for each `${a|b}`.
+/// Expands `text` into every combination of its `${a|b}` alternatives.
 fn alternatives(text: &str) -> Vec<String> {
     let (mut pieces, mut rest) = (Vec::new(), text);
     while let Some((before, after)) = rest.split_once("${") {
@@ -113,7 +115,8 @@ fn alternatives(text: &str) -> Vec<String> {
 }
 
 impl Variant {
-    /// The text with the constant called `one` as 1 and the others as 0, and the names of all.
+    /// Returns the text with 1 for the constant named `one` and 0 for the others, and the names of
+    /// all constants.
     fn with_one(&self, one: Option<&str>) -> (String, Vec<&str>) {
         let mut pieces = self.text.split('$');
         let (mut text, mut names) = (pieces.next().unwrap_or_default().to_owned(), Vec::new());
@@ -144,7 +147,8 @@ impl Variant {
         (text, names)
     }
 
-    /// Reads the text, and finds its constants by seeing which properties change with each.
+    /// Parses the text. Each constant is located by parsing again with another value for it, and
+    /// seeing which properties change.
     pub fn specimen(&self, context: &Arc<Context>, root: &str) -> Result<Specimen, String> {
         let read = |text: String| {
             let text = pebble_conversion::rules::vocabulary::spell_out(context, text);
@@ -169,7 +173,8 @@ impl Variant {
     }
 }
 
-/// The properties in which two modules of one shape differ, if they have one type.
+/// Returns the properties in which two modules of the same structure differ, if those properties
+/// all have the same type.
 fn difference(module: &Module, changed: &Module) -> Option<Hole> {
     let (mut places, mut types) = (Vec::new(), Vec::new());
     for (op, twin) in module.walk(module.root()).zip(changed.walk(changed.root())) {

@@ -1,4 +1,4 @@
-//! Checking one before-and-after pair as far as the budget reaches, and adding up the results.
+//! Checks one pair of functions as thoroughly as the budget allows, and accumulates the results.
 
 use std::collections::BTreeMap;
 
@@ -7,16 +7,18 @@ use pebble_ir::meaning::Sort;
 use super::{Kind, Options, Row, Status};
 use crate::check::judge::{NO_RUN_ENDS, TOO_MANY_CHOICES};
 use crate::domain::Domain;
+use crate::outcome::{ADDRESS_IS_OBSERVED, POINTER_FROM_INTEGER};
 use crate::scalar::OUT_OF_MEMORY;
-use crate::smt::is_beyond_solver;
+use crate::smt::BEYOND_REPLAY;
 use crate::{Budget, Datum, Pair, Routine, Verdict};
 
-/// An operand with no more bits than this has hardly more values than edge values.
+/// An operand of at most this many bits always takes every value, since most are edge values
+/// anyway.
 const NARROW: u32 = 3;
-/// Floats are sampled in any case, so their edge values get no more work than this.
+/// The work limit for the edge values of floats. It is low because floats are only sampled anyway.
 const WORK_FOR_FLOAT_EDGES: u64 = 1 << 21;
 
-/// A way in which a check falls short of everything.
+/// A way in which a check was incomplete.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Shortfall {
     /// Each operand took every value against the edge values of the others.
@@ -38,7 +40,8 @@ pub(super) struct Tally {
     pub has_complete: bool,
     /// Whether the source of some instance is free of undefined behavior on some input.
     pub is_defined: bool,
-    /// Each with the narrowest integer width at which it occurs, if it depends on one.
+    /// Each shortfall, with the narrowest integer width at which it occurs if it depends on the
+    /// width.
     pub shortfalls: BTreeMap<Shortfall, Option<u32>>,
     pub explanation: Option<String>,
 }
@@ -74,7 +77,8 @@ impl Tally {
         later.shortfalls.into_iter().for_each(|(shortfall, width)| self.note(shortfall, width));
     }
 
-    /// What counts of some variations: their number, and any failure. They claim to cover nothing.
+    /// Keeps only what is reported for variations: their number, and any failure. Variations make
+    /// no claim about coverage.
     pub fn into_variations(self) -> Tally {
         let variations = self.instances + self.variations;
         match self.status {
@@ -88,7 +92,8 @@ impl Tally {
         }
     }
 
-    /// Ends the instances of one example.
+    /// Finishes the tally of one example. It counts as sampled if no instance was checked on all
+    /// inputs.
     pub fn concluded(mut self) -> Tally {
         if self.instances > 0 && !self.has_complete {
             self.weaken(Status::Sampled);
@@ -137,7 +142,7 @@ impl Tally {
                 self.inputs = self.inputs.saturating_add(inputs);
                 self.weaken(Status::Sampled);
             }
-            // Other instances must then end, or the row fails.
+            // This is tolerated here, but the row fails unless some other instance terminates.
             Verdict::Unknown(why)
                 if why.starts_with(NO_RUN_ENDS) && !pair.is_ever_defined(Effort::BRIEFLY) =>
             {
@@ -149,7 +154,7 @@ impl Tally {
     }
 }
 
-/// How much of a pair's inputs to run.
+/// How many of a pair's inputs to run.
 #[derive(Clone, Copy)]
 pub(super) struct Effort {
     pub budget: Budget,
@@ -157,12 +162,12 @@ pub(super) struct Effort {
     pub sweeps_floats: bool,
     /// Whether only some inputs are run, as for a variation.
     pub is_probe: bool,
-    /// How many inputs to search for one on which the source is defined.
+    /// How many inputs to try when looking for one on which the source has no undefined behavior.
     pub seeks_defined: u64,
 }
 
 impl Effort {
-    /// Values for [`seeks_defined`](Self::seeks_defined): at first, and before giving up.
+    /// Values for [`seeks_defined`](Self::seeks_defined): for the first attempt, and for the retry.
     pub const BRIEFLY: u64 = 32;
     pub const THOROUGHLY: u64 = 1 << 17;
 
@@ -194,8 +199,14 @@ pub(super) fn judge(
     if effort.is_probe || has_pointers {
         match pair.sample(&if effort.is_probe { effort.budget } else { Effort::PROBE.budget }) {
             Verdict::Unknown(why) if why == TOO_MANY_CHOICES => tally.weaken(Status::Sampled),
-            // An edit may ask for an alignment of gigabytes, which only the target must pay for.
+            // An edit may request an alignment of gigabytes, which only the target has to allocate.
             Verdict::Unknown(why) if effort.is_probe && why.contains(OUT_OF_MEMORY) => {
+                tally.weaken(Status::Sampled)
+            }
+            // An edit may make the source return an address, which moves if any allocation goes.
+            Verdict::Unknown(why)
+                if effort.is_probe && why == ADDRESS_IS_OBSERVED && source.reads_address() =>
+            {
                 tally.weaken(Status::Sampled)
             }
             verdict => tally.record(&pair, verdict),
@@ -206,7 +217,7 @@ pub(super) fn judge(
         return tally;
     }
     let has_floats = sorts.iter().any(|sort| matches!(sort, Sort::Float(_)));
-    // No proof can vouch for one library's values, on which a fold of sine rests.
+    // A fold of a function like sine depends on one math library's values, which cannot be proved.
     let rests_on_library =
         (source.uses_library() || target.uses_library()) && !pair.is_true_by_construction();
     if rests_on_library {
@@ -217,7 +228,9 @@ pub(super) fn judge(
             // An instance with few inputs needs no solver.
             Verdict::Unknown(why) => match pair.enumerate(&effort.budget) {
                 Ok(run) if run.is_valid() || run.is_invalid() => Some(run),
-                _ if is_beyond_solver(&why) => {
+                _ if [ADDRESS_IS_OBSERVED, POINTER_FROM_INTEGER, BEYOND_REPLAY]
+                    .contains(&&*why) =>
+                {
                     tally.remark(Status::Sampled, format!("without the solver where {why}"));
                     None
                 }
@@ -233,7 +246,7 @@ pub(super) fn judge(
         tally.has_complete = true;
         tally.record(&pair, verdict);
         if has_floats && options.solver.is_none() {
-            // Other floats than these, and constants, are not covered.
+            // Other float types and float constants are not covered.
             tally.remark(Status::Sampled, "floats");
         }
         return tally;
@@ -243,7 +256,8 @@ pub(super) fn judge(
         for (index, &sort) in sorts.iter().enumerate().filter(|it| it.1.width() > NARROW) {
             let mut edges = Datum::edges(sort);
             edges.extend(pair.allows_poison(index).then_some(Datum::Poison));
-            // Each NaN starts a search through choices, so only the edge values meet them.
+            // Each NaN starts a search through nondeterministic choices, so NaNs are combined only
+            // with edge values.
             edges.retain(|edge| {
                 free.is_none()
                     || !matches!(*edge, Datum::Float(format, bits) if format.is_nan(bits))

@@ -1,8 +1,9 @@
-//! Checking the patterns, folds and rules that ship, by running them.
+//! Checks the patterns, folds and rules of a registry by running them.
 //!
-//! The checker builds small functions from each root op's definition and from the pattern's
-//! examples, applies the real pattern through the real driver, and checks that what comes out
-//! refines what went in. One call in a test covers a whole [`Registry`]:
+//! The checker builds small functions, called *instances*, from the definition of each pattern's
+//! root op and from the pattern's examples. It applies the real pattern through the real driver,
+//! and checks that the result refines the original. It also tries *variations*, which are instances
+//! changed by small edits. One call in a test covers a whole [`Registry`]:
 //!
 //! ```
 //! use pebble_conversion::Registry;
@@ -17,9 +18,9 @@
 //! # Examples in patterns
 //!
 //! A pattern or fold that looks at several ops, regions, branches, calls or memory needs an
-//! [example](pebble_conversion::Pattern::example): top-level functions, each of which is checked. The
-//! pattern is tried on each op with its root's name in turn, and then on variations of the example. An
-//! instance that is not well typed is skipped.
+//! [example](pebble_conversion::Pattern::example). An example consists of top-level functions, each
+//! of which is checked. The pattern is tried on every op that has the name of its root, one at a
+//! time, and then on variations of the example. An instance that is not well typed is skipped.
 //!
 //! | In the text | Stands for |
 //! |---|---|
@@ -57,39 +58,44 @@ use crate::Budget;
 use crate::smt::Solver;
 
 const NARROW_WIDTHS: std::ops::RangeInclusive<u32> = 1..=8;
-/// Instances at these widths are run on some constants and inputs, whichever widths are checked in full.
+/// Widths that are always spot-checked on some constants and inputs, in addition to the widths that
+/// are checked in full.
 const WIDE_WIDTHS: [u32; 5] = [16, 32, 64, 65, 128];
 
-/// An `index` has at most 64 bits.
+/// Returns the `index` width to use with this integer width. An `index` has at most 64 bits.
 fn index_width(width: u32) -> u32 {
     width.min(64)
 }
 
-/// What to check, and how hard.
+/// Which patterns to check, and how thoroughly.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The meanings of external symbols. Its `index` takes each of the widths in turn.
+    /// The meanings of external symbols. Its `index` width is replaced by each of the widths in
+    /// turn.
     pub environment: Environment,
     /// The integer widths, in increasing order.
     pub widths: Vec<u32>,
-    /// Only patterns with this text in their own name, their root's or their set's are checked.
+    /// Only patterns whose name, root op name or pattern set name contains this text are checked.
     pub filter: String,
-    /// Proves each instance, in place of running it on every input.
+    /// If set, the solver proves each instance, which is then not run on every input.
     pub solver: Option<Arc<Solver>>,
-    /// The work for one instance. Past it some operands take only their edge values.
+    /// The budget for one instance. If it is exceeded, some operands take only their edge values.
     pub budget: Budget,
-    /// How many combinations of constants one example or op may take at one choice of types. Past
-    /// that some take only their edge values. Constants of eight bits in all always take every value.
+    /// The maximum number of combinations of constants for one example or op at one choice of
+    /// types. Beyond it, some constants take only their edge values. Constants that total at most
+    /// eight bits always take every value.
     pub constants: u64,
-    /// How many random variations each pattern gets, beyond those that are always tried.
+    /// The number of random variations per pattern, in addition to the systematic ones.
     pub variations: u64,
-    /// Whether there are variations at all. Without them the drivers have no rows.
+    /// Whether to check variations. Drivers are checked only on variations, so without them the
+    /// report has no rows for drivers.
     pub varies: bool,
 }
 
 impl Options {
-    /// Every width from `i1` to `i8`, with every constant and every input where those are in reach.
+    /// Checks every width from `i1` to `i8`, on every constant and input as far as the budget
+    /// allows.
     pub fn new(environment: Environment) -> Options {
         Options {
             environment,
@@ -103,14 +109,14 @@ impl Options {
         }
     }
 
-    /// For a test: pairs of constants in full up to `i4` and at their edge values above, and less
-    /// work for each instance.
+    /// Cheaper options for tests. Pairs of constants take every value up to `i4` and only their
+    /// edge values above that, and each instance has a smaller budget.
     pub fn quick(environment: Environment) -> Options {
         let budget = Budget { work: 1 << 24, ..Budget::default() };
         Options { budget, constants: 0, variations: 150, ..Options::new(environment) }
     }
 
-    /// Proofs by `solver` at `i16`, `i32` and `i64`, and at `f16`, `f32` and `f64`.
+    /// Proves instances with `solver` at `i16`, `i32` and `i64`, and at `f16`, `f32` and `f64`.
     pub fn proving(environment: Environment, solver: Solver) -> Options {
         Options {
             widths: vec![16, 32, 64],
@@ -126,15 +132,16 @@ impl Options {
     }
 }
 
-/// Checks every conversion pattern, canonicalization and fold of `registry`, the drivers that run them,
-/// and what its ops declare.
+/// Checks every conversion pattern, canonicalization and fold of `registry`, and the drivers that
+/// run them. Also checks each op's declared effects, traits and constant against its meaning.
 ///
-/// The registry needs a dialect with a function and a return, such as `func`, and one with constants.
+/// The registry needs a dialect with a function op and a return op, such as `func`, and a dialect
+/// with constants.
 pub fn check(registry: &Registry, options: &Options) -> Report {
     check_with_progress(registry, options, &|_, _| {})
 }
 
-/// Like [`check`], and tells `progress` how many rows are done, and how many there are.
+/// Like [`check`], but calls `progress` with the number of finished rows and the total.
 pub fn check_with_progress(
     registry: &Registry,
     options: &Options,
@@ -148,7 +155,7 @@ pub fn check_with_progress(
         row
     });
     let mut report = Report { rows: rows.collect(), declarations: 0 };
-    // A registry without examples gives a driver nothing to do.
+    // If the registry has no examples, a driver has nothing to run on, which is not a failure.
     report.rows.retain(|row| row.kind != Kind::Driver || row.status != Status::NeverApplied);
     let ops =
         catalog.context.op_definitions().par_iter().filter(|op| op.name.contains(&options.filter));
@@ -159,11 +166,12 @@ pub fn check_with_progress(
     report
 }
 
-/// The [`check`] for a `#[test]`.
+/// Runs [`check`] and panics on failure, for use in a `#[test]`.
 ///
 /// # Panics
-/// With the counterexample, if a pattern is wrong. Also if one never applies, if one's verdict is
-/// unknown, or if a filter matches nothing.
+///
+/// Panics with the counterexample if a pattern is wrong. Also panics if a pattern never applies, if
+/// a verdict is unknown, or if the filter matches nothing.
 #[track_caller]
 pub fn assert_correct(registry: &Registry, options: &Options) {
     let mut report = check(registry, options);
@@ -177,7 +185,7 @@ pub fn assert_correct(registry: &Registry, options: &Options) {
     );
 }
 
-/// Every way to take one item from each list. The last list varies fastest.
+/// Returns the Cartesian product of `lists`. The last list varies fastest.
 fn product<T: Clone>(lists: &[Vec<T>]) -> impl Iterator<Item = Vec<T>> + '_ {
     (0..count(lists)).map(|index| combination(lists, index))
 }

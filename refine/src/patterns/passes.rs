@@ -1,4 +1,4 @@
-//! The patterns that a pass runs, and that no pattern set has in that form.
+//! Finds the patterns that a pass runs but that no registered pattern set contains in that form.
 
 use std::sync::Arc;
 
@@ -11,11 +11,13 @@ pub(super) struct Unlisted {
     names: Vec<(String, String)>,
 }
 
-/// For each pass that is a conversion, the patterns that are in no set, or that convert types in another way there.
+/// Returns, for each conversion pass, the patterns that are in no set or that use a different type
+/// conversion in the pass.
 pub(super) fn unlisted(registry: &Registry, context: &Arc<Context>) -> Vec<Unlisted> {
     let mut known: Vec<Pattern> =
         registry.pattern_sets.iter().flat_map(|set| (set.build)(64)).collect();
-    // What a converter makes of `index` tells one for another target from the same one with more rules.
+    // What `index` converts to distinguishes a type converter for a different target from one that
+    // only has more rules.
     let converted = |it: &Pattern| -> Option<Option<TypeList>> {
         Some(it.types()?.convert(context, Type::INDEX))
     };
@@ -44,7 +46,7 @@ impl Unlisted {
         index_width: u32,
     ) -> Vec<Pattern> {
         let mut patterns = of_pass(registry, context, self.pass, index_width);
-        // A pass may be built for one width of `index` alone.
+        // A pass may support only one `index` width.
         patterns.retain(|it| {
             it.types().is_none_or(|types| {
                 types.is_legal(context, Type::INDEX) || types.index_width() == index_width
@@ -57,7 +59,7 @@ impl Unlisted {
     }
 }
 
-/// The patterns of the pass `name` without options, if it is a conversion.
+/// Returns the patterns of the pass `name` with default options, if it is a conversion.
 fn of_pass(
     registry: &Registry,
     context: &Arc<Context>,

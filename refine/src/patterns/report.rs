@@ -1,4 +1,4 @@
-//! What the checker found: a row for each pattern, and the table of them.
+//! The checker's results: one row per pattern, and the table that shows them.
 
 use std::fmt;
 
@@ -14,9 +14,9 @@ pub enum Kind {
     Fold,
     /// A rule written as text.
     Rule,
-    /// A rewrite that is no pattern, such as the removal of dead code.
+    /// A rewrite that is not a pattern, such as dead code elimination.
     Driver,
-    /// What an op declares of its effects, its traits or its constant. It has a row only if that is wrong.
+    /// An op's declared effects, traits or constant value. It gets a row only if the check fails.
     Declaration,
 }
 
@@ -34,22 +34,22 @@ impl Kind {
     }
 }
 
-/// A pattern's verdict, which is the weakest of its instances'. Stronger ones compare as less.
+/// A pattern's verdict: the weakest verdict of its instances. Stronger verdicts compare as less.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Status {
-    /// Right on every input and constant of each instance, at each width.
+    /// Correct on every input and constant of each instance, at each width.
     #[default]
     Exhaustive,
-    /// Shown right by a solver.
+    /// Proved correct by a solver.
     Proved,
-    /// Right until a loop or a run was cut off.
+    /// Correct up to the point where a loop or a run was cut off.
     Bounded,
-    /// Right on the inputs or constants that were tried, which are not all.
+    /// Correct on the inputs and constants that were tried, but not all were tried.
     Sampled,
     /// Not decided.
     Unknown,
-    /// It applied to no instance, so nothing is known of it.
+    /// The pattern applied to no instance, so nothing is known about it.
     NeverApplied,
     /// Wrong.
     Invalid,
@@ -80,32 +80,33 @@ impl Status {
     }
 }
 
-/// What was found of one pattern, fold or rule. It displays as its verdict with any counterexample.
+/// The result for one pattern, fold or rule. It is displayed as the verdict and any counterexample.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Row {
-    /// The pattern's name. A fold has its op's.
+    /// The pattern's name. For a fold, this is the name of the op.
     pub name: String,
     /// The op that it rewrites.
     pub root: String,
-    /// What it is.
+    /// Whether this is a pattern, a fold, a rule or something else.
     pub kind: Kind,
     /// How many rewrites were checked.
     pub instances: u64,
     /// How many inputs were run, over all instances. A solver runs none.
     pub inputs: u64,
-    /// How many further rewrites were checked on some inputs: of edited instances, and at wide types.
+    /// How many additional rewrites were checked on only some inputs. These are edited instances
+    /// and instances at wide types.
     pub variations: u64,
     /// The verdict.
     pub status: Status,
-    /// Each way in which the check fell short of everything, and the types at which a rule fails.
+    /// Each way in which the check was incomplete, and the types at which a rule fails.
     pub notes: Vec<String>,
-    /// For a row that does not hold: why, with the first counterexample or undecided instance.
+    /// Why the row does not hold, with the first counterexample or undecided instance.
     pub explanation: Option<String>,
 }
 
 impl Row {
-    /// Whether it was exercised, and nothing wrong or undecided was found.
+    /// Whether the pattern applied at least once, and nothing wrong or undecided was found.
     pub fn holds(&self) -> bool {
         self.status < Status::Unknown
     }
@@ -126,13 +127,14 @@ impl fmt::Display for Row {
     }
 }
 
-/// Rows in the order of registration. It displays as a table, each failure in full, and the counts.
+/// The rows, in registration order. It is displayed as a table, followed by the details of each
+/// failure and the counts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
     /// The rows.
     pub rows: Vec<Row>,
-    /// How many ops were found to declare no more than their meanings bear out.
+    /// The number of ops whose declarations were checked and agree with their meanings.
     pub declarations: usize,
 }
 

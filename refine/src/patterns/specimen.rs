@@ -11,7 +11,7 @@ pub(super) struct Hole {
     pub places: Vec<(Op, usize)>,
 }
 
-/// An operand, with the op that gives it.
+/// An operand and its defining op.
 pub(super) type Source = (Value, Option<Op>);
 
 pub(super) struct Specimen {
@@ -22,7 +22,7 @@ pub(super) struct Specimen {
 }
 
 impl Specimen {
-    /// Gives the holes these values, and tells whether the module is valid with them.
+    /// Sets the holes to these values. Returns whether the module is then valid.
     pub fn fill(&mut self, values: &[Attr]) -> bool {
         let mut is_safe = true;
         for (hole, &value) in self.holes.iter().zip(values) {
@@ -35,7 +35,7 @@ impl Specimen {
     }
 }
 
-/// The functions at the top of `module` that have a body.
+/// Returns the top-level functions of `module` that have a body.
 pub(super) fn functions(module: &Module) -> impl Iterator<Item = Op> {
     let is_defined = |&op: &Op| module.child_blocks(op).next().is_some();
     module
@@ -44,8 +44,8 @@ pub(super) fn functions(module: &Module) -> impl Iterator<Item = Op> {
         .filter(is_defined)
 }
 
-/// What a rewrite made of one op, with the op's operands left abstract. Two rewrites with one
-/// outline differ only in where those operands come from.
+/// A fingerprint of the IR that one op was rewritten to, ignoring where the op's operands come
+/// from. Two rewrites with the same outline differ only in the origin of those operands.
 pub(super) type Outline = Vec<usize>;
 
 pub(super) fn outline(module: &Module, operands: &[Source]) -> Outline {
@@ -55,7 +55,8 @@ pub(super) fn outline(module: &Module, operands: &[Source]) -> Outline {
     let mut outline = Vec::new();
 
     let function = functions(module).next();
-    // Where the driver casts an operand depends on where that is defined.
+    // The driver places an operand's cast according to where the operand is defined, so ignore
+    // casts.
     let casts = operands.iter().enumerate().flat_map(|(index, &(value, _))| {
         module.users(value).filter(|&op| module.is::<UnrealizedCast>(op)).map(move |op| (index, op))
     });

@@ -1,4 +1,4 @@
-//! The patterns, folds and drivers of a registry, and applying one of them once.
+//! Collects the patterns, folds and drivers of a registry, and applies one of them once.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -28,7 +28,7 @@ pub(super) struct Catalog {
 struct Set {
     name: &'static str,
     kind: Kind,
-    /// Whether it holds what only the pass of this name has.
+    /// Whether the set stands for the patterns that only the pass of this name runs.
     is_of_pass: bool,
 }
 
@@ -49,13 +49,13 @@ pub(super) struct Subject {
 }
 
 enum Action {
-    /// By its set, its place there and its name.
+    /// The index of the pattern's set, its index in that set, and its name.
     Pattern(usize, usize, String),
     Fold,
     Driver(&'static Driver),
 }
 
-/// How a rewrite was made fit to be checked.
+/// What had to be done to a rewritten module before it could be checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Settled {
     AsItIs,
@@ -63,7 +63,7 @@ pub(super) enum Settled {
 }
 
 impl Subject {
-    /// Whether it is applied to one op, and not to the whole module.
+    /// Whether it is applied to one op, as opposed to the whole module.
     pub fn has_root(&self) -> bool {
         self.kind != Kind::Driver
     }
@@ -77,7 +77,8 @@ impl Subject {
         module.walk(module.root()).filter(|&op| module.name_of(op) == self.root).collect()
     }
 
-    /// How many times [`Options::variations`] it gets. Little else reaches a driver.
+    /// The multiplier for [`Options::variations`]. Drivers get more, since they have no other
+    /// instances.
     pub fn share_of_variations(&self) -> u64 {
         if self.has_root() { 1 } else { 10 }
     }
@@ -138,14 +139,14 @@ impl Catalog {
         Catalog { context, sets, builds, library: OnceLock::new() }
     }
 
-    /// The patterns, the folds and then the drivers that `filter` matches.
+    /// Returns the patterns, then the folds, then the drivers that match `filter`.
     pub fn subjects(&self, filter: &str) -> Vec<Subject> {
         let mut subjects = Vec::new();
         for (number, ((patterns, _), set)) in
             self.builds[&64].sets.iter().zip(&self.sets).enumerate()
         {
             let matching = |(_, it): &(usize, &Pattern)| {
-                // A pass holds other dialects' patterns too, which its name does not ask for.
+                // A pass also runs other dialects' patterns, so its name does not count as a match.
                 [it.name(), it.root()].iter().any(|it| it.contains(filter))
                     || (!set.is_of_pass && set.name.contains(filter))
             };
@@ -201,13 +202,14 @@ impl Catalog {
             .collect()
     }
 
-    /// An instance of each of those.
+    /// Returns one instance of each example.
     pub fn library(&self, options: &Options) -> &[Seed] {
         self.library.get_or_init(|| vary::library(self, options))
     }
 
-    /// Applies `subject` to `op` through the driver that runs it, and tells whether it did anything. The
-    /// caller holds a snapshot. Folds and rules run under both drivers, so their variations take turns.
+    /// Applies `subject` to `op` through its usual driver, and returns whether anything changed.
+    /// The caller holds a snapshot. Folds and rules run under both the greedy and the conversion
+    /// driver, so their variations alternate between the two.
     pub fn apply(&self, subject: &Subject, module: &mut Module, op: Op, setting: Setting) -> bool {
         let (index_width, takes_turn) = (setting.index_width, setting.salt % 2 == 1);
         let (set, index, name) = match &subject.action {
@@ -234,8 +236,9 @@ impl Catalog {
         }
     }
 
-    /// Verifies a rewritten module. A conversion that changes a value's representation, or one half
-    /// of an agreement such as a function's and its calls', has the rest of the module lowered too.
+    /// Verifies a rewritten module. The rest of the module is lowered first if a conversion changed
+    /// a value's representation, or changed only one of two parts that must agree, such as a
+    /// function and its calls.
     pub fn settle(
         &self,
         subject: &Subject,
@@ -246,12 +249,12 @@ impl Catalog {
         if !subject.converts() || (validity.is_ok() && !changes_representation(module)) {
             return validity.map(|()| Settled::AsItIs);
         }
-        // If this fails the module stays as it is, and is judged so.
+        // If lowering fails, the module is left unchanged and is checked in that state.
         self.builds[&index_width].lower(module, index_width);
         verify(module).map(|()| Settled::LoweredWhole)
     }
 
-    /// Whether some conversion pattern refuses an op of `module`, which then cannot be lowered whole.
+    /// Whether lowering `module` leaves an op that a conversion pattern declined to convert.
     pub fn leaves_some(&self, module: &Module, index_width: u32) -> bool {
         let (build, mut module) = (&self.builds[&index_width], module.clone());
         build.lower(&mut module, index_width);
@@ -267,7 +270,7 @@ impl Build {
         self.sets.iter().filter(|set| set.1 == kind).flat_map(|set| &set.0).cloned().collect()
     }
 
-    /// Applies every conversion pattern, and leaves what none of them takes.
+    /// Applies every conversion pattern, and leaves the ops that none of them converts.
     fn lower(&self, module: &mut Module, index_width: u32) {
         let lowering = self.lowering.get_or_init(|| {
             let mut conversion = partial(module, self.patterns(Kind::Conversion), index_width);
@@ -280,7 +283,7 @@ impl Build {
     }
 }
 
-/// The conversion that applies `patterns` wherever it can.
+/// Returns a partial conversion that applies `patterns` wherever it can.
 pub(super) fn partial(context: &Context, patterns: Vec<Pattern>, index_width: u32) -> Conversion {
     let is_final = |it: &&&OpDef| patterns.iter().all(|pattern| pattern.root() != it.name);
     let finals = context.op_definitions().iter().filter(is_final);
@@ -290,7 +293,7 @@ pub(super) fn partial(context: &Context, patterns: Vec<Pattern>, index_width: u3
     conversion
 }
 
-/// Whether a cast stands between a memref or a dialect's own type and another.
+/// Whether the module has an unrealized cast to or from a memref or a dialect type.
 fn changes_representation(module: &Module) -> bool {
     let casts = module.walk(module.root()).filter(|&op| module.is::<UnrealizedCast>(op));
     let mut types =

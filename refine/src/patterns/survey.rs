@@ -1,4 +1,4 @@
-//! Checking one pattern or fold on all its instances.
+//! Checks one pattern or fold on all its instances.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -16,23 +16,24 @@ use super::trial::{Setting, Trial};
 use super::{Kind, NARROW_WIDTHS, Options, Row, Status, WIDE_WIDTHS, vary};
 use crate::Budget;
 
-/// Each operand that repeats an earlier one, with that one. A check covers no other input.
+/// Pairs of an operand and the earlier operand that it repeats. A check with repeats covers only
+/// the inputs on which they are equal.
 type Repeats = Vec<(usize, usize)>;
 
 pub(super) const ALL_UNDEFINED: &str = "each instance has undefined behavior on every input, or runs too long, so anything refines it\n";
 
-/// An operand's position, and the constant that it is.
+/// An operand's position and its constant value.
 type Constant = (usize, Attr);
 
 struct Survey<'a> {
     trial: Trial<'a>,
     options: &'a Options,
-    /// Whether it takes only some constants and inputs.
+    /// Whether only some constants and inputs are tried.
     is_probe: bool,
     seeks_defined: u64,
 }
 
-/// Checks the instances of `subject` at the widths of `options`, and no others.
+/// Checks the instances of `subject` at exactly the widths in `options`.
 pub(super) fn instances(
     catalog: &Catalog,
     subject: &Subject,
@@ -71,7 +72,7 @@ pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> 
             );
         }
     }
-    // A pattern that no instance has reached may still apply to a variation.
+    // A pattern that applied to no instance may still apply to a variation.
     let varies = options.varies || (tally.instances == 0 && subject.has_root());
     if varies && tally.status < Status::Unknown {
         tally.add(at(&WIDE_WIDTHS, true).into_variations());
@@ -87,7 +88,7 @@ pub(super) fn check(catalog: &Catalog, subject: &Subject, options: &Options) -> 
             );
             tally.add(Tally::failure(Status::NeverApplied, advice));
         }
-        (0, count) => tally.remark(Status::Sampled, format!("{count} variations alone")),
+        (0, count) => tally.remark(Status::Sampled, format!("applies only to {count} variations")),
         _ => {}
     }
     tally.into_row(&subject.name, &subject.root, subject.kind)
@@ -119,7 +120,7 @@ impl Survey<'_> {
         tally
     }
 
-    /// Runs `jobs`, which come narrowest first, up to the first that settles the verdict. The result
+    /// Runs `jobs`, which are sorted narrowest first, until one decides the verdict. The result
     /// does not depend on the number of threads.
     fn all<J: Sync>(
         &self,
@@ -182,7 +183,8 @@ impl Survey<'_> {
         if tally.instances > 0 || tally.explanation.is_some() || self.is_probe {
             return tally;
         }
-        // Some widths may be ill typed, but an example that is so at all the usual ones is a mistake.
+        // An example may be ill typed at some widths, but it is a mistake if it is at all default
+        // widths.
         let usual = example::variants(example, &Options::new(self.options.environment));
         let faults: Option<Vec<String>> =
             usual.iter().chain(&variants).map(|it| read(it).err()).collect();
@@ -194,8 +196,9 @@ impl Survey<'_> {
         }
     }
 
-    /// Checks `case` with each way to supply its operands. A rewrite that ignores a constant is
-    /// the one made for an argument, which has been checked on that value already.
+    /// Checks `case` with each way to supply its operands. If a rewrite ignores that an operand is
+    /// constant, it is skipped: the same rewrite was already checked with an argument in that
+    /// place.
     fn case(&self, harness: &Harness<'_>, case: &Case) -> Tally {
         let mut checked: FxHashSet<(Repeats, Option<Constant>, Outline)> = FxHashSet::default();
         let mut tally = Tally::default();
@@ -269,7 +272,7 @@ impl Survey<'_> {
     }
 
     fn setting(&self, index_width: u32, plan: &Plan, sweeps_floats: bool) -> Setting {
-        // The instances of one specimen share the work of a few.
+        // The instances of one specimen split the budget, so that together they cost less.
         let work = self.options.budget.work / plan.len().div_ceil(32).clamp(1, 64);
         let effort = match self.is_probe {
             true => {

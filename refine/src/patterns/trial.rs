@@ -1,4 +1,4 @@
-//! One instance: applying a subject at one op, and judging each function before and after.
+//! Checks one instance: applies a subject at one op, and compares each function before and after.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
@@ -20,24 +20,24 @@ pub(super) struct Trial<'a> {
     pub catalog: &'a Catalog,
     pub subject: &'a Subject,
     pub options: &'a Options,
-    /// What was found of each pair of programs on floats, many of which recur.
+    /// Cached results for pairs of programs with float arguments, many of which occur repeatedly.
     judged: Mutex<FxHashMap<String, Tally>>,
 }
 
-/// What the instances of one specimen share.
+/// The settings that all instances of one specimen share.
 #[derive(Clone, Copy)]
 pub(super) struct Setting {
     pub index_width: u32,
     pub effort: Effort,
-    /// Picks among the ways to apply a subject that has several.
+    /// Selects how to apply a subject that can be applied in several ways.
     pub salt: u64,
 }
 
 #[derive(Default)]
 pub(super) struct AskedFor {
-    /// Each name, with the op that it was sought on if that is known.
+    /// Each attribute name, with the op on which it was looked up, if that is known.
     pub attributes: IndexSet<(Option<Op>, String)>,
-    /// What meanings seek in the dictionaries within properties.
+    /// The keys that meanings look up in dictionaries inside properties.
     pub keys: IndexSet<String>,
 }
 
@@ -46,8 +46,8 @@ impl<'a> Trial<'a> {
         Trial { catalog, subject, options, judged: Mutex::default() }
     }
 
-    /// Rewrites `site`, lets `inspect` see the result if there is one, and undoes it all.
-    /// A panic gives its message, and leaves the module as it was at that moment.
+    /// Rewrites `site`, calls `inspect` on the result if anything changed, and rolls back. After a
+    /// panic, returns the panic message and does not roll back.
     pub fn rewrite<T>(
         &self,
         module: &mut Module,
@@ -77,7 +77,7 @@ impl<'a> Trial<'a> {
         self.rewrite(&mut module.clone(), site, setting, |_| Some(())) != Ok(None)
     }
 
-    /// The attributes that the subject looks for at `site`, and that meanings look for.
+    /// Records the attributes that the subject looks up at `site`, and those that meanings look up.
     pub fn asked_attributes(&self, module: &Module, site: Op, index_width: u32) -> AskedFor {
         let (_, by_subject) = watch(|| self.applies(module, site, index_width));
         let (_, by_meanings) = watch(|| self.routines(module, index_width));
@@ -105,7 +105,7 @@ impl<'a> Trial<'a> {
             .collect()
     }
 
-    /// Checks the rewrite of `site`, if there is one and it `is_new`.
+    /// Checks the rewrite of `site`, if the subject applies there and `is_new` accepts the result.
     pub fn instance(
         &self,
         module: &mut Module,
@@ -119,7 +119,8 @@ impl<'a> Trial<'a> {
         let rewritten = self.rewrite(module, site, setting, |module| {
             is_new(module).then(|| settle(module).map(|settled| (routines(module), settled)))
         });
-        // Half of an agreement cannot be judged if an edit has made a pattern refuse the other half.
+        // If an edit makes some pattern decline an op, the module is only half lowered, which is
+        // not the subject's fault.
         let is_unfair = |module: &Module| {
             setting.effort.is_probe
                 && self.subject.converts()
@@ -134,7 +135,7 @@ impl<'a> Trial<'a> {
             Ok(Ok((targets, settled))) => {
                 let sources = routines(module);
                 let tally = self.compare(&sources, &targets, setting.effort);
-                // An edit may have made a program that cannot even be compared with itself.
+                // An edit may have produced a program whose verdict is unknown even against itself.
                 let is_moot = || {
                     self.compare(&sources, &sources, setting.effort).status == Status::Unknown
                         || (settled == Settled::LoweredWhole && is_unfair(module))
@@ -158,7 +159,8 @@ impl<'a> Trial<'a> {
         Some((tally, settled))
     }
 
-    /// Judges each function, but for a private one that cannot be judged alone and that another calls.
+    /// Checks each function. A private function that cannot be checked on its own is skipped if
+    /// another function calls it.
     fn compare(&self, sources: &[Routine], targets: &[Routine], effort: Effort) -> Tally {
         let mut total = Tally::default();
         for source in sources {
@@ -178,7 +180,8 @@ impl<'a> Trial<'a> {
                         format!("the linkage of @{} has changed\n", source.name().escape_debug());
                     total.add(Tally::failure(Status::Unknown, why));
                 }
-                // An edit has exported a function whose convention changes, which only its callers can test.
+                // An edit exported a function whose calling convention changes. It can only be
+                // checked through its callers.
                 Some(target)
                     if effort.is_probe
                         && has_pointers
@@ -190,7 +193,7 @@ impl<'a> Trial<'a> {
                 _ if is_covered => {}
                 _ => total.add(Tally::failure(
                     Status::Unknown,
-                    format!("@{} has no body afterwards\n", source.name().escape_debug()),
+                    format!("@{} has no body after the rewrite\n", source.name().escape_debug()),
                 )),
             }
         }
@@ -201,6 +204,11 @@ impl<'a> Trial<'a> {
     }
 
     fn judge(&self, source: &Routine, target: &Routine, effort: Effort) -> Tally {
+        // Many rewrites leave the core code as it was, and runs cannot show a difference then. A
+        // routine is compared with itself only to learn whether it can be run at all.
+        if effort.is_probe && !std::ptr::eq(source, target) && source.is_identical(target) {
+            return Tally { status: Status::Proved, ..Tally::default() };
+        }
         let is_float = |sort: &Sort| matches!(sort, Sort::Float(_));
         let may_repeat =
             !effort.sweeps_floats && !effort.is_probe && source.param_sorts().iter().any(is_float);
@@ -219,7 +227,8 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// The code of a routine that calls nothing, without the ops that it came from.
+/// Returns the core code of a routine without calls as a cache key, leaving out the originating
+/// ops.
 fn listing(routine: &Routine) -> Option<String> {
     let function = routine.function().filter(|_| routine.program().symbols.len() == 1)?;
     let body = function.body.as_ref()?;
@@ -232,7 +241,7 @@ fn listing(routine: &Routine) -> Option<String> {
     ))
 }
 
-/// The ops at the top of `module`, indented.
+/// Prints the top-level ops of `module`, indented.
 pub(super) fn show(module: &Module) -> String {
     let text = text::print(module);
     text.lines().filter(|line| line.starts_with(' ')).flat_map(|line| [line, "\n"]).collect()

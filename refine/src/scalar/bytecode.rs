@@ -1,6 +1,7 @@
-//! A body as a flat list of steps over a frame of words.
+//! Compiles a function body to a flat list of steps that operate on a frame of 64-bit words.
 //!
-//! A register takes one word of the frame, or several in a row if it is wider. The constants come first.
+//! A register takes one word of the frame, or several consecutive words if it is wider. The
+//! constants come first in the frame.
 
 use pebble_ir::meaning::code::{
     BinaryOp, Body, Edge, Expr, Inst, Reg, Slot, Terminator, UnaryOp, word_mask,
@@ -12,7 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The position of a word in a frame.
 pub type Word = u32;
 
-/// One step. The word assigned comes first; a `u8` is a width, and a `u32` that comes last is a step's position.
+/// One bytecode instruction. The destination word comes first. A `u8` is a bit width, and a
+/// trailing `u32` is the position of a step to jump to.
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
     Move(Word, Word),
@@ -34,7 +36,7 @@ pub enum Step {
     Number(Word, Word, Precision),
     /// Takes the general path if the condition is set, and does nothing otherwise.
     Guard(Word),
-    /// An integer of whole bytes, or else the general path.
+    /// Accesses an integer whose width is a multiple of 8. Unusual cases take the general path.
     Load(Access),
     Store(Access),
     Jump(u32),
@@ -43,10 +45,11 @@ pub enum Step {
     Loop(u32),
     /// An index into [`Bytecode::switches`].
     Switch(u32),
-    /// Indices into [`Bytecode::lists`], of the arguments and the results.
+    /// Indices into [`Bytecode::lists`] for the arguments and for the results.
     Call(u32, u32),
     Return(u32),
-    /// The general path: the machine reads the instruction or terminator itself.
+    /// The general (slow) path, on which the machine interprets the original instruction or
+    /// terminator.
     General,
 }
 
@@ -66,7 +69,7 @@ pub struct Switch {
     pub default: u32,
 }
 
-/// What a step was made from.
+/// The instruction or terminator that a step was compiled from.
 pub enum Origin<'a> {
     Inst(&'a Inst),
     End(&'a Terminator),
@@ -139,7 +142,8 @@ struct Compiler<'a> {
     body: &'a Body,
     code: Bytecode,
     predecessors: Vec<u32>,
-    /// The step that each label stands for. Until the end, jumps hold labels; the first ones are the blocks'.
+    /// The step position of each label. Jumps hold labels until they are resolved at the end of
+    /// compilation. The first labels belong to the blocks.
     labels: Vec<u32>,
     origin: (u32, u32),
 }
@@ -226,6 +230,7 @@ impl Compiler<'_> {
             {
                 Step::Number(self.word(choice.result), self.word(choice.value), format)
             }
+            Inst::Claim(ref claim) => Step::Guard(self.word(claim.when)),
             Inst::UndefinedIf(condition, _) | Inst::InexactIf(condition, _) => {
                 Step::Guard(self.word(condition))
             }
@@ -279,7 +284,7 @@ impl Compiler<'_> {
     fn terminator(&mut self, end: &Terminator) {
         end.for_each_use(|reg| _ = self.word(reg));
         let mut detours = Vec::new();
-        // An edge with work to do goes through steps of its own, which follow the branch.
+        // An edge that needs moves, or that jumps backward, gets its own steps after the branch.
         let mut label = |this: &mut Self, edge: &Edge| {
             let moves = this.moves(edge);
             if moves.is_empty() && edge.target.0 > this.origin.0 {
@@ -298,7 +303,7 @@ impl Compiler<'_> {
                 Step::Branch(self.word(*condition), label(self, then), label(self, otherwise))
             }
             Terminator::Switch(value, cases, default) => {
-                // Of equal cases the first counts, so it is inserted last.
+                // The first of several equal cases wins, so it is inserted last.
                 let cases =
                     cases.iter().rev().map(|(case, edge)| (case.clone(), label(self, edge)));
                 let (cases, default) = (cases.collect(), label(self, default));
@@ -315,7 +320,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// The words that `edge` assigns, each with its source.
+    /// Returns the moves that pass the arguments of `edge`, as (destination, source).
     fn moves(&mut self, edge: &Edge) -> Vec<(Word, Word)> {
         let params = &self.body.blocks[edge.target.0 as usize].params;
         if self.predecessors[edge.target.0 as usize] == 1 {
@@ -330,7 +335,8 @@ impl Compiler<'_> {
         to.into_iter().zip(from).filter(|(to, from)| to != from).collect()
     }
 
-    /// Makes all `moves` at once and goes to the block `target`. The block `next` needs no jump.
+    /// Emits `moves` as a parallel assignment, then a jump to the block `target`. The jump is
+    /// omitted if `target` is `next`.
     fn follow(&mut self, mut moves: Vec<(Word, Word)>, target: u32, next: u32) {
         let assigned: FxHashSet<Word> = moves.iter().map(|&(to, _)| to).collect();
         for (_, from) in moves.iter_mut().filter(|(_, from)| assigned.contains(from)) {

@@ -1,23 +1,27 @@
-//! The general path: instructions that are rare, or that do more than assign a word.
+//! The general (slow) path: instructions that are rare, or that do more than assign one word.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use pebble_ir::Int;
 use pebble_ir::meaning::code::{
-    Address, Call, Expr, Function, Inst, Mark, NanChoice, Obscurity, Opaque, Reg, Slot, Storage,
-    SymbolId, Terminator, Text,
+    Address, Call, Contract, Expr, Function, Inst, Mark, NanChoice, Obscurity, Opaque, Reg, Slot,
+    Storage, Terminator, Text,
 };
 use pebble_ir::meaning::{Promises, Sort, Stream};
 
 use super::bytecode::{Origin, int_of, word_count, words_of};
 use super::memory::{self, Loaded, read_word};
 use super::{Frame, Machine, Sink, primitives};
-use crate::outcome::VARIADIC_ARGUMENTS;
-use crate::{Base, Datum, End, Event, Trap};
+use crate::outcome::{PUNNED, VARIADIC_ARGUMENTS};
+use crate::{Datum, End, Event, Trap};
 
 /// Touching this many bytes at once counts as a step.
 const BYTES_PER_STEP: u64 = 32;
+/// A range of at least this many bytes and its tags do not stay in the fastest cache.
+const LEAST_BULK_BYTES: u64 = 1 << 15;
+/// How many more steps such a range takes than it is charged.
+const BULK_SURCHARGE: u64 = 3;
 
 impl Machine<'_> {
     fn sort(&self, reg: Reg) -> Sort {
@@ -32,10 +36,23 @@ impl Machine<'_> {
         self.fuel = self.fuel.saturating_sub(bytes / BYTES_PER_STEP);
     }
 
+    /// Charges for filling or copying `bytes` of memory.
+    pub(super) fn charge_memory(&mut self, bytes: u64) {
+        self.charge(bytes);
+        self.note_bulk(bytes);
+    }
+
+    /// Counts the extra time for a large range towards a check's budget, but not the run's limit.
+    pub(super) fn note_bulk(&mut self, bytes: u64) {
+        if bytes >= LEAST_BULK_BYTES {
+            self.bulk_work += bytes / BYTES_PER_STEP * BULK_SURCHARGE;
+        }
+    }
+
     fn range(&mut self, at: Address, len: u64, write: bool) -> Result<Range<usize>, End> {
         let range =
             self.memory.range(self.address(at), len, write).map_err(|why| self.undefined(why))?;
-        self.charge(len);
+        self.charge_memory(len);
         Ok(range)
     }
 
@@ -67,8 +84,23 @@ impl Machine<'_> {
                     self.obscure(value, self.word(unless) != 0, by);
                 }
             }
-            Inst::HasAllocated(result) => {
-                self.set(result, [(self.memory.block_count() > self.frame().blocks).into()]);
+            Inst::ShowsStack(result, ref blocks) => {
+                let own = &self.memory.stack()[self.frame().blocks..];
+                let is_passed = |number| blocks.iter().any(|&reg| self.word(reg) == number);
+                self.set(result, [own.iter().any(|it| it.is_shown || is_passed(it.number)).into()]);
+            }
+            Inst::RunsOut(result) => {
+                let choice = self.may_run_out.then(|| self.choices.next(Sort::BOOL, false));
+                let fails = choice.and_then(|it| it.bits()).is_some_and(|it| !it.is_zero());
+                self.has_run_out |= fails;
+                self.progress += u64::from(self.may_run_out);
+                self.set(result, [fails.into()]);
+            }
+            Inst::Claim(ref claim) if self.word(claim.when) != 0 => self.claim(&claim.what),
+            Inst::Claim(_) | Inst::Exclusion(_) => {}
+            Inst::Compare(ref it) => {
+                let words = self.comparable(it.operands.map(|at| self.address(at)), it.is_equality);
+                it.results.into_iter().zip(words).for_each(|(reg, word)| self.set(reg, [word]));
             }
             Inst::Undef(flag) => {
                 self.saw_undef = true;
@@ -88,6 +120,10 @@ impl Machine<'_> {
             Inst::Lifetime(change, at) => self.change_lifetime(change, self.address(at))?,
             Inst::AddressOf(result, at) => {
                 let address = self.address_of(self.address(at));
+                self.memory
+                    .block_mut(self.word(at.block))
+                    .into_iter()
+                    .for_each(|it| it.is_shown = true);
                 self.set(result, [address]);
             }
             Inst::PointerAt(result, address) => {
@@ -124,16 +160,17 @@ impl Machine<'_> {
 
     fn note_choice(&mut self, sink: &Sink<'_, '_>) {
         self.progress += 1;
-        // A process never goes back on a choice, so it need not remember any.
+        // A process never backtracks, so it need not remember its choices.
         if sink.is_some() {
             self.choices.forget();
         }
     }
 
     fn mark(&mut self, mark: &Mark) {
-        let operands = mark.operands.iter().map(|slot| self.datum(slot)).collect();
+        let operands = mark.operands.iter().map(|slot| self.datum(slot, true)).collect();
+        self.footnotes.is_obscured |= mark.is_access;
         self.footnotes.opaque.extend(mark.opaque.iter().cloned());
-        self.add_call(mark.key(), operands, Promises::empty());
+        self.add_call(mark.key(), operands, mark.contract(self.frame().promises));
     }
 
     fn obscure(&mut self, value: Reg, is_poison: bool, by: Obscurity) {
@@ -150,21 +187,21 @@ impl Machine<'_> {
         self.footnotes.opaque.insert(Opaque { name: flag.to_owned(), value: String::new() });
     }
 
-    /// The scalar in `slot`, as it is shown to the world outside.
-    fn datum(&mut self, slot: &Slot) -> Datum {
+    /// Returns the scalar in `slot` as external code sees it.
+    fn datum(&mut self, slot: &Slot, is_kept: bool) -> Datum {
         let words =
             slot.parts().flat_map(|reg| &self.words(reg)[..word_count(self.sort(reg)) as usize]);
         let words: smallvec::SmallVec<[u64; 4]> = words.copied().collect();
-        self.decode(self.sort_of(slot), &mut words.into_iter())
+        self.decode(self.sort_of(slot), &mut words.into_iter(), is_kept)
     }
 
     fn sort_of(&self, slot: &Slot) -> Sort {
         slot.block.map_or(self.sort(slot.value), |_| Sort::Pointer)
     }
 
-    fn add_call(&mut self, name: String, args: Vec<Datum>, promises: Promises) {
-        if !promises.is_empty() {
-            self.footnotes.promises.insert(self.events.len(), promises);
+    fn add_call(&mut self, name: String, args: Vec<Datum>, contract: Contract) {
+        if !contract.is_empty() {
+            self.footnotes.contracts.insert(self.events.len(), contract);
         }
         self.events.push(Event::Call(name, args));
         self.progress += 1;
@@ -205,9 +242,7 @@ impl Machine<'_> {
         };
         match loaded {
             Loaded::Undef => self.saw_undef = true,
-            Loaded::Punned(()) => {
-                self.doubt = Some("memory is read as both a pointer and a number")
-            }
+            Loaded::Punned(()) => self.doubt = Some(PUNNED),
             Loaded::Value(()) | Loaded::Poison => {}
         }
         self.set(slot.value, words);
@@ -238,7 +273,8 @@ impl Machine<'_> {
         }
     }
 
-    /// Copies them from the caller, whose registers still hold them, and gives the number of their block.
+    /// Copies the variadic arguments from the caller's registers into a new block, and returns the
+    /// block's number.
     fn variadic_arguments(&mut self) -> Result<u64, End> {
         self.doubt = Some(VARIADIC_ARGUMENTS);
         let (callee, caller) = (self.frame(), self.frames[self.frames.len().saturating_sub(2)]);
@@ -286,7 +322,7 @@ impl Machine<'_> {
         }
         let bytes = bytes.into_owned();
         self.progress += bytes.len() as u64;
-        // Collected output takes memory, which the step limit must then bound.
+        // Collected output uses memory, so charge for it to let the step limit bound it.
         self.charge(bytes.len() as u64 * BYTES_PER_STEP);
         match self.events.last_mut() {
             Some(Event::Write(to, earlier)) if *to == stream => earlier.extend(bytes),
@@ -296,45 +332,68 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// Calls the unknown function `callee`. If that is `None`, the function pointer points into one
+    /// of the caller's buffers.
     pub(super) fn call_unknown(
         &mut self,
         call: &Call,
-        symbol: SymbolId,
-        callee: &Function,
+        callee: Option<&Function>,
         sink: &Sink<'_, '_>,
     ) -> Result<(), End> {
-        let name = &self.routine.program().symbol(symbol).name;
+        let (program, block) = (self.routine.program(), self.word(call.callee.block));
+        let name = match (program.symbol_at(block), self.buffer(block)) {
+            (Some(id), _) => program.symbol(id).name.clone(),
+            (_, Some(crate::Base::Symbol(name))) => name.to_string(),
+            (_, base) => base.map(|it| it.to_string()).unwrap_or_default(),
+        };
         if sink.is_some() {
             let why = format!("@{} is called, but has no body", name.escape_debug());
             return Err(End::Unsupported(self.stop(why)));
         }
-        if callee.has_conditions && !call.is_direct {
+        if callee.is_some_and(|it| it.has_conditions) && !call.is_direct {
             self.doubt = Some(crate::routine::INDIRECT_CALL);
         }
-        let args: Vec<_> = call.args.iter().map(|slot| self.datum(slot)).collect();
-        let shares_memory = |datum: &Datum| matches!(datum, Datum::Pointer(base, _) if !matches!(base, Base::Null | Base::Constant(_) | Base::Private(..)));
-        if args.iter().any(shares_memory) || call.results.iter().any(|slot| slot.block.is_some()) {
-            self.doubt = Some("a function without a body takes or returns a pointer");
+        let own = call.promised(callee, self.frame().promises);
+        let is_kept = |index| {
+            !own.argument(index).contains(Promises::NO_CAPTURE | Promises::NO_RETURN_ARGUMENT)
+        };
+        let args =
+            call.args.iter().enumerate().map(|(at, slot)| self.datum(slot, is_kept(at))).collect();
+        let slots = call.args.iter().enumerate().filter(|it| self.word(it.1.poison) == 0);
+        let pointers: Vec<_> =
+            slots.filter_map(|(at, it)| Some((at, self.word(it.block?)))).collect();
+        if self.is_checking {
+            let seen = self.view(&Vec::from_iter(pointers.iter().map(|it| it.1)), false);
+            self.footnotes.note_call(self.events.len(), &name, &own, seen);
+            // A returned pointer is only tried as null, so the run does not cover all cases.
+            self.footnotes.is_obscured |= call.results.iter().any(|it| it.block.is_some());
+            self.let_callee_act(&own, &pointers);
         }
-        self.add_call(
-            name.clone(),
-            args,
-            self.promises(symbol, call.promises) & Promises::INHERITED,
-        );
-        let noundef = callee.results.iter().flat_map(|result| {
-            std::iter::repeat_n(result.noundef, result.shape.scalar_count() as usize)
-        });
-        for (slot, noundef) in call.results.iter().zip(noundef) {
+        self.add_call(name, args, own.and(&call.owed));
+        let declared = callee.into_iter().flat_map(|it| &it.results);
+        let noundef = declared
+            .flat_map(|it| std::iter::repeat_n(it.noundef, it.shape.scalar_count() as usize));
+        for (slot, noundef) in call.results.iter().zip(noundef.chain(std::iter::repeat(false))) {
             let sort = self.sort_of(slot);
             let answer = self.answers.next(sort, !noundef);
             self.set(slot.value, words_of(&answer.bits().unwrap_or(Int::zero(sort.width()))));
             slot.block.into_iter().for_each(|block| self.set(block, [0]));
+            if let (Datum::Pointer(base, offset), Some(block)) = (&answer, slot.block) {
+                if !self.is_loose(base) {
+                    self.doubt = Some(
+                        "an unknown function returns a pointer to memory that has not escaped",
+                    );
+                }
+                self.note_if_private(base);
+                self.set(slot.value, [*offset]);
+                self.set(block, [self.block_of(base)]);
+            }
             self.set(slot.poison, [(answer == Datum::Poison).into()]);
         }
         Ok(())
     }
 
-    /// The end that a terminator other than a jump or return stands for.
+    /// Returns how the run ends at a terminator that is not a jump or a return.
     pub(super) fn last_step(&self, terminator: &Terminator) -> End {
         match terminator {
             Terminator::Trap(_) | Terminator::Abort | Terminator::Exit(_)

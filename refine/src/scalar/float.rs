@@ -1,5 +1,6 @@
-//! Floats as their bits. Every format is computed in `f64` and rounded again, which gives the same
-//! result as rounding once: `f64` has more than twice the digits of the others.
+//! Float arithmetic on bit patterns. Every format is computed in `f64` and then rounded to its own
+//! precision. This equals rounding once, because `f64` has more than twice the digits of the
+//! others.
 
 use pebble_ir::meaning::code::BinaryOp;
 use pebble_ir::meaning::{Precision, Sort};
@@ -84,7 +85,7 @@ pub fn fma(format: Precision, operands: [u64; 3]) -> u64 {
     round(format, odd)
 }
 
-/// By repeated squaring, as the routine that compiled code calls.
+/// Computes a power by repeated squaring, like the runtime routine that compiled code calls.
 fn powi(format: Precision, base: u64, exponent: i64) -> u64 {
     let (one, magnitude) = (round(format, 1.0), exponent.unsigned_abs());
     let (mut power, mut square) = (one, base);

@@ -1,6 +1,6 @@
-//! Blocks of bytes, with a tag beside each byte that says what it holds.
+//! Memory as blocks of bytes. Each byte has a tag that says what kind of data it holds.
 //!
-//! No number is used twice, so a pointer to a dead block stays dead.
+//! Block numbers are never reused, so a dangling pointer never becomes valid again.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::lifetimes::{WILD, WILD_ACCESS};
 
 pub const DEFINED: u8 = 0;
-// Tags 1 to 7 mark the last byte of an integer that has so many bits in it.
+// A tag from 1 to 7 marks the last byte of an integer that uses only that many of its bits.
 pub const POISON: u8 = 8;
 pub const UNINITIALIZED: u8 = 9;
 /// A byte of a pointer's offset. The low bits of the tag hold a part of the block number.
@@ -19,7 +19,7 @@ pub const POINTER: u8 = 0x80;
 const POINTER_START: u8 = 0x40;
 const BLOCK_BITS_PER_TAG: usize = 6;
 
-/// So many freed blocks are remembered, to say what is wrong with a use of one.
+/// How many freed blocks are remembered, so that a use after free gets a precise message.
 const REMEMBERED_BLOCKS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,10 +30,10 @@ pub struct Block {
     pub align: u64,
     pub storage: Storage,
     pub access: Access,
-    /// Whether it has been suspended, so that another block may have its address.
-    pub is_shared: bool,
-    /// Whether its address has been observed.
-    pub is_placed: bool,
+    /// Whether a pointer to it has been stored or has otherwise escaped.
+    pub is_shown: bool,
+    /// Its address, once that is observed or given.
+    pub address: Option<u64>,
 }
 
 /// What may be done with the bytes of a block.
@@ -47,14 +47,15 @@ pub enum Access {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Memory {
-    /// The live blocks that are not on the heap, by increasing number. Null's is not among them.
+    /// The live blocks that are not on the heap, by increasing number. The null block is not
+    /// included.
     blocks: Vec<Block>,
     heap: FxHashMap<u64, Block>,
     /// The blocks of `heap` that are freed, oldest first.
     freed: VecDeque<u64>,
-    /// The starts of the unused stretches of `bytes`, by their length.
+    /// The start positions of the unused ranges of `bytes`, keyed by length.
     gaps: FxHashMap<usize, Vec<usize>>,
-    /// Whether a block is gone for another reason than that its function returned.
+    /// Whether a block has been discarded for a reason other than its function returning.
     has_forgotten: bool,
     pub bytes: Vec<u8>,
     pub tags: Vec<u8>,
@@ -66,18 +67,18 @@ pub enum Loaded<T> {
     Value(T),
     Poison,
     Undef,
-    /// A pointer read as an integer, or the reverse, with one value that this could give.
+    /// A pointer read as an integer, or the reverse. Holds one of the possible values.
     Punned(T),
 }
 
 impl Memory {
-    /// Makes room for `size` more bytes, unless the system has none.
+    /// Reserves `size` more bytes. Returns `None` if the system is out of memory.
     pub fn reserve(&mut self, size: u64) -> Option<()> {
         let size = usize::try_from(size).ok()?;
         self.bytes.try_reserve(size).and_then(|()| self.tags.try_reserve(size)).ok()
     }
 
-    /// Adds an uninitialized block and gives its number.
+    /// Adds an uninitialized block and returns its number.
     pub fn allocate(&mut self, size: u64, align: u64, storage: Storage) -> u64 {
         self.last_number += 1;
         let (number, len) = (self.last_number, capacity(size, storage));
@@ -88,8 +89,8 @@ impl Memory {
         } else {
             self.fill(start..start + len, 0, UNINITIALIZED);
         }
-        let (access, is_shared, is_placed) = (Access::Writable, false, false);
-        let block = Block { number, start, size, align, storage, access, is_shared, is_placed };
+        let (access, is_shown, address) = (Access::Writable, false, None);
+        let block = Block { number, start, size, align, storage, access, is_shown, address };
         if storage.is_local() {
             self.blocks.push(block);
         } else {
@@ -131,20 +132,20 @@ impl Memory {
         (self.bytes.len() + size_of::<Block>() * (self.blocks.len() + self.heap.len())) as u64
     }
 
-    /// Ends all but the first `count` blocks of the stack.
+    /// Releases all but the first `count` blocks of the stack.
     pub fn truncate(&mut self, count: usize) {
         while self.blocks.len() > count {
             self.blocks.pop().into_iter().for_each(|block| self.release(block));
         }
     }
 
-    /// The same, before their function returns.
+    /// Like `truncate`, for blocks whose function has not returned yet.
     pub fn unwind(&mut self, count: usize) {
         self.truncate(count);
         self.has_forgotten = true;
     }
 
-    /// Ends a live block of the heap.
+    /// Frees a live heap block.
     pub fn free(&mut self, number: u64) {
         let Some(block) = self.heap.get_mut(&number) else { return };
         block.access = Access::Freed;
@@ -157,12 +158,16 @@ impl Memory {
         }
     }
 
-    /// Whether [`rewind`](Self::rewind) undoes all that has happened, but for writes to the first blocks.
+    /// Whether [`rewind`](Self::rewind) would undo everything except writes to the blocks that it
+    /// keeps.
     pub fn can_rewind(&self) -> bool {
-        !self.has_heap() && !self.has_forgotten && !self.blocks.iter().any(|it| it.is_placed)
+        !self.has_heap()
+            && !self.has_forgotten
+            && !self.blocks.iter().any(|it| it.address.is_some())
     }
 
-    /// Goes back to the first `count` blocks, which were never freed, and numbers on from them.
+    /// Keeps only the first `count` blocks, which must never have been freed, and restarts block
+    /// numbering after them.
     pub fn rewind(&mut self, count: usize) {
         self.truncate(count);
         self.last_number = count as u64;
@@ -174,7 +179,7 @@ impl Memory {
 
     #[inline]
     pub fn block(&self, number: u64) -> Option<&Block> {
-        // Until a block is freed, each is at the position of its number.
+        // Fast path: until a block is released, the number of each block gives its position.
         let direct = self.blocks.get((number as usize).wrapping_sub(1));
         let found =
             direct.filter(|block| block.number == number).or_else(|| self.heap.get(&number));
@@ -193,7 +198,8 @@ impl Memory {
         self.blocks.binary_search_by_key(&number, |block| block.number).ok()
     }
 
-    /// Where the `len` bytes at `at` are kept, or why touching them is undefined behavior.
+    /// Returns the storage range of the `len` bytes at `at`, or why accessing them is undefined
+    /// behavior.
     #[inline]
     pub fn range(
         &self,
@@ -226,12 +232,12 @@ impl Memory {
         }
     }
 
-    /// Where all of a live block is kept.
+    /// Returns the storage range of a whole live block.
     pub fn whole(&self, number: u64) -> Range<usize> {
         self.block(number).map_or(0..0, |block| block.start..block.start + block.size as usize)
     }
 
-    /// The integer of 1 to 8 bytes at `at`, if nothing about it is out of the ordinary.
+    /// Loads an integer of 1 to 8 bytes, if the access is valid and all bytes are plain data.
     #[inline]
     pub fn plain_load(&self, at: Address<u64>, len: u8) -> Option<u64> {
         let range = self.range(at, len.into(), false).ok()?;
@@ -287,6 +293,7 @@ impl Memory {
         self.store_integer(range.clone(), 64, &[pointer.offset]);
         if (pointer.block, pointer.offset) != (0, 0) {
             self.tags[range].copy_from_slice(&pointer_tags(pointer.block));
+            self.block_mut(pointer.block).into_iter().for_each(|it| it.is_shown = true);
         }
     }
 
@@ -300,7 +307,7 @@ impl Memory {
         self.tags.copy_within(from, to);
     }
 
-    /// The bytes of `range`, to be written out.
+    /// Returns the bytes of `range` for printing. All of them must be defined.
     pub fn text(&self, range: Range<usize>) -> Result<&[u8], &'static str> {
         if self.tags[range.clone()].iter().any(|&tag| tag != DEFINED) {
             return Err("text in memory is poison or uninitialized");
@@ -318,7 +325,8 @@ impl Memory {
     }
 }
 
-/// The bytes that a block takes. Sizes on the heap are rounded up by at most an eighth, so that gaps find new uses.
+/// Returns the storage size of a block. Heap sizes are rounded up by at most an eighth, so that
+/// freed ranges are more likely to be reused.
 fn capacity(size: u64, storage: Storage) -> usize {
     let step = if storage == Storage::Heap { (size.next_power_of_two() / 16).max(1) } else { 1 };
     size.next_multiple_of(step) as usize

@@ -1,6 +1,7 @@
-//! The scalar engine: one run at a time, of any program.
+//! The scalar engine: an interpreter that can run any program, on one input at a time.
 //!
-//! It is the reference. The other engines only search, and what they find is run here before it is shown.
+//! It is the reference implementation. The other engines only search for counterexamples, and each
+//! one is replayed here before it is reported.
 
 mod boundary;
 mod bytecode;
@@ -8,6 +9,7 @@ mod effects;
 pub(crate) mod float;
 mod lifetimes;
 pub(crate) mod memory;
+mod outside;
 pub(crate) mod primitives;
 
 pub(crate) use boundary::STEPS_PER_RUN;
@@ -21,20 +23,21 @@ use pebble_ir::meaning::{Promises, Stream};
 
 use crate::domain::Decisions;
 use crate::outcome::Footnotes;
-use crate::{End, Event, Routine, Stop};
+use crate::scene::Scene;
+use crate::{Base, End, Event, Routine, Stop};
 
 pub(crate) const OUT_OF_MEMORY: &str = "out of memory";
 
-/// Where a run is cut off.
+/// The limits at which a run is cut off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// The number of core instructions, of which an op takes a few. By default there is no limit.
+    /// The maximum number of core instructions. One op takes a few. By default there is no limit.
     pub steps: u64,
-    /// The number of calls in progress; a million by default.
+    /// The maximum call depth. The default is a million.
     pub depth: usize,
-    /// The bytes of globals, locals, the heap and call frames; 1 GiB by default. Locals and the heap
-    /// count twice, for the tag that is kept beside each of its bytes.
+    /// The maximum bytes of globals, locals, heap and call frames. The default is 1 GiB. Locals and
+    /// the heap count twice, because each of their bytes has a tag.
     pub memory: u64,
 }
 
@@ -45,40 +48,53 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// The default limits, and at most this many steps.
+    /// Returns the default limits with this limit on steps.
     pub fn steps(steps: u64) -> Limits {
         Limits { steps, ..Limits::default() }
     }
 }
 
-/// Takes output as it is written; `None` if events are collected.
+/// A callback that receives output as it is written, or `None` to collect the output as events.
 type Sink<'a, 'b> = Option<&'a mut (dyn FnMut(Stream, &[u8]) -> bool + 'b)>;
 
-/// Runs one routine any number of times, and keeps its buffers in between.
+/// Runs one routine any number of times, reusing its buffers.
 pub(crate) struct Machine<'a> {
     routine: &'a Routine,
     limits: Limits,
-    /// The run's own choices.
+    /// The run's nondeterministic choices.
     pub choices: Decisions,
-    /// Whether it serves a check, which sees opaque ops as events and no body in a replaceable function.
+    /// Whether it runs for a refinement check. Opaque ops are then events, and the body of a
+    /// function that can be replaced at link time is ignored.
     is_checking: bool,
     /// What unknown functions return.
     pub answers: Decisions,
     /// The steps that the current or last run has left.
     fuel: u64,
+    /// The steps that the run has spent on large ranges of memory, beyond those taken from `fuel`.
+    bulk_work: u64,
     frames: Vec<Frame<'a>>,
     stack: Vec<u64>,
     memory: Memory,
-    /// Memory as each run finds it, once the globals are in place.
+    /// The initial memory of every run, saved after the globals are initialized.
     image: Option<Memory>,
-    /// The number of each of the caller's buffers, in the order of their blocks.
-    buffers: Vec<usize>,
+    /// The memory environment of each run, if a solver chose one.
+    pub scene: Option<&'a Scene>,
+    /// The name of each of the caller's buffers, in the order of their blocks.
+    buffers: Vec<Base>,
+    escaped: Vec<outside::Escaped>,
+    unknown_calls: usize,
+    /// Whether an allocation may choose to fail.
+    pub may_run_out: bool,
+    /// Whether undefined behavior after a failed allocation counts. If not, such a run is ignored.
+    pub is_scarce: bool,
+    has_run_out: bool,
     events: Vec<Event>,
-    /// Grows with each event and choice, so that a state does not repeat across one.
+    /// Incremented by each event and choice, so that states separated by one never compare as
+    /// equal.
     progress: u64,
     saw_undef: bool,
     doubt: Option<&'static str>,
-    /// That of the initializers of globals.
+    /// The doubt caused by the initializers of globals, with which every run starts.
     initial_doubt: Option<&'static str>,
     footnotes: Footnotes,
     /// The bytes of memory that the globals take.
@@ -97,11 +113,11 @@ struct Frame<'a> {
     next: usize,
     /// The number of memory blocks that outlive it.
     blocks: usize,
-    /// Its function's, its call's, and those that it inherits.
+    /// The promises of its function and its call, and those inherited from the caller.
     promises: Promises,
 }
 
-/// All that decides how a run goes on.
+/// A snapshot of everything that determines the rest of a run, for detecting infinite loops.
 struct State {
     progress: u64,
     places: Vec<(*const Bytecode, usize)>,
@@ -117,11 +133,18 @@ impl<'a> Machine<'a> {
             choices: Decisions::default(),
             answers: Decisions::default(),
             fuel: limits.steps,
+            bulk_work: 0,
             frames: Vec::new(),
             stack: Vec::new(),
             memory: Memory::default(),
             image: None,
+            scene: None,
             buffers: Vec::new(),
+            escaped: Vec::new(),
+            unknown_calls: 0,
+            may_run_out: false,
+            is_scarce: false,
+            has_run_out: false,
             events: Vec::new(),
             progress: 0,
             saw_undef: false,
@@ -135,14 +158,14 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// A machine for one side of a check.
+    /// Creates a machine for one side of a refinement check.
     pub fn checking(routine: &'a Routine, limits: Limits) -> Machine<'a> {
         Machine { is_checking: true, ..Machine::new(routine, limits) }
     }
 
-    /// The number of steps that the last run took.
-    pub fn steps_taken(&self) -> u64 {
-        self.limits.steps - self.fuel
+    /// The cost of the last run, in steps.
+    pub fn work_done(&self) -> u64 {
+        self.limits.steps - self.fuel + self.bulk_work
     }
 
     fn frame(&self) -> Frame<'a> {
@@ -195,7 +218,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Makes a block, and gives its number.
+    /// Allocates a block, and returns its number.
     fn allocate(&mut self, size: u64, align: u64, storage: Storage) -> Result<u64, End> {
         self.make_room(size, storage)?;
         let refused = self.memory.reserve(size).is_none();
@@ -205,15 +228,15 @@ impl<'a> Machine<'a> {
         Ok(self.memory.allocate(size, align, storage))
     }
 
-    /// What a call with these `promises` of its own promises of `callee`.
+    /// Combines the `promises` of a call with those of `callee` and those inherited from the
+    /// caller.
     fn promises(&self, callee: SymbolId, promises: Promises) -> Promises {
         let inherited = self
             .frames
             .last()
             .map_or(Promises::empty(), |caller| caller.promises & Promises::INHERITED);
-        let own =
-            self.routine.program().function(callee).map_or(Promises::empty(), |it| it.promises);
-        inherited | own | promises
+        let own = self.routine.program().function(callee).map(|it| it.contract.whole);
+        inherited | own.unwrap_or_default() | promises
     }
 
     /// Starts a frame for `symbol`, which has a body. The caller fills in the arguments.
@@ -239,7 +262,7 @@ impl<'a> Machine<'a> {
         Ok(frame)
     }
 
-    /// Runs until the outermost function is about to return, and gives the words that it returns.
+    /// Runs until the outermost function is about to return, and returns the words of its results.
     fn execute(&mut self, sink: &mut Sink<'_, '_>) -> Result<&'a [Word], End> {
         loop {
             let Some(step) = self.run_common_steps(sink.is_none()) else {
@@ -271,7 +294,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The end of a run that has come back to an earlier state.
+    /// Returns how a run ends if it has come back to an earlier state.
     fn endless(&mut self) -> End {
         let promises =
             |promise| self.frames.iter().filter(|frame| frame.promises.contains(promise)).count();
@@ -280,7 +303,8 @@ impl<'a> Machine<'a> {
             return self.undefined("a function that promises to end runs for ever");
         }
         if progressing > 0 {
-            self.doubt = Some("a run never ends, in a function that may have promised progress");
+            self.doubt =
+                Some("a run never ends, and only some of its active calls must make progress");
         }
         End::Forever
     }
@@ -289,7 +313,8 @@ impl<'a> Machine<'a> {
         self.frames.last_mut().expect("a function is running").next = to as usize;
     }
 
-    /// The inner loop. It stops after a step that it leaves to its caller, or with `None` when out of steps.
+    /// The inner loop. Returns the first step that it cannot execute itself, or `None` if the step
+    /// limit is reached.
     fn run_common_steps(&mut self, watch_loops: bool) -> Option<Step> {
         let frame = self.frames.last_mut().expect("a function is running");
         let (steps, words) = (&frame.code.steps[..], &mut self.stack[frame.base..]);
@@ -370,6 +395,9 @@ impl<'a> Machine<'a> {
         let (caller, program) = (self.frame(), self.routine.program());
         let at = self.address(call.callee);
         let symbol = program.symbol_at(at.block).filter(|_| at.offset == 0);
+        if self.is_checking && self.buffer(at.block).is_some() && at.offset == 0 {
+            return self.call_unknown(call, None, sink);
+        }
         let (symbol, callee) = match symbol.map(|id| (id, &program.symbol(id).kind)) {
             Some((id, SymbolKind::Function(callee))) => (id, callee),
             Some((_, SymbolKind::Unsupported(why))) => {
@@ -386,9 +414,19 @@ impl<'a> Machine<'a> {
         if callee.body.is_none()
             || (self.is_checking && program.symbol(symbol).linking.is_replaceable)
         {
-            return self.call_unknown(call, symbol, callee, sink);
+            return self.call_unknown(call, Some(callee), sink);
         }
-        let frame = self.enter(symbol, call.promises)?;
+        if self.is_checking {
+            call.unkept(program.symbol(symbol)).inspect(|it| self.claim(it));
+            let is_running =
+                |it: &Frame<'_>| callee.body.as_ref().is_some_and(|own| std::ptr::eq(own, it.body));
+            if callee.contract.whole.contains(Promises::NO_RECURSE)
+                && self.frames.iter().any(is_running)
+            {
+                return Err(self.undefined("a function recurses although it promises not to"));
+            }
+        }
+        let frame = self.enter(symbol, call.contract.whole)?;
         self.copy_words((frame.base, &frame.code.params), (caller.base, args));
         Ok(())
     }
@@ -410,7 +448,8 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Brent's cycle detection: each lap is compared with the last one whose number was a power of two.
+    /// Brent's cycle detection: compares the state at each backward jump with the state saved at
+    /// the last one whose number was a power of two.
     fn state_repeats(&mut self) -> bool {
         /// Shorter loops are not worth a copy of the state.
         const FIRST_WATCHED_LAP: u64 = 512;
@@ -418,17 +457,22 @@ impl<'a> Machine<'a> {
         let places =
             || self.frames.iter().map(|frame| (std::ptr::from_ref(frame.code), frame.next));
         let base = self.frame().base;
-        let repeats = self.earlier.as_ref().is_some_and(|earlier| {
+        let alike = self.earlier.as_ref().filter(|earlier| {
             earlier.progress == self.progress
                 && earlier.stack.get(base..) == Some(&self.stack[base..])
                 && earlier.places.iter().copied().eq(places())
                 && earlier.stack == self.stack
-                && earlier.memory == self.memory
         });
+        let (is_compared, repeats) =
+            (alike.is_some(), alike.is_some_and(|earlier| earlier.memory == self.memory));
         if self.laps >= FIRST_WATCHED_LAP && self.laps.is_power_of_two() {
             let (stack, memory) = (self.stack.clone(), self.memory.clone());
             self.earlier =
                 Some(State { progress: self.progress, places: places().collect(), stack, memory });
+            self.note_bulk(self.memory.used());
+        }
+        if is_compared && !repeats {
+            self.charge(self.memory.used());
         }
         repeats
     }

@@ -1,34 +1,35 @@
-//! Symbolic execution: runs all paths of a function at once, merging them where they meet.
+//! Symbolic execution: runs all paths of a function at once, and merges them at control-flow joins.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-use pebble_ir::Int;
 use pebble_ir::meaning::code::{
-    Address, Body, Call, Edge, Inst, NanChoice, Program, Reg, Slot, SymbolId, SymbolKind,
+    Address, Body, Edge, Exclusion, Inst, NanChoice, Parameter, Program, Reg, Slot, SymbolId,
     Terminator,
 };
 use pebble_ir::meaning::{Precision, Promises, Sort};
+use pebble_ir::{Int, Op};
 use rustc_hash::FxHashMap;
 
-use super::behavior::{Behavior, Choice, Ending, World};
+use super::behavior::{Behavior, Choice};
 use super::floats::Float;
+use super::history::MOST_STEPS;
+use super::loops::Iteration;
 use super::memory::Memory;
+use super::plan::Plan;
 use super::schedule::{Schedule, Step};
 use super::terms::{FALSE, TRUE, Term, Terms};
+use super::world::{Side, World};
 
-/// No solver would finish on a formula of more steps and terms than this.
+/// The limit on steps plus terms. No solver would finish on a larger formula.
 const MOST_WORK: usize = 1 << 21;
-/// Each call in progress takes some of the host's stack.
-const DEEPEST_CALLS: usize = 200;
-/// Iterations that are certain to happen do not count against the bound, up to this many in all.
+/// Iterations that are certain to happen do not count toward the unroll bound, up to this total.
 const MOST_CERTAIN_ITERATIONS: u32 = 1 << 12;
 
-/// The function does not fit in a formula.
+/// The function is too large to encode as a formula.
 pub(super) struct TooLarge;
 
-/// What is known at one point, on all the paths that reach it.
+/// The symbolic state at one program point, merged over all paths that reach it.
 #[derive(Clone)]
 pub(super) struct State {
     /// Whether a run gets here, or has already become undefined or unmodelled on the way here.
@@ -40,17 +41,22 @@ pub(super) struct State {
     escaping: BTreeMap<u32, Term>,
 }
 
-/// Control on its way to a block or out of a function, with the values that it passes.
-type Arrival = Option<(State, Vec<Term>)>;
+/// The merged state that flows into a block or out of a function, with the values passed.
+pub(super) type Arrival = Option<(State, Vec<Term>)>;
+
+/// The arrival at each block, and the arrival at the function's return.
+pub(super) type Ways<'a> = (&'a mut [Arrival], &'a mut Arrival);
 
 /// One call's registers.
 pub(super) struct Frame<'a> {
-    body: &'a Body,
-    schedule: Rc<Schedule>,
+    pub body: &'a Body,
+    pub schedule: Rc<Schedule>,
     registers: Vec<Term>,
     pub state: State,
-    /// The number of the first block that it may make.
-    pub first_local: u64,
+    /// The index of the first memory block that this call may allocate.
+    pub first_local: usize,
+    /// Its accesses so far, with their conditions, if it has exclusive arguments.
+    pub accesses: Vec<(Term, Exclusion<Term>)>,
 }
 
 impl Frame<'_> {
@@ -80,114 +86,166 @@ impl Frame<'_> {
 
 pub(super) struct Executor<'a> {
     pub terms: &'a Terms,
-    pub world: &'a World,
+    pub world: &'a World<'a>,
+    pub side: Side,
     pub program: &'a Program,
     pub behavior: Behavior,
-    /// Where the run has seen `undef`.
-    saw_undef: Term,
-    /// The globals, which no path changes.
-    pub globals: Memory,
-    pub next_block: u64,
-    /// Where the run has done something unmodelled so far.
+    /// When encoding the target, the behavior of the source.
+    pub source: Option<&'a Behavior>,
+    /// For each allocation site of the target, the number of the corresponding source block.
+    pub partners: &'a FxHashMap<usize, u64>,
+    /// How loops are cut, in a proof by induction.
+    pub plan: Option<&'a Plan>,
+    /// The loops currently being executed under that plan, outermost first.
+    pub iterations: Vec<Iteration>,
+    /// The number of loop cuts so far.
+    pub segment: usize,
+    /// The condition that the run has done something unmodelled so far.
     pub lost: Term,
-    /// What the calls in progress promise.
+    /// What the current function promises, with what it inherits.
     pub promises: Promises,
-    /// Whether a number that is known is printed as its digits.
-    pub spells_numbers: bool,
-    unroll: u32,
-    calls: Vec<SymbolId>,
+    pub is_initializing: bool,
+    pub unroll: u32,
+    pub calls: Vec<SymbolId>,
+    /// The block and the instruction that each call in progress is at.
+    pub path: Vec<(usize, usize)>,
+    /// Under a plan, the source's choices that have not yet been paired with a choice of the
+    /// target.
+    spare_choices: Vec<Choice>,
     schedules: FxHashMap<SymbolId, Rc<Schedule>>,
     certain_iterations: u32,
     work: usize,
 }
 
-/// The behavior of the function `entry` on `arguments`, with loops and recursion cut at `unroll`.
-pub(super) fn behavior(
-    (terms, world): (&Terms, &World),
-    (program, entry): (&Program, SymbolId),
-    arguments: &[Slot<Term>],
-    result_sorts: &[Sort],
-    (unroll, spells_numbers): (u32, bool),
-) -> Result<Behavior, TooLarge> {
-    let zero = terms.word(0);
-    let behavior = Behavior {
-        undefined: FALSE,
-        unmodelled: IndexMap::new(),
-        cut_off: FALSE,
-        ending: Ending { way: zero, code: zero, position: [zero; 3] },
-        results: Vec::new(),
-        events: Vec::new(),
-        choices: Vec::new(),
-        answers: Vec::new(),
-    };
-    let mut executor = Executor {
-        terms,
-        world,
-        program,
-        behavior,
-        saw_undef: FALSE,
-        globals: Memory::default(),
-        next_block: program.symbols.len() as u64 + 1,
-        lost: FALSE,
-        promises: Promises::empty(),
-        spells_numbers,
-        unroll,
-        calls: Vec::new(),
-        schedules: FxHashMap::default(),
-        certain_iterations: 0,
-        work: 0,
-    };
-    let start = executor.initialize_globals(State {
-        reached: TRUE,
-        memory: Memory::default(),
-        event_counts: BTreeMap::from([(0, TRUE)]),
-        escaping: BTreeMap::new(),
-    })?;
-    let returned = executor.enter(entry, start, arguments, result_sorts, Promises::empty())?;
-    let mut parts = returned.into_iter().flat_map(|(_, values)| values);
-    for &sort in result_sorts {
-        let unused = Slot { value: executor.zero(sort), block: None, poison: FALSE };
-        executor.behavior.results.push(Slot::take(sort, &mut parts).unwrap_or(unused));
+/// How the two sides are turned into formulas.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub world: &'a World<'a>,
+    pub entries: [SymbolId; 2],
+    pub arguments: &'a [Slot<Term>],
+    /// The bound at which loops and recursion are cut off if there is no plan.
+    pub unroll: u32,
+    pub plan: Option<&'a Plan>,
+}
+
+impl Setting<'_> {
+    /// The behavior of the source, and that of the target.
+    pub fn behaviors(self) -> Result<[Behavior; 2], TooLarge> {
+        let unpaired = FxHashMap::default();
+        let source = self.behavior(None, &unpaired)?;
+        let mut target = self.behavior(Some(&source), &unpaired)?;
+        let partners = source.partners(&target);
+        if !partners.is_empty() {
+            target = self.behavior(Some(&source), &partners)?;
+        }
+        Ok([source, target])
     }
-    Ok(executor.finish())
+
+    fn behavior(
+        self,
+        source: Option<&Behavior>,
+        partners: &FxHashMap<usize, u64>,
+    ) -> Result<Behavior, TooLarge> {
+        let (Setting { world, unroll, plan, .. }, terms) = (self, self.world.terms);
+        let side = if source.is_some() { Side::Target } else { Side::Source };
+        let (program, entry) = (world.programs[side as usize], self.entries[side as usize]);
+        let function = program.function(entry).ok_or(TooLarge)?;
+        let mut executor = Executor {
+            terms,
+            world,
+            side,
+            program,
+            behavior: Behavior::new(terms),
+            source,
+            partners,
+            plan,
+            iterations: Vec::new(),
+            segment: 0,
+            lost: FALSE,
+            promises: Promises::empty(),
+            is_initializing: false,
+            unroll,
+            calls: Vec::new(),
+            path: Vec::new(),
+            spare_choices: plan.and(source).map_or_else(Vec::new, |it| it.choices.clone()),
+            schedules: FxHashMap::default(),
+            certain_iterations: 0,
+            work: 0,
+        };
+        let start = State {
+            reached: TRUE,
+            memory: Memory::new(world),
+            event_counts: BTreeMap::from([(0, TRUE)]),
+            escaping: BTreeMap::new(),
+        };
+        executor.initialize_constants(&start)?;
+        executor.promises = function.contract.whole;
+        let arguments = self.arguments.iter().flat_map(|slot| slot.parts()).collect();
+        let returned =
+            executor.run(entry, function.body.as_ref().ok_or(TooLarge)?, start, arguments)?;
+        executor.finish(returned, &Parameter::sorts(&function.results));
+        Ok(executor.behavior)
+    }
 }
 
 impl<'a> Executor<'a> {
-    /// A run that saw `undef` stands only if nothing that `undef` may have caused came of it.
-    fn finish(mut self) -> Behavior {
-        let (terms, run) = (self.terms, &self.behavior);
-        let passed =
-            run.events.iter().flatten().flat_map(|it| {
-                it.event.operands.iter().map(|slot| terms.and(it.happens, slot.poison))
-            });
-        let returned =
-            terms.and(run.returns(terms), terms.any(run.results.iter().map(|it| it.poison)));
-        let chose = run.choices.iter().map(|choice| choice.made);
-        let suspect = terms.any([run.undefined, returned].into_iter().chain(chose).chain(passed));
-        self.note_unmodelled(terms.and(self.saw_undef, suspect), crate::outcome::UNDEF_IS_OBSERVED);
-        self.behavior.undefined = terms.and_not(self.behavior.undefined, self.saw_undef);
-        self.behavior.cut_off = terms.and_not(self.behavior.cut_off, self.behavior.undefined);
-        self.behavior
+    fn finish(&mut self, returned: Arrival, sorts: &[Sort]) {
+        let (state, values) = returned.unzip();
+        let mut parts = values.into_iter().flatten();
+        for &sort in sorts {
+            let block = (sort == Sort::Pointer).then(|| self.terms.word(0));
+            let unused =
+                Slot { value: self.zero(block.map_or(sort, |_| Sort::WORD)), block, poison: FALSE };
+            self.behavior.results.push(Slot::take(sort, &mut parts).unwrap_or(unused));
+        }
+        if let Some(mut state) = state {
+            for block in Vec::from_iter(self.behavior.results.iter().filter_map(|it| it.block)) {
+                self.let_escape(&mut state, block, TRUE);
+            }
+            self.behavior
+                .sights
+                .push((state.reached, self.sight(&state, &self.loose(&state, true))));
+        }
+        self.behavior.cut_off = self.terms.and_not(self.behavior.cut_off, self.behavior.undefined);
     }
 
     pub fn spend(&mut self, work: usize) -> Result<(), TooLarge> {
         self.work = self.work.saturating_add(work);
-        if self.work.saturating_add(self.terms.len()) > MOST_WORK { Err(TooLarge) } else { Ok(()) }
+        let fits = self.work.saturating_add(self.terms.len()) <= MOST_WORK;
+        if fits && self.world.histories.steps.get() <= MOST_STEPS { Ok(()) } else { Err(TooLarge) }
+    }
+
+    /// The block of a symbol, as both sides number it.
+    pub fn number_of(&self, id: SymbolId) -> u64 {
+        self.world.numbers[self.side as usize][id.0 as usize]
+    }
+
+    pub fn symbol_at(&self, number: u64) -> Option<SymbolId> {
+        let position =
+            self.world.numbers[self.side as usize].iter().position(|&it| it == number)?;
+        Some(SymbolId(position as u32))
     }
 
     pub fn zero(&self, sort: Sort) -> Term {
         self.terms.scalar(Int::zero(sort.width()), sort)
     }
 
-    /// Notes where the run sees `undef`. A run that already has undefined behavior sees nothing.
-    pub fn undef_if(&mut self, state: &State, condition: Term) {
-        let here = self.terms.and(state.reached, condition);
-        let here = self.terms.and_not(here, self.behavior.undefined);
-        self.saw_undef = self.terms.or(self.saw_undef, here);
+    /// Returns the condition that the rest of the run is irrelevant, because the run is already
+    /// undefined, unmodelled or impossible.
+    pub fn is_over(&self) -> Term {
+        self.terms.any([self.behavior.undefined, self.lost, self.behavior.impossible])
+    }
+
+    pub fn odd_if(&mut self, state: &State, condition: Term) {
+        self.behavior.odd =
+            self.terms.or(self.behavior.odd, self.terms.and(state.reached, condition));
     }
 
     pub fn undefined_if(&mut self, state: &State, condition: Term) {
-        let here = self.terms.and_not(self.terms.and(state.reached, condition), self.lost);
+        let here = self.terms.and_not(
+            self.terms.and(state.reached, condition),
+            self.terms.or(self.lost, self.behavior.impossible),
+        );
         self.behavior.undefined = self.terms.or(self.behavior.undefined, here);
     }
 
@@ -204,43 +262,8 @@ impl<'a> Executor<'a> {
         }
     }
 
-    fn cut_off(&mut self, state: &State) {
+    pub fn cut_off(&mut self, state: &State) {
         self.behavior.cut_off = self.terms.or(self.behavior.cut_off, state.reached);
-    }
-
-    /// Calls the symbol `id`, whose signature fits.
-    fn enter(
-        &mut self,
-        id: SymbolId,
-        mut state: State,
-        arguments: &[Slot<Term>],
-        results: &[Sort],
-        promises: Promises,
-    ) -> Result<Arrival, TooLarge> {
-        let (function, outer) = (self.program.function(id), self.promises);
-        let is_replaced = self.program.symbol(id).linking.is_replaceable && !self.calls.is_empty();
-        let recursion = self.calls.iter().filter(|&&caller| caller == id).count();
-        self.promises |=
-            function.map_or(promises, |it| it.promises | promises) & Promises::INHERITED;
-        let returned = match function.and_then(|it| it.body.as_ref()).filter(|_| !is_replaced) {
-            None => {
-                let values = self.call_unknown(&mut state, id, arguments, results)?;
-                Some((state, values))
-            }
-            Some(_) if recursion > self.unroll as usize => {
-                self.cut_off(&state);
-                None
-            }
-            Some(_) if self.calls.len() == DEEPEST_CALLS => {
-                self.unmodelled_if(&state, TRUE, "calls nest too deeply for the solver");
-                None
-            }
-            Some(body) => {
-                self.run(id, body, state, arguments.iter().flat_map(|slot| slot.parts()).collect())?
-            }
-        };
-        self.promises = outer;
-        Ok(returned)
     }
 
     /// Runs `body`, which belongs to the symbol `id`.
@@ -257,18 +280,29 @@ impl<'a> Executor<'a> {
             None => Rc::new(Schedule::new(body).ok_or(TooLarge)?),
         };
         self.schedules.insert(id, schedule.clone());
-        let (callers, first_local) = (std::mem::take(&mut state.escaping), self.next_block);
-        let mut frame =
-            Frame { body, schedule, registers: vec![FALSE; body.sorts.len()], state, first_local };
+        let (callers, first_local) =
+            (std::mem::take(&mut state.escaping), self.behavior.blocks.len());
+        let (registers, accesses) = (vec![FALSE; body.sorts.len()], Vec::new());
+        let mut frame = Frame { body, schedule, registers, state, first_local, accesses };
         for (reg, value) in &body.constants {
             frame.set(*reg, self.terms.scalar(value.clone(), body.sort(*reg)));
+        }
+        for &reg in &body.symbols {
+            let id = self.terms.known(frame.get(reg)).and_then(|it| self.program.symbol_at(it));
+            id.into_iter().for_each(|id| frame.set(reg, self.terms.word(self.number_of(id))));
         }
         self.calls.push(id);
         let mut returned = self.run_blocks(&mut frame, arguments)?;
         self.calls.pop();
         if let Some((state, _)) = &mut returned {
             state.escaping = callers;
-            state.memory.free_from(first_local);
+            // Keep the outermost call's blocks, so that a returned pointer to one can be paired.
+            let is_last = self.calls.is_empty();
+            state.memory.locals.retain(|&index, local| {
+                let ends = index >= first_local && self.behavior.blocks[index].storage.is_local();
+                local.is_live = if ends { FALSE } else { local.is_live };
+                is_last || !ends
+            });
         }
         Ok(returned)
     }
@@ -281,28 +315,19 @@ impl<'a> Executor<'a> {
         let (body, schedule) = (frame.body, frame.schedule.clone());
         let mut arrivals: Vec<Arrival> = vec![None; body.blocks.len()];
         arrivals[0] = Some((frame.state.clone(), arguments));
+        let mut returned = None;
+        if self.plan.is_some() && !self.is_initializing {
+            self.run_cutting(frame, 0..schedule.steps.len(), (&mut arrivals, &mut returned))?;
+            return Ok(returned);
+        }
         let mut last_reached = vec![FALSE; body.blocks.len()];
-        let mut iterations = vec![0; body.blocks.len()];
-        let (mut returned, mut position) = (None, 0);
+        let (mut iterations, mut position) = (vec![0; body.blocks.len()], 0);
         while let Some(&step) = schedule.steps.get(position) {
-            self.spend(1)?;
             position += 1;
             match step {
                 Step::Block(index) => {
-                    let Some((state, values)) = arrivals[index].take() else { continue };
-                    let block = &body.blocks[index];
-                    last_reached[index] = state.reached;
-                    frame.state = state;
-                    block.params.iter().zip(values).for_each(|(&reg, value)| frame.set(reg, value));
-                    for (inst, _) in &block.insts {
-                        if frame.state.reached != FALSE {
-                            self.spend(1)?;
-                            self.instruction(frame, inst)?;
-                        }
-                    }
-                    if frame.state.reached != FALSE {
-                        self.terminator(frame, &block.end.0, &mut arrivals, &mut returned)?;
-                    }
+                    arrivals[index].iter().for_each(|it| last_reached[index] = it.0.reached);
+                    self.run_block(frame, index, (&mut arrivals, &mut returned))?;
                 }
                 Step::Repeat { head, start } => match &arrivals[head] {
                     Some((state, _))
@@ -326,6 +351,53 @@ impl<'a> Executor<'a> {
         Ok(returned)
     }
 
+    /// Runs the block at `index` on the paths that have arrived there.
+    pub fn run_block(
+        &mut self,
+        frame: &mut Frame<'a>,
+        index: usize,
+        (arrivals, returned): Ways<'_>,
+    ) -> Result<(), TooLarge> {
+        self.spend(1)?;
+        let Some((state, values)) = arrivals[index].take() else { return Ok(()) };
+        let block = &frame.body.blocks[index];
+        frame.state = state;
+        block.params.iter().zip(values).for_each(|(&reg, value)| frame.set(reg, value));
+        for (position, (inst, op)) in block.insts.iter().enumerate() {
+            if frame.state.reached != FALSE && !self.is_covered(frame, inst, *op) {
+                self.spend(1)?;
+                self.path.push((index, position));
+                self.instruction(frame, inst)?;
+                self.path.pop();
+            }
+        }
+        if frame.state.reached != FALSE {
+            self.terminator(frame, &block.end.0, arrivals, returned)?;
+        }
+        Ok(())
+    }
+
+    /// Whether `inst` belongs to a memory access that is modelled as an event instead. If so, the
+    /// instruction is skipped, and the value that it reads is obscured.
+    fn is_covered(&self, frame: &mut Frame<'a>, inst: &Inst, op: Op) -> bool {
+        use Inst::*;
+        let is_effect = matches!(
+            inst,
+            UndefinedIf(..)
+                | InexactIf(..)
+                | Load(..)
+                | Store(..)
+                | Fill { .. }
+                | Forget(..)
+                | Copy { .. }
+        );
+        let is_covered = is_effect && frame.schedule.opaque_accesses.contains(&op);
+        if is_covered {
+            inst.for_each_result(|reg| frame.set(reg, self.zero(frame.sort(reg))));
+        }
+        is_covered
+    }
+
     fn instruction(&mut self, frame: &mut Frame<'a>, inst: &Inst) -> Result<(), TooLarge> {
         let terms = self.terms;
         match *inst {
@@ -337,6 +409,14 @@ impl<'a> Executor<'a> {
                 let (when, width) = (frame.get(when), frame.sort(result).width());
                 let variable = self.choose(&frame.state, when, width, None);
                 frame.set(result, terms.select(when, variable, terms.int(width, 0)));
+            }
+            Inst::RunsOut(result) => {
+                let fails = self.choose(&frame.state, self.world.is_scarce, 1, None);
+                frame.set(result, terms.and(self.world.is_scarce, fails));
+            }
+            Inst::Claim(ref claim) => {
+                let operands = claim.operands.iter().map(|&reg| frame.get(reg)).collect();
+                self.claim(&frame.state, frame.get(claim.when), &claim.what, operands);
             }
             Inst::ChooseNan(NanChoice { result, value, ref sources, .. }) => {
                 let Sort::Float(format) = frame.sort(result) else {
@@ -359,8 +439,7 @@ impl<'a> Executor<'a> {
                 frame.set(result, self.obscure(&frame.state, frame.get(value), by))
             }
             Inst::Undef(flag) => {
-                self.undef_if(&frame.state, TRUE);
-                frame.set(flag, TRUE);
+                frame.set(flag, self.undef_as_poison(TRUE));
             }
             Inst::UndefinedIf(condition, _) => {
                 self.undefined_if(&frame.state, frame.get(condition))
@@ -375,7 +454,8 @@ impl<'a> Executor<'a> {
         Ok(())
     }
 
-    /// A choice of `width` bits that is made `when` that holds. A NaN comes from its sources.
+    /// Makes a nondeterministic choice of `width` bits under the condition `when`. For a NaN, `nan`
+    /// gives the format and the operands whose payload it may take.
     fn choose(
         &mut self,
         state: &State,
@@ -387,49 +467,21 @@ impl<'a> Executor<'a> {
         if made == FALSE {
             return self.terms.int(width, 0);
         }
-        let variable = self.terms.variable(width);
+        // Induction cannot use a quantifier, so the source and target share their choices.
+        let (segment, spare) = (self.segment, &mut self.spare_choices);
+        let fits = |it: &Choice| (it.segment, self.terms.width(it.variable)) == (segment, width);
+        let partner = spare
+            .iter()
+            .position(|it| fits(it) && it.when == when)
+            .or_else(|| spare.iter().position(fits));
+        let variable =
+            partner.map_or_else(|| self.terms.variable(width), |it| spare.remove(it).variable);
         let outcome = nan.map_or(variable, |(format, sources)| {
             self.terms.allowed_nan(format, variable, sources)
         });
         let unchanged = nan.map(|(format, sources)| self.terms.first_nan(format, sources));
-        self.behavior.choices.push(Choice { variable, when, made, outcome, unchanged });
+        self.behavior.choices.push(Choice { variable, when, made, outcome, unchanged, segment });
         outcome
-    }
-
-    fn call(&mut self, frame: &mut Frame<'a>, call: &Call) -> Result<(), TooLarge> {
-        let (terms, callee) = (self.terms, frame.address(call.callee));
-        self.undefined_if(&frame.state, terms.not(terms.eq(callee.offset, terms.word(0))));
-        let arguments: Vec<_> = call.args.iter().map(|&slot| frame.slot(slot)).collect();
-        let sort = |slot: &Slot| slot.block.map_or(frame.sort(slot.value), |_| Sort::Pointer);
-        let results: Vec<Sort> = call.results.iter().map(sort).collect();
-        let mut returned = None;
-        for (condition, block) in self.blocks_of(&frame.state, callee.block) {
-            let state = self.narrowed(&frame.state, condition)?;
-            match self.program.symbol_at(block).map(|id| (id, &self.program.symbol(id).kind)) {
-                Some((id, SymbolKind::Function(function))) if call.fits(frame.body, function) => {
-                    let is_outside =
-                        function.body.is_none() || self.program.symbol(id).linking.is_replaceable;
-                    if is_outside && function.has_conditions && !call.is_direct {
-                        self.unmodelled_if(&state, TRUE, crate::routine::INDIRECT_CALL);
-                    }
-                    if let Some((state, values)) =
-                        self.enter(id, state, &arguments, &results, call.promises)?
-                    {
-                        self.join(&mut returned, state, values)?;
-                    }
-                }
-                Some((_, SymbolKind::Unsupported(why))) => self.unmodelled_if(&state, TRUE, why),
-                _ => self.undefined_if(&state, TRUE),
-            }
-        }
-        let Some((state, values)) = returned else {
-            frame.state.reached = FALSE;
-            return Ok(());
-        };
-        frame.state = state;
-        let registers = call.results.iter().flat_map(|slot| slot.parts());
-        registers.zip(values).for_each(|(reg, value)| frame.set(reg, value));
-        Ok(())
     }
 
     fn terminator(
@@ -463,20 +515,22 @@ impl<'a> Executor<'a> {
             Terminator::Return(regs) => self.join(returned, frame.state.clone(), values(regs))?,
             Terminator::Undefined(_) => self.undefined_if(&frame.state, TRUE),
             Terminator::Unsupported(why) => self.unmodelled_if(&frame.state, TRUE, why),
-            Terminator::Trap(trap) => self.trap(frame, trap)?,
+            Terminator::Trap(trap) => self.trap(frame, trap),
             Terminator::Abort => self.abort(&frame.state),
             Terminator::Exit(status) => self.exit(&frame.state, frame.get(*status)),
         }
         Ok(())
     }
 
-    fn narrowed(&mut self, state: &State, condition: Term) -> Result<State, TooLarge> {
-        self.spend((state.memory.len() + state.escaping.len() + state.event_counts.len()) / 8)?;
+    pub fn narrowed(&mut self, state: &State, condition: Term) -> Result<State, TooLarge> {
+        self.spend(
+            (state.memory.locals.len() + state.escaping.len() + state.event_counts.len()) / 8,
+        )?;
         Ok(State { reached: self.terms.and(state.reached, condition), ..state.clone() })
     }
 
-    /// Adds the paths of `state` to those that have arrived.
-    fn join(
+    /// Merges `state` and `values` into `arrival`.
+    pub fn join(
         &mut self,
         arrival: &mut Arrival,
         state: State,
@@ -503,7 +557,7 @@ impl<'a> Executor<'a> {
             merge(old, state.event_counts.get(count).copied().unwrap_or(FALSE));
         }
         merged.reached = terms.or(merged.reached, taken);
-        let work = merged.memory.merge(terms, taken, state.memory);
-        self.spend(work)
+        merged.memory.merge(self.world, taken, state.memory);
+        self.spend(merged.memory.locals.len() / 4)
     }
 }

@@ -1,6 +1,7 @@
-//! Floats whose NaNs have bits. SMT-LIB has one NaN, so a float is a pair: its number and its bits.
+//! Encodes floats with NaN payloads. SMT-LIB has only one NaN, so a float is a pair of an SMT-LIB
+//! number and its bits.
 //!
-//! Arithmetic and comparisons read the number alone. Most queries then never mention the bits.
+//! Arithmetic and comparisons use only the number, so most queries never mention the bits.
 
 use pebble_ir::Int;
 use pebble_ir::meaning::code::{BinaryOp, Expr, UnaryOp, word_mask};
@@ -12,9 +13,9 @@ use super::terms::{Node, Term, Terms};
 pub(super) struct Float {
     /// The float of SMT-LIB.
     pub number: Term,
-    /// Its bits, at least where it is NaN.
+    /// Its bits. They are reliable only if the number is NaN, unless `is_exact`.
     pub bits: Term,
-    /// Whether those are its bits everywhere.
+    /// Whether `bits` is right for every value, and not only for NaNs.
     pub is_exact: bool,
 }
 
@@ -60,7 +61,7 @@ impl Terms {
         self.intern(Node::Float(float), self.sort(float.number))
     }
 
-    /// What arithmetic gives has the preferred NaN.
+    /// Splits `float` into its parts. A plain arithmetic result gets the preferred NaN as its bits.
     pub fn parts(&self, float: Term) -> Float {
         match (self.node(float), self.sort(float)) {
             (Node::Float(parts), _) => parts,
@@ -116,7 +117,8 @@ impl Terms {
         sources.iter().rev().fold(self.int(format.width(), format.nan()), pick)
     }
 
-    /// `wanted`, if arithmetic on `sources` may give that NaN, and otherwise the preferred one with its sign.
+    /// Returns `wanted` if arithmetic on `sources` may produce that NaN, and otherwise the
+    /// preferred NaN with the sign of `wanted`.
     pub fn allowed_nan(&self, format: Precision, wanted: Term, sources: &[Term]) -> Term {
         let constant = |bits| self.int(format.width(), bits);
         let payload =

@@ -1,13 +1,14 @@
-//! Facts about multiplication and division, for when a solver sees them as unknown functions.
+//! Lemmas about multiplication and division, for queries that encode them as uninterpreted
+//! functions.
 //!
-//! Each is a fact of integer arithmetic that holds at every width, a zero divisor included.
+//! Each lemma holds at every width, even for a zero divisor.
 
 use pebble_ir::Int;
 use pebble_ir::meaning::code::{BinaryOp, Expr};
 
 use super::terms::{Node, TRUE, Term, Terms};
 
-/// What is known of `term`, an application of a costly operation.
+/// Returns the lemmas about `term`, which is an application of a costly operation.
 pub(super) fn about(terms: &Terms, term: Term) -> Term {
     use BinaryOp::*;
     let Node::Apply(Expr::Binary(op, a, b)) = terms.node(term) else { return TRUE };
@@ -24,21 +25,21 @@ pub(super) fn about(terms: &Terms, term: Term) -> Term {
         ]),
         SDiv | SRem => terms.and(recombines(SDiv, SRem), of_product(terms, SDiv, a, b)),
         // The two sides may have put equal factors in different orders.
-        Mul if terms.value(b).is_none() => {
-            terms.eq(term, terms.intern(Node::Apply(Expr::Binary(Mul, b, a)), terms.sort(term)))
+        Mul | FloatAdd | FloatMul if op != Mul || terms.value(b).is_none() => {
+            terms.eq(term, terms.intern(Node::Apply(Expr::Binary(op, b, a)), terms.sort(term)))
         }
         _ => TRUE,
     }
 }
 
-/// Zero leaves no remainder, and its quotient is zero.
+/// Dividing zero by a nonzero number gives a zero quotient and a zero remainder.
 fn of_zero(terms: &Terms, a: Term, b: Term) -> Term {
     let is_zero = |term| terms.eq(term, terms.int(terms.width(a), 0));
     let results = [BinaryOp::UDiv, BinaryOp::URem].map(|op| is_zero(terms.binary(op, a, b)));
     terms.implies(terms.and_not(is_zero(a), is_zero(b)), terms.all(results))
 }
 
-/// Where `a` is `x - 1`: going on to `x` raises the quotient just when `b` divides `x`.
+/// If `a` is `x - 1`, then `x / b` exceeds `a / b` by one exactly when `b` divides `x`.
 fn of_predecessor(terms: &Terms, a: Term, b: Term) -> Term {
     use BinaryOp::*;
     let width = terms.width(a);
@@ -52,7 +53,7 @@ fn of_predecessor(terms: &Terms, a: Term, b: Term) -> Term {
     terms.any([is_zero(x), is_zero(b), terms.eq(raised, terms.binary(UDiv, x, b))])
 }
 
-/// Where `a` is `x * b`: unless that has overflowed, the quotient is `x`.
+/// If `a` is `x * b` and the product did not overflow, then `a / b` is `x`.
 fn of_product(terms: &Terms, divide: BinaryOp, a: Term, b: Term) -> Term {
     use BinaryOp::*;
     let Some(x) = terms.operands_of(Mul, a).and_then(|factors| match factors {

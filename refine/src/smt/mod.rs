@@ -1,8 +1,9 @@
-//! Proving refinement at any width, with `z3` or `cvc5` as a child process.
+//! Proves refinement at any width, with `z3` or `cvc5` as a child process.
 //!
-//! Both functions are executed symbolically into one graph of terms, in which equal terms are one
-//! node. Each way to fail is then one query, which reaches a solver only if it does not simplify
-//! to false. A solver's model is replayed in the scalar engine before it is called a counterexample.
+//! Both functions are executed symbolically into one graph of terms, in which equal terms share a
+//! node. Each way in which refinement can fail becomes one query, which is sent to a solver only if
+//! it does not simplify to false. A solver's model is replayed in the interpreter before it is
+//! reported as a counterexample.
 //!
 //! ```no_run
 //! # fn check(pair: &pebble_refine::Pair<'_>) -> Result<(), pebble_refine::smt::NoSolver> {
@@ -14,29 +15,41 @@
 //! ```
 
 mod behavior;
+mod bytes;
+mod calls;
+mod choices;
 mod effects;
 mod execute;
 mod floats;
+mod guesses;
+mod history;
+mod induction;
+mod layout;
 mod lemmas;
+mod locals;
+mod loops;
 mod memory;
+mod plan;
 mod process;
 mod query;
 mod schedule;
 mod script;
 mod simplify;
 mod terms;
+mod witness;
+mod world;
 
-pub(crate) use memory::is_beyond_solver;
 use std::path::Path;
 use std::time::Duration;
 
 pub use process::SolverKind;
 use process::{Answer, Backend};
+pub(crate) use query::BEYOND_REPLAY;
 use script::{Encoding, Script};
 
 use crate::{Pair, Verdict};
 
-/// A solver's program could not be started. The message says how to install one.
+/// The error for a solver that could not be started. The message says how to install one.
 #[derive(Debug, thiserror::Error)]
 #[error(
     "{0}; install z3 or cvc5, for example with `apt-get install z3` or `brew install z3`, \
@@ -49,19 +62,19 @@ type Observer = dyn Fn(&str, &str) + Send + Sync;
 /// One SMT solver, or several that check each other. Threads can share it.
 #[non_exhaustive]
 pub struct Solver {
-    /// How long one query may take before the verdict is unknown. It starts at 30 seconds.
+    /// How long one query may take before the verdict is unknown. The default is 30 seconds.
     pub timeout: Duration,
-    /// How often a loop is unrolled, and a recursive call followed. It starts at 8.
+    /// How many times a loop is unrolled, or a recursive call is inlined. The default is 8.
     pub unroll: u32,
     backends: Vec<Backend>,
-    /// Takes the queries with float arithmetic or quantifiers in place of `backends`.
+    /// The solver that replaces `backends` for queries with float arithmetic or quantifiers.
     specialist: Option<Backend>,
     observer: Option<Box<Observer>>,
 }
 
 impl Solver {
-    /// `z3`, or else `cvc5`, from `PATH`. With both, `cvc5` takes the queries with float
-    /// arithmetic or quantifiers, many more of which it can answer.
+    /// Finds `z3`, or else `cvc5`, on `PATH`. If both are there, `cvc5` gets the queries with float
+    /// arithmetic or quantifiers, because it can answer many more of them.
     pub fn find() -> Result<Solver, NoSolver> {
         match [SolverKind::Z3, SolverKind::Cvc5].map(|kind| Solver::new(kind, kind.name())) {
             [Ok(z3), Ok(mut cvc5)] => Ok(Solver { specialist: cvc5.backends.pop(), ..z3 }),
@@ -69,7 +82,7 @@ impl Solver {
         }
     }
 
-    /// The solver of this kind at `program`, which is a path or a name on `PATH`.
+    /// Creates a solver of this kind that runs `program`, which is a path or a name on `PATH`.
     pub fn new(kind: SolverKind, program: impl AsRef<Path>) -> Result<Solver, NoSolver> {
         let program = program.as_ref();
         let backend = Backend::new(kind, program)
@@ -83,7 +96,8 @@ impl Solver {
         })
     }
 
-    /// Also puts each query to `other`. Unless both give one answer, the verdict is unknown.
+    /// Also sends each query to `other`. If the two solvers disagree, or only one proves the query,
+    /// the verdict is unknown.
     #[must_use]
     pub fn cross_checked_by(mut self, other: Solver) -> Solver {
         self.backends.extend(other.backends);
@@ -91,8 +105,8 @@ impl Solver {
         self
     }
 
-    /// Shows `observer` each query before it is asked: a word for what it is about, and a complete
-    /// SMT-LIB script.
+    /// Calls `observer` before each query, with a short name for the query and a complete SMT-LIB
+    /// script.
     #[must_use]
     pub fn observed_by(mut self, observer: impl Fn(&str, &str) + Send + Sync + 'static) -> Solver {
         self.observer = Some(Box::new(observer));
@@ -101,8 +115,8 @@ impl Solver {
 
     /// Decides whether the target refines the source, on all inputs.
     ///
-    /// The verdict is proved, bounded, invalid or unknown. Pointer arguments and results, and mutable
-    /// globals, are unknown.
+    /// The verdict is proved, bounded, invalid or unknown. Loops and recursion are proved by
+    /// induction if they correspond on the two sides, and are unrolled otherwise.
     pub fn prove(&self, pair: &Pair<'_>) -> Verdict {
         query::prove(Some(self), pair)
     }
@@ -117,7 +131,11 @@ impl Solver {
         }
         let ask = |backend: &Backend| backend.ask(script, patience, self.timeout, is_shown);
         if let Some(backend) = self.specialist.as_ref().filter(|_| !script.is_plain) {
-            return ask(backend);
+            match ask(backend) {
+                // It crashed or gave up, but the other solver may succeed.
+                Answer::Unknown(why) if !why.ends_with(process::OUT_OF_TIME) => {}
+                answer => return answer,
+            }
         }
         let first = self.backends[0].kind.name();
         self.backends[1..].iter().fold(ask(&self.backends[0]), |answer, other| {

@@ -13,8 +13,10 @@ use rustc_hash::FxHashMap;
 use super::script::Script;
 use super::terms::Term;
 
-/// No answer to one of our queries is longer.
+/// The maximum length of a solver's reply, in bytes.
 const LONGEST_REPLY: u64 = 1 << 26;
+
+pub(super) const OUT_OF_TIME: &str = "ran out of time";
 
 /// A solver that Pebble knows how to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +37,8 @@ impl SolverKind {
         }
     }
 
-    /// The solver's own limit only ends one that outlives us; ours comes first.
+    /// Returns the command-line arguments. The solver's own time limit is longer than ours, and
+    /// only matters if the solver outlives this process.
     fn arguments(self, timeout: Duration) -> Vec<String> {
         let limit = timeout.as_millis().saturating_add(1000).min(i32::MAX as u128);
         match self {
@@ -48,7 +51,7 @@ impl SolverKind {
     }
 }
 
-/// The values of variables. One that the solver was not asked about is free, and counts as zero.
+/// The values of variables. A variable that is missing is unconstrained, and counts as zero.
 pub(super) type Model = FxHashMap<Term, Int>;
 
 pub(super) enum Answer {
@@ -57,7 +60,7 @@ pub(super) enum Answer {
     Unknown(String),
 }
 
-/// One solver program, and those of its processes that wait for a query.
+/// One solver program, with a pool of its idle processes.
 pub(super) struct Backend {
     pub kind: SolverKind,
     program: PathBuf,
@@ -75,7 +78,8 @@ impl Backend {
         Ok(Backend { kind, program: program.to_owned(), idle: Mutex::default() })
     }
 
-    /// Waits at most `patience` for an answer. With `fresh`, a model does not depend on earlier queries.
+    /// Waits at most `patience` for an answer. If `fresh` is set, a model comes from a new process,
+    /// so that it does not depend on earlier queries.
     pub fn ask(
         &self,
         script: &Script,
@@ -105,7 +109,7 @@ impl Backend {
     }
 }
 
-/// A running solver. A thread does the talking, so that one which hangs cannot hang us.
+/// A running solver. A separate thread talks to it, so that a hung solver cannot block the caller.
 struct Session {
     child: Child,
     _guard: Option<Guard>,
@@ -140,7 +144,7 @@ impl Session {
         self.queries.send((script.text.clone(), script.variables.clone())).ok();
         match self.answers.recv_timeout(patience) {
             Ok(Ok(answer)) => answer,
-            Err(RecvTimeoutError::Timeout) => Answer::Unknown("ran out of time".into()),
+            Err(RecvTimeoutError::Timeout) => Answer::Unknown(OUT_OF_TIME.into()),
             _ => Answer::Unknown("stopped without an answer".into()),
         }
     }
@@ -152,10 +156,10 @@ impl Drop for Session {
     }
 }
 
-/// Ends a solver, and any process that it has started, once it is dropped or this process dies.
+/// Kills a solver and its child processes when the guard is dropped or this process dies.
 ///
-/// It is a shell that leads the solver's process group, and waits for the end of a pipe that only we
-/// hold. So it needs no signal handler, and works after `SIGKILL` too.
+/// The guard is a shell that leads the solver's process group and waits for a pipe, held only by
+/// this process, to close. So it needs no signal handler, and it works after `SIGKILL` too.
 struct Guard(Child);
 
 impl Guard {
@@ -218,7 +222,7 @@ fn converse(
     Ok(answer)
 }
 
-/// Lines up to the one that closes every parenthesis.
+/// Reads lines until all parentheses are closed.
 fn reply(output: &mut impl BufRead) -> io::Result<String> {
     let (mut output, mut text, mut open) = (output.take(LONGEST_REPLY), String::new(), 0);
     while open > 0 || text.is_empty() {

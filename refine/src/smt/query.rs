@@ -1,38 +1,40 @@
-//! The questions that decide a refinement, and the verdict that their answers add up to.
+//! The solver queries that decide refinement, and the verdict that follows from their answers.
 
-use pebble_ir::Int;
-use pebble_ir::meaning::Sort;
-use pebble_ir::meaning::code::{BinaryOp, Inst, Obscurity, Text};
-use rustc_hash::FxHashMap;
+use pebble_ir::meaning::code::{Inst, Obscurity, Text};
 
-use super::behavior::{Behavior, Choice, Input, World, mismatch, more_poisonous};
-use super::execute::{TooLarge, behavior};
-use super::process::{Answer, Model};
+use super::behavior::{Behavior, mismatch, more_poisonous};
+use super::execute::{Setting, TooLarge};
+use super::induction::Induction;
+use super::layout::Layout;
+use super::process::{Answer, Model, OUT_OF_TIME};
 use super::script::{self, Encoding, is_costly};
-use super::terms::{FALSE, TRUE, Term, Terms};
+use super::terms::{FALSE, Field, TRUE, Term, Terms};
+use super::witness::Wish;
+use super::world::{Input, World};
 use super::{Solver, lemmas};
-use crate::check::Witness;
 use crate::check::judge::NO_RUN_ENDS;
-use crate::{Counterexample, Datum, Pair, Routine, Verdict};
-
-/// Source choices of at most this many bits in all are spelled out, since quantifiers are slower.
-const MOST_EXPANDED_BITS: u32 = 6;
+use crate::outcome::ADDRESS_IS_OBSERVED;
+use crate::{Counterexample, Pair, Routine, Verdict};
 
 const NO_REPLAY: &str = "the solver's input does not replay";
 
+/// The reason given when no model can be replayed. The interpreter may still check some inputs.
+pub(crate) const BEYOND_REPLAY: &str =
+    "the source and target may differ, but only on memory that the interpreter cannot reproduce";
+
 /// The formulas of one pair.
-struct Proof<'a> {
-    /// Without one, only what simplifies is answered.
-    solver: Option<&'a Solver>,
-    pair: &'a Pair<'a>,
-    terms: &'a Terms,
-    inputs: Vec<Input>,
-    source: Behavior,
-    target: Behavior,
+pub(super) struct Proof<'a> {
+    /// Without a solver, only queries that simplify to a constant are answered.
+    pub solver: Option<&'a Solver>,
+    pub pair: &'a Pair<'a>,
+    pub world: &'a World<'a>,
+    pub inputs: &'a [Input],
+    pub source: &'a Behavior,
+    pub target: &'a Behavior,
 }
 
 pub(super) fn prove(solver: Option<&Solver>, pair: &Pair<'_>) -> Verdict {
-    // A constant that is printed must equal a number on the other side, or else its digits.
+    // A printed constant may match a printed number on the other side, or its digits, so try both.
     let prints = |side: &Routine| {
         side.instructions().any(|it| matches!(it, Inst::Write(_, Text::Decimal(_))))
     };
@@ -50,40 +52,132 @@ fn prove_with(solver: Option<&Solver>, pair: &Pair<'_>, spells_numbers: bool) ->
     if let Some(verdict) = pair.unrunnable() {
         return verdict;
     }
-    let (params, results) = (pair.source().param_sorts(), pair.source().result_sorts());
-    if params.iter().chain(results).any(|&sort| sort == Sort::Pointer) {
-        return Verdict::Unknown("the solver does not model pointer arguments or results".into());
-    }
-    let (terms, mut world) = (&Terms::new(), World::default());
-    world.permissions.extend(pair.target().permissions());
-    let how = (solver.map_or(0, |solver| solver.unroll), spells_numbers);
-    let input = |(index, &sort)| Input::new(terms, sort, pair.allows_poison(index));
-    let inputs: Vec<Input> = params.iter().enumerate().map(input).collect();
-    let arguments: Vec<_> = inputs.iter().map(|input| input.slot).collect();
-    let encode = |side: &Routine| {
-        behavior((terms, &world), (side.program(), side.entry()), &arguments, results, how)
+    let terms = Terms::new();
+    let world = match World::new(&terms, pair, spells_numbers) {
+        Ok(world) => world,
+        Err(why) => return Verdict::Unknown(why),
     };
-    match encode(pair.source()).and_then(|source| Ok((source, encode(pair.target())?))) {
-        Ok((source, target)) => Proof { solver, pair, terms, inputs, source, target }.verdict(),
-        Err(TooLarge) => Verdict::Unknown("the unrolled code is too large for the solver".into()),
+    // Each attempt has its own terms, so that one that grows too large does not affect the next.
+    let by_induction = |prove: fn(&Induction<'_>) -> bool| {
+        let terms = Terms::new();
+        let world = World::new(&terms, pair, spells_numbers);
+        solver
+            .zip(world.ok())
+            .is_some_and(|(solver, world)| prove(&Induction { solver, pair, world: &world }))
+    };
+    if solver.is_some() && by_induction(|it| it.with_calls_followed()) {
+        return Verdict::Proved;
     }
+    let sorts = pair.source().param_sorts().iter().enumerate();
+    let inputs: Vec<Input> =
+        sorts.map(|(at, &sort)| world.input(sort, pair.allows_poison(at))).collect();
+    let setting = Setting {
+        world: &world,
+        entries: [pair.source().entry(), pair.target().entry()],
+        arguments: &Vec::from_iter(inputs.iter().map(|input| input.slot)),
+        unroll: solver.map_or(0, |solver| solver.unroll),
+        plan: None,
+    };
+    let verdict = match &setting.behaviors() {
+        Ok([source, target]) => {
+            Proof { solver, pair, world: &world, inputs: &inputs, source, target }.verdict()
+        }
+        Err(TooLarge) => Verdict::Unknown("the unrolled code is too large for the solver".into()),
+    };
+    let is_open = solver.is_some() && !verdict.is_valid() && !verdict.is_invalid();
+    if is_open && by_induction(|it| it.function_by_function()) { Verdict::Proved } else { verdict }
 }
 
 impl Proof<'_> {
     fn verdict(&self) -> Verdict {
-        let (mut doubt, excused) = (None, self.source.excuses(&self.target, self.terms));
-        for (name, fault) in self.faults(excused) {
+        let (mut doubt, excused) = (None, self.source.excuses(self.target, self.world));
+        let faults = self.faults(excused);
+        for (name, fault) in faults {
             match self.refute(name, fault) {
                 Ok(None) => {}
                 Ok(Some(counterexample)) => return Verdict::Invalid(Box::new(counterexample)),
+                // The other queries are about the same code, and would take as long.
+                Err(why) if why.ends_with(OUT_OF_TIME) => return Verdict::Unknown(why),
                 Err(why) => _ = doubt.get_or_insert(why),
             }
         }
-        doubt.map_or_else(|| self.coverage(excused), Verdict::Unknown)
+        let misplaced = || self.ask("layout", self.misplaced(&faults, excused), false);
+        match doubt {
+            Some(why) => Verdict::Unknown(why),
+            None if !matches!(misplaced(), Answer::Unsat) => {
+                Verdict::Unknown(ADDRESS_IS_OBSERVED.to_owned())
+            }
+            None => self.coverage(excused),
+        }
     }
 
-    /// The counterexample that the interpreter makes of `answer`, if that is a model.
-    fn replay(&self, answer: Answer, is_vouched: bool) -> Result<Option<Counterexample>, String> {
+    /// For an induction, asks whether a fault, an unmodelled or cut-off run, or `is_broken` is
+    /// satisfiable. The source's choices are free variables, like the inputs.
+    pub fn holds_unless(&self, is_broken: Term) -> Answer {
+        let (terms, excused) = (self.world.terms, self.source.excuses(self.target, self.world));
+        let open = [self.source, self.target]
+            .map(|it| terms.or(it.cut_off, terms.any(it.unmodelled.values().copied())));
+        let is_moot = terms.any([excused, self.source.impossible, self.target.impossible]);
+        let mut faults =
+            vec![("invariant", is_broken), ("unmodelled", terms.and_not(terms.any(open), is_moot))];
+        faults.extend(self.faults(excused));
+        faults.push(("layout", self.misplaced(&faults, excused)));
+        let mut answers = faults.into_iter().map(|(name, fault)| self.ask(name, fault, false));
+        answers.find(|it| !matches!(it, Answer::Unsat)).unwrap_or(Answer::Unsat)
+    }
+
+    /// Returns the condition that the addresses shared with the target in `faults` are not valid
+    /// for the source.
+    fn misplaced(&self, faults: &[(&str, Term)], excused: Term) -> Term {
+        let terms = self.world.terms;
+        let unmodelled = self.source.unmodelled.values().chain(self.target.unmodelled.values());
+        let others = unmodelled.copied().chain([self.source.cut_off, self.target.cut_off, excused]);
+        // An address that both sides use identically appears in no fault, but must still be valid.
+        let placed = self.source.placed.iter().map(|&it| terms.word(self.source.number(it)));
+        let addresses = placed.map(|block| terms.of_block(Field::High, block));
+        let asked: Vec<Term> =
+            faults.iter().map(|it| it.1).chain(others).chain(addresses).collect();
+        terms.not(Layout::of(self.world, [self.source, self.target], &asked).duties())
+    }
+
+    /// Looks for a model of `formula` that the interpreter can replay, and returns its
+    /// counterexample.
+    pub fn search(
+        &self,
+        name: &str,
+        formula: Term,
+        is_vouched: bool,
+    ) -> Result<Option<Counterexample>, String> {
+        let terms = self.world.terms;
+        if self.replayable(formula, Wish::Any) == TRUE {
+            return self.replay(self.ask(name, formula, true), is_vouched);
+        }
+        let model = match self.ask(name, formula, false) {
+            Answer::Sat(model) => model,
+            answer => return self.replay(answer, false),
+        };
+        let mut doubt = None;
+        for wish in [Wish::Plain, Wish::Small, Wish::Any] {
+            let wished = terms.and(formula, self.replayable(formula, wish));
+            match self.replay(self.ask(name, wished, true), is_vouched) {
+                Ok(None) => {}
+                Err(why) if why.ends_with(OUT_OF_TIME) => return Err(why),
+                Err(why) => doubt = Some(why),
+                found => return found,
+            }
+        }
+        // This model may describe impossible memory, so it is only used to explain the unknown
+        // verdict.
+        let obstacle = || self.pair.replay(&self.witness(&model, false)).err().flatten();
+        Err(doubt.or_else(obstacle).unwrap_or_else(|| BEYOND_REPLAY.to_owned()))
+    }
+
+    /// If `answer` is a model, replays it in the interpreter and returns the counterexample.
+    pub fn replay(
+        &self,
+        answer: Answer,
+        is_vouched: bool,
+    ) -> Result<Option<Counterexample>, String> {
         let model = match answer {
             Answer::Unsat => return Ok(None),
             Answer::Unknown(why) => return Err(why),
@@ -98,48 +192,57 @@ impl Proof<'_> {
         }
     }
 
-    /// What a model may rest on, though no run can.
+    /// Describes an unmodelled value that a model may depend on, and that a replay cannot
+    /// reproduce.
     fn opaque_part(&self) -> Option<String> {
         let mut instructions =
             self.pair.target().instructions().chain(self.pair.source().instructions());
         instructions.find_map(|inst| match inst {
-            Inst::Obscure { by: Obscurity::Permission(flag), .. } => {
-                Some(format!("the two differ in their use of '{flag}', which is not modelled"))
-            }
+            Inst::Obscure { by: Obscurity::Permission(flag), .. } => Some(format!(
+                "the source and target differ in their use of '{flag}', which is not modelled"
+            )),
             Inst::Obscure { by: Obscurity::Library(name), .. } => Some(format!(
                 "the answer depends on the values of '{name}', which are not modelled"
             )),
-            Inst::Obscure { .. } => {
-                Some("the two differ in their use of a result that is not modelled".to_owned())
-            }
+            Inst::Obscure { .. } => Some(
+                "the source and target differ in their use of a result that is not modelled"
+                    .to_owned(),
+            ),
             _ => None,
         })
     }
 
     /// The ways in which the target can fail to refine the source.
-    fn faults(&self, excused: Term) -> [(&'static str, Term); 4] {
-        let Proof { terms, source, target, .. } = self;
+    fn faults(&self, excused: Term) -> [(&'static str, Term); 5] {
+        let (Proof { world, source, target, .. }, terms) = (self, self.world.terms);
         let binding = source.is_definite(terms);
         let both = terms.and(binding, target.is_definite(terms));
         let unexcused = terms.and_not(source.undefined, excused);
         let events = terms.or(
-            terms.and_not(both, source.looks_like(target, terms)),
-            terms.and(unexcused, target.is_definite(terms)),
+            terms.and_not(both, source.looks_like(target, world)),
+            terms.and(unexcused, target.is_known(terms)),
         );
+        let memory = terms.and(both, source.is_spoiled_by(target, world));
         let returns = terms.all([both, source.returns(terms), target.returns(terms)]);
         let poison = terms.and(returns, more_poisonous(terms, &source.results, &target.results));
         let mut value = terms.and(returns, mismatch(terms, &source.results, &target.results));
-        if !source.choices.is_empty() {
-            // Each choice may fail for another reason.
-            value = terms.any([events, poison, value]);
-        }
         let undefined = terms.and(terms.or(binding, unexcused), target.undefined);
-        [("undefined", undefined), ("events", events), ("poison", poison), ("value", value)]
+        if !source.choices.is_empty() {
+            // Each choice of the source may fail for a different reason, so combine the faults.
+            value = terms.any([undefined, events, memory, poison, value]);
+        }
+        [
+            ("undefined", undefined),
+            ("events", events),
+            ("poison", poison),
+            ("value", value),
+            ("memory", memory),
+        ]
     }
 
-    /// With no fault found: whether the formulas cover every run that matters.
+    /// Returns the verdict when no fault was found, based on whether the formulas cover every run.
     fn coverage(&self, excused: Term) -> Verdict {
-        let Proof { terms, source, target, .. } = self;
+        let (Proof { source, target, .. }, terms) = (self, self.world.terms);
         let reachable = |name, condition| self.ask(name, terms.and_not(condition, excused), false);
         for (why, &condition) in source.unmodelled.iter().chain(&target.unmodelled) {
             if !matches!(reachable("unmodelled", condition), Answer::Unsat) {
@@ -160,177 +263,49 @@ impl Proof<'_> {
         }
     }
 
-    /// Looks for an input on which `fault` holds whatever the source chooses.
-    fn refute(&self, name: &str, fault: Term) -> Result<Option<Counterexample>, String> {
-        let (terms, support) = (self.terms, self.terms.support(fault));
-        let variables = self.source.choices.iter().map(|choice| choice.variable);
-        let bound: Vec<Term> = variables.filter(|it| support.binary_search(it).is_ok()).collect();
-        if bound.is_empty() {
-            return self.replay(self.ask(name, fault, true), true);
+    /// Asks whether `formula` is satisfiable. Set `is_shown` if the model will be reported.
+    pub fn ask(&self, name: &str, formula: Term, is_shown: bool) -> Answer {
+        match self.ask_in(name, formula, Encoding::Abstract, false) {
+            Some(Answer::Unsat) => Answer::Unsat,
+            _ => self
+                .ask_in(name, formula, Encoding::Exact, is_shown)
+                .expect("every formula has an exact encoding"),
         }
-        let under = |mut guess| terms.substitute(fault, &mut guess);
-        // Some ways to choose, of which one always works, spare the quantifier.
-        let imitated = under(self.imitation());
-        if let Answer::Unsat = self.ask(name, imitated, false) {
-            return Ok(None);
-        }
-        let bits = bound.iter().fold(0u32, |bits, &it| bits.saturating_add(terms.width(it)));
-        // Every value of `variables`, while the other choices are guessed.
-        let expanded = |variables: &[Term]| {
-            let bits: u32 = variables.iter().map(|&it| terms.width(it)).sum();
-            let others = self.nans_from_results();
-            terms.all((0..1u64 << bits).map(|mut rest| {
-                let mut values = others.clone();
-                for &variable in variables {
-                    values.insert(variable, terms.int(terms.width(variable), rest));
-                    rest >>= terms.width(variable);
-                }
-                under(values)
-            }))
+    }
+
+    /// Like `ask`, but a model may rely on wrong results for costly operations.
+    pub fn ask_roughly(&self, name: &str, formula: Term) -> Answer {
+        self.ask_in(name, formula, Encoding::Abstract, true)
+            .unwrap_or_else(|| self.ask(name, formula, true))
+    }
+
+    /// Asks in one encoding. Returns `None` for the abstract encoding if there is no costly
+    /// operation.
+    fn ask_in(
+        &self,
+        name: &str,
+        formula: Term,
+        encoding: Encoding,
+        is_shown: bool,
+    ) -> Option<Answer> {
+        let terms = self.world.terms;
+        let solver = match (formula, self.solver) {
+            (FALSE, _) => return Some(Answer::Unsat),
+            (TRUE, _) => return Some(Answer::Sat(Model::default())),
+            (_, None) => return Some(Answer::Unknown("there is no solver".into())),
+            (_, Some(solver)) => solver,
         };
-        if bits <= MOST_EXPANDED_BITS {
-            return self.replay(self.ask(name, expanded(&bound), true), true);
+        let mut formula = terms.and(self.facts(formula), formula);
+        if encoding == Encoding::Abstract {
+            let costly = terms.support(formula).into_iter().filter(|&term| is_costly(terms, term));
+            let known =
+                costly.map(|term| lemmas::about(terms, term)).reduce(|a, b| terms.and(a, b))?;
+            formula = terms.and(known, formula);
         }
-
-        let guessed =
-            terms.all([imitated, under(self.plainest(|_| None)), under(self.nans_from_results())]);
-        let mut found = self.replay(self.ask(name, guessed, true), false);
-        let coins: Vec<Term> = bound.iter().copied().filter(|&it| terms.width(it) == 1).collect();
-        if found.is_err() && (1..=MOST_EXPANDED_BITS as usize).contains(&coins.len()) {
-            found = self.replay(self.ask(name, terms.and(guessed, expanded(&coins)), true), false);
-        }
-        match (found, self.solver) {
-            (Err(_), Some(solver)) => {
-                let script = script::write(terms, fault, &bound, Encoding::Exact);
-                self.replay(solver.ask(name, &script, Encoding::Exact, true), true)
-            }
-            (found, _) => found,
-        }
+        Some(solver.ask(name, &script::write(terms, formula, &[], encoding), encoding, is_shown))
     }
 
-    /// A value for each choice of the source: its `guess`, or else zero or a NaN that is passed on.
-    fn plainest(&self, guess: impl Fn(&Choice) -> Option<Term>) -> FxHashMap<Term, Term> {
-        let (terms, mut images) = (self.terms, FxHashMap::default());
-        for choice in &self.source.choices {
-            let image =
-                guess(choice).or(choice.unchanged).map(|it| terms.substitute(it, &mut images));
-            images.insert(
-                choice.variable,
-                image.unwrap_or(terms.int(terms.width(choice.variable), 0)),
-            );
-        }
-        images
-    }
-
-    /// Like [`imitation`](Self::imitation), but each NaN of the source is the one that the target has in
-    /// the result that it goes to, or else the one that the target chose.
-    fn nans_from_results(&self) -> FxHashMap<Term, Term> {
-        let terms = self.terms;
-        let outcomes: FxHashMap<Term, Term> =
-            self.target.choices.iter().map(|it| (it.variable, it.outcome)).collect();
-        let imitation = self.imitation();
-        let results = self.source.results.iter().zip(&self.target.results);
-        let floats: Vec<(Term, Term)> = results
-            .filter(|(ours, _)| matches!(terms.sort(ours.value), Sort::Float(_)))
-            .map(|(ours, theirs)| (terms.parts(ours.value).bits, terms.parts(theirs.value).bits))
-            .collect();
-        let supports: Vec<_> = floats.iter().map(|it| terms.support(it.0)).collect();
-        self.plainest(|choice| {
-            let (variable, partner) = (choice.variable, imitation[&choice.variable]);
-            let is_fed = |&index: &usize| {
-                terms.sort(floats[index].0) == terms.sort(variable)
-                    && supports[index].binary_search(&variable).is_ok()
-            };
-            match (0..floats.len()).find(is_fed).map(|index| floats[index]) {
-                Some((ours, wanted)) if choice.unchanged.is_some() => {
-                    // The sign may be flipped on the way.
-                    let got =
-                        terms.substitute(ours, &mut FxHashMap::from_iter([(variable, wanted)]));
-                    let sign = terms.constant(Int::signed_min(terms.width(wanted)));
-                    let flip =
-                        terms.binary(BinaryOp::And, terms.binary(BinaryOp::Xor, got, wanted), sign);
-                    Some(terms.substitute(
-                        terms.binary(BinaryOp::Xor, wanted, flip),
-                        &mut imitation.clone(),
-                    ))
-                }
-                _ => outcomes.get(&partner).copied(),
-            }
-        })
-    }
-
-    /// A guess at how the source matches the target: by making the same choices in the same order.
-    fn imitation(&self) -> FxHashMap<Term, Term> {
-        let (terms, mut images) = (self.terms, FxHashMap::default());
-        let mut unused: std::collections::VecDeque<_> = self.target.choices.iter().collect();
-        for choice in &self.source.choices {
-            let (when, width) =
-                (terms.substitute(choice.when, &mut images), terms.width(choice.variable));
-            let nearby = unused.iter().take(64).enumerate();
-            let fitting = nearby.filter(|(_, theirs)| terms.width(theirs.variable) == width);
-            let best =
-                fitting.min_by_key(|(_, theirs)| theirs.when != when).map(|(index, _)| index);
-            let partner = best.and_then(|index| unused.remove(index));
-            images.insert(choice.variable, partner.map_or(terms.int(width, 0), |it| it.variable));
-        }
-        images
-    }
-
-    /// Whether `formula` can hold. The model is of use only if it `is_shown`.
-    fn ask(&self, name: &str, formula: Term, is_shown: bool) -> Answer {
-        let terms = self.terms;
-        match formula {
-            FALSE => return Answer::Unsat,
-            TRUE => return Answer::Sat(Model::default()),
-            _ => {}
-        }
-        let Some(solver) = self.solver else { return Answer::Unknown("there is no solver".into()) };
-        let ask = |formula, encoding, is_shown| {
-            solver.ask(name, &script::write(terms, formula, &[], encoding), encoding, is_shown)
-        };
-        let mut costly = terms.support(formula);
-        costly.retain(|&term| is_costly(terms, term));
-        if !costly.is_empty() {
-            let facts = terms.all(costly.iter().map(|&term| lemmas::about(terms, term)));
-            if let Answer::Unsat = ask(terms.and(facts, formula), Encoding::Abstract, false) {
-                return Answer::Unsat;
-            }
-        }
-        ask(formula, Encoding::Exact, is_shown)
-    }
-
-    fn witness(&self, model: &Model, is_vouched: bool) -> Witness {
-        let terms = self.terms;
-        let answers = || self.source.answers.iter().chain(&self.target.answers).map(|it| &it.1);
-        let inputs = self.inputs.iter().chain(answers()).flat_map(|it| [it.bits, it.slot.poison]);
-        let choices = self.source.choices.iter().chain(&self.target.choices).map(|it| it.variable);
-        let mut values = FxHashMap::default();
-        for variable in inputs.chain(choices) {
-            let width = terms.width(variable);
-            let value =
-                model.get(&variable).map_or(Int::zero(width), |it| it.resize_unsigned(width));
-            values.insert(variable, terms.constant(value));
-        }
-        let values = std::cell::RefCell::new(values);
-        let value = |term| {
-            let image = terms.substitute(term, &mut values.borrow_mut());
-            // What is not modelled has no value here, and the replay will not rely on it.
-            terms.value(image).unwrap_or(Int::zero(terms.width(term)))
-        };
-        let holds = |condition| !value(condition).is_zero();
-        let datum = |input: &Input| match holds(input.slot.poison) {
-            true => Datum::Poison,
-            false => Datum::from_bits(input.sort, value(input.bits)),
-        };
-        let answered = [&self.source, &self.target].map(|side| -> Vec<Datum> {
-            side.answers.iter().filter(|it| holds(it.0)).map(|it| datum(&it.1)).collect()
-        });
-        let made = self.target.choices.iter().filter(|choice| holds(choice.made));
-        Witness {
-            arguments: self.inputs.iter().map(datum).collect(),
-            answers: answered.into_iter().max_by_key(Vec::len).unwrap_or_default(),
-            choices: made.map(|choice| value(choice.outcome)).collect(),
-            is_vouched,
-        }
+    fn facts(&self, formula: Term) -> Term {
+        Layout::of(self.world, [self.source, self.target], &[formula]).facts()
     }
 }

@@ -1,10 +1,13 @@
-//! The order in which a body's blocks are encoded: each loop whole, before what follows it.
+//! The order in which a body's blocks are encoded. Each loop is completed before the blocks after
+//! it.
 
 use std::ops::Range;
 
-use pebble_ir::meaning::code::{Body, Reg};
+use pebble_ir::Op;
+use pebble_ir::meaning::code::{Body, Inst, Reg, Terminator};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const DEEPEST_NESTING: u32 = 64;
 
@@ -23,15 +26,70 @@ pub(super) struct Schedule {
     /// For each register, whether it is assigned in a loop and read after it. Its value then
     /// depends on the iteration that left the loop.
     pub escapes: Vec<bool>,
+    /// Maps the position of each loop's start to the position of its end.
+    pub ends: FxHashMap<usize, usize>,
+    /// The ops whose memory accesses are modelled as an
+    /// [event](pebble_ir::meaning::code::Mark::is_access).
+    pub opaque_accesses: FxHashSet<Op>,
 }
 
 impl Schedule {
-    /// Gives nothing if loops nest too deeply.
+    /// Returns `None` if loops nest too deeply.
     pub fn new(body: &Body) -> Option<Schedule> {
-        let mut schedule = Schedule { steps: Vec::new(), escapes: vec![false; body.sorts.len()] };
+        let insts = body.blocks.iter().flat_map(|block| &block.insts);
+        let marked = insts.filter(|it| matches!(&it.0, Inst::Mark(mark) if mark.is_access));
+        let (escapes, opaque_accesses) =
+            (vec![false; body.sorts.len()], marked.map(|it| it.1).collect());
+        let mut schedule =
+            Schedule { steps: Vec::new(), ends: FxHashMap::default(), escapes, opaque_accesses };
         schedule.order(body, &(0..body.blocks.len()).collect::<Vec<_>>(), 0)?;
         schedule.find_escapes(body);
         Some(schedule)
+    }
+
+    /// The blocks among these steps.
+    pub fn blocks(&self, steps: Range<usize>) -> impl Iterator<Item = usize> {
+        self.steps[steps].iter().filter_map(|step| match *step {
+            Step::Block(index) => Some(index),
+            Step::Repeat { .. } => None,
+        })
+    }
+
+    /// Returns how many blocks at the start of the loop in `steps` only evaluate its exit test.
+    /// This may be zero.
+    pub fn test_length(&self, body: &Body, steps: Range<usize>) -> usize {
+        let blocks: Vec<usize> = self.blocks(steps.clone()).collect();
+        let has_effect = |inst: &Inst| {
+            use Inst::*;
+            !(inst.is_pure()
+                || matches!(
+                    inst,
+                    Load(..) | UndefinedIf(..) | InexactIf(..) | Claim(_) | HoldsValue(_)
+                ))
+        };
+        // A branch to a trap or to undefined behavior does not count as a loop exit.
+        let leaves = |to: usize| {
+            !blocks.contains(&to)
+                && !matches!(body.blocks[to].end.0, Terminator::Trap(_) | Terminator::Undefined(_))
+        };
+        for (count, block) in (1..blocks.len()).zip(blocks.iter().map(|&it| &body.blocks[it])) {
+            let targets = || block.end.0.edges().map(|edge| edge.target.0 as usize);
+            let is_inner = count > 1 && self.ends.contains_key(&(steps.start + count - 1));
+            if is_inner
+                || block.insts.iter().any(|it| has_effect(&it.0))
+                || targets().any(|to| to == blocks[0])
+            {
+                break;
+            } else if targets().any(leaves) {
+                return count;
+            }
+        }
+        0
+    }
+
+    /// Whether some loop starts with a test.
+    pub fn has_test_first(&self, body: &Body) -> bool {
+        self.ends.iter().any(|(&start, &end)| self.test_length(body, start..end) > 0)
     }
 
     fn order(&mut self, body: &Body, blocks: &[usize], depth: u32) -> Option<()> {
@@ -45,13 +103,14 @@ impl Schedule {
             }
         }
         for mut component in kosaraju_scc(&graph).into_iter().rev() {
-            // Blocks are numbered in reverse postorder, so a loop is entered at its lowest.
+            // Blocks are numbered in reverse postorder, so the lowest one is the loop header.
             component.sort_unstable();
             let (head, start) = (component[0], self.steps.len());
             self.steps.push(Step::Block(head));
             if component.len() > 1 || graph.contains_edge(head, head) {
                 (depth < DEEPEST_NESTING).then_some(())?;
                 self.order(body, &component[1..], depth + 1)?;
+                self.ends.insert(start, self.steps.len());
                 self.steps.push(Step::Repeat { head, start });
             }
         }

@@ -1,4 +1,4 @@
-//! Writes a formula as SMT-LIB. No text of the user's reaches it: every name is a term's number.
+//! Writes a formula as SMT-LIB. User text cannot be injected, because terms are named by number.
 //!
 //! One-bit terms are written as `Bool`, which solvers reason about best.
 
@@ -15,9 +15,9 @@ use super::terms::{Node, Term, Terms};
 /// How costly operations, such as division, are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Encoding {
-    /// As themselves.
+    /// With their exact semantics.
     Exact,
-    /// As unknown functions. `unsat` still holds of the real ones; `sat` says nothing.
+    /// As uninterpreted functions. `unsat` carries over to the exact encoding, but `sat` does not.
     Abstract,
 }
 
@@ -42,11 +42,19 @@ pub(super) fn write(terms: &Terms, formula: Term, bound: &[Term], encoding: Enco
             Node::Constant(_) => {}
             Node::Variable(_) if bound.binary_search(&term).is_ok() => quantified.push(term),
             Node::Variable(_) => variables.push(term),
-            // SMT-LIB has no such function, so the bits are a variable that reads back as the float.
+            // SMT-LIB has no float-to-bits function, so use a variable that converts back to the
+            // float.
             Node::Apply(Expr::Unary(UnaryOp::FloatToBits, float)) => {
                 if bound.is_empty() { &mut variables } else { &mut quantified }.push(term);
                 let (to_float, float) = (to_float(terms.sort(float)), writer.name(float));
                 write!(definitions, " (= ({to_float} t{}) {float})", term.0).ok();
+            }
+            // The model must include its value, so it is a variable too.
+            Node::Given(field, place) => {
+                if bound.is_empty() { &mut variables } else { &mut quantified }.push(term);
+                let value =
+                    writer.unknown_function(&format!("{field:?}"), &place, terms.sort(term));
+                write!(definitions, " (= t{} {value})", term.0).ok();
             }
             node => {
                 let mut depth = 0;
@@ -107,7 +115,7 @@ pub(super) fn is_costly(terms: &Terms, term: Term) -> bool {
 struct Writer<'a> {
     terms: &'a Terms,
     encoding: Encoding,
-    /// The declarations of the unknown functions used so far.
+    /// The declarations of the uninterpreted functions used so far.
     functions: BTreeSet<String>,
 }
 
@@ -123,7 +131,8 @@ impl Writer<'_> {
         }
     }
 
-    /// `term` where a `Bool` will not do.
+    /// Writes `term` as an operand that must not be a `Bool`, converting it to a bit vector if
+    /// needed.
     fn operand(&self, term: Term) -> String {
         let name = self.name(term);
         if self.terms.sort(term) == Sort::BOOL { format!("(ite {name} #b1 #b0)") } else { name }
@@ -172,7 +181,7 @@ impl Writer<'_> {
         if sort == Sort::BOOL { format!("(= #b1 {value})") } else { value }
     }
 
-    /// The operations that take or give a `Bool` as it is.
+    /// Writes the operations that take or return a `Bool` directly.
     fn condition(&self, node: &Node) -> Option<String> {
         use BinaryOp::*;
         let Node::Apply(expr) = *node else { return None };
@@ -220,7 +229,7 @@ impl Writer<'_> {
     }
 
     fn unknown_function(&mut self, op: &str, operands: &[Term], result: Sort) -> String {
-        // A dialect names its own flags, and may use any letters.
+        // Dialects name their own flags, so escape any character that is not a letter.
         let spell = |byte: u8| {
             if byte.is_ascii_alphabetic() {
                 char::from(byte).to_string()
@@ -269,7 +278,8 @@ fn operator(op: BinaryOp) -> &'static str {
     }
 }
 
-/// `fp.rem` rounds the quotient to nearest. Where that was up, adding the divisor back is exact.
+/// Writes C's `fmod`. `fp.rem` rounds the quotient to nearest, so add the divisor back if it
+/// rounded up. That addition is exact.
 fn fmod(a: &str, b: &str) -> String {
     format!(
         "(let ((r (fp.rem (fp.abs {a}) (fp.abs {b})))) \

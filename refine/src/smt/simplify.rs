@@ -1,6 +1,7 @@
-//! Building terms in a normal form, so that code which differs only in spelling needs no solver.
+//! Builds terms in a normal form, so that trivially equivalent code needs no solver.
 //!
-//! Each rule looks a fixed distance into its operands. The tests hold the rules to the scalar engine.
+//! Each rule looks only a fixed depth into its operands. The tests check the rules against the
+//! scalar engine.
 
 use pebble_ir::Int;
 use pebble_ir::meaning::Sort;
@@ -36,7 +37,8 @@ impl Terms {
         let sort = self.sort(a);
         let simpler = match (sort, self.value(a), self.value(b)) {
             (_, Some(_), Some(_)) => None,
-            (Sort::Float(_), ..) => (op == BinaryOp::Eq && a == b).then_some(TRUE),
+            (Sort::Float(_), ..) if op == BinaryOp::Eq => (a == b).then_some(TRUE),
+            (Sort::Float(_), ..) => self.without_signs(op, a, b),
             (_, _, Some(constant)) => self.with_constant(op, a, b, &constant),
             _ => self.related(op, a, b),
         };
@@ -55,6 +57,11 @@ impl Terms {
             Some(opposite) => (opposite, otherwise, then),
             None => (condition, then, otherwise),
         };
+        let arm = |term, taken: usize| match self.node(term) {
+            Node::Apply(Expr::Select(same, a, b)) if same == condition => [a, b][taken],
+            _ => term,
+        };
+        let (then, otherwise) = (arm(then, 0), arm(otherwise, 1));
         match (condition, then, otherwise) {
             (TRUE, ..) => then,
             (FALSE, ..) => otherwise,
@@ -144,7 +151,7 @@ impl Terms {
         )
     }
 
-    /// The constant that `expr` is, if its operands are constants, and otherwise `expr` as it stands.
+    /// Folds `expr` if all its operands are constants, and otherwise interns it unchanged.
     fn evaluated(&self, expr: Expr<Term>, operands: Sort, result: Sort) -> Term {
         let is_wide = operands.width().max(result.width()) > 64;
         let word = |value: &Int| value.to_u64().unwrap_or(0);
@@ -175,7 +182,8 @@ impl Terms {
         self.intern(constant.map_or(Node::Apply(expr), Node::Constant), result)
     }
 
-    /// The high half of a product as lowerings spell it: part of the product at twice the width.
+    /// Rewrites the high half of a product as lowerings do: as part of a product at twice the
+    /// width.
     fn high_product(&self, op: BinaryOp, a: Term, b: Term) -> Option<Term> {
         let extend = match op {
             BinaryOp::UMulHigh => UnaryOp::ZeroExtend,
@@ -194,10 +202,21 @@ impl Terms {
             (And | Mul, _) if constant.is_zero() => b,
             (Ult, _) if constant.is_zero() => FALSE,
             (Mul | UDiv, _) if constant.is_one() => a,
+            (Mul, _) if constant.lshr(constant.trailing_zeros()).is_one() => {
+                self.binary(Shl, a, self.int(constant.width(), constant.trailing_zeros().into()))
+            }
             (And, _) if constant.is_all_ones() => a,
             (Or, _) if constant.is_all_ones() => b,
             (Eq, _) if b == TRUE => a,
             (Eq, _) if b == FALSE => self.not(a),
+            (And, _) if constant.lshr(self.zero_bits(a, SEARCH_DEPTH + 2)).is_zero() => {
+                self.int(constant.width(), 0)
+            }
+            (Eq, Node::Apply(Expr::Unary(UnaryOp::ZeroExtend, narrow)))
+                if !constant.lshr(self.width(narrow)).is_zero() =>
+            {
+                FALSE
+            }
             (Sub, _) => self.binary(Add, a, self.constant(constant.neg())),
             (Add | Xor, Node::Apply(Expr::Binary(inner, x, c)))
                 if inner == op && self.value(c).is_some() =>
@@ -211,6 +230,50 @@ impl Terms {
             }
             _ => return None,
         })
+    }
+
+    /// Moves negations out of float arithmetic. This is exact, since rounding to nearest is
+    /// symmetric.
+    fn without_signs(&self, op: BinaryOp, a: Term, b: Term) -> Option<Term> {
+        let Sort::Float(format) = self.sort(a) else { return None };
+        let negated = |term| self.unary(UnaryOp::FloatNeg, term, self.sort(a));
+        let is_negated = |term| match self.node(term) {
+            Node::Constant(bits) => {
+                bits.to_u64().is_some_and(|it| it & format.sign() != 0 && !format.is_nan(it))
+            }
+            node => matches!(node, Node::Apply(Expr::Unary(UnaryOp::FloatNeg, _))),
+        };
+        Some(match op {
+            BinaryOp::FloatSub => self.binary(BinaryOp::FloatAdd, a, negated(b)),
+            BinaryOp::FloatAdd if self.known(b) == Some(format.sign()) => a,
+            BinaryOp::FloatMul | BinaryOp::FloatDiv if is_negated(a) => {
+                negated(self.binary(op, negated(a), b))
+            }
+            BinaryOp::FloatMul | BinaryOp::FloatDiv if is_negated(b) => {
+                negated(self.binary(op, a, negated(b)))
+            }
+            _ => return None,
+        })
+    }
+
+    /// Returns how many low bits of `term` are known to be zero, as in the offset of an array
+    /// element.
+    fn zero_bits(&self, term: Term, depth: u32) -> u32 {
+        use BinaryOp::*;
+        let of = |operand| self.zero_bits(operand, depth - 1);
+        let bits = match self.node(term) {
+            Node::Constant(value) => value.trailing_zeros(),
+            _ if depth == 0 => 0,
+            Node::Apply(Expr::Binary(Mul, a, b)) => of(a) + of(b),
+            Node::Apply(Expr::Binary(Shl, a, by)) => {
+                of(a) + self.known(by).map_or(0, |it| it.min(64) as u32)
+            }
+            Node::Apply(Expr::Binary(And, a, b)) => of(a).max(of(b)),
+            Node::Apply(Expr::Binary(Add | Or, a, b) | Expr::Select(_, a, b)) => of(a).min(of(b)),
+            Node::Apply(Expr::Unary(UnaryOp::ZeroExtend, a)) => of(a),
+            _ => 0,
+        };
+        bits.min(self.width(term) - 1)
     }
 
     /// Rules for two operands that share a part.
@@ -227,7 +290,7 @@ impl Terms {
         }
     }
 
-    /// `whole op part` for conditions, where `whole` already decides `part`.
+    /// Simplifies `whole op part` on conditions, if `whole` already determines `part`.
     fn absorbed(&self, op: BinaryOp, whole: Term, part: Term) -> Option<Term> {
         let is_and = op == BinaryOp::And;
         // `whole` only leaves the result open when it is the operation's identity.
@@ -239,7 +302,7 @@ impl Terms {
         }
     }
 
-    /// The value that `part` must have where `whole` has `value`, if a short search shows one.
+    /// Returns the value that `part` must have if `whole` has `value`, if a short search finds one.
     fn decides(&self, whole: Term, value: bool, part: Term) -> Option<bool> {
         let mut facts = smallvec::SmallVec::<[(Term, bool); 16]>::new();
         self.consequences(whole, value, SEARCH_DEPTH, &mut |term, value| facts.push((term, value)));
@@ -279,7 +342,7 @@ impl Terms {
         if a == deciding || b == deciding { deciding } else { a.and(b) }
     }
 
-    /// `x`, for `x & c` and `x & !c`: where the two arms of a branch meet.
+    /// Simplifies `(x & c) | (x & !c)` to `x`. This arises where the two arms of a branch join.
     fn common_factor(&self, a: Term, b: Term) -> Option<Term> {
         let ([a0, a1], [b0, b1]) =
             (self.operands_of(BinaryOp::And, a)?, self.operands_of(BinaryOp::And, b)?);

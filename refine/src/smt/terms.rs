@@ -1,11 +1,12 @@
-//! Formulas as a graph in which equal terms are one node, so comparing two is comparing numbers.
+//! Formulas as a hash-consed graph: equal terms share one node, so they can be compared by number.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use pebble_ir::Int;
 use pebble_ir::meaning::Sort;
-use pebble_ir::meaning::code::{BinaryOp, Expr};
+use pebble_ir::meaning::code::{BinaryOp, Expr, Slot};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::floats::Float;
@@ -19,19 +20,58 @@ pub(super) const TRUE: Term = Term(1);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Node {
-    /// An unknown bit vector. The number only keeps it apart from others.
+    /// An unknown bit vector. The number only distinguishes it from other variables.
     Variable(u32),
-    /// A float is given by its bits, with the preferred NaN for any.
+    /// A constant. A float is stored as its bits, and every NaN as the preferred NaN.
     Constant(Int),
     Apply(Expr<Term>),
     /// The bits from this one up, as many as the sort has.
     Extract(Term, u32),
     /// The high part, then the low part.
     Concat(Term, Term),
-    /// A float with the bits of its NaN. No formula holds one, since every operation takes it apart.
+    /// A float with its NaN bits. It never reaches a query, since every operation takes it apart.
     Float(Float),
-    /// A function that is known only by this name, of one operand.
+    /// An uninterpreted function of one operand, identified by this name.
     Unknown(&'static str, Term),
+    /// A property of memory that the solver chooses, indexed by memory version, block and offset.
+    Given(Field, [Term; 3]),
+}
+
+/// A property of memory that the solver chooses. Version 0 is the memory that the caller provides,
+/// and each other version is the memory after an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Field {
+    Size,
+    /// The halves of a block's address.
+    High,
+    Low,
+    IsConstant,
+    IsHeap,
+    IsFreed,
+    /// A byte as a part of a number.
+    Value,
+    Poison,
+    /// A byte as a part of a pointer.
+    Offset,
+    Block,
+    /// A pointer that is read as a number.
+    AsNumber,
+    /// A number that is read as a pointer. The number is passed in the offset position.
+    AsOffset,
+    AsBlock,
+}
+
+impl Field {
+    pub fn width(self) -> u32 {
+        match self {
+            Field::IsConstant | Field::IsHeap | Field::IsFreed | Field::Poison => 1,
+            Field::Value | Field::Offset => 8,
+            Field::Block | Field::AsBlock => 26,
+            Field::High | Field::Low => 32,
+            Field::Size => 63,
+            Field::AsNumber | Field::AsOffset => 64,
+        }
+    }
 }
 
 impl Node {
@@ -41,6 +81,7 @@ impl Node {
             Node::Apply(expr) => drop(expr.map(visit)),
             Node::Extract(whole, _) | Node::Unknown(_, whole) => visit(whole),
             Node::Float(float) => [float.number, float.bits].into_iter().for_each(visit),
+            Node::Given(_, place) => place.into_iter().for_each(visit),
             Node::Concat(high, low) => [high, low].into_iter().for_each(visit),
         }
     }
@@ -89,6 +130,25 @@ impl Terms {
 
     pub fn variable(&self, width: u32) -> Term {
         self.intern(Node::Variable(self.len() as u32), Sort::Bits(width))
+    }
+
+    pub fn given(&self, field: Field, place: [Term; 3]) -> Term {
+        self.intern(Node::Given(field, place), Sort::Bits(field.width()))
+    }
+
+    /// A field that has one value for a whole block, at all times.
+    pub fn of_block(&self, field: Field, block: Term) -> Term {
+        self.given(field, [self.word(0), block, self.word(0)])
+    }
+
+    pub fn select_slot(
+        &self,
+        condition: Term,
+        then: Slot<Term>,
+        otherwise: Slot<Term>,
+    ) -> Slot<Term> {
+        let mut others = otherwise.parts();
+        then.map(|part| self.select(condition, part, others.next().unwrap_or(part)))
     }
 
     pub fn constant(&self, value: Int) -> Term {
@@ -153,7 +213,7 @@ impl Terms {
         }
     }
 
-    /// `root` and all that it is built from, operands first.
+    /// Returns `root` and all its subterms, operands first.
     pub fn support(&self, root: Term) -> Vec<Term> {
         let (mut seen, mut pending) = (FxHashSet::default(), vec![root]);
         while let Some(term) = pending.pop() {
@@ -166,8 +226,19 @@ impl Terms {
         terms
     }
 
-    /// `root` with each key of `images` replaced. The terms that it passes are added to `images`.
+    /// Returns `root` with each key of `images` replaced by its value. Caches visited terms in
+    /// `images`.
     pub fn substitute(&self, root: Term, images: &mut FxHashMap<Term, Term>) -> Term {
+        self.substitute_with(root, images, |_, image| image)
+    }
+
+    /// Like `substitute`, but `finish` gets each term and its image, and returns the image to use.
+    pub fn substitute_with(
+        &self,
+        root: Term,
+        images: &mut FxHashMap<Term, Term>,
+        finish: impl Fn(Term, Term) -> Term,
+    ) -> Term {
         let mut pending = vec![root];
         while let Some(&term) = pending.last() {
             if images.contains_key(&term) {
@@ -187,27 +258,37 @@ impl Terms {
                         bits: images[&float.bits],
                         ..float
                     }),
+                    Node::Given(field, place) => self.given(field, place.map(|it| images[&it])),
                     Node::Unknown(name, a) => {
                         self.intern(Node::Unknown(name, images[&a]), self.sort(term))
                     }
                 };
-                images.insert(term, image);
+                images.insert(term, finish(term, image));
             }
         }
         images[&root]
     }
 
-    /// Each value that `term` can have, with its condition, if it only selects among constants.
-    pub fn cases(&self, term: Term) -> Option<Vec<(Term, u64)>> {
-        let (mut seen, mut pending, mut cases) = (FxHashSet::default(), vec![term], Vec::new());
-        while let Some(arm) = pending.pop() {
-            match self.node(arm) {
-                _ if !seen.insert(arm) => {}
-                Node::Constant(value) => cases.push((self.eq(term, arm), value.to_u64()?)),
-                Node::Apply(Expr::Select(_, then, otherwise)) => pending.extend([then, otherwise]),
-                _ => return None,
+    /// The terms among which `term` selects, each with its condition.
+    pub fn leaves(&self, term: Term) -> Vec<(Term, Term)> {
+        let (mut pending, mut leaves) = (BTreeMap::from([(term, TRUE)]), Vec::new());
+        // A select has a higher number than its arms, so all paths to a term are known when it is
+        // popped.
+        while let Some((next, when)) = pending.pop_last() {
+            let Node::Apply(Expr::Select(condition, then, otherwise)) = self.node(next) else {
+                leaves.extend((when != FALSE).then_some((when, next)));
+                continue;
+            };
+            for (arm, taken) in [(then, condition), (otherwise, self.not(condition))] {
+                let known = pending.entry(arm).or_insert(FALSE);
+                *known = self.or(*known, self.and(when, taken));
             }
         }
-        Some(cases)
+        leaves
+    }
+
+    /// Each value that `term` can have, with its condition, if it only selects among constants.
+    pub fn cases(&self, term: Term) -> Option<Vec<(Term, u64)>> {
+        self.leaves(term).into_iter().map(|(when, leaf)| Some((when, self.known(leaf)?))).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Translation validation: each function of a module, before and after a transformation.
+//! Translation validation: compares each function of a module before and after a transformation.
 
 mod outline;
 
@@ -13,19 +13,20 @@ use rayon::prelude::*;
 use crate::smt::Solver;
 use crate::{Budget, Pair, Routine, Verdict};
 
-/// Checks that the functions of one module refine their namesakes in another, and that other modules
-/// can tell no further difference.
+/// Checks that each function of a transformed module refines the original function of the same
+/// name, and that nothing else visible to other modules has changed.
 ///
-/// A function with few inputs is enumerated. Any other goes to the solver, and is sampled if there is none
-/// or it gives up. Calls are followed into their callees, so inlining raises no false alarm.
+/// A function with few inputs is run on all of them. Any other function goes to the solver, and is
+/// sampled if there is no solver or the solver gives up. Calls are followed into their callees, so
+/// inlining causes no false alarm.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Validator<'a> {
-    /// What the meanings of both modules depend on.
+    /// The environment in which the meanings of both modules are evaluated.
     pub environment: Environment,
     /// The budget of each function. The default allows about a second of enumeration.
     pub budget: Budget,
-    /// Takes the functions with too many inputs to run.
+    /// The solver for functions that have too many inputs to run them all.
     pub solver: Option<&'a Solver>,
 }
 
@@ -35,16 +36,19 @@ pub struct Validator<'a> {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Validation {
-    /// The functions, by name. That of a function in a nested module is a path, as in `inner::@f`.
+    /// The verdicts by function name. A function in a nested module is named by its path, as in
+    /// `inner::@f`.
     ///
-    /// An exported global is listed too if its verdict is not valid, and so is a new exported symbol.
+    /// An exported global is also listed if its verdict is not valid, as is any new exported
+    /// symbol.
     pub functions: Vec<(String, Verdict)>,
-    /// Each change outside of the symbols, such as to the data layout. It counts as unknown.
+    /// Changes outside of any symbol, such as to the data layout. Each counts as an unknown
+    /// verdict.
     pub other_changes: Vec<String>,
 }
 
 impl Validator<'_> {
-    /// A validator without a solver.
+    /// Creates a validator without a solver.
     pub fn new(environment: Environment) -> Self {
         Validator { environment, budget: Budget::work(400_000_000), solver: None }
     }
@@ -61,37 +65,37 @@ impl Validator<'_> {
         let check = |[source, target]: &mut [Translator<'_>; 2],
                      (name, old): (&String, &Definition)| {
             let is_exposed = earlier.exposes(before, old);
-            let verdict = match later
-                .symbols
-                .get(name)
-                .filter(|new| new.is_function == old.is_function)
-            {
-                None if !is_exposed => return None,
-                None if old.is_function => Verdict::Unknown("it has no body afterwards".to_owned()),
-                None => Verdict::Unknown("it is not defined afterwards".to_owned()),
-                Some(new) if old.is_function => {
-                    let verdict = self.check(
-                        &Routine::translate(source, before, old.op),
-                        &Routine::translate(target, after, new.op),
-                    );
-                    under_linking(verdict, old, new)
-                }
-                Some(new) if is_exposed || new.linking.is_exported => {
-                    let (old_contents, new_contents) = (
-                        Routine::reading(source, before, old.op),
-                        Routine::reading(target, after, new.op),
-                    );
-                    let verdict = match old_contents.is_identical(&new_contents) {
-                        true => Verdict::Proved,
-                        false if shapes(&old_contents) != shapes(&new_contents) => {
-                            Verdict::Unknown("its type has changed".to_owned())
-                        }
-                        false => self.check(&old_contents, &new_contents),
-                    };
-                    Some(under_linking(verdict, old, new)).filter(|verdict| !verdict.is_valid())?
-                }
-                Some(_) => return None,
-            };
+            let verdict =
+                match later.symbols.get(name).filter(|new| new.is_function == old.is_function) {
+                    None if !is_exposed => return None,
+                    None if old.is_function => {
+                        Verdict::Unknown("the function has no body in the target".to_owned())
+                    }
+                    None => Verdict::Unknown("the global is not defined in the target".to_owned()),
+                    Some(new) if old.is_function => {
+                        let verdict = self.check(
+                            &Routine::translate(source, before, old.op),
+                            &Routine::translate(target, after, new.op),
+                        );
+                        under_linking(verdict, old, new)
+                    }
+                    Some(new) if is_exposed || new.linking.is_exported => {
+                        let (old_contents, new_contents) = (
+                            Routine::reading(source, before, old.op),
+                            Routine::reading(target, after, new.op),
+                        );
+                        let verdict = match old_contents.is_identical(&new_contents) {
+                            true => Verdict::Proved,
+                            false if shapes(&old_contents) != shapes(&new_contents) => {
+                                Verdict::Unknown("the global's type has changed".to_owned())
+                            }
+                            false => self.check(&old_contents, &new_contents),
+                        };
+                        Some(under_linking(verdict, old, new))
+                            .filter(|verdict| !verdict.is_valid())?
+                    }
+                    Some(_) => return None,
+                };
             Some((name.clone(), verdict))
         };
         let symbols: Vec<_> = earlier.symbols.iter().collect();
@@ -102,7 +106,7 @@ impl Validator<'_> {
             .iter()
             .filter(|(name, it)| it.linking.is_exported && !earlier.symbols.contains_key(*name));
         functions.extend(added.map(|(name, _)| {
-            (name.clone(), Verdict::Unknown("it is new, and exported".to_owned()))
+            (name.clone(), Verdict::Unknown("the target exports this new symbol".to_owned()))
         }));
         Validation { functions, other_changes: earlier.other_change(&later).into_iter().collect() }
     }
@@ -124,7 +128,7 @@ impl Validator<'_> {
         });
         match solved {
             Some(verdict) if verdict.is_valid() || verdict.is_invalid() => verdict,
-            // Runs go further round a loop than a solver does, and may find what it could not.
+            // Sampling runs more loop iterations than the solver unrolls, so it may find more.
             solved => match (enumerated.unwrap_or_else(|| pair.sample(&self.budget)), solved) {
                 (tried, Some(bounded @ Verdict::Bounded(_))) if !tried.is_invalid() => bounded,
                 (tried, _) => tried,
@@ -137,11 +141,11 @@ fn shapes(routine: &Routine) -> Option<&[Parameter]> {
     Some(&routine.function()?.results)
 }
 
-/// `verdict`, unless other modules can tell that the symbol is linked in another way.
+/// Returns `verdict`, or unknown if the symbol's linkage changed in a way visible to other modules.
 fn under_linking(verdict: Verdict, old: &Definition, new: &Definition) -> Verdict {
     match verdict.is_invalid() || old.linking.looks_like(&new.linking) {
         true => verdict,
-        false => Verdict::Unknown("its linkage has changed".to_owned()),
+        false => Verdict::Unknown("the symbol's linkage has changed".to_owned()),
     }
 }
 

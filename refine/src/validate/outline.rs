@@ -1,4 +1,5 @@
-//! What a module holds: the symbols that it defines, and all else that others may see of it.
+//! A summary of a module: the symbols that it defines, and everything else that is externally
+//! visible.
 
 use indexmap::{IndexMap, IndexSet};
 use pebble_ir::meaning::Linking;
@@ -9,9 +10,10 @@ use pebble_ir::{Block, Module, Op, Traits, Value};
 pub(super) struct Outline {
     /// The functions with a body and the globals with contents, by their path from the root.
     pub symbols: IndexMap<String, Definition>,
-    /// The attributes of the module and of those in it, and each op there that is no symbol with a meaning.
+    /// The attributes of the module and its nested modules, and each op directly in them that is
+    /// not a symbol with a meaning.
     rest: Vec<Remnant>,
-    /// The values and blocks that those ops mention.
+    /// The values and blocks that the ops in `rest` refer to.
     names: IndexSet<(bool, usize)>,
 }
 
@@ -23,7 +25,7 @@ pub(super) struct Definition {
 
 #[derive(PartialEq, Eq)]
 struct Remnant {
-    /// A noun phrase for it.
+    /// A noun phrase that describes it in messages.
     what: String,
     text: String,
 }
@@ -56,7 +58,7 @@ impl Outline {
 
     fn add_remnant(&mut self, module: &Module, op: Op) {
         let what = format!("an op '{}' outside of any function", module.name_of(op).escape_debug());
-        // Values are named in the order of their appearance, so that no op takes a walk of the module.
+        // Number values in order of appearance, to avoid walking the whole module for each op.
         let order = std::cell::RefCell::new(&mut self.names);
         let name = |key| format!("%{}", order.borrow_mut().insert_full(key).0);
         let (value_name, block_name) =
@@ -73,7 +75,7 @@ impl Outline {
             _ if is_function && module.child_blocks(op).next().is_none() => return,
             _ if is_function => {}
             SymbolKind::Global(global) if global.is_declared_only => return,
-            // No event shows these, as it does a function's.
+            // A function's opaque attributes show up in its runs. A global's must be compared here.
             SymbolKind::Global(global) => {
                 symbol.linking.details += &format!("{:?}", (global.size, &symbol.opaque))
             }
@@ -85,7 +87,7 @@ impl Outline {
             names.map(|name| module.text(name).escape_debug().to_string()).collect();
         names.reverse();
         let mut path = names.join("::@");
-        // Modules without a name can hold functions of one name, which are told apart by their order.
+        // Unnamed modules can contain functions with the same name, so number the duplicates.
         if self.symbols.contains_key(&path) {
             path = format!("{path} #{}", self.symbols.len() + 1);
         }
@@ -102,7 +104,7 @@ impl Outline {
             || (!self.rest.is_empty() && reference().is_none_or(is_mentioned))
     }
 
-    /// What has changed in `later` outside of the symbols.
+    /// Describes the first change in `later` outside of the symbols, if there is one.
     pub fn other_change(&self, later: &Outline) -> Option<String> {
         let position = (0..=self.rest.len()).find(|&it| self.rest.get(it) != later.rest.get(it))?;
         let is_new = |it: &&Remnant| !self.rest.contains(it);

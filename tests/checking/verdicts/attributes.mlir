@@ -97,12 +97,12 @@ llvm.func @tgt(%x: i8) -> i8 attributes {convergent} {
   llvm.return %x : i8
 }
 
-// case it is added to an argument: unknown llvm.returned
+// case it is added to an argument: unknown llvm.swiftself
 llvm.func @src(%x: i8) -> i8 {
   %y = llvm.add %x, %x : i8
   llvm.return %y : i8
 }
-llvm.func @tgt(%x: i8 {llvm.returned}) -> i8 {
+llvm.func @tgt(%x: i8 {llvm.swiftself}) -> i8 {
   %y = llvm.add %x, %x : i8
   llvm.return %y : i8
 }
@@ -158,7 +158,7 @@ llvm.func @tgt(%x: i8) {
   llvm.return
 }
 
-// case a promise that no event shows: unknown not modelled
+// case a promise that no event shows: invalid an attribute rules out
 llvm.func @keep(%p: !llvm.ptr {llvm.readonly}) {
   %v = llvm.load %p : !llvm.ptr -> i8
   llvm.store %v, %p : i8, !llvm.ptr
@@ -193,7 +193,7 @@ llvm.func @tgt(%x: i8) {
   llvm.return
 }
 
-// case a tail call with one: unknown tail call
+// case a tail call with one that it cannot reach: valid
 llvm.func @g(i8)
 llvm.func @src(%x: i8) {
   %n = llvm.mlir.constant(1 : i32) : i32
@@ -236,7 +236,7 @@ llvm.func @tgt() -> i8 {
   llvm.return %v : i8
 }
 
-// case a loop gains a promise: unknown loop_annotation
+// case a loop gains a promise: unknown mustProgress
 llvm.func @src() {
   llvm.br ^next
 ^next:

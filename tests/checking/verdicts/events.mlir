@@ -290,7 +290,7 @@ func.func @tgt(%x: i8) {
   return
 }
 
-// case a function that can never run: unknown no run ends, proving unknown
+// case a function that can never run: unknown no run ends, proving valid
 func.func @src() {
   %p = pebble.local : !pebble.ref<!pebble.array<4000000000 x i64>>
   return

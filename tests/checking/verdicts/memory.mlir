@@ -1,6 +1,6 @@
 // Addresses, and globals that are not what they seem.
 
-// case exported constants are apart: invalid, proving unknown
+// case exported constants are apart: invalid
 llvm.mlir.global external constant @a("hi")
 llvm.mlir.global external constant @b("hi")
 llvm.func @src() -> !llvm.ptr {
@@ -24,7 +24,7 @@ llvm.func @tgt() -> !llvm.ptr {
   llvm.return %p : !llvm.ptr
 }
 
-// case those without identity are their bytes: valid, proving unknown
+// case those without identity are their bytes: valid
 llvm.mlir.global private unnamed_addr constant @a("hi")
 llvm.mlir.global private unnamed_addr constant @b("hi")
 llvm.func @src() -> !llvm.ptr {
@@ -36,7 +36,7 @@ llvm.func @tgt() -> !llvm.ptr {
   llvm.return %p : !llvm.ptr
 }
 
-// case so they may share an address: unknown layout
+// case so they may share an address: sampled, proving unknown
 llvm.mlir.global private unnamed_addr constant @a("hi")
 llvm.mlir.global private unnamed_addr constant @b("hi")
 llvm.func @src() -> i1 {
@@ -64,7 +64,7 @@ llvm.func @tgt() -> i1 {
   llvm.return %c : i1
 }
 
-// case a weak constant may be replaced: unknown defined elsewhere
+// case a weak constant may be replaced: sampled, proving invalid memory: @a
 llvm.mlir.global weak constant @a(5 : i8) : i8
 llvm.func @src() -> i8 {
   %p = llvm.mlir.addressof @a : !llvm.ptr
@@ -88,7 +88,7 @@ llvm.func @tgt() -> i8 {
   llvm.return %v : i8
 }
 
-// case a declared global may be larger: unknown any size
+// case a declared global may be larger: sampled, proving invalid memory: @a
 llvm.mlir.global external constant @a() : i8
 llvm.func @src() -> i8 {
   %a = llvm.mlir.addressof @a : !llvm.ptr
@@ -139,7 +139,7 @@ llvm.func @tgt() -> i8 {
   llvm.return %v : i8
 }
 
-// case a volatile load of null is not undefined: unknown
+// case a volatile load of null is not undefined: sampled, proving unknown
 llvm.func @src() -> i8 {
   %p = llvm.mlir.zero : !llvm.ptr
   %v = llvm.load volatile %p : !llvm.ptr -> i8
@@ -164,7 +164,7 @@ llvm.func @tgt() {
   llvm.return
 }
 
-// case pointers out of bounds have no order: unknown layout
+// case pointers out of bounds have no order: sampled, proving unknown
 llvm.func @src() -> i1 {
   %c = llvm.mlir.constant(false) : i1
   llvm.return %c : i1

@@ -107,7 +107,7 @@ llvm.func @f(%x: i8) {
   llvm.return
 }
 
-// case a declaration gains an opaque attribute: unknown llvm.nosync
+// case a declaration gains a promise: invalid as nosync
 llvm.func @g(i8)
 llvm.func @f(%x: i8) {
   llvm.call @g(%x) : (i8) -> ()
@@ -176,7 +176,7 @@ llvm.func @f(%p: !llvm.ptr) -> i8 {
   llvm.return %v : i8
 }
 
-// case code with one has not changed: unknown, proving valid
+// case code with a claim has not changed: sampled, proving valid
 llvm.func @f(%p: !llvm.ptr) -> i8 {
   %v = llvm.load %p invariant : !llvm.ptr -> i8
   llvm.return %v : i8

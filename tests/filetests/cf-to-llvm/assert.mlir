@@ -32,7 +32,7 @@ func.func @abort() {
 }
 func.func @defines_abort_itself(%c: i1) {
   // expected-error @below {{failed to legalize operation 'cf.assert'}}
-  // expected-note @below {{it needs the C library's @abort, and the module has another}}
+  // expected-note @below {{it needs the C library's @abort, but the module has a different symbol of that name}}
   cf.assert %c, "a"
   return
 }

@@ -72,8 +72,8 @@ llvm.func @wild(%x: i8) -> i8 {
   llvm.return %x : i8
 }
 
-// The caller may have had this from the heap, so the source need not be undefined.
-// CHECK: @callers: unknown
+// The caller may have had this from the heap, so the source need not be undefined, and its effect counts.
+// CHECK: @callers: invalid
 llvm.func @callers(%p: !llvm.ptr, %x: i8) -> i8 {
   llvm.call @free(%p) : (!llvm.ptr) -> ()
   llvm.return %x : i8

@@ -11,4 +11,4 @@
 // JSON: "name": "pebble-mul-portable"
 // JSON: "verdict": "exhaustive"
 // SMT: 1 checked: 1 proved
-// LOOP: 1 checked: 1 bounded
+// LOOP: 1 checked: 1 proved

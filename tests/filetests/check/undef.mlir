@@ -1,12 +1,12 @@
 // Doubling by addition is right on every value and on poison, but `undef + undef` can be odd.
 
-// RUN: pebble-check pair %s | FileCheck %s --check-prefix=VALUES
+// RUN: exits 3 pebble-check pair %s | FileCheck %s --check-prefix=VALUES
 // RUN: z3 --version
 // RUN: cvc5 --version
 // RUN: exits 1 pebble-check pair --smt %s | FileCheck %s
 // RUN: pebble-check pair --smt %S/inputs/frozen-double.pair | FileCheck %s --check-prefix=FROZEN
 
-// VALUES: valid: @tgt refines @src (66049 inputs)
+// VALUES: unknown: %x may be undef, and the target reads it more often than the source
 // CHECK: invalid: value mismatch
 // CHECK-NEXT: input: %y = {{-?[0-9]+}}, %x = undef
 // FROZEN: valid:

@@ -15,7 +15,7 @@
 // Without rollback the dead end is fatal, unless pruning avoids it.
 // RUN: not pebble-opt %s --convert="patterns=arith-to-llvm legal=llvm illegal=llvm.shl rules=docs/lecture/rollback.rules rollback=0" 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=STUCK
-// STUCK: going on needs a rollback
+// STUCK: the conversion needs a rollback to continue
 // RUN: pebble-opt %s --convert="patterns=arith-to-llvm legal=llvm illegal=llvm.shl rules=docs/lecture/rollback.rules rollback=0 prune=1" \
 // RUN:   | FileCheck %s --check-prefix=FOLD
 

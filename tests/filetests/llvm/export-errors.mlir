@@ -129,7 +129,7 @@ llvm.func @f(%p: !llvm.ptr) {
 // -----
 
 llvm.func @f(%v: vector<2xi8>) {
-  // expected-error @+1 {{for each lane of its mask}}
+  // expected-error @+1 {{the length of its mask}}
   %0 = "llvm.shufflevector"(%v, %v) <{mask = array<i32: 0>}> : (vector<2xi8>, vector<2xi8>) -> vector<2xi8>
   llvm.return
 }
@@ -178,7 +178,7 @@ llvm.func @f(%p: !llvm.ptr, %x: i8) {
 // -----
 
 llvm.func @f(%p: !llvm.ptr) {
-  // expected-error @+1 {{as its caller gets them}}
+  // expected-error @+1 {{must be compatible with its caller's}}
   llvm.call musttail %p() : !llvm.ptr, () -> ()
   llvm.return
 }
@@ -231,7 +231,7 @@ llvm.func @f() attributes {personality = @missing} { llvm.return }
 
 // -----
 
-// expected-error @+1 {{a variable that starts as zero}}
+// expected-error @+1 {{a zero-initialized variable}}
 llvm.mlir.global common constant @g(0 : i8) : i8
 
 // -----
@@ -320,7 +320,7 @@ llvm.func @f(%p: !llvm.ptr) {
 // -----
 
 llvm.func @f(%p: !llvm.ptr) {
-  // expected-error @+1 {{a variadic function around it}}
+  // expected-error @+1 {{an enclosing variadic function}}
   llvm.intr.vastart %p : !llvm.ptr
   llvm.return
 }
@@ -343,7 +343,7 @@ llvm.func @f(%p: !llvm.ptr) {
 
 // -----
 
-// expected-error @+1 {{leads to itself}}
+// expected-error @+1 {{is in a cycle of aliases}}
 llvm.mlir.alias @a : i8 {
   %0 = llvm.mlir.addressof @a : !llvm.ptr
   llvm.return %0 : !llvm.ptr
@@ -378,7 +378,7 @@ llvm.mlir.global @g(dense_resource<absent> : tensor<2xf32>) : !llvm.array<2 x f3
 
 // -----
 
-// expected-error@+1 {{needs a string that holds one attribute}}
+// expected-error@+1 {{a string holding exactly one attribute}}
 llvm.func @f() attributes {llvm.ir.attributes = ["allocsize(0) define void @g()"]}
 
 // -----

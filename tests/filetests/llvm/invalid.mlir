@@ -56,7 +56,7 @@ llvm.mlir.global common @g(1 : i32) : i32
 // -----
 
 llvm.func @f(%s: !llvm.struct<(i32)>) {
-  // expected-error @+2 {{position 1 is out of bounds}}
+  // expected-error @+1 {{position 1 is out of bounds}}
   %0 = llvm.extractvalue %s[1] : !llvm.struct<(i32)>
   llvm.return
 }
@@ -136,7 +136,7 @@ llvm.func @f(%p: !llvm.ptr) {
 // -----
 
 llvm.func @f() {
-  // expected-error @+1 {{which is no LLVM global or function}}
+  // expected-error @+1 {{which is not an LLVM global or function}}
   %0 = llvm.mlir.addressof @missing : !llvm.ptr
   llvm.return
 }
@@ -160,7 +160,7 @@ llvm.func @f(%p: !llvm.ptr, %x: i8) {
 // -----
 
 llvm.func @f(%p: !llvm.ptr, %x: i8) {
-  // expected-error @+1 {{cannot release then}}
+  // expected-error @+1 {{cannot have the failure ordering 'release' or 'acq_rel'}}
   %0 = llvm.cmpxchg %p, %x, %x acq_rel release : !llvm.ptr, i8
   llvm.return
 }
@@ -192,7 +192,7 @@ llvm.func @f() {
 // -----
 
 llvm.func @f() {
-  // expected-error @+1 {{no further field of #llvm.loop_unroll}}
+  // expected-error @+1 {{unknown or repeated field of #llvm.loop_unroll}}
   llvm.intr.trap {hint = #llvm.loop_unroll<full = true, full = true>}
   llvm.return
 }
@@ -226,7 +226,7 @@ llvm.mlir.global_ctors ctors = [], priorities = [0 : i32], data = []
 llvm.comdat @c {
   llvm.comdat_selector @a any
 }
-// expected-error @+1 {{which is no 'llvm.comdat_selector'}}
+// expected-error @+1 {{which is not an 'llvm.comdat_selector'}}
 llvm.mlir.global @g(0 : i8) comdat(@c::@b) : i8
 
 // -----

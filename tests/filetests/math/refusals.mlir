@@ -8,7 +8,7 @@ func.func @rows(%a: vector<2x2xf32>) -> vector<2x2xf32> {
 
 // -----
 
-// CHECK: it needs the C library's @erf, and the module has another
+// CHECK: it needs the C library's @erf, but the module has a different symbol of that name
 func.func @erf(%a: f64) -> f64 {
   %r = math.erf %a : f64
   return %r : f64

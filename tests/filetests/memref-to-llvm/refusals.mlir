@@ -1,6 +1,6 @@
 // RUN: not pebble-opt %s --convert-pebble-to-llvm 2>&1 | FileCheck %s
 
-// CHECK-DAG: it needs the C library's @malloc, and the module has another
+// CHECK-DAG: it needs the C library's @malloc, but the module has a different symbol of that name
 func.func private @malloc(f32)
 func.func @other_malloc() {
   %m = memref.alloc() : memref<2xf32>

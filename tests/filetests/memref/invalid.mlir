@@ -122,7 +122,7 @@ func.func @f(%m: memref<4x6xf32>, %i: index) {
 // -----
 
 func.func @f(%m: memref<4x6xf32>, %i: index) {
-  // expected-error @below {{names @f, which is no 'memref.global'}}
+  // expected-error @below {{names @f, which is not a 'memref.global'}}
   %r = memref.get_global @f : memref<f32>
   return
 }

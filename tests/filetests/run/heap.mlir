@@ -114,7 +114,7 @@ func.func @stack() {
 }
 
 func.func @huge() {
-  %size = arith.constant 0x100000000 : i64
+  %size = arith.constant 0x100000 : i64
   // HUGE: heap.mlir:[[@LINE+1]]:8: error: out of memory: the run needs over
   %p = llvm.call @calloc(%size, %size) : (i64, i64) -> !llvm.ptr
   return

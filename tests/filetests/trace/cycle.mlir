@@ -16,13 +16,13 @@
 // CHECK: it stays, as a partial conversion allows
 
 // RUN: not pebble-opt %s --convert --trace --trace-function=h 2>&1 | FileCheck %s --check-prefix=ABSENT
-// ABSENT: error: {{.*}}no conversion met a function called @h
+// ABSENT: error: {{.*}}no conversion met a function called @h; did you mean @f?
 
 // RUN: pebble-opt %s --convert=mode=compare --trace=dot -o %t 2>&1 | FileCheck %s --check-prefix=ONCE
 // ONCE: digraph
 // ONCE-NOT: digraph
 
-// RUN: pebble-opt %s --canonicalize --trace -o %t 2>&1 | FileCheck %s --check-prefix=IDLE
+// RUN: pebble-opt %s --trace -o %t 2>&1 | FileCheck %s --check-prefix=IDLE
 // IDLE: no conversion ran
 
 func.func @f(%x: i8, %y: i8) -> i8 {

@@ -65,7 +65,7 @@ func.func @f(%v: vector<4xi8>, %m: vector<2x2xi8>, %p: memref<4xi8, strided<[2]>
 // -----
 
 func.func @f(%v: vector<4xi8>, %m: vector<2x2xi8>, %p: memref<4xi8, strided<[2]>>, %i: index) {
-  // expected-error @+1 {{one rank}}
+  // expected-error @+1 {{the same rank}}
   %0 = vector.shuffle %v, %m [0] : vector<4xi8>, vector<2x2xi8>
   return
 }

@@ -5,8 +5,8 @@ use super::{Parsed, Span};
 
 const DEEPEST_EXPRESSION: usize = 64;
 
-/// Infix operators, from those that bind least to those that bind most. `not` sits between `and`
-/// and the comparisons.
+/// Infix operators, from the lowest precedence to the highest. `not` comes between `and` and the
+/// comparisons.
 const PRECEDENCE: &[&[&str]] = &[
     &["or"],
     &["and"],
@@ -20,7 +20,7 @@ const PRECEDENCE: &[&[&str]] = &[
 ];
 const COMPARISON_LEVEL: usize = 2;
 
-/// A constant expression in postfix order, so that nothing recurses over it.
+/// A constant expression in postfix order, so that it can be processed without recursion.
 pub(in crate::rules) type Expression = Vec<(Item, Span)>;
 
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +29,7 @@ pub(in crate::rules) enum Item {
     Truth(bool),
     Value,
     Type,
-    /// The function or operator that the span spells, on this many arguments.
+    /// Applies the function or operator named by the span to this many arguments.
     Apply(usize),
 }
 
@@ -61,8 +61,8 @@ impl Reader<'_> {
             }
         }
         if level == 0 && ["/", ">>", "&&", "||"].iter().any(|other| self.peek(other)) {
-            let known = "`and`, `or`, and the functions sdiv, udiv, ashr and lshr";
-            return Err(self.error("unknown operator").note(format!("there are {known}")));
+            let known = "`and`, `or`, or the functions sdiv, udiv, ashr and lshr";
+            return Err(self.error("unknown operator").note(format!("use {known}")));
         }
         Ok(())
     }

@@ -1,5 +1,5 @@
-//! Reading a rule file into statements. The operations in a rule stay text here: the IR's own
-//! parser reads them once the type variables have types.
+//! Parses a rule file into statements. A rule's operations are kept as text, and the IR parser
+//! reads them once the type variables are bound.
 
 mod expression;
 mod reader;
@@ -18,7 +18,7 @@ const VERSION: u128 = 1;
 const MOST_TYPE_VARIABLES: usize = 4;
 const MOST_VALUES: usize = 256;
 
-/// Bytes of the rule file.
+/// A byte range in the rule file.
 pub(super) type Span = Range<usize>;
 
 #[derive(Debug)]
@@ -30,7 +30,7 @@ pub(super) struct RuleSyntax {
     /// The parameters, then the `const` lines of the source, then those of the target.
     pub inputs: Vec<Input>,
     pub preconditions: Vec<Expression>,
-    /// The root is the last.
+    /// The operations to match. The last one is the root.
     pub source: Vec<Statement>,
     pub target: Vec<Statement>,
     /// Each `%result = %value` of the target.
@@ -80,7 +80,7 @@ pub(super) fn parse(source: &Source) -> Parsed<Vec<RuleSyntax>> {
     Ok(rules)
 }
 
-/// Each `%value` and `!TypeVariable` in `span` of `text`.
+/// Returns the span of each `%value` and `!TypeVariable` within `span` of `text`.
 pub(super) fn names_in(text: &str, span: Span) -> impl Iterator<Item = Span> {
     unquoted(text, span).filter(|&(_, c)| matches!(c, '%' | '!')).filter_map(|(start, sigil)| {
         let end = start + 1 + run_of(&text[start + 1..], is_word_char);
@@ -173,7 +173,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Declares as an integer each `!Name` that the rule uses and has not declared.
+    /// Declares each undeclared `!Name` that the rule uses as an integer type variable.
     fn find_type_variables(&self, rule: &mut RuleSyntax) -> Parsed<()> {
         let types = rule.inputs.iter().map(|input| &input.ty);
         let ops = rule.source.iter().chain(&rule.target).map(|statement| &statement.text);
@@ -233,7 +233,7 @@ impl Reader<'_> {
             }
         }
         if self.peek("%") {
-            return Err(self.error("one value can stand for another only after `=>`"));
+            return Err(self.error("`%a = %b` is allowed only after `=>`"));
         }
         if !self.rest().starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '"' | '_')) {
             let closer = if in_target { "}" } else { "=>" };

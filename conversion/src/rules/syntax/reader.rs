@@ -14,7 +14,7 @@ pub(super) fn is_name_char(c: char) -> bool {
     is_word_char(c) || c == '.'
 }
 
-/// The length of the start of `text` in which every character is `wanted`.
+/// Returns the length of the longest prefix of `text` whose characters all satisfy `wanted`.
 pub(super) fn run_of(text: &str, wanted: impl Fn(char) -> bool) -> usize {
     text.find(|c| !wanted(c)).unwrap_or(text.len())
 }
@@ -31,8 +31,8 @@ impl<'a> Reader<'a> {
         Reader { source, text, at: text.len() - text.trim_start_matches('\u{feff}').len() }
     }
 
-    /// Takes text up to the first place outside brackets and strings where `ends` holds, a bracket
-    /// closes, or a comment or `=>` starts.
+    /// Consumes text up to the first position outside brackets and strings at which `ends` returns
+    /// true, a bracket closes, or a comment or `=>` starts.
     pub(super) fn balanced(
         &mut self,
         openers: &str,
@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Takes `sigil` and one or more `wanted` characters.
+    /// Consumes `sigil` and one or more `wanted` characters.
     pub(super) fn token(
         &mut self,
         sigil: &str,
@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
         Some(self.take(token.len()))
     }
 
-    /// Whether `token` comes next, and is not just the start of a longer word or operator.
+    /// Returns whether `token` comes next, and is not just the start of a longer word or operator.
     pub(super) fn peek(&mut self, token: &str) -> bool {
         self.rest().strip_prefix(token).is_some_and(|after| match token {
             "<" | ">" | "&" | "|" => !after.starts_with(token),
@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
         self.at - length..self.at
     }
 
-    /// Skips space and comments, and gives what is left.
+    /// Skips whitespace and comments, and returns the remaining text.
     pub(super) fn rest(&mut self) -> &'a str {
         loop {
             let rest = self.text[self.at..].trim_start();
@@ -145,8 +145,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The characters of `span` that are not inside a string, with their offsets. A string ends with
-/// its line at the latest.
+/// Returns the characters of `span` outside string literals, with their offsets. An unterminated
+/// string ends at the end of its line.
 pub(super) fn unquoted(text: &str, span: Span) -> impl Iterator<Item = (usize, char)> {
     let (start, mut in_string, mut escaped) = (span.start, false, false);
     text[span].char_indices().map(move |(at, c)| (start + at, c)).filter(move |&(_, c)| {

@@ -1,4 +1,5 @@
-// Making elements. Strings always become text nodes, so that no input is read as markup.
+// Helpers that create elements. Strings always become text nodes, so input is never parsed as
+// markup.
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -25,6 +26,19 @@ export function svg(tag, attributes, ...children) {
   return element;
 }
 
+/**
+ * @param {string} className
+ * @param {string} label
+ * @param {string} title
+ * @param {() => void} onClick
+ */
+export function button(className, label, title, onClick) {
+  const element = html("button", className, label);
+  element.title = title;
+  element.addEventListener("click", onClick);
+  return element;
+}
+
 /** @param {string} id */
 export function byId(id) {
   const element = document.getElementById(id);
@@ -33,7 +47,7 @@ export function byId(id) {
 }
 
 /**
- * Scrolls `pane`, and nothing around it, until `target` is in sight.
+ * Scrolls `pane`, but none of its ancestors, until `target` is visible.
  * @param {Element} pane
  * @param {Element | null} target
  */
@@ -41,7 +55,7 @@ export function reveal(pane, target) {
   if (!target) return;
   const [outer, inner] = [pane.getBoundingClientRect(), target.getBoundingClientRect()];
   if (inner.top < outer.top || inner.bottom > outer.bottom) {
-    pane.scrollTop += inner.top - outer.top - outer.height / 2;
+    pane.scrollTop += inner.top - outer.top - Math.max(outer.height - inner.height, 0) / 2;
   }
   if (inner.width < outer.width && (inner.left < outer.left || inner.right > outer.right)) {
     pane.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;

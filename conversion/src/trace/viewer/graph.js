@@ -1,9 +1,9 @@
-// The part of the legalization graph that starts at some kinds of op, drawn from left to right.
-// Each kind is a box with a row for each of its patterns, from which that pattern's edges leave.
+// Draws the part of the legalization graph that is reachable from some kinds of op, left to right.
+// Each kind is a box with a row for each of its patterns, and a pattern's edges start at its row.
 
 import { svg } from "./dom.js";
 
-/** @import { Conversion, GraphEdge, GraphNode } from "./trace.d.ts" */
+/** @import { GraphEdge, GraphNode, Run } from "./trace.d.ts" */
 
 /**
  * @typedef {object} Box
@@ -19,20 +19,22 @@ import { svg } from "./dom.js";
 
 const LETTER = 8.5;
 const HEADING = 40;
+/** The height of a legal kind, whose box is one line. */
+const LEAF = 22;
 const ROW = 19;
-const GAP = 44;
-/** Edges that go back need room around the boxes. */
+const GAP = 28;
+/** Back edges need room around the boxes. */
 const MARGIN = 14;
 
 /**
- * Puts each kind one column to the right of all that lead to it, as far as cycles allow.
- * @param {Conversion["graph"]} graph
+ * Places each kind one column to the right of all its predecessors, as far as cycles allow.
+ * @param {Run["graph"]} graph
  * @param {string[]} roots The kinds to start from.
  */
 export function layOut(graph, roots) {
   /** @type {Map<string, Box>} */
   const boxes = new Map();
-  /** Each comes before those that it leads to, unless they are on a cycle. @type {Box[]} */
+  /** The boxes in topological order, ignoring back edges. @type {Box[]} */
   const sorted = [];
   /** @param {string} name */
   const add = (name) => {
@@ -55,14 +57,14 @@ export function layOut(graph, roots) {
         later.column = Math.max(later.column, box.column + 1);
     }
   }
-  let x = MARGIN;
+  let x = 3;
   for (let column = 0; ; column++) {
     const members = [...boxes.values()].filter((box) => box.column === column);
     if (members.length === 0) return boxes;
     let y = MARGIN;
     for (const box of members) {
       Object.assign(box, { x, y });
-      y += box.height + 10;
+      y += box.height + (box.height === LEAF ? 4 : 10);
     }
     x += Math.max(...members.map((box) => box.width)) + GAP;
   }
@@ -75,8 +77,9 @@ export function layOut(graph, roots) {
  */
 function measure(node, edges) {
   const patterns = [...new Set(edges.map(patternLabel))];
+  const isLeaf = node.marking === "legal";
   const smallPrint = [remark(node), ...patterns].map((text) => text.length * 0.8);
-  const width = Math.max(node.name.length, ...smallPrint) * LETTER + 16;
+  const width = Math.max(node.name.length + (isLeaf ? 2 : 0), ...smallPrint) * LETTER + 10;
   return {
     node,
     edges,
@@ -85,7 +88,7 @@ function measure(node, edges) {
     x: 0,
     y: 0,
     width,
-    height: HEADING + patterns.length * ROW,
+    height: isLeaf ? LEAF : HEADING + patterns.length * ROW,
   };
 }
 
@@ -114,7 +117,7 @@ export function drawGraph(boxes, path, patterns) {
   const edges = all.flatMap((from) =>
     from.edges.map((edge) => drawEdge(edge, from, boxes.get(edge.to) ?? from, isActive(edge))),
   );
-  const width = Math.max(...all.map((box) => box.x + box.width)) + 2 * MARGIN;
+  const width = Math.max(...all.map((box) => box.x + box.width)) + MARGIN + 4;
   const height = Math.max(...all.map((box) => box.y + box.height)) + MARGIN;
   const arrow = svg(
     "marker",
@@ -137,9 +140,9 @@ export function drawGraph(boxes, path, patterns) {
     ...edges,
     ...all.map((box) => drawBox(box, box.node.name === path.at(-1))),
   );
-  // It shrinks to fit its pane, but not so far that it cannot be read.
-  drawing.style.maxWidth = `${width / 15}rem`;
-  drawing.style.minWidth = `${width / 23}rem`;
+  // The graph grows with its pane but barely shrinks, so that small text is at least 11 px.
+  drawing.style.setProperty("--width", `${width}`);
+  drawing.style.setProperty("--height", `${height}`);
   return drawing;
 }
 
@@ -158,8 +161,10 @@ function drawBox({ node, patterns, x, y, width, height }, isCurrent) {
       class: `node ${node.marking} ${node.dead_end ? "dead-end" : ""} ${isCurrent ? "current" : ""}`,
     },
     svg("rect", { x, y, width, height, rx: node.dead_end ? 0 : 8 }),
-    svg("text", { x: x + width / 2, y: y + 17 }, node.name),
-    svg("text", { x: x + width / 2, y: y + 33, class: "remark" }, remark(node)),
+    svg("text", { x: x + width / 2, y: y + 16 }, height === LEAF ? `✓ ${node.name}` : node.name),
+    height === LEAF
+      ? svg("title", {}, "legal")
+      : svg("text", { x: x + width / 2, y: y + 33, class: "remark" }, remark(node)),
     ...rows,
   );
 }
@@ -173,7 +178,7 @@ function drawBox({ node, patterns, x, y, width, height }, isCurrent) {
 function drawEdge(edge, from, to, isActive) {
   const x = from.x + from.width;
   const y = from.y + HEADING + (from.patterns.indexOf(patternLabel(edge)) + 0.5) * ROW;
-  const [entry, above] = [to.y + HEADING / 2, to.y - MARGIN * 1.5];
+  const [entry, above] = [to.y + Math.min(HEADING, to.height) / 2, to.y - MARGIN * 1.5];
   const onward = `C${x + GAP / 2},${y} ${to.x - GAP / 2},${entry} ${to.x},${entry}`;
   const back = `C${x + 24},${y} ${x + 24},${above} ${x},${to.y - 9} H${to.x + to.width / 2} V${to.y}`;
   return svg("path", {

@@ -1,26 +1,18 @@
-// The IR, the worklist, the tree of attempts and the graph at one step. Whatever colour says here,
-// a sign or a word says too.
+// The runs, the failures, the worklist, the tree of attempts and the graph at one step. A sign or a
+// word repeats everything that the colours show.
 
-import { html } from "./dom.js";
+import { tellFailure, tellValue } from "./captions.js";
+import { button, html } from "./dom.js";
+import { oneTabStop } from "./frame.js";
 import { drawGraph, layOut } from "./graph.js";
 
-/** @import { Attempt, Change, Replay, Visit } from "./replay.js" */
-/** @import { Line } from "./trace.d.ts" */
-
-/** The class and the label of each legality. */
-const BADGES = {
-  legal: ["legal", "✓ legal"],
-  "recursively legal": ["legal", "✓ recursive"],
-  skipped: ["skipped", "· skipped"],
-  illegal: ["illegal", "✗ illegal"],
-  "dynamically illegal": ["illegal", "✗ dynamic"],
-  unmarked: ["unmarked", "? unmarked"],
-};
+/** @import { Attempt, Replay, Visit } from "./replay.js" */
+/** @import { Failure, Run } from "./trace.d.ts" */
 
 /** The graph of a whole program is drawn only up to this many kinds of op. */
 const LARGEST_OVERVIEW = 16;
-
-const CHANGE_SIGNS = { created: "+", modified: "~", replaced: "−" };
+/** A row of chips shows this many on each side of the current one. */
+const CHIP_REACH = 50;
 
 const OUTCOME_SIGNS = {
   open: "▸",
@@ -30,73 +22,57 @@ const OUTCOME_SIGNS = {
   stays: "=",
   absorbed: "−",
   waiting: "",
+  cut: "…",
   fails: "✗",
+  stopped: "✗",
+  abandoned: "✗",
+  "dead end": "✗",
   "does not apply": "✗",
   "roll back": "↶",
 };
 
+/** @type {Record<Visit["outcome"], string>} */
+const REMARKS = {
+  fails: ", cannot be legalized",
+  stopped: ", not converted",
+  stays: ", stays",
+  open: "",
+  legal: "",
+  converted: ", converted",
+};
+
 /**
- * @param {Replay} replay
- * @param {((name: string, isLegal: boolean) => void) | undefined} onMark
+ * @param {Run} run
+ * @param {boolean} isCurrent
+ * @param {() => void} onChoose
  */
-export function drawListing(replay, onMark) {
-  const firstPending = replay.openAttempts[0]?.firstChange ?? replay.changes.length;
-  /** @type {Map<number, { kind: Change["kind"], stage: string }>} */
-  const states = new Map();
-  for (const [index, { op, kind }] of replay.changes.entries()) {
-    states.set(op, { kind, stage: index < firstPending ? "" : "pending" });
-  }
-  // An op that was made and then replaced is undone as one that was made.
-  for (const { op, kind } of replay.undone.toReversed()) {
-    states.set(op, { kind, stage: kind === "created" ? "undone" : "restored" });
-  }
-  return replay.listing.flatMap((index) => {
-    const line = replay.conversion.lines[index];
-    if (!line) return [];
-    const state = states.get(line.op ?? -1);
-    const isRolledBack = state?.stage === "undone" || state?.stage === "restored";
-    const isCurrent = line.op !== undefined && line.op === replay.subject;
-    const row = html(
-      "div",
-      `line ${state?.kind ?? ""} ${state?.stage ?? ""} ${isCurrent ? "current" : ""}`,
-      isStandIn(replay, line.op)
-        ? html("span", "badge unmarked", "↔ cast")
-        : drawBadge(line, replay.nameOf(line.op), onMark),
-      html("span", "sign", isRolledBack ? "↶" : state ? CHANGE_SIGNS[state.kind] : ""),
-      html("code", "", line.text),
-      html("span", "stage", state?.stage === "undone" ? "rolled back" : (state?.stage ?? "")),
-    );
-    row.style.setProperty("--indent", `${line.indent}`);
-    row.classList.add(BADGES[line.legality ?? "skipped"][0] ?? "");
-    return [row];
+export function drawRun(run, isCurrent, onChoose) {
+  const isPass = run.mode === "pass";
+  const name = [run.pass && `--${run.pass}`, !isPass && run.mode].filter(Boolean).join(" ");
+  const isQuiet = isPass ? !run.changed : run.mode === "analysis";
+  const outcome = !run.succeeded ? "✗ fails" : isQuiet ? "= no change" : "✓ succeeds";
+  const kind = run.succeeded ? "converted" : "fails";
+  const className = `run ${kind} ${isCurrent ? "current" : ""}`;
+  const chip = button(className, `${name} ${outcome}`, "Go to its start", onChoose);
+  chip.dataset.key = `${run.order}`;
+  chip.ariaCurrent = `${isCurrent}`;
+  return chip;
+}
+
+/**
+ * @param {{ run: Run, failure: Failure }[]} failures
+ * @param {number} current
+ * @param {(index: number) => void} onChoose
+ */
+export function drawFailures(failures, current, onChoose) {
+  const chips = failures.map(({ failure }, index) => {
+    const className = `failure fails ${index === current ? "current" : ""}`;
+    return button(className, `✗ ${tellFailure(failure)}`, failure.message, () => onChoose(index));
   });
-}
-
-/**
- * Whether `op` is a cast that the driver made, and so never legalizes.
- * @param {Replay} replay
- * @param {number | undefined} op
- */
-function isStandIn(replay, op) {
-  const isCast = replay.nameOf(op) === "builtin.unrealized_conversion_cast";
-  return (
-    isCast && !replay.conversion.steps.some((step) => step.event === "entered" && step.op === op)
-  );
-}
-
-/**
- * @param {Line} line
- * @param {string} name
- * @param {((name: string, isLegal: boolean) => void) | undefined} onMark
- */
-function drawBadge({ legality }, name, onMark) {
-  if (!legality) return html("span", "");
-  const [kind, label = ""] = BADGES[legality];
-  if (!onMark) return html("span", `badge ${kind}`, label);
-  const button = html("button", `badge ${kind}`, label);
-  button.title = `Make ${name} ${kind === "legal" ? "illegal" : "legal"}`;
-  button.addEventListener("click", () => onMark(name, kind !== "legal"));
-  return button;
+  const runs = [...new Set(failures.map(({ run }) => run))];
+  const omitted = runs.reduce((sum, run) => sum + run.omitted, 0);
+  const rest = omitted > 0 ? [html("span", "rest", `and ${omitted} more`)] : [];
+  return [...oneTabStop(chips, chips[current]), ...rest];
 }
 
 /**
@@ -104,33 +80,44 @@ function drawBadge({ legality }, name, onMark) {
  * @param {(op: number) => void} onChoose
  */
 export function drawWorklist(replay, onChoose) {
-  const { worklist } = replay.conversion;
+  const { worklist, steps, cut_at: cut } = replay.run;
   const visits = new Map(replay.visits.map((visit) => [visit.op, visit]));
-  const reached = replay.isFinished
-    ? worklist.length
-    : worklist.indexOf(replay.visits.at(-1)?.op ?? -1);
-  const first = Math.max(0, reached - 50);
-  return worklist.slice(first, first + 100).map((op, offset) => {
+  const last = worklist.indexOf(replay.visits.at(-1)?.op ?? -1);
+  const isPast = replay.isFinished || replay.step?.event === "cast_remains";
+  const reached = isPast && !replay.hasStopped ? worklist.length : last;
+  // After the cut, ops that were converted successfully have no steps.
+  const told = new Set(steps.slice(0, cut ?? 0).map((step) => step.event === "entered" && step.op));
+  const firstCut = cut === null ? Infinity : worklist.findLastIndex((op) => told.has(op)) + 1;
+  const first = Math.max(0, reached - CHIP_REACH);
+  const chips = worklist.slice(first, first + 2 * CHIP_REACH).map((op, offset) => {
     const place = first + offset;
-    const outcome = visits.get(op)?.outcome ?? (place < reached ? "absorbed" : "waiting");
+    const unvisited = place >= reached ? "waiting" : place >= firstCut ? "cut" : "absorbed";
+    const outcome = visits.get(op)?.outcome ?? unvisited;
     const label = `${OUTCOME_SIGNS[outcome]} ${replay.nameOf(op)}`;
-    const chip = html("button", `chip ${outcome} ${place === reached ? "current" : ""}`, label);
-    chip.title = outcome;
-    chip.addEventListener("click", () => onChoose(op));
-    return chip;
+    const className = `chip ${outcome} ${place === reached ? "current" : ""}`;
+    return button(className, label, outcome, () => onChoose(op));
   });
+  return oneTabStop(chips, chips[reached - first]);
 }
 
 /**
- * The attempts on the op from the worklist that is in hand; at the end, on all that failed.
+ * Draws the attempts on the current op of the worklist, or at the end on all ops that failed.
  * @param {Replay} replay
  */
 export function drawAttempts(replay) {
-  const failed = replay.visits.filter((visit) => visit.outcome === "fails");
+  const failed = replay.visits.filter(({ outcome }) => ["fails", "stopped"].includes(outcome));
   const atEnd =
-    failed.length > 0 ? failed : replay.visits.filter((visit) => visit.outcome !== "legal");
-  const visits = replay.isFinished ? atEnd.slice(0, 50) : replay.visits.slice(-1);
-  return html("ul", "tree", ...visits.map((visit) => drawVisit(replay, visit)));
+    replay.run.succeeded && failed.length === 0
+      ? replay.visits.filter((visit) => visit.outcome !== "legal")
+      : failed;
+  const inHand = replay.step?.event === "cast_remains" ? [] : replay.visits.slice(-1);
+  const visits = replay.isFinished ? atEnd.slice(0, 50) : inHand;
+  const tree = html("ul", "tree", ...visits.map((visit) => drawVisit(replay, visit)));
+  const reports = replay.failures.map(({ at, message, notes, function: name }) => {
+    const heading = `${at ? `${at}: ` : ""}${message}${name ? `, in @${name}` : ""}`;
+    return html("pre", "report", [heading, ...notes].join("\n"));
+  });
+  return [...reports, tree];
 }
 
 /**
@@ -139,32 +126,15 @@ export function drawAttempts(replay) {
  * @returns {HTMLElement}
  */
 function drawVisit(replay, visit) {
-  const remarks = {
-    fails: ", cannot be legalized",
-    stays: ", stays",
-    open: "",
-    legal: "",
-    converted: ", converted",
-  };
-  const isCurrent =
-    visit.op === replay.subject && !visit.attempts.some((one) => one === replay.attempt);
-  const row = html(
-    "div",
-    `row ${visit.outcome} ${isCurrent ? "current" : ""}`,
-    html("span", "sign", OUTCOME_SIGNS[visit.outcome]),
-    html(
-      "span",
-      "",
-      html("code", "", replay.nameOf(visit.op)),
-      ` ${visit.legality}${remarks[visit.outcome]}`,
+  const { op, legality, outcome, attempts, untried } = visit;
+  const isCurrent = op === replay.subject && !attempts.some((one) => one === replay.attempt);
+  const text = [html("code", "", replay.nameOf(op)), ` ${legality}${REMARKS[outcome]}`];
+  return drawBranch(outcome, isCurrent, text, [
+    ...attempts.map((one) => drawAttempt(replay, one, visit)),
+    ...untried.map((name) =>
+      drawBranch("waiting", false, [html("b", "", name), " never tried"], []),
     ),
-  );
-  return html(
-    "li",
-    "",
-    row,
-    html("ul", "", ...visit.attempts.map((one) => drawAttempt(replay, one, visit))),
-  );
+  ]);
 }
 
 /**
@@ -173,34 +143,50 @@ function drawVisit(replay, visit) {
  * @param {Visit} visit
  */
 function drawAttempt(replay, attempt, visit) {
-  const { pattern, benefit, outcome, reason } = attempt;
-  const isCurrent = attempt === replay.attempt && visit.op === replay.subject;
-  const text = html("span", "", html("b", "", pattern ?? "fold"));
-  if (benefit !== null) text.append(` (benefit ${benefit})`);
-  if (outcome !== "open") text.append(" ", html("span", "outcome", outcome));
+  const { pattern, benefit, outcome, reason, values, visits } = attempt;
+  /** @type {(Node | string)[]} */
+  const text = [html("b", "", pattern ?? "fold")];
+  if (benefit !== null) text.push(` (benefit ${benefit})`);
+  if (outcome !== "open") text.push(" ", html("span", "outcome", outcome));
   // After a rollback the ops below show the reason.
-  if (reason && attempt.visits.length === 0) text.append(`: ${reason}`);
-  const row = html(
-    "div",
-    `row ${outcome.replaceAll(" ", "-")} ${isCurrent ? "current" : ""}`,
-    html("span", "sign", OUTCOME_SIGNS[outcome]),
+  if (reason && visits.length === 0) text.push(`: ${reason}`);
+  if (values.length > 0) text.push(html("span", "fate", values.map(tellValue).join("; ")));
+  const isCurrent = attempt === replay.attempt && visit.op === replay.subject;
+  return drawBranch(
+    outcome,
+    isCurrent,
     text,
-  );
-  return html(
-    "li",
-    "",
-    row,
-    html("ul", "", ...attempt.visits.map((inner) => drawVisit(replay, inner))),
+    visits.map((inner) => drawVisit(replay, inner)),
   );
 }
 
 /**
- * The graph from the op in hand; at the start and the end, from all ops of the worklist.
+ * @param {keyof typeof OUTCOME_SIGNS} outcome
+ * @param {boolean} isCurrent
+ * @param {(Node | string)[]} text
+ * @param {HTMLElement[]} children
+ */
+function drawBranch(outcome, isCurrent, text, children) {
+  const row = html(
+    "div",
+    `row ${outcome.replaceAll(" ", "-")} ${isCurrent ? "current" : ""}`,
+    html("span", "sign", OUTCOME_SIGNS[outcome]),
+    html("span", "", ...text),
+  );
+  return html("li", "", row, html("ul", "", ...children));
+}
+
+/**
+ * Draws the graph from the current op, or at the start and end from all ops of the worklist.
  * @param {Replay} replay
  */
 export function drawGraphPane(replay) {
-  const { graph, worklist } = replay.conversion;
-  const inHand = replay.subject === undefined ? undefined : replay.visits.at(-1);
+  if (replay.run.mode === "pass") return html("p", "empty", "This pass is not a conversion.");
+  const { graph, worklist } = replay.run;
+  const inHand =
+    replay.subject === undefined || replay.step?.event === "cast_remains"
+      ? undefined
+      : replay.visits.at(-1);
   const roots = new Set((inHand ? [inHand.op] : worklist).map((op) => replay.nameOf(op)));
   const boxes = layOut(graph, [...roots]);
   if (boxes.size === 0) {

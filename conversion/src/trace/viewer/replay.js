@@ -1,6 +1,7 @@
-// The state of a conversion at one step, worked out from the steps before it.
+// The state of a run at one step, worked out from the steps before it.
 
-/** @import { Conversion, Legality, OpId, Step } from "./trace.d.ts" */
+/** @import { Stop } from "./stops.js" */
+/** @import { Legality, OpId, Rewrote, Step, Substitution } from "./trace.d.ts" */
 
 /**
  * The legalization of one op.
@@ -8,7 +9,8 @@
  * @property {OpId} op
  * @property {Legality} legality
  * @property {Attempt[]} attempts
- * @property {"open" | "legal" | "converted" | "stays" | "fails"} outcome
+ * @property {"open" | "legal" | "converted" | "stays" | "fails" | "stopped"} outcome
+ * @property {string[]} untried The patterns that were not tried because the conversion stopped.
  */
 
 /**
@@ -17,62 +19,76 @@
  * @property {string | null} pattern
  * @property {number | null} benefit
  * @property {Visit[]} visits
- * @property {"open" | "commit" | "roll back" | "does not apply"} outcome
+ * @property {"open" | "commit" | "roll back" | "does not apply" | "dead end" | "abandoned"} outcome
  * @property {string} reason
+ * @property {Substitution[]} values
  * @property {number} firstChange How many changes there were before it.
  */
 
-/** @typedef {{ op: OpId, kind: "created" | "modified" | "replaced" }} Change */
+/**
+ * @typedef {object} Change
+ * @property {OpId} op
+ * @property {"created" | "modified" | "replaced"} kind
+ * @property {Substitution[]} [values] All values that the same rewrite replaced.
+ */
 
 export class Replay {
-  /** Indices into the conversion's lines. @type {number[]} */
+  /** Indices into the run's lines. @type {number[]} */
   listing = [];
-  /** Those of the ops from the worklist. @type {Visit[]} */
+  /** Halfway through a step of another pass, the listing before it. @type {number[] | undefined} */
+  earlierListing;
+  /** The visits of the ops from the worklist. @type {Visit[]} */
   visits = [];
   /** @type {Visit[]} */
   openVisits = [];
   /** @type {Attempt[]} */
   openAttempts = [];
-  /** What is not undone, oldest first. @type {Change[]} */
+  /** The changes that have not been undone, oldest first. @type {Change[]} */
   changes = [];
-  /** What this step rolls back. The listing still shows it. @type {Change[]} */
+  /** The changes that this step rolls back. The listing still shows them. @type {Change[]} */
   undone = [];
   /** The op that this step is about. @type {OpId | undefined} */
   subject;
+  /** The visit that this step ends. @type {Visit | undefined} */
+  visit;
   /** The attempt that this step is about. @type {Attempt | undefined} */
   attempt;
-  isFinished = false;
-  caption = "";
+  /** Whether the conversion has stopped because it needs a rollback, which is disabled. */
+  hasStopped = false;
 
   /** @param {Stop} stop */
-  constructor({ conversion, step: last, showsUndone }) {
-    this.conversion = conversion;
-    for (const [index, step] of conversion.steps.slice(0, last + 1).entries()) {
-      const isHalfway = index === last && showsUndone;
-      this.caption = this.#apply(step, isHalfway);
-      if (!isHalfway) this.undone = [];
-      if (step.edit && !isHalfway) {
-        this.listing.splice(step.edit.at, step.edit.remove, ...step.edit.insert);
+  constructor({ run, step: last, isHalfway }) {
+    this.run = run;
+    this.index = last;
+    this.step = run.steps[last];
+    this.isHalfway = isHalfway;
+    this.isFinished = this.step?.event === "finished";
+    this.failures = run.failures.filter((it) => this.isFinished || it.step === last);
+    for (const [index, step] of run.steps.slice(0, last + 1).entries()) {
+      const pauses = index === last && isHalfway;
+      this.#apply(step);
+      if (!pauses) this.undone = [];
+      if (pauses && run.mode === "pass") this.earlierListing = [...this.listing];
+      const edit = step.edit ?? step.jump;
+      if (edit && (!pauses || this.earlierListing)) {
+        this.listing.splice(edit.at, edit.remove, ...edit.insert);
       }
     }
   }
 
   /** @param {OpId | undefined} op */
   nameOf(op) {
-    return this.conversion.ops[op ?? -1]?.name ?? "";
+    return this.run.ops[op ?? -1]?.name ?? "";
   }
 
-  /**
-   * @param {Step} step
-   * @param {boolean} isHalfway
-   * @returns {string} What happened, in a sentence.
-   */
-  #apply(step, isHalfway) {
+  /** @param {Step} step */
+  #apply(step) {
     this.subject = this.openVisits.at(-1)?.op;
     this.attempt = this.openAttempts.at(-1);
+    this.#note("created", step.jump?.created);
+    this.#note("replaced", step.jump?.replaced);
+    this.#note("created", step.connected);
     switch (step.event) {
-      case "started":
-        return DEMANDS[this.conversion.mode];
       case "entered":
         return this.#enter(step.op, step.legality);
       case "trying":
@@ -80,19 +96,28 @@ export class Replay {
       case "rewrote":
         return this.#rewrite(step);
       case "committed":
-        this.#settle("commit", "");
         Object.assign(this.openVisits.at(-1) ?? {}, { outcome: "converted" });
-        return `Commit ${attemptName(this.attempt)}: all that it made is legal.`;
+        return this.#settle("commit", "");
       case "refused":
         return this.#refuse(step.reason, step.rolled_back);
       case "left":
-        return this.#leave(step.legalized);
+        return this.#leave(step.legalized, step.untried ?? []);
       case "cast_remains":
-        this.subject = step.op;
-        return `${step.reason.replace(/^a/, "A")}.`;
+      case "simplified":
+        this.subject = step.op ?? undefined;
+        return;
       case "finished":
-        return this.#finish(step.succeeded, step.restored, isHalfway);
+        this.undone = this.changes.splice(0);
     }
+  }
+
+  /**
+   * @param {Change["kind"]} kind
+   * @param {OpId[]} ops
+   * @param {Substitution[]} [values]
+   */
+  #note(kind, ops = [], values) {
+    for (const op of ops) this.changes.push({ op, kind, values });
   }
 
   /**
@@ -102,11 +127,10 @@ export class Replay {
   #enter(op, legality) {
     const isLegal = legality === "legal" || legality === "recursively legal";
     /** @type {Visit} */
-    const visit = { op, legality, attempts: [], outcome: isLegal ? "legal" : "open" };
+    const visit = { op, legality, attempts: [], outcome: isLegal ? "legal" : "open", untried: [] };
     (this.attempt?.visits ?? this.visits).push(visit);
     this.openVisits.push(visit);
     this.subject = op;
-    return `${this.nameOf(op)} ${STANDINGS[legality]}.`;
   }
 
   /**
@@ -115,23 +139,18 @@ export class Replay {
    */
   #try(pattern, benefit) {
     const firstChange = this.changes.length;
-    this.attempt = { pattern, benefit, visits: [], outcome: "open", reason: "", firstChange };
+    const [visits, values] = [[], []];
+    this.attempt = { pattern, benefit, visits, values, outcome: "open", reason: "", firstChange };
     this.openVisits.at(-1)?.attempts.push(this.attempt);
     this.openAttempts.push(this.attempt);
-    const name = this.nameOf(this.subject);
-    return pattern === null ? `${name} folds.` : `Try ${pattern} (benefit ${benefit}) on ${name}.`;
   }
 
-  /** @param {Record<Change["kind"], OpId[]>} step */
-  #rewrite(step) {
-    const clauses = CHANGE_VERBS.flatMap(([kind, verb]) => {
-      const ops = step[kind];
-      for (const op of ops) this.changes.push({ op, kind });
-      const names =
-        ops.length > 2 ? `${ops.length} ops` : ops.map((op) => this.nameOf(op)).join(" and ");
-      return ops.length > 0 ? [`${verb} ${names}`] : [];
-    });
-    return `It ${clauses.join(" and ") || "edits the IR"}. Nothing is final yet.`;
+  /** @param {Rewrote} step */
+  #rewrite({ replaced, modified, created, values }) {
+    this.#note("replaced", replaced, values);
+    this.#note("modified", modified);
+    this.#note("created", created);
+    Object.assign(this.attempt ?? {}, { values });
   }
 
   /**
@@ -144,94 +163,26 @@ export class Replay {
 
   /**
    * @param {string} reason
-   * @param {boolean} rolledBack
+   * @param {boolean} hadEdits
    */
-  #refuse(reason, rolledBack) {
-    this.#settle(rolledBack ? "roll back" : "does not apply", reason);
+  #refuse(reason, hadEdits) {
+    if (this.hasStopped) this.#settle("abandoned", "");
+    else if (!hadEdits) this.#settle("does not apply", reason);
+    else this.#settle(this.run.rollback ? "roll back" : "dead end", reason);
+    this.hasStopped ||= hadEdits && !this.run.rollback;
     this.undone = this.changes.splice(this.attempt?.firstChange ?? 0);
-    const name = attemptName(this.attempt);
-    return rolledBack ? `Roll back ${name}: ${reason}.` : `${name} does not apply: ${reason}.`;
-  }
-
-  /** @param {boolean} legalized */
-  #leave(legalized) {
-    const visit = this.openVisits.pop();
-    if (!visit || legalized) return this.caption;
-    const isGiven = this.openVisits.length === 0;
-    const { mode } = this.conversion;
-    const mayStay = isGiven && mode === "partial" && visit.legality === "unmarked";
-    visit.outcome = mayStay ? "stays" : "fails";
-    const cause = `${visit.attempts.length > 0 ? "Nothing else" : "Nothing"} converts ${this.nameOf(visit.op)}`;
-    if (mayStay) return `${cause}. It is not illegal, so a partial conversion leaves it.`;
-    if (!isGiven) return `${cause}, so the attempt that made it is a dead end.`;
-    return `${cause}, so ${mode === "analysis" ? "it would not legalize" : "the conversion will fail"}.`;
   }
 
   /**
-   * @param {boolean} succeeded
-   * @param {boolean} restored
-   * @param {boolean} isHalfway
+   * @param {boolean} legalized
+   * @param {string[]} untried
    */
-  #finish(succeeded, restored, isHalfway) {
-    this.isFinished = true;
-    this.undone = this.changes.splice(0);
-    const end = succeeded ? "The analysis ends" : "The conversion fails";
-    if (isHalfway) return `${end}, so even what was committed is rolled back.`;
-    if (restored) return `${end}. The module is as it was.`;
-    if (!succeeded) return `${end}. With rollback off, what was converted stays.`;
-    return "The conversion succeeds. Only now are the replaced ops erased.";
+  #leave(legalized, untried) {
+    const visit = (this.visit = this.openVisits.pop());
+    if (!visit || legalized) return;
+    const isGiven = this.openVisits.length === 0;
+    const mayStay = isGiven && this.run.mode === "partial" && visit.legality === "unmarked";
+    visit.outcome = this.hasStopped ? "stopped" : mayStay ? "stays" : "fails";
+    visit.untried = untried;
   }
-}
-
-/** @param {Attempt | undefined} attempt */
-function attemptName(attempt) {
-  return attempt?.pattern ?? "the fold";
-}
-
-/** @type {Record<Conversion["mode"], string>} */
-const DEMANDS = {
-  partial: "A partial conversion: illegal ops must go, unmarked ones may stay.",
-  full: "A full conversion: only legal ops may stay.",
-  analysis: "An analysis: try each op, then undo everything.",
-};
-
-/** @type {Record<Legality, string>} */
-const STANDINGS = {
-  legal: "is legal, so it stays",
-  "recursively legal": "is recursively legal, so it stays with all that is in it",
-  illegal: "is illegal, so it must go",
-  "dynamically illegal": "fails the target's condition, so it must go",
-  unmarked: "is not marked legal, so try to convert it",
-};
-
-/** @type {[Change["kind"], string][]} */
-const CHANGE_VERBS = [
-  ["replaced", "replaces"],
-  ["modified", "changes"],
-  ["created", "makes"],
-];
-
-/**
- * @typedef {object} Stop
- * @property {Conversion} conversion
- * @property {number} step The index of the step to show.
- * @property {boolean} showsUndone Whether to show what that step rolls back, or what it leaves.
- * @property {OpId | undefined} given The op of the worklist that it enters.
- */
-
-/**
- * The steps worth stopping at. Leaving an op that went well says nothing new.
- * @param {Conversion} conversion
- * @returns {Stop[]}
- */
-export function stopsOf(conversion) {
-  let depth = 0;
-  return conversion.steps.slice(0, conversion.cut_at ?? undefined).flatMap((step, index) => {
-    const given = step.event === "entered" && depth++ === 0 ? step.op : undefined;
-    const stop = { conversion, step: index, given, showsUndone: step.event === "refused" };
-    if (step.event === "left") depth--;
-    if (step.event === "finished" && step.restored && step.edit)
-      return [{ ...stop, showsUndone: true }, stop];
-    return step.event === "left" && step.legalized ? [] : [stop];
-  });
 }

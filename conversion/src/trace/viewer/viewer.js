@@ -1,74 +1,108 @@
 // The viewer of a trace: its panes, and the keys and buttons that step through it.
 
-import { html, reveal } from "./dom.js";
-import { drawAttempts, drawGraphPane, drawListing, drawWorklist } from "./panes.js";
-import { Replay, stopsOf } from "./replay.js";
+import { captionOf } from "./captions.js";
+import { button, html, reveal } from "./dom.js";
+import { isTaken, pane, redraw } from "./frame.js";
+import { Listing } from "./listing.js";
+import { drawAttempts, drawFailures, drawGraphPane, drawRun, drawWorklist } from "./panes.js";
+import { Replay } from "./replay.js";
+import { anchorAt, placeOfAnchor, placeOfFailure, runsOf, stopsOf } from "./stops.js";
 
-/** @import { Stop } from "./replay.js" */
-/** @import { Trace } from "./trace.d.ts" */
+/** @import { Marker } from "./listing.js" */
+/** @import { Anchor, Stop } from "./stops.js" */
+/** @import { Failure, Run, Trace } from "./trace.d.ts" */
+
+/** The element that a pane scrolls to. The report of a failure comes before its attempts. */
+const IN_HAND = ".report, .current";
 
 export class Viewer {
-  /** The steps to stop at, over all conversions. @type {Stop[]} */
+  /** @type {Run[]} */
+  #runs = [];
+  /** The steps to stop at, over all runs. @type {Stop[]} */
   #stops = [];
+  /** @type {{ run: Run, failure: Failure, place: number }[]} */
+  #failures = [];
+  /** @type {string[]} */
+  #errors = [];
   #place = 0;
-  #onMark;
+  /** The position that the user last navigated to. @type {Anchor} */
+  #anchor = { order: 0, op: -1, offset: 0 };
+  /** Several failures may share a stop. */
+  #lastFailure = -1;
+  #markerFor;
   #onMove;
-  #mode = html("span", "mode");
+  #runList = html("div", "runs");
   #counter = html("span", "counter");
   #slider = html("input", "");
   #caption = html("p", "caption");
   #notice = html("p", "notice");
+  #failureList = html("div", "failures");
   #worklist = html("div", "worklist");
-  #listing = html("div", "listing");
+  #listing = new Listing();
   #attempts = html("div", "attempts");
   #graph = html("div", "graph");
 
   /**
    * @param {HTMLElement} root
    * @param {object} [hooks]
-   * @param {(name: string, isLegal: boolean) => void} [hooks.onMark] Makes legalities buttons.
-   * @param {() => void} [hooks.onMove] Hears when the user goes to another step.
+   * @param {(run: Run) => Marker | undefined} [hooks.markerFor] Makes a run's labels clickable.
+   * @param {() => void} [hooks.onMove] Is called when the user goes to another step.
+   * @param {HTMLElement} [hooks.extra] An element to show below the IR.
    */
-  constructor(root, { onMark, onMove } = {}) {
-    this.#onMark = onMark;
+  constructor(root, { markerFor, onMove, extra } = {}) {
+    this.#markerFor = markerFor;
     this.#onMove = onMove;
-    this.#slider.type = "range";
-    this.#slider.ariaLabel = "Step";
+    Object.assign(this.#slider, { type: "range", ariaLabel: "Step" });
     this.#slider.addEventListener("input", () => this.#move(this.#slider.valueAsNumber));
     this.#caption.ariaLive = "polite";
-    const buttons = this.#actions().map(({ label, title, run }) => {
-      const button = html("button", "", label);
-      button.title = title;
-      button.addEventListener("click", run);
-      return button;
-    });
+    const buttons = this.#actions().flatMap(({ label, title = "", run }) =>
+      label ? [button("", label, title, run)] : [],
+    );
+    const legend = "+ made  − replaced  ~ changed  ↶ undone";
+    const listing = pane(markerFor ? "IR (click a label)" : "IR", this.#listing.element, legend);
+    const graph = pane("Legalization graph", this.#graph);
+    const attempts = pane("Attempts", this.#attempts);
+    const panes = extra
+      ? [html("div", "panes", listing, attempts), html("div", "panes", extra, graph)]
+      : [html("div", "panes", listing, html("div", "column", attempts, graph))];
+    for (const body of [this.#listing.element, this.#attempts, this.#worklist, this.#graph]) {
+      // Keep the current op visible when a pane is resized.
+      new ResizeObserver(() => reveal(body, body.querySelector(IN_HAND))).observe(body);
+    }
     root.classList.add("viewer");
     root.replaceChildren(
-      html("nav", "", this.#mode, ...buttons, this.#slider, this.#counter),
-      html("header", "", this.#caption, this.#notice),
-      pane("Worklist", this.#worklist),
-      pane(
-        onMark ? "IR (click a label to change it)" : "IR",
-        this.#listing,
-        "+ made   − replaced   ~ changed   ↶ rolled back",
+      this.#runList,
+      html(
+        "header",
+        "",
+        html("nav", "", ...buttons, this.#slider, this.#counter),
+        html("div", "telling", this.#caption, this.#notice),
       ),
-      pane("Attempts", this.#attempts),
-      pane("Legalization graph", this.#graph),
+      strip("Failures (F)", this.#failureList),
+      strip("Worklist", this.#worklist),
+      ...panes,
     );
     document.addEventListener("keydown", (event) => this.#press(event));
   }
 
   /**
    * @param {Trace} trace
-   * @param {number} place The stop to show; the last, if it is past the end.
+   * @param {number} [place] The stop to show; the last, if it is past the end. Without it, the
+   *   viewer stays as near as it can to where the user last went.
    */
-  show(trace, place = 0) {
-    this.#stops = trace.conversions.flatMap(stopsOf);
-    const isCut = trace.conversions.some((conversion) => conversion.cut_at !== null);
-    this.#notice.textContent = isCut
-      ? "This trace is cut after 5,000 steps. --trace-function=NAME shows one function."
-      : "";
-    this.#go(place);
+  show(trace, place) {
+    this.#runs = runsOf(trace);
+    this.#errors = trace.errors;
+    this.#stops = this.#runs.flatMap(stopsOf);
+    this.#failures = this.#runs.flatMap((run) =>
+      run.failures.map((failure) => ({
+        run,
+        failure,
+        place: placeOfFailure(this.#stops, run, failure),
+      })),
+    );
+    this.#go(place ?? placeOfAnchor(this.#stops, this.#anchor));
+    if (place !== undefined) this.#anchor = anchorAt(this.#stops, this.#place);
   }
 
   /** The stop that is shown; `Infinity` for the last. */
@@ -76,7 +110,9 @@ export class Viewer {
     return this.#place >= this.#stops.length - 1 ? Infinity : this.#place;
   }
 
+  /** @returns {{ keys: string[], label?: string, title?: string, run: () => void }[]} */
   #actions() {
+    const by = (/** @type {number} */ distance) => () => this.#move(this.#place + distance);
     return [
       { keys: ["Home"], label: "Start", title: "Home", run: () => this.#move(0) },
       {
@@ -85,18 +121,8 @@ export class Viewer {
         title: "Previous op: up arrow",
         run: () => this.#skip(-1),
       },
-      {
-        keys: ["ArrowLeft", "PageUp"],
-        label: "← Back",
-        title: "Left arrow",
-        run: () => this.#move(this.#place - 1),
-      },
-      {
-        keys: ["ArrowRight", "PageDown"],
-        label: "Step →",
-        title: "Right arrow",
-        run: () => this.#move(this.#place + 1),
-      },
+      { keys: ["ArrowLeft", "PageUp"], label: "← Back", title: "Left arrow", run: by(-1) },
+      { keys: ["ArrowRight", "PageDown"], label: "Step →", title: "Right arrow", run: by(1) },
       {
         keys: ["ArrowDown"],
         label: "Op ↓",
@@ -104,17 +130,19 @@ export class Viewer {
         run: () => this.#skip(1),
       },
       { keys: ["End"], label: "End", title: "End", run: () => this.#move(Infinity) },
+      { keys: ["f", "F"], run: () => this.#goToFailure(this.#currentFailure() + 1) },
+      { keys: ["["], run: () => this.#goToRun(this.#currentOrder() - 1) },
+      { keys: ["]"], run: () => this.#goToRun(this.#currentOrder() + 1) },
     ];
   }
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const { target } = event;
-    const isTyping =
-      target instanceof Element &&
-      target.matches("input:not([type=range], [type=checkbox]), textarea, select");
+    if (event.key === "Escape" && event.target instanceof HTMLElement && !event.defaultPrevented) {
+      event.target.blur();
+    }
     const action = this.#actions().find(({ keys }) => keys.includes(event.key));
-    if (!action || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!action || isTaken(event)) return;
     event.preventDefault();
     action.run();
   }
@@ -129,62 +157,101 @@ export class Viewer {
     this.#move(place);
   }
 
+  #currentOrder() {
+    return this.#stops[this.#place]?.run.order ?? 0;
+  }
+
+  /** @param {number} order */
+  #goToRun(order) {
+    const place = this.#stops.findIndex((stop) => stop.run.order === order);
+    if (place >= 0) this.#move(place);
+  }
+
+  #currentFailure() {
+    if (this.#failures[this.#lastFailure]?.place === this.#place) return this.#lastFailure;
+    return this.#failures.findIndex(({ place }) => place === this.#place);
+  }
+
+  /** @param {number} index Wraps around after the last failure. */
+  #goToFailure(index) {
+    this.#lastFailure = index % this.#failures.length;
+    const place = this.#failures[this.#lastFailure]?.place;
+    if (place === undefined) return;
+    this.#move(place);
+  }
+
   /** @param {number} place */
   #move(place) {
     this.#go(place);
+    this.#anchor = anchorAt(this.#stops, this.#place);
+    // If the panes are stacked, scroll the page too, unless the user has scrolled past the listing.
+    const current = this.#listing.element.querySelector(".current");
+    if (current && current.getBoundingClientRect().bottom > innerHeight) {
+      this.#listing.element.scrollIntoView({ block: "end" });
+    }
     this.#onMove?.();
   }
 
   /** @param {number} place */
   #go(place) {
     this.#place = Math.max(0, Math.min(place, this.#stops.length - 1));
-    this.#slider.max = `${this.#stops.length - 1}`;
-    this.#slider.valueAsNumber = this.#place;
-    this.#counter.textContent = `${Math.min(this.#place + 1, this.#stops.length)} / ${this.#stops.length}`;
     const stop = this.#stops[this.#place];
+    // The slider and the counter cover only the current run.
+    const first = this.#stops.findIndex((it) => it.run === stop?.run);
+    const last = this.#stops.findLastIndex((it) => it.run === stop?.run);
+    Object.assign(this.#slider, { min: first, max: last, value: this.#place });
+    this.#counter.textContent = stop ? `${this.#place - first + 1} / ${last - first + 1}` : "";
+    const errors = this.#errors.map((error) => error.split("\n", 1)[0]);
+    const cut = stop?.run.cut_at ?? Infinity;
+    const remark = `This trace is cut after ${cut.toLocaleString("en")} steps, except for its failures and its end. --trace-function=NAME shows one function.`;
+    this.#notice.textContent = [...errors, ...(cut < Infinity ? [remark] : [])].join("\n");
+    this.#drawChoices(stop?.run);
     if (stop) this.#draw(new Replay(stop));
     else this.#clear();
   }
 
+  /** @param {Run | undefined} current */
+  #drawChoices(current) {
+    const drawOne = (/** @type {Run} */ run) =>
+      drawRun(run, run === current, () => this.#goToRun(run.order));
+    redraw(this.#runList, this.#runs.map(drawOne));
+    const choose = (/** @type {number} */ index) => this.#goToFailure(index);
+    redraw(this.#failureList, drawFailures(this.#failures, this.#currentFailure(), choose));
+    for (const list of [this.#runList, this.#failureList])
+      reveal(list, list.querySelector(".current"));
+  }
+
   #clear() {
-    this.#caption.textContent = "No conversion ran.";
-    for (const part of [this.#mode, this.#listing, this.#attempts, this.#worklist, this.#graph]) {
-      part.replaceChildren();
+    this.#caption.textContent = "No pass ran.";
+    for (const part of [this.#listing.element, this.#attempts, this.#worklist, this.#graph]) {
+      redraw(part, []);
     }
   }
 
   /** @param {Replay} replay */
   #draw(replay) {
-    const { conversion } = replay;
-    this.#mode.textContent = conversion.mode;
-    this.#caption.textContent = replay.caption;
-    this.#listing.replaceChildren(...drawListing(replay, this.#onMark));
-    this.#attempts.replaceChildren(drawAttempts(replay));
+    const { run } = replay;
+    this.#caption.textContent = captionOf(replay);
     const choose = (/** @type {number} */ op) => {
-      const place = this.#stops.findIndex(
-        (stop) => stop.conversion === conversion && stop.given === op,
-      );
+      const place = this.#stops.findIndex((stop) => stop.run === run && stop.given === op);
       if (place >= 0) this.#move(place);
     };
-    this.#worklist.replaceChildren(...drawWorklist(replay, choose));
+    redraw(this.#worklist, drawWorklist(replay, choose));
+    this.#listing.draw(replay, this.#markerFor?.(run));
+    this.#attempts.replaceChildren(...drawAttempts(replay));
     this.#graph.replaceChildren(drawGraphPane(replay));
-    for (const body of [this.#listing, this.#attempts, this.#worklist, this.#graph]) {
+    for (const body of [this.#attempts, this.#worklist, this.#graph]) {
       if (replay.subject === undefined) body.scrollTo(0, 0);
-      reveal(body, body.querySelector(".current"));
+      reveal(body, body.querySelector(IN_HAND));
     }
   }
 }
 
 /**
+ * Creates a row of chips, which is hidden while it is empty.
  * @param {string} title
- * @param {HTMLElement} body
- * @param {string} legend
+ * @param {HTMLElement} chips
  */
-function pane(title, body, legend = "") {
-  return html(
-    "section",
-    `${body.className}-pane`,
-    html("h2", "", title, html("span", "legend", legend)),
-    body,
-  );
+function strip(title, chips) {
+  return html("section", "strip", html("h2", "", title), chips);
 }

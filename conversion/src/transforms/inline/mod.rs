@@ -18,9 +18,9 @@ pub(super) const PASS: PassDef =
             "default-pipeline",
             "The passes to run on each function before and after (default: canonicalize)",
         ),
-        ("max-iterations", "The most rounds of inlining and those passes (default: 4)"),
-        ("inlining-threshold", "The largest callee, in percent of its caller's operations"),
-        ("size-limit", "The most operations in a callee, or -1 for no limit (default: 1000)"),
+        ("max-iterations", "Limit on the rounds of inlining and simplifying (default: 4)"),
+        ("inlining-threshold", "Limit on a callee's size, in percent of its caller's size"),
+        ("size-limit", "Limit on a callee's operations, or -1 for none (default: 1000)"),
     ]);
 
 fn build(options: &PassOptions, setup: &PassSetup<'_>) -> Result<Box<dyn Pass>, Diagnostic> {
@@ -36,7 +36,7 @@ fn build(options: &PassOptions, setup: &PassSetup<'_>) -> Result<Box<dyn Pass>, 
     let simplifier = Pipeline::parse(&format!("builtin.module({passes})"), setup)?;
     Ok(pass_fn(move |module, run| {
         let roots = std::mem::take(&mut run.roots);
-        // Simplifying can show the callee of an indirect call, for the next round.
+        // Simplifying can turn an indirect call into a direct one, which the next round inlines.
         for round in 0..=rounds {
             if round > 0 && roots.iter().map(|&root| inliner.run(module, root)).sum::<usize>() == 0
             {
@@ -57,15 +57,17 @@ const MOST_ROUNDS: usize = 64;
 
 /// Replaces each [`Call`] with the body of its [`Callable`], callees before their callers.
 ///
-/// A recursive function is never inlined, nor is one with an operation that is not
+/// A function is never inlined if it is recursive or contains an operation that is not
 /// [`Inlinable`](pebble_ir::interfaces::Inlinable). Each copied operation gets the location
-/// `callsite(its own at the call's)`, so a trap keeps its position.
+/// `callsite(original at call)`, so a trap still reports its original position.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Inliner {
-    /// The most operations in a callee, once its own calls are inlined. It starts at 1,000.
+    /// The maximum number of operations in a callee after its own calls are inlined (default:
+    /// 1,000).
     pub size_limit: usize,
-    /// The largest callee, in percent of its caller's operations. It starts without a limit.
+    /// The maximum size of a callee, as a percentage of its caller's operations (default: no
+    /// limit).
     pub threshold: usize,
 }
 
@@ -75,12 +77,12 @@ impl Default for Inliner {
     }
 }
 
-/// The functions with a body, and for each its calls of those.
+/// A node for each function with a body, and an edge for each call between two of them.
 type CallGraph = DiGraph<Op, Op>;
 
 impl Inliner {
-    /// Inlines among the functions in `root`, erases the private ones that are left unused, and
-    /// gives the number of calls that it has replaced.
+    /// Inlines calls between the functions in `root`, and erases the private functions that are
+    /// left unused. Returns the number of calls inlined.
     pub fn run(&self, module: &mut Module, root: Op) -> usize {
         let graph = call_graph(module, root);
         let mut bodies: FxHashMap<NodeIndex, Body> = FxHashMap::default();
@@ -89,7 +91,7 @@ impl Inliner {
             for &node in &cycle {
                 let (caller, mut size) = (graph[node], module.walk(graph[node]).count());
                 let calls: Vec<_> = graph.edges(node).collect();
-                // The graph lists the latest first.
+                // The graph lists edges in reverse order of insertion.
                 for call in calls.into_iter().rev() {
                     let body = bodies.get(&call.target());
                     let fits = |body: &&Body| {
@@ -123,7 +125,7 @@ fn functions(module: &Module, root: Op) -> impl Iterator<Item = Op> {
     module.walk(root).filter(|&op| is_defined_function(module, op))
 }
 
-/// The roots of a pass may not overlap.
+/// Skips nested functions, since the roots of a pass must not overlap.
 fn outermost_functions(module: &Module, root: Op) -> impl Iterator<Item = Op> {
     functions(module, root).filter(move |&op| {
         op == root || !module.ancestors(op).any(|outer| is_defined_function(module, outer))

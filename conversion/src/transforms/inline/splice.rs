@@ -1,4 +1,4 @@
-//! Putting a copy of a function's body in place of one call.
+//! Replaces one call with a copy of the callee's body.
 
 use pebble_ir::definition::RegionShape;
 use pebble_ir::interfaces::{Call, Callable, Inlinable, Placement};
@@ -44,7 +44,7 @@ impl Body {
         Some(Body { function, callable: module.interface(function)?, size, depth })
     }
 
-    /// Inlines it at `call`, or else changes nothing. Tells which.
+    /// Inlines the function at `call`. Returns false, and changes nothing, if that is not possible.
     pub fn replace(
         &self,
         module: &mut Module,
@@ -56,7 +56,8 @@ impl Body {
             (it.may_inline)(module, call)
                 && (self.callable.may_inline)(module, self.function, caller)
                 && module.enclosing(call, Traits::ISOLATED).is_none_or(|it| it == caller)
-                // What is printed must read back.
+                // Stay within the parser's nesting limit, so that the printed IR can be parsed
+                // again.
                 && module.ancestors(call).count() + self.depth < REGION_DEPTH
         };
         let Some(interface) = module.interface::<Call>(call).filter(is_allowed) else {
@@ -144,7 +145,8 @@ impl Splice {
         affected.into_iter().filter(|&op| module.is_live(op)).all(holds).then_some(())
     }
 
-    /// Splits the block at the call, and leads each of `exits` to the second half. Gives its arguments.
+    /// Splits the block at the call, and replaces each of `exits` with a branch to the second half.
+    /// Returns the arguments of that second block.
     fn with_branches(&self, module: &mut Module, body: Region, exits: &[Op]) -> Option<ValueList> {
         let (head, entry) = (module.parent_block(self.call)?, module.first_block(body)?);
         let tail = module.split_block(InsertPoint::Before(self.call));
@@ -162,7 +164,7 @@ impl Splice {
         Some(results)
     }
 
-    /// What `exit` returns, in the types of the call's results.
+    /// Returns the operands of `exit`, cast to the result types of the call.
     fn returned(&self, module: &mut Module, exit: Op) -> Option<ValueList> {
         let values = ValueList::from_slice(module.operands(exit));
         let types: TypeList = module.result_types(self.call).collect();
@@ -184,7 +186,7 @@ impl Splice {
     }
 }
 
-/// Whether the region around `op` may get more blocks.
+/// Returns whether the region that contains `op` may have several blocks.
 fn may_branch(module: &Module, op: Op) -> bool {
     module.parent_op(op).map(|owner| module.definition(owner)).is_some_and(|owner| {
         owner.is_registered()
@@ -203,10 +205,10 @@ fn move_to_start(module: &mut Module, op: Op, block: Block) {
     }
 }
 
-/// A location takes no more call sites than this, so that its text reads back.
+/// The maximum nesting of call sites in a location, so that its text can be parsed again.
 const DEEPEST_LOCATION: usize = 64;
 
-/// Makes the locations of inlined code. It keeps the depth of each that it has seen.
+/// Builds the locations of inlined code, and caches the nesting depth of each location.
 #[derive(Default)]
 pub(super) struct CallSites(FxHashMap<Location, usize>);
 
@@ -230,7 +232,7 @@ impl CallSites {
 
     fn join(&mut self, module: &Module, own: Location, call: Location) -> Location {
         let is_shallow = self.depth(module, own).max(self.depth(module, call)) < DEEPEST_LOCATION;
-        // A trap without a position must not take that of the call.
+        // A trap without a file position must not inherit the position of the call.
         match is_shallow && module.file_position(own).is_some() {
             true => module.intern_location(LocationKind::CallSite(own, call)),
             false => own,

@@ -1,7 +1,8 @@
-//! `--mem2reg`, after Cytron and others, for nested regions too.
+//! `--mem2reg`: SSA construction after Cytron et al., extended to nested regions.
 //!
-//! `placement` finds the slots that can go and the places where their values meet. `renaming` finds
-//! what each load reads, and edits nothing. Only the meeting places that a load needs are then built.
+//! `placement` finds the promotable slots and their join points, where SSA form would have a phi.
+//! `renaming` finds the value that each load reads, without editing the IR. `rewriting` then builds
+//! only the joins that some load needs.
 
 mod placement;
 mod renaming;
@@ -14,14 +15,15 @@ use pebble_ir::{Module, Op};
 use crate::effects::is_isolated;
 use crate::greedy::erase_unreachable;
 
-/// A slot that held the address of another can free that in turn, this many times.
+/// Promoting a slot that holds another slot's address can make that slot promotable. This limits
+/// how often the pass repeats for that reason.
 const MOST_ROUNDS: usize = 16;
 
-/// Replaces each [`Slot`] in `root` with values, if it is only loaded and stored, all at one type,
-/// or can be [made so](Slot::unify).
+/// Promotes each [`Slot`] in `root` to SSA values, if its only uses are loads and stores of one
+/// type, or can be [rewritten into that form](Slot::unify).
 ///
-/// Where values meet, a block gets an argument, and an operation with regions gets a result. A
-/// function that has a slot also loses its unreachable blocks.
+/// Where different stored values join, a block gets a new argument, or an operation with regions
+/// gets a new result. Unreachable blocks are erased from every function that has a slot.
 pub fn promote_slots(module: &mut Module, root: Op) {
     for _ in 0..MOST_ROUNDS {
         let mut scopes: IndexMap<Op, Vec<Op>> = IndexMap::new();

@@ -1,4 +1,4 @@
-//! Which slots can be promoted, and where the values stored in each meet.
+//! Finds the slots that can be promoted, and the join points of the values stored in each.
 
 use indexmap::{IndexMap, IndexSet};
 use pebble_ir::interfaces::{Access, Branch, MemoryAccess, RegionFlow, Slot};
@@ -8,16 +8,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The position of a slot in [`Plan::slots`].
 pub(super) type SlotId = usize;
 
-/// An operation that uses a slot, and what it does there.
+/// An operation that uses a slot, and the kind of access.
 type User = (Op, Access);
 
 pub(super) struct Promotable {
     pub op: Op,
-    /// What it holds at first. That is built already, just before it.
+    /// The slot's initial value, which has already been built just before `op`.
     pub initial: Option<Value>,
 }
 
-/// A place that gives a slot a new value, because values from several ways meet there.
+/// A join point: a place where a slot gets a new value because several control flow paths merge.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Site {
     Block(Block),
@@ -28,7 +28,8 @@ pub(super) enum Site {
 #[derive(Default)]
 pub(super) struct Plan {
     pub slots: Vec<Promotable>,
-    /// The slot of each load and store. A slot's own operation stores its initial value.
+    /// The slot of each load and store. The operation that allocates a slot counts as a store of
+    /// its initial value.
     pub accesses: IndexMap<Op, (SlotId, Option<Access>)>,
     pub meetings: FxHashMap<Site, Vec<SlotId>>,
     graphs: FxHashMap<Region, Graph>,
@@ -37,7 +38,7 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(module: &mut Module, slots: &[Op]) -> Plan {
         let mut plan = Plan::default();
-        // This may replace what other slots store, so it comes before any is planned.
+        // This may replace values that other slots store, so it runs before any slot is planned.
         for &slot in slots {
             if accesses(module, slot).is_none() {
                 let snapshot = module.snapshot();
@@ -53,7 +54,8 @@ impl Plan {
         plan
     }
 
-    /// Leaves `slot` only loads and stores of one type. Gives nothing unless it can then be promoted.
+    /// Rewrites the uses of `slot` into loads and stores of one type. Returns `None` unless the
+    /// slot can then be promoted.
     fn make_plain(&mut self, module: &mut Module, slot: Op) -> Option<()> {
         drop_aliases(module, module.results(slot).iter().next()?)?;
         if accesses(module, slot).is_none() {
@@ -79,7 +81,8 @@ impl Plan {
         Some(())
     }
 
-    /// Nothing if values would meet where the IR cannot say so.
+    /// Returns the join points of `slot`, or `None` if one of them cannot take a new argument or
+    /// result.
     fn sites(&mut self, module: &Module, slot: Op, accesses: &[User]) -> Option<IndexSet<Site>> {
         let home = module.parent_block(slot)?;
         let home_region = module.parent_region(home)?;
@@ -105,7 +108,7 @@ impl Plan {
                 block = module.parent_block(holder)?;
             }
         }
-        // The iterated dominance frontier: a block where values meet is like one that stores.
+        // Compute the iterated dominance frontier: a join block counts as a block with a store.
         let mut next = 0;
         while let Some(&block) = stored.get_index(next) {
             next += 1;
@@ -114,7 +117,7 @@ impl Plan {
                 continue;
             }
             let graph = self.graphs.entry(region).or_insert_with(|| Graph::new(module, region));
-            // Any other way to a load passes the slot's own operation, which starts it afresh.
+            // From any other block, a path to a load passes the allocation, which resets the slot.
             let sees_slot =
                 |it: Block| region != home_region || (it != home && graph.tree.dominates(home, it));
             for &meeting in
@@ -129,8 +132,8 @@ impl Plan {
     }
 }
 
-/// Erases the markers of `address`, and gives it to the users of its aliases. Gives nothing if an
-/// operation that says nothing of its accesses gets it.
+/// Erases the markers of `address`, and replaces its aliases with `address` itself. Returns `None`
+/// if a user does not implement `MemoryAccess`.
 fn drop_aliases(module: &mut Module, address: Value) -> Option<()> {
     let (mut pending, mut erased) = (vec![address], Vec::new());
     while let Some(alias) = pending.pop() {
@@ -154,7 +157,7 @@ fn drop_aliases(module: &mut Module, address: Value) -> Option<()> {
     Some(())
 }
 
-/// Each use of `slot`, and the one type that they load and store, if they do nothing else.
+/// Returns the uses of `slot` and their type, if all of them are loads and stores of one type.
 fn accesses(module: &Module, slot: Op) -> Option<(Vec<User>, Option<Type>)> {
     let (mut all, mut only_type) = (Vec::new(), None);
     for Use { op, index } in module.uses(module.results(slot).iter().next()?) {
@@ -173,7 +176,7 @@ fn accesses(module: &Module, slot: Op) -> Option<(Vec<User>, Option<Type>)> {
 struct Graph {
     tree: Dominators,
     frontiers: FxHashMap<Block, Vec<Block>>,
-    /// The blocks that cannot get an argument, since some branch to them cannot pass one.
+    /// The blocks that cannot get a new argument, because some branch to them cannot pass one.
     fixed: FxHashSet<Block>,
 }
 

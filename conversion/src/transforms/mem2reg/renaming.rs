@@ -1,4 +1,4 @@
-//! What each load reads: one walk down the dominator trees, with the latest value of each slot.
+//! Finds the value that each load reads, in one dominator tree walk that tracks each slot's value.
 
 use indexmap::IndexMap;
 use pebble_ir::interfaces::{Access, Extension, RegionFlow, Target};
@@ -10,18 +10,19 @@ use crate::effects::is_isolated;
 use crate::order::DominatorWalk;
 use crate::transforms::all_flows;
 
-/// One slot at one place where its values meet.
+/// One slot at one of its join points, like a phi.
 pub(super) type Meeting = (Site, SlotId);
 
 /// What a slot holds.
 #[derive(Clone, Copy)]
 pub(super) enum Content {
     Value(Value),
-    /// What a meeting will give. At an operation, the target says which of its receivers that is.
+    /// The value of a join that is not built yet. For a join at an operation, the target selects
+    /// its result or the argument of one of its regions.
     Met(Meeting, Target),
 }
 
-/// A value that an operation must pass to a meeting.
+/// A value that an operation must pass to a join.
 pub(super) struct Input {
     pub from: Op,
     /// For a branch, the index of the successor.
@@ -29,25 +30,41 @@ pub(super) struct Input {
     pub content: Content,
 }
 
-#[derive(Default)]
+/// A point in the walk: the number of edges that were passed before it.
+type Time = usize;
+
+struct Edge {
+    from: Op,
+    successor: usize,
+    time: Time,
+}
+
 pub(super) struct Reads {
-    /// By the result of each load.
+    /// The value that each load reads, keyed by the load's result.
     pub loads: IndexMap<Value, Content>,
-    /// In the order of the walk.
-    pub inputs: IndexMap<Meeting, Vec<Input>>,
+    /// The edges into each site, in the order of the walk.
+    edges: FxHashMap<Site, Vec<Edge>>,
+    /// For each slot, the contents that it had during the walk, each with the time it was set.
+    history: Vec<Vec<(Time, Content)>>,
 }
 
 impl Reads {
     pub fn find(module: &Module, scope: Op, plan: &Plan) -> Reads {
-        let mut walk = Walk {
-            module,
-            plan,
-            reads: Reads::default(),
-            current: FxHashMap::default(),
-            undo: Vec::new(),
-        };
+        let history = vec![Vec::new(); plan.slots.len()];
+        let reads = Reads { loads: IndexMap::new(), edges: FxHashMap::default(), history };
+        let mut walk = Walk { module, plan, reads, time: 0, undo: Vec::new() };
         module.regions(scope).iter().for_each(|&region| walk.region(region));
         walk.reads
+    }
+
+    /// Returns the inputs of a join, in the order of the walk. They are looked up on demand, since
+    /// a site may have many edges and many slots, of which loads need few.
+    pub fn inputs(&self, (site, slot): Meeting) -> impl Iterator<Item = Input> {
+        let history = &self.history[slot];
+        self.edges.get(&site).into_iter().flatten().map(move |&Edge { from, successor, time }| {
+            let (_, content) = history[history.partition_point(|it| it.0 <= time) - 1];
+            Input { from, successor, content }
+        })
     }
 }
 
@@ -55,18 +72,25 @@ struct Walk<'a> {
     module: &'a Module,
     plan: &'a Plan,
     reads: Reads,
-    current: FxHashMap<SlotId, Content>,
-    /// What slots held before, the latest last.
+    time: Time,
+    /// The earlier contents of slots, the most recent last.
     undo: Vec<(SlotId, Content)>,
 }
 
 impl<'a> Walk<'a> {
+    fn current(&self, slot: SlotId) -> Option<Content> {
+        self.reads.history[slot].last().map(|it| it.1)
+    }
+
     fn set(&mut self, slot: SlotId, content: Content) {
-        self.undo.extend(self.current.insert(slot, content).map(|old| (slot, old)));
+        self.undo.extend(self.current(slot).map(|old| (slot, old)));
+        self.reads.history[slot].push((self.time, content));
     }
 
     fn restore(&mut self, len: usize) {
-        self.current.extend(self.undo.drain(len..).rev());
+        for (slot, old) in self.undo.drain(len..).rev() {
+            self.reads.history[slot].push((self.time, old));
+        }
     }
 
     fn slots_at(&self, site: Site) -> &'a [SlotId] {
@@ -74,9 +98,10 @@ impl<'a> Walk<'a> {
     }
 
     fn send(&mut self, site: Site, from: Op, successor: usize) {
-        for &slot in self.slots_at(site) {
-            let input = Input { from, successor, content: self.current[&slot] };
-            self.reads.inputs.entry((site, slot)).or_default().push(input);
+        if !self.slots_at(site).is_empty() {
+            let edge = Edge { from, successor, time: self.time };
+            self.reads.edges.entry(site).or_default().push(edge);
+            self.time += 1;
         }
     }
 
@@ -86,7 +111,7 @@ impl<'a> Walk<'a> {
             .for_each(|&slot| self.set(slot, Content::Met((site, slot), target)));
     }
 
-    /// Leaves each slot as it was before.
+    /// Walks `region`, and then restores the contents that the slots had before it.
     fn region(&mut self, region: Region) {
         let (module, start) = (self.module, self.undo.len());
         match module.first_block(region) {
@@ -130,7 +155,8 @@ impl<'a> Walk<'a> {
         let stored = match access {
             Some(Access::Store(value)) => Some(value),
             Some(_) => {
-                self.reads.loads.insert(self.module.result(op, 0), self.current[&slot]);
+                let content = self.current(slot).expect("a slot's allocation dominates its loads");
+                self.reads.loads.insert(self.module.result(op, 0), content);
                 None
             }
             None => self.plan.slots[slot].initial,
@@ -143,7 +169,7 @@ impl<'a> Walk<'a> {
     fn regions(&mut self, op: Op) {
         let (module, site) = (self.module, Site::Regions(op));
         let is_carried = matches!(extension(module, op), Some(Extension::Carried));
-        // An empty region passes on what the operation starts with.
+        // An empty region forwards the value that the slot has on entry to the operation.
         if is_carried
             || module.regions(op).iter().any(|&region| module.first_block(region).is_none())
         {

@@ -1,4 +1,4 @@
-//! Building the meetings that loads need, and erasing the slots.
+//! Builds the joins that loads need, and erases the slots.
 
 use indexmap::IndexMap;
 use pebble_ir::interfaces::{Branch, Extension, Target};
@@ -16,10 +16,10 @@ pub(super) fn apply(module: &mut Module, plan: &Plan, reads: Reads) {
     for (&site, slots) in &needed {
         built.add_receivers(module, plan, site, slots);
     }
-    // What each operation must pass on besides, by successor.
+    // The extra operands that each operation must pass, by successor.
     let mut passed: IndexMap<Op, FxHashMap<usize, ValueList>> = IndexMap::new();
     for (&site, slots) in &needed {
-        for input in slots.iter().filter_map(|&slot| reads.inputs.get(&(site, slot))).flatten() {
+        for input in slots.iter().flat_map(|&slot| reads.inputs((site, slot))) {
             let list = passed.entry(input.from).or_default().entry(input.successor).or_default();
             list.push(built.value(input.content));
         }
@@ -35,7 +35,7 @@ pub(super) fn apply(module: &mut Module, plan: &Plan, reads: Reads) {
     }
 }
 
-/// The meetings whose values reach a load, by their site.
+/// Returns the joins whose values reach a load, grouped by site.
 fn needed_meetings(reads: &Reads) -> IndexMap<Site, Vec<SlotId>> {
     let (mut pending, mut seen): (Vec<Content>, _) =
         (reads.loads.values().rev().copied().collect(), FxHashSet::default());
@@ -45,9 +45,7 @@ fn needed_meetings(reads: &Reads) -> IndexMap<Site, Vec<SlotId>> {
             && seen.insert(meeting)
         {
             sites.entry(meeting.0).or_default().push(meeting.1);
-            pending.extend(
-                reads.inputs.get(&meeting).into_iter().flatten().map(|input| input.content),
-            );
+            pending.extend(reads.inputs(meeting).map(|input| input.content));
         }
     }
     sites.values_mut().for_each(|slots| slots.sort_unstable());
@@ -57,7 +55,8 @@ fn needed_meetings(reads: &Reads) -> IndexMap<Site, Vec<SlotId>> {
 #[derive(Default)]
 struct Built {
     receivers: FxHashMap<(Meeting, Target), Value>,
-    /// The operations that were made again with more results, and what became of their own.
+    /// Maps each operation that was rebuilt with more results to its replacement. `results` does
+    /// the same for the old results.
     ops: IndexMap<Op, Op>,
     results: FxHashMap<Value, Value>,
 }

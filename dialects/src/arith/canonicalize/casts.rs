@@ -1,4 +1,4 @@
-//! Merging casts, and moving them past other operations.
+//! Patterns that merge casts, or move them past other operations.
 
 use pebble_conversion::{MatchResult, Mismatch, Pattern, Rewriter};
 use pebble_ir::{Op, OpKind, OpState, Type, Value};
@@ -57,19 +57,19 @@ fn is_extension(rw: &Rewriter<'_>, op: Op) -> bool {
     rw.is::<ExtSI>(op) || rw.is::<ExtUI>(op)
 }
 
-/// The extension that gives the left operand of `op`, and both operands before it, if both are
-/// extended alike from one type.
+/// If both operands of `op` are the same kind of extension from the same type, returns the left
+/// extension and the two unextended values.
 fn before_extension(rw: &Rewriter<'_>, op: Op) -> Result<(Op, [Value; 2]), Mismatch> {
     let extension =
         |index| rw.defining_op(rw.operand(op, index)).filter(|&op| is_extension(rw, op));
-    let (left, right) = extension(0).zip(extension(1)).ok_or("an operand is no extension")?;
+    let (left, right) = extension(0).zip(extension(1)).ok_or("an operand is not an extension")?;
     let (a, b) = (rw.operand(left, 0), rw.operand(right, 0));
     let are_alike = rw.op_name(left) == rw.op_name(right) && rw.type_of(a) == rw.type_of(b);
     require(are_alike, "the operands are not extended alike")?;
     Ok((left, [a, b]))
 }
 
-/// `ext(a) & ext(b)` is `ext(a & b)`, and so for the other bitwise operations.
+/// Rewrites `ext(a) & ext(b)` to `ext(a & b)`, and likewise for the other bitwise operations.
 fn bitwise_before_extension<K: OpKind>(name: &'static str) -> Pattern {
     let rewrite = |op: K, rw: &mut Rewriter<'_>| {
         let (extension, operands) = before_extension(rw, op.into())?;
@@ -90,27 +90,30 @@ fn bitwise_before_extension<K: OpKind>(name: &'static str) -> Pattern {
 
 fn compare_before_extension(op: CmpI, rw: &mut Rewriter<'_>) -> MatchResult {
     let predicate = op.predicate(rw);
-    require(matches!(predicate, CmpIPredicate::Eq | CmpIPredicate::Ne), "it tests an order")?;
+    require(matches!(predicate, CmpIPredicate::Eq | CmpIPredicate::Ne), "it is not 'eq' or 'ne'")?;
     let (_, [a, b]) = before_extension(rw, op.into())?;
     replace(rw, op, CmpI::new(a, b, predicate))
 }
 
-/// A truncation that keeps some of what an extension added is a shorter extension.
+/// Rewrites `trunci(ext(x))` to a shorter extension of `x`, if the result is wider than `x`.
 fn extend_less(op: TruncI, rw: &mut Rewriter<'_>) -> MatchResult {
     let extension = rw.defining_op(op.input(rw)).filter(|&op| is_extension(rw, op));
-    let extension = extension.ok_or("its operand is no extension")?;
+    let extension = extension.ok_or("its operand is not an extension")?;
     let (original, ty) = (rw.operand(extension, 0), result_type(rw, op));
     let is_wider = element_width(rw, ty) > element_width(rw, rw.type_of(original));
     require(is_wider, "it drops all that the extension added")?;
     replace(rw, op, OpState::new(rw.definition(extension)).operands(&[original]).result(ty))
 }
 
-/// A cast there and back does nothing if the type between is at least as wide.
+/// Removes a cast to another type and back, if the intermediate type is at least as wide.
 fn index_round_trip<K: OpKind>(name: &'static str) -> Pattern {
     let rewrite = |op: K, rw: &mut Rewriter<'_>| {
         let between = rw.operand(op, 0);
         let original = input_of::<K>(rw, between)?;
-        require(rw.type_of(original) == result_type(rw, op), "it ends at another type")?;
+        require(
+            rw.type_of(original) == result_type(rw, op),
+            "the result is not of the original type",
+        )?;
         let width = |value| match scalar_type(rw, rw.type_of(value)) {
             Type::INDEX => rw.index_width(),
             ty => element_width(rw, ty),
@@ -131,7 +134,7 @@ fn index_round_trip<K: OpKind>(name: &'static str) -> Pattern {
     Pattern::new(name, rewrite).example(example("$T", "index")).example(example("index", "$T"))
 }
 
-/// A `Cast` to `index` extends as `Extension` does, so it needs none before it.
+/// Drops an `Extension` before a `Cast` to `index`, since the cast extends in the same way.
 fn index_of_extension<Cast: OpKind, Extension: OpKind>(name: &'static str) -> Pattern {
     let rewrite = |op: Cast, rw: &mut Rewriter<'_>| {
         let original = input_of::<Extension>(rw, rw.operand(op, 0))?;

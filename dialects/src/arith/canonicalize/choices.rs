@@ -1,4 +1,4 @@
-//! Negated and repeated conditions, on values of any type.
+//! Patterns for negated and repeated conditions, on values of any type.
 
 use pebble_conversion::{MatchResult, Mismatch, Pattern, Rewriter};
 use pebble_ir::{OpKind, Value};
@@ -35,29 +35,30 @@ pub(super) fn patterns() -> Vec<Pattern> {
     ]
 }
 
-/// What `op` flips every bit of.
+/// Returns `x` if `op` is `x ^ -1`.
 fn negated(rw: &Rewriter<'_>, op: XOrI) -> Result<Value, Mismatch> {
-    require(int(rw, op.rhs(rw))?.is_all_ones(), "it is no negation")?;
+    require(int(rw, op.rhs(rw))?.is_all_ones(), "it is not a negation")?;
     Ok(op.lhs(rw))
 }
 
 fn negated_comparison(op: XOrI, rw: &mut Rewriter<'_>) -> MatchResult {
-    let test = rw.defined_by::<CmpI>(op.lhs(rw)).ok_or("its operand is no comparison")?;
+    let test = rw.defined_by::<CmpI>(op.lhs(rw)).ok_or("its operand is not a comparison")?;
     negated(rw, op)?;
     replace(rw, op, CmpI::new(test.lhs(rw), test.rhs(rw), test.predicate(rw).inverse()))
 }
 
 fn select_on_negation(op: Select, rw: &mut Rewriter<'_>) -> MatchResult {
-    let negation = rw.defined_by::<XOrI>(op.condition(rw)).ok_or("the condition is no negation")?;
+    let negation =
+        rw.defined_by::<XOrI>(op.condition(rw)).ok_or("the condition is not a negation")?;
     let condition = negated(rw, negation)?;
-    // Two negations fold away, unless they are a cycle, which this would go round for ever.
+    // A double negation is left to the fold. If it forms a cycle, this pattern would apply forever.
     let is_double =
         rw.defined_by::<XOrI>(condition).is_some_and(|inner| negated(rw, inner).is_ok());
     require(!is_double, "the condition is negated twice")?;
     replace(rw, op, Select::new(condition, op.false_value(rw), op.true_value(rw)))
 }
 
-/// Inside one side of a choice, a second choice on the same condition is already made.
+/// Bypasses an inner `select` on the same condition, since the outer one determines its outcome.
 fn select_twice(op: Select, rw: &mut Rewriter<'_>) -> MatchResult {
     let (condition, yes, no) = (op.condition(rw), op.true_value(rw), op.false_value(rw));
     let repeated =

@@ -1,4 +1,4 @@
-//! Signs that cancel, and floats that were integers.
+//! Patterns for negations that cancel, and for floats that were converted from integers.
 
 use std::cmp::Ordering;
 
@@ -34,7 +34,8 @@ const CONVERTED_TWICE: &str = "func.func @f(%a: $T) -> f16 {
   return %r : f16
 }";
 
-/// Just above halfway between two `bf16`, by less than an `f32` holds.
+/// An example of double rounding. The integer is just above the midpoint of two `bf16` values, by
+/// less than an `f32` can represent.
 const ROUNDED_TWICE: &str = "func.func @f(%a: i1) -> bf16 {
   %halfway = arith.constant 0x1010000 : i32
   %low = arith.extui %a : i1 to i32
@@ -51,11 +52,12 @@ const COMPARED: &str = "func.func @f(%a: $T) -> i1 {
   return %r : i1
 }";
 
-/// `-a * -b` is `a * b`, and so for a quotient.
+/// Rewrites `-a * -b` to `a * b`, and likewise for division.
 fn cancel_signs<K: OpKind>(name: &'static str) -> Pattern {
     let rewrite = |op: K, rw: &mut Rewriter<'_>| {
-        let original =
-            |index| unnegated(rw, rw.operand(op, index)).ok_or("an operand is no exact negation");
+        let original = |index| {
+            unnegated(rw, rw.operand(op, index)).ok_or("an operand is not an exact negation")
+        };
         let operands = [original(0)?, original(1)?];
         require(operands != rw.operands(op), "the operands are their own negations")?;
         let state = OpState::new(K::DEFINITION).operands(&operands);
@@ -72,7 +74,8 @@ fn cancel_signs<K: OpKind>(name: &'static str) -> Pattern {
     ))
 }
 
-/// An integer that was converted to a float. Its possible values are ranked from 0, the least.
+/// An integer that was converted to a float. Its possible values are numbered in increasing order
+/// from 0, and that number is called the rank.
 struct Converted {
     integer: Value,
     is_signed: bool,
@@ -111,7 +114,8 @@ impl Converted {
         Number::from_int(&self.int_at(rank), self.is_signed, self.format)
     }
 
-    /// Whether no value is rounded. The greatest has the most significant bits.
+    /// Whether every value converts without rounding. Testing the extremes is enough, since the
+    /// greatest value has the most significant bits.
     fn is_exact(&self) -> bool {
         [0, self.count() - 1].into_iter().all(|rank| {
             self.float_at(rank).and_then(|float| float.to_int(self.width, self.is_signed))
@@ -119,7 +123,8 @@ impl Converted {
         })
     }
 
-    /// How many values give a float for which `is_below` holds. Rounding keeps them in order.
+    /// Counts the values whose float satisfies `is_below`. Rounding is monotonic, so a binary
+    /// search works.
     fn count_below(&self, is_below: impl Fn(Number) -> bool) -> u128 {
         let (mut low, mut high) = (0, self.count());
         while low < high {
@@ -134,7 +139,8 @@ impl Converted {
     }
 }
 
-/// Converts straight to the narrow format, unless that would round once where it rounded twice.
+/// Converts the integer directly to the narrow format. The first conversion must be exact, since
+/// rounding once can differ from rounding twice.
 fn convert_once(op: TruncF, rw: &mut Rewriter<'_>) -> MatchResult {
     let is_nearest = op.rounding_mode(rw).is_none_or(|mode| mode == RoundingMode::ToNearestEven);
     require(is_nearest, "it does not round to nearest, ties to even")?;
@@ -144,14 +150,17 @@ fn convert_once(op: TruncF, rw: &mut Rewriter<'_>) -> MatchResult {
     replace(rw, op, convert(converted.integer).result(result_type(rw, op)))
 }
 
-/// A converted integer against a constant is the integer against the bound where the answer flips.
+/// Rewrites a comparison of a converted integer with a float constant into an integer comparison,
+/// against the bound at which the answer changes.
 fn compare_as_integer(op: CmpF, rw: &mut Rewriter<'_>) -> MatchResult {
     use CmpIPredicate::*;
     let bound = literal(rw, op.rhs(rw)).and_then(|bound| Number::of(rw, rw.splat_element(bound)));
-    let bound =
-        bound.filter(|bound| !bound.is_nan()).ok_or("the right operand is no constant number")?;
+    let bound = bound
+        .filter(|bound| !bound.is_nan())
+        .ok_or("the right operand is not a constant number")?;
     let x = Converted::of(rw, op.lhs(rw))?;
-    // The ranks below `equal` are less than the bound, and those from `greater` on are greater.
+    // Values with a rank below `equal` are less than the bound. Those with a rank of `greater` or
+    // more are greater.
     let (equal, greater) =
         (x.count_below(|float| float < bound), x.count_below(|float| float <= bound));
     let accepts = |order| op.predicate(rw).accepts(Some(order));

@@ -1,4 +1,4 @@
-//! Merging constants, and dropping the unused half of an extended operation.
+//! Patterns that merge constants, or drop the unused half of an extended operation.
 
 use pebble_conversion::{MatchResult, Mismatch, Pattern, Rewriter};
 use pebble_ir::{Int, Op, OpKind, OpState, Value};
@@ -56,14 +56,14 @@ enum Form {
     Times,
 }
 
-/// Reads `op` as a form, its variable and its constant.
+/// Splits `op` into its form, its variable and its constant.
 fn step(rw: &Rewriter<'_>, op: Op) -> Result<(Form, Value, Int), Mismatch> {
     let form = if rw.is::<AddI>(op) {
         Form::Plus
     } else if rw.is::<MulI>(op) {
         Form::Times
     } else {
-        require(rw.is::<SubI>(op), "an operand is no sum, difference or product")?;
+        require(rw.is::<SubI>(op), "an operand is not a sum, difference or product")?;
         Form::Minus
     };
     let (lhs, rhs) = (rw.operand(op, 0), rw.operand(op, 1));
@@ -73,7 +73,7 @@ fn step(rw: &Rewriter<'_>, op: Op) -> Result<(Form, Value, Int), Mismatch> {
     }
 }
 
-/// Two steps with a constant each, such as `(x + 3) - 5`, become one.
+/// Merges two operations that each have a constant operand, such as `(x + 3) - 5`, into one.
 fn merge_constants(op: Op, rw: &mut Rewriter<'_>) -> MatchResult {
     use Form::{From, Minus, Plus, Times};
     let (second_form, middle, second) = step(rw, op)?;
@@ -91,7 +91,8 @@ fn merge_constants(op: Op, rw: &mut Rewriter<'_>) -> MatchResult {
         (Times, Times) => (Times, first, Int::mul, second),
         (Times, _) | (_, Times) => return Err("one step adds and the other multiplies".into()),
     };
-    // If nothing wraps, the new constant included, the one step gives the same exact number.
+    // A flag is kept only if both operations have it and computing the new constant does not wrap.
+    // The merged operation then computes the same exact number.
     let mut flags = OverflowFlags::of(rw, op) & OverflowFlags::of(rw, inner);
     if flags.contains(OverflowFlags::NSW) && a.overflows_signed(&b, combine) {
         flags = flags & OverflowFlags::NUW;
@@ -109,7 +110,7 @@ fn merge_constants(op: Op, rw: &mut Rewriter<'_>) -> MatchResult {
     replace(rw, op, merged.with("overflowFlags", flags))
 }
 
-/// An `Extended` whose second result is unused is a `Plain`.
+/// Replaces an `Extended` operation whose second result is unused with a `Plain` one.
 fn only_low_half<Extended: OpKind, Plain: OpKind>(name: &'static str, types: &str) -> Pattern {
     let rewrite = |op: Extended, rw: &mut Rewriter<'_>| {
         require(!rw.is_used(rw.result(op, 1)), "its second result is used")?;
@@ -126,7 +127,8 @@ fn only_low_half<Extended: OpKind, Plain: OpKind>(name: &'static str, types: &st
     ))
 }
 
-/// The high half of `x * 1` is the sign of `x`. The only set bit of an `i1` is -1, not 1.
+/// The high half of `x * 1` is filled with the sign bit of `x`. This excludes `i1`, where a set bit
+/// means -1.
 fn multiply_by_one(op: MulSIExtended, rw: &mut Rewriter<'_>) -> MatchResult {
     let (x, factor) = (op.lhs(rw), int(rw, op.rhs(rw))?);
     require(factor.is_one() && !factor.is_negative(), "the factor is not 1")?;

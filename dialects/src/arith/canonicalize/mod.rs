@@ -1,6 +1,7 @@
-//! What `--canonicalize` does beyond folding.
+//! The canonicalization patterns of `arith`: what `--canonicalize` does beyond folding.
 //!
-//! A pattern keeps a poison flag only where it still holds, and asks how wide `index` is.
+//! A pattern keeps a poison flag only where the flag still holds, and makes no assumption about the
+//! width of `index`.
 
 mod casts;
 mod choices;
@@ -19,7 +20,7 @@ pub fn canonicalizations() -> Vec<Pattern> {
         .concat()
 }
 
-/// The operand of the `K` that gives `value`.
+/// Returns the first operand of the operation that defines `value`, if that operation is a `K`.
 fn input_of<K: OpKind>(module: &Module, value: Value) -> Result<Value, Mismatch> {
     let op =
         module.defined_by::<K>(value).ok_or("an operand comes from another kind of operation")?;
@@ -30,12 +31,12 @@ fn result_type(module: &Module, op: impl Into<Op>) -> Type {
     module.type_of(module.result(op, 0))
 }
 
-/// The integer that `value` is in every element, as wide as when the program runs.
+/// Returns `value` as an integer constant or splat, at its run-time width.
 fn int(rw: &Rewriter<'_>, value: Value) -> Result<Int, Mismatch> {
     Ok(running_int(rw, value, rw.index_width()).ok_or("an operand is not a constant")?)
 }
 
-/// Builds `value : ty`, the reverse of [`int`].
+/// Builds the constant `value : ty`. This is the inverse of [`int`].
 fn build_int(rw: &mut Rewriter<'_>, ty: Type, value: &Int) -> Result<Value, Mismatch> {
     let stored = value.resize_signed(rw.scalar_width(rw.element_type(ty)).unwrap_or(0));
     require(

@@ -8,7 +8,7 @@ use crate::arith::number::{self, Number};
 use crate::arith::types::element_width;
 use crate::arith::{ExtF, ExtSI, ExtUI, OverflowFlags, TruncI};
 
-/// An extension `K` of another `K`.
+/// Folds an extension `K` of another `K`, or of a constant.
 pub fn extend<K: OpKind>(f: &mut Folder<'_>, compute: fn(&Int, u32) -> Int) -> Option<Folded> {
     match input_of::<K>(f) {
         Some(original) => skip_to(f, original),
@@ -28,7 +28,8 @@ pub const EXTEND_UNSIGNED: &[&str] = &["func.func @f(%a: $T) -> $V {
   return %r : $V
 }"];
 
-/// A truncation that drops all that an extension added, or that follows another truncation.
+/// Folds a truncation of a constant, of another truncation, or of an extension whose added bits it
+/// drops entirely.
 pub fn truncate(f: &mut Folder<'_>) -> Option<Folded> {
     if let Some(original) = input_of::<ExtSI>(f).or_else(|| input_of::<ExtUI>(f)) {
         return undo_extension(f, original);
@@ -36,7 +37,8 @@ pub fn truncate(f: &mut Folder<'_>) -> Option<Folded> {
     let Some(inner) = f.defined_by::<TruncI>(f.input(0)) else {
         return resize(f, Int::resize_unsigned);
     };
-    // A flag now speaks for the bits that the inner truncation dropped too. MLIR misses this.
+    // A flag on the merged truncation also covers the bits that the inner one dropped, so keep only
+    // the flags that both have. MLIR misses this.
     let op = f.op();
     let flags = OverflowFlags::of(f, op) & inner.overflow_flags(f);
     let flags = f.enum_attr(OverflowFlags::DEFINITION, flags.bits());
@@ -57,18 +59,18 @@ pub const TRUNCATE: &[&str] = &[
 }",
 ];
 
-/// A constant, extended or truncated by `compute`.
+/// Folds a cast of a constant, which `compute` extends or truncates.
 pub fn resize(f: &Folder<'_>, compute: fn(&Int, u32) -> Int) -> Option<Folded> {
     let resized = || each_int(f, f.result_type(), &|[value], width| Some(compute(value, width)));
     poison(f).or_else(resized).map(Folded::from)
 }
 
-/// A constant that the result's format holds exactly.
+/// Folds a cast of a constant that the result's format represents exactly.
 pub fn convert_float(f: &mut Folder<'_>) -> Option<Folded> {
     constant(f, |value, to| Some(Number::of(f, value)?.exactly_in(f.float_format(to)?)?.intern(f)))
 }
 
-/// Also a truncation that drops all that an exact extension added.
+/// Folds a truncation of a constant, or one that drops everything that an exact extension added.
 pub fn truncate_float(f: &mut Folder<'_>) -> Option<Folded> {
     let format = |value| f.float_format(f.element_type(f.type_of(value)));
     let is_exact = |&original: &Value| {
@@ -76,7 +78,8 @@ pub fn truncate_float(f: &mut Folder<'_>) -> Option<Folded> {
             .zip(format(f.input(0)))
             .is_some_and(|(narrow, wide)| number::fits(narrow, wide))
     };
-    // The extension chooses the bits of a NaN, and its other users see that choice.
+    // The extension picks the bits of a NaN nondeterministically. It must have no other users,
+    // which could observe that choice.
     match input_of::<ExtF>(f).filter(is_exact).filter(|_| f.has_one_use(f.input(0))) {
         Some(original) => undo_extension(f, original),
         None => convert_float(f),
@@ -102,14 +105,14 @@ pub fn int_to_float(f: &Folder<'_>, is_signed: bool) -> Option<Folded> {
     })
 }
 
-/// A constant that fits.
+/// Folds a cast of a constant that fits the result type.
 pub fn float_to_int(f: &Folder<'_>, is_signed: bool) -> Option<Folded> {
     constant(f, |value, to| {
         Some(f.wide_int_attr(to, Number::of(f, value)?.to_int(f.int_width(to)?, is_signed)?))
     })
 }
 
-/// A constant, or a cast to the same type.
+/// Folds a cast of a constant, or a cast to the same type.
 pub fn bitcast(f: &mut Folder<'_>) -> Option<Folded> {
     let ty = f.result_type();
     let is_scalar = f.element_type(ty) == ty && f.shape(ty).is_none();
@@ -129,7 +132,8 @@ pub fn bitcast(f: &mut Folder<'_>) -> Option<Folded> {
     constant.map(Folded::from).or_else(|| (f.type_of(f.input(0)) == ty).then(|| f.input(0).into()))
 }
 
-/// Poison for poison, or what `compute` makes of each element and the result's element type.
+/// Folds poison to poison, and another constant by calling `compute` with each element and the
+/// result's element type.
 fn constant(f: &Folder<'_>, compute: impl Fn(Attr, Type) -> Option<Attr>) -> Option<Folded> {
     let ty = f.result_type();
     poison(f)
@@ -137,12 +141,12 @@ fn constant(f: &Folder<'_>, compute: impl Fn(Attr, Type) -> Option<Attr>) -> Opt
         .map(Folded::from)
 }
 
-/// The operand of the `K` that gives the operand.
+/// If the operand being cast is defined by a `K`, returns the operand of that `K`.
 fn input_of<K: OpKind>(f: &Folder<'_>) -> Option<Value> {
     Some(f.operand(f.defined_by::<K>(f.input(0))?, 0))
 }
 
-/// Folds a truncation of the extended `original`, unless the result is the wider of the two.
+/// Folds a truncation of an extension of `original`, unless the result is wider than `original`.
 fn undo_extension(f: &mut Folder<'_>, original: Value) -> Option<Folded> {
     let (from, to) = (f.type_of(original), f.result_type());
     if element_width(f, from) > element_width(f, to) {

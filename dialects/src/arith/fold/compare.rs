@@ -1,4 +1,4 @@
-//! Folds of comparisons and choices.
+//! Folds of comparisons and `arith.select`.
 
 use std::cmp::Ordering;
 
@@ -9,7 +9,8 @@ use super::{as_poison, each_element, each_int, filled, inputs, int, literal, oth
 use crate::arith::number::Number;
 use crate::arith::{CmpF, CmpI, CmpIPredicate, ExtSI, ExtUI};
 
-/// Equal operands, and tests that give back an `i1`. A lone constant moves to the right.
+/// Folds equal operands, two constants, and tests of an `i1` that equal that `i1`. Moves a single
+/// constant operand to the right.
 pub fn integers(f: &mut Folder<'_>) -> Option<Folded> {
     let (op, (lhs, rhs)) = (CmpI::assume(f.op()), inputs(f));
     if lhs == rhs {
@@ -32,7 +33,7 @@ pub fn integers(f: &mut Folder<'_>) -> Option<Folded> {
     }
 }
 
-/// The `i1` in `flag == true`, `flag != false` or `extended flag != 0`.
+/// Returns the `i1` value `flag` in `flag == true`, `flag != false` or `ext(flag) != 0`.
 fn tested_flag(f: &Folder<'_>, predicate: CmpIPredicate) -> Option<Value> {
     let (lhs, rhs) = inputs(f);
     let flag = match predicate {
@@ -59,7 +60,7 @@ pub const INTEGERS: &[&str] = &[
 }",
 ];
 
-/// Two scalar constants, or one that is NaN.
+/// Folds a comparison of two scalar constants, or with a constant NaN.
 pub fn floats(f: &mut Folder<'_>) -> Option<Folded> {
     let [lhs, rhs] = [0, 1].map(|index| Number::of(f, literal(f, f.input(index))?));
     let has_nan = lhs.is_some_and(Number::is_nan) || rhs.is_some_and(Number::is_nan);
@@ -67,8 +68,8 @@ pub fn floats(f: &mut Folder<'_>) -> Option<Folded> {
     Some(Attr::from(CmpF::assume(f.op()).predicate(f).accepts(order)).into())
 }
 
-/// Equal choices, a constant condition, a choice that is poison, `c ? true : false`, and a choice
-/// between two values by whether they are equal.
+/// Folds a `select` with equal values, a constant condition or a poison value. Also folds
+/// `c ? true : false`, and a `select` between two values on whether they are equal.
 pub fn select(f: &mut Folder<'_>) -> Option<Folded> {
     let [condition, yes, no] = [0, 1, 2].map(|index| f.input(index));
     let is = |value, test: fn(&Int) -> bool| int(f, value).is_some_and(|value| test(&value));

@@ -7,8 +7,8 @@ use super::{each_element, inputs, number, poison};
 use crate::arith::number::{Number, Operation};
 use crate::arith::{FastMathFlags, NegF};
 
-/// `x + -0`, `x - 0`, `x * 1`, `x / 1`, `x * 0` under `nnan` and `nsz`, and a minimum or maximum
-/// of equal operands or with an operand that never wins.
+/// Folds `x + -0`, `x - 0`, `x * 1`, `x / 1`, and `x * 0` under `nnan` and `nsz`. Also folds a
+/// minimum or maximum of equal operands, or with its identity element.
 pub fn binary(f: &Folder<'_>, operation: Operation) -> Option<Folded> {
     use Operation::*;
     let (lhs, rhs) = inputs(f);
@@ -39,14 +39,15 @@ pub fn binary(f: &Folder<'_>, operation: Operation) -> Option<Folded> {
     poison(f).or_else(|| each_element(f, f.result_type(), compute)).map(Folded::from)
 }
 
-/// The `x` of `-x`. Under `nsz` a negation chooses the sign of a zero, so no other user may see it.
+/// Returns `x` if `value` is `-x`. With `nsz` the negation picks the sign of a zero
+/// nondeterministically, so it must have no other user that could observe the choice.
 pub fn unnegated(module: &Module, value: Value) -> Option<Value> {
     let negation = module.defined_by::<NegF>(value)?;
     let is_exact = !negation.fastmath(module).contains(FastMathFlags::NSZ);
     (is_exact || module.has_one_use(value)).then(|| negation.operand(module))
 }
 
-/// `-(-x)`.
+/// Folds `-(-x)`.
 pub fn negate(f: &mut Folder<'_>) -> Option<Folded> {
     if let Some(original) = unnegated(f, f.input(0)) {
         return Some(original.into());

@@ -9,7 +9,7 @@ use smallvec::smallvec;
 use super::{each_int, filled, inputs, int, operands_of, other, poison, splat};
 use crate::arith::{AddI, AndI, MulI, OverflowFlags, SubI, XOrI};
 
-/// `x + 0`, `(a - b) + b` and `b + (a - b)`.
+/// Folds `x + 0`, `(a - b) + b` and `b + (a - b)`.
 pub fn add(f: &mut Folder<'_>) -> Option<Folded> {
     let (lhs, rhs) = inputs(f);
     let undone = |difference, term| {
@@ -26,7 +26,7 @@ pub const ADD: &[&str] = &["func.func @f(%a: $T, %b: $T) -> $T {
   return %r : $T
 }"];
 
-/// `x - x`, `x - 0`, `(a + b) - b` and `(a + b) - a`.
+/// Folds `x - x`, `x - 0`, `(a + b) - b` and `(a + b) - a`.
 pub fn sub(f: &mut Folder<'_>) -> Option<Folded> {
     let (lhs, rhs) = inputs(f);
     if lhs == rhs {
@@ -43,19 +43,19 @@ pub const SUB: &[&str] = &["func.func @f(%a: $T, %b: $T) -> $T {
   return %r : $T
 }"];
 
-/// `x * 0` and `x * 1`.
+/// Folds `x * 0` and `x * 1`.
 pub fn mul(f: &mut Folder<'_>) -> Option<Folded> {
     let simpler = absorbed_or_unchanged(f, Int::is_zero, Int::is_one);
     or_constants(f, simpler, |a, b| Some(a.mul(b)))
 }
 
-/// `x / 1`, and `(a * b) / b` if the product cannot wrap.
+/// Folds `x / 1`, and `(a * b) / b` if the product cannot wrap.
 pub fn div_signed(f: &mut Folder<'_>) -> Option<Folded> {
     let simpler = unchanged_by(f, Int::is_one).or_else(|| other_factor(f, OverflowFlags::NSW));
     or_constants(f, simpler, signed_quotient)
 }
 
-/// `x / 1`, and `(a * b) / b` if the product cannot wrap.
+/// Folds `x / 1`, and `(a * b) / b` if the product cannot wrap.
 pub fn div_unsigned(f: &mut Folder<'_>) -> Option<Folded> {
     let simpler = unchanged_by(f, Int::is_one).or_else(|| other_factor(f, OverflowFlags::NUW));
     or_constants(f, simpler, Int::udiv)
@@ -80,17 +80,17 @@ fn other_factor(f: &Folder<'_>, needed: OverflowFlags) -> Option<Value> {
     other((product.lhs(f), product.rhs(f)), rhs)
 }
 
-/// The quotient toward zero, unless it is undefined.
+/// Returns the quotient rounded toward zero, unless the division is undefined.
 fn signed_quotient(a: &Int, b: &Int) -> Option<Int> {
     a.sdiv(b).filter(|_| !(a.is_signed_min() && b.is_all_ones()))
 }
 
-/// 1 if `condition` holds, else 0, as wide as `like`.
+/// Returns 1 if `condition` holds and 0 otherwise, with the width of `like`.
 fn one_if(condition: bool, like: &Int) -> Int {
     Int::from_u64(like.width(), condition.into())
 }
 
-/// `x / 1`. As in MLIR, constants fold only if both can be negated or the dividend is zero.
+/// Folds `x / 1`. As in MLIR, constants fold only if both can be negated or the dividend is zero.
 pub fn ceil_div_signed(f: &mut Folder<'_>) -> Option<Folded> {
     or_constants(f, unchanged_by(f, Int::is_one), |a, b| {
         let went_down = !a.srem(b)?.is_zero() && a.is_negative() == b.is_negative();
@@ -99,14 +99,14 @@ pub fn ceil_div_signed(f: &mut Folder<'_>) -> Option<Folded> {
     })
 }
 
-/// `x / 1`.
+/// Folds `x / 1`.
 pub fn ceil_div_unsigned(f: &mut Folder<'_>) -> Option<Folded> {
     or_constants(f, unchanged_by(f, Int::is_one), |a, b| {
         Some(a.udiv(b)?.add(&one_if(!a.urem(b)?.is_zero(), a)))
     })
 }
 
-/// `x / 1`.
+/// Folds `x / 1`.
 pub fn floor_div_signed(f: &mut Folder<'_>) -> Option<Folded> {
     or_constants(f, unchanged_by(f, Int::is_one), |a, b| {
         let went_up = !a.srem(b)?.is_zero() && a.is_negative() != b.is_negative();
@@ -114,7 +114,7 @@ pub fn floor_div_signed(f: &mut Folder<'_>) -> Option<Folded> {
     })
 }
 
-/// `x % 1`.
+/// Folds `x % 1`.
 pub fn remainder(f: &Folder<'_>, compute: fn(&Int, &Int) -> Option<Int>) -> Option<Folded> {
     if unchanged_by(f, Int::is_one).is_some() {
         filled(f, 0)
@@ -123,7 +123,7 @@ pub fn remainder(f: &Folder<'_>, compute: fn(&Int, &Int) -> Option<Int>) -> Opti
     }
 }
 
-/// `x & 0`, `x & -1`, `x & !x`, `x & (x & y)` and `x & x`.
+/// Folds `x & 0`, `x & -1`, `x & !x`, `x & (x & y)` and `x & x`.
 pub fn and(f: &mut Folder<'_>) -> Option<Folded> {
     let (lhs, rhs) = inputs(f);
     if let Some(simpler) = absorbed_or_unchanged(f, Int::is_zero, Int::is_all_ones) {
@@ -151,7 +151,7 @@ pub const AND: &[&str] = &[
 }",
 ];
 
-/// `x | 0`, `x | -1`, `x | !x` and `x | x`.
+/// Folds `x | 0`, `x | -1`, `x | !x` and `x | x`.
 pub fn or(f: &mut Folder<'_>) -> Option<Folded> {
     let (lhs, rhs) = inputs(f);
     match int(f, rhs) {
@@ -177,7 +177,7 @@ pub const OR: &[&str] = &[
 }",
 ];
 
-/// The constant -1 by which one operand is the complement of the other.
+/// If one operand is `xori(other, -1)`, returns that constant -1.
 fn complementing_mask(f: &Folder<'_>) -> Option<Value> {
     let (lhs, rhs) = inputs(f);
     let mask = |complement, original| {
@@ -187,7 +187,7 @@ fn complementing_mask(f: &Folder<'_>) -> Option<Value> {
     mask(rhs, lhs).or_else(|| mask(lhs, rhs))
 }
 
-/// `x ^ 0`, `x ^ x`, and `(x ^ y) ^ y` in every order.
+/// Folds `x ^ 0`, `x ^ x`, and `(x ^ y) ^ y` in every order.
 pub fn xor(f: &mut Folder<'_>) -> Option<Folded> {
     let (lhs, rhs) = inputs(f);
     let unchanged = unchanged_by(f, Int::is_zero);
@@ -205,7 +205,7 @@ pub const XOR: &[&str] = &["func.func @f(%a: $T, %b: $T) -> $T {
   return %r : $T
 }"];
 
-/// A shift by 0. Constants fold if the amount is below the width; poison does not fold.
+/// Folds a shift by 0, and constants if the amount is below the width. Poison is not folded.
 pub fn shift(f: &Folder<'_>, compute: fn(&Int, u32) -> Int) -> Option<Folded> {
     let shifted = || {
         constants(f, |a, b| {
@@ -216,9 +216,9 @@ pub fn shift(f: &Folder<'_>, compute: fn(&Int, u32) -> Int) -> Option<Folded> {
     unchanged_by(f, Int::is_zero).map(Folded::from).or_else(|| shifted().map(Folded::from))
 }
 
-/// One of the four minima and maxima.
+/// A signed or unsigned minimum or maximum.
 pub struct Extremum {
-    /// Whether the left operand wins.
+    /// Whether the result is the left operand.
     prefers: fn(&Int, &Int) -> bool,
     always_wins: fn(&Int) -> bool,
     never_wins: fn(&Int) -> bool,
@@ -246,7 +246,7 @@ impl Extremum {
         never_wins: Int::is_all_ones,
     };
 
-    /// Equal operands, and either end of the range.
+    /// Folds equal operands, and a constant operand at either end of the type's range.
     pub fn fold(&self, f: &Folder<'_>) -> Option<Folded> {
         let (lhs, rhs) = inputs(f);
         let simpler = (lhs == rhs)
@@ -256,7 +256,7 @@ impl Extremum {
     }
 }
 
-/// `x + 0`.
+/// Folds `x + 0`.
 pub fn add_extended(f: &mut Folder<'_>) -> Option<Folded> {
     let flag_type = f.type_of(f.result(f.op(), 1));
     if let Some(lhs) = unchanged_by(f, Int::is_zero) {
@@ -269,12 +269,12 @@ pub fn add_extended(f: &mut Folder<'_>) -> Option<Folded> {
     Some(pair(constants(f, |a, b| Some(a.add(b)))?, each_int(f, flag_type, &carries)?))
 }
 
-/// `x * 0`.
+/// Folds `x * 0`.
 pub fn mul_signed_extended(f: &mut Folder<'_>) -> Option<Folded> {
     halves(f, Int::resize_signed)
 }
 
-/// `x * 0` and `x * 1`.
+/// Folds `x * 0` and `x * 1`.
 pub fn mul_unsigned_extended(f: &mut Folder<'_>) -> Option<Folded> {
     match unchanged_by(f, Int::is_one) {
         Some(lhs) => {
@@ -299,13 +299,14 @@ fn pair(first: Attr, second: Attr) -> Folded {
     Folded::Results(smallvec![first.into(), second.into()])
 }
 
-/// The left operand, if the right is a constant that `is_neutral`.
+/// Returns the left operand, if the right one is a constant that satisfies `is_neutral`.
 #[inline]
 fn unchanged_by(f: &Folder<'_>, is_neutral: impl Fn(&Int) -> bool) -> Option<Value> {
     absorbed_or_unchanged(f, |_| false, is_neutral)
 }
 
-/// The right operand if it is a constant that `absorbs`; the left if that constant `is_neutral`.
+/// Returns the right operand if it is a constant that satisfies `absorbs`, or the left operand if
+/// that constant satisfies `is_neutral`.
 #[inline]
 fn absorbed_or_unchanged(
     f: &Folder<'_>,
@@ -317,7 +318,8 @@ fn absorbed_or_unchanged(
     if absorbs(&constant) { Some(rhs) } else { is_neutral(&constant).then_some(lhs) }
 }
 
-/// `simpler` if there is one; else poison for poison, or what `compute` makes of two constants.
+/// Returns `simpler` if it is given. Otherwise folds a poison operand to poison, and two constants
+/// with `compute`.
 fn or_constants(
     f: &Folder<'_>,
     simpler: Option<Value>,

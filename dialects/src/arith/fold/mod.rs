@@ -1,5 +1,6 @@
-//! The folds of MLIR 22, and no others: a conversion runs them, so equal output depends on them.
-//! That includes whether a fold gives an operand or a new constant of the same value.
+//! The folds of `arith`. They are exactly those of MLIR 22, because a conversion runs folds and its
+//! output must match MLIR's. Even whether a fold returns an operand or a new constant of the same
+//! value must match.
 //!
 //! This file reads constant operands and computes with them element by element.
 
@@ -22,37 +23,37 @@ fn inputs(f: &Folder<'_>) -> (Value, Value) {
     (f.input(0), f.input(1))
 }
 
-/// The operands of the `K` that gives `value`.
+/// Returns the operands of the operation that defines `value`, if that operation is a `K`.
 #[inline]
 fn operands_of<K: OpKind>(module: &Module, value: Value) -> Option<(Value, Value)> {
     let op = module.defined_by::<K>(value)?;
     Some((module.operand(op, 0), module.operand(op, 1)))
 }
 
-/// The member of `pair` that is left once `known` is taken out.
+/// If one member of `pair` is `known`, returns the other.
 #[inline]
 fn other(pair: (Value, Value), known: Value) -> Option<Value> {
     (pair.1 == known).then_some(pair.0).or((pair.0 == known).then_some(pair.1))
 }
 
-/// The bits in an element of type `ty` when the program runs.
+/// The run-time width of the scalar type `ty`.
 fn running_width(f: &Folder<'_>, ty: Type) -> u32 {
     if ty == Type::INDEX { f.index_width() } else { f.scalar_width(ty).unwrap_or(0) }
 }
 
-/// The integer that `value` is in every element, as wide as when the program runs.
+/// Returns `value` as an integer constant or splat, at its run-time width.
 #[inline]
 fn int(f: &Folder<'_>, value: Value) -> Option<Int> {
     running_int(f, value, f.index_width())
 }
 
-/// The float that `value` is in every element.
+/// Returns `value` as a float constant or splat.
 #[inline]
 fn number(f: &Folder<'_>, value: Value) -> Option<Number> {
     Number::of(f, f.splat_element(literal(f, value)?))
 }
 
-/// The integer `value` in every element of the result.
+/// Folds to a constant with the integer `value` in every element.
 fn filled(f: &Folder<'_>, value: i64) -> Option<Folded> {
     splat(f, f.result_type(), value).map(Folded::from)
 }
@@ -62,13 +63,14 @@ fn as_poison(f: &Folder<'_>, value: Value) -> Option<Attr> {
     f.constant_value(value).filter(|&constant| ub::is_poison(f, constant))
 }
 
-/// Poison, if an operand is that constant.
+/// Returns the poison attribute, if any operand is a poison constant.
 #[inline]
 pub(crate) fn poison(f: &Folder<'_>) -> Option<Attr> {
     f.operands(f.op()).iter().find_map(|&operand| as_poison(f, operand))
 }
 
-/// The constant of type `ty` that `compute` makes of each element of the `N` constant operands.
+/// Applies `compute` element by element to the `N` constant operands, and returns a constant of
+/// type `ty`.
 #[inline]
 pub(crate) fn each_element<const N: usize>(
     f: &Folder<'_>,
@@ -90,7 +92,7 @@ pub(crate) fn each_element<const N: usize>(
         let AttrKind::Dense(_, elements) = f.attr_kind(constant) else { return None };
         *column = elements;
     }
-    // A splat holds one element, however many it stands for.
+    // A splat stores a single element, whatever its shape.
     let count = columns.iter().map(|column| column.len()).find(|&count| count != 1).unwrap_or(1);
     let row = |index: usize| columns.map(|column| column[index % column.len()]);
     let elements: Option<SmallVec<[Attr; 4]>> =
@@ -98,10 +100,12 @@ pub(crate) fn each_element<const N: usize>(
     Some(f.dense_attr(ty, &elements?))
 }
 
-/// As [`each_element`], from integers to integers. `compute` also gets the width of its result.
+/// Like [`each_element`], from integers to integers. `compute` also receives the width of its
+/// result.
 ///
-/// An `index` is stored in 64 bits but may run in another width, which decides the answer. MLIR
-/// computes in 64 regardless; its answer is kept wherever it stands for the same number.
+/// An `index` is stored in 64 bits, but its run-time width may differ, and that width determines
+/// the result. MLIR always computes in 64 bits. Its result is kept whenever it denotes the same
+/// number at the run-time width.
 pub(crate) fn each_int<const N: usize>(
     f: &Folder<'_>,
     ty: Type,

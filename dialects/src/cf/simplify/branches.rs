@@ -7,7 +7,7 @@ use super::{propagate_condition, shortened_edges, sole_branch, take_edge, truth}
 use crate::arith::{Constant, Select};
 use crate::cf::{Br, CondBr};
 
-const NO_FORWARDING: &str = "no successor does nothing but jump on";
+const NO_FORWARDING: &str = "no successor is a forwarding block";
 
 pub(super) fn patterns() -> Vec<Pattern> {
     vec![
@@ -50,7 +50,7 @@ fn merge_blocks() -> Pattern {
     )
 }
 
-/// Both kinds of branch lead to `^skipped`.
+/// An example in which both a `cf.br` and a `cf.cond_br` target the forwarding block `^skipped`.
 const FORWARDING: &str = "func.func @f(%c: i1, %a: $T, %b: $T) -> ($T, $T) {
        cf.cond_br %c, ^skipped(%a : $T), ^other
      ^other:
@@ -105,7 +105,7 @@ fn constant_condition() -> Pattern {
     )
 }
 
-/// Each side branches on the condition again.
+/// An example in which both successors branch on the same condition again.
 const REPEATED: &str = "func.func @f(%c: i1, %a: $T, %b: $T) -> $T {
        cf.cond_br %c, ^yes, ^no
      ^yes:
@@ -121,7 +121,7 @@ fn repeated_condition() -> Pattern {
         let earlier = sole_branch(rw, rw.block_at(rw.point())).filter(|earlier| {
             rw.cast::<CondBr>(earlier.op).is_some_and(|it| it.condition(rw) == op.condition(rw))
         });
-        let earlier = earlier.ok_or("no branch on the same condition is the only way here")?;
+        let earlier = earlier.ok_or("no sole predecessor tests the same condition")?;
         take_edge(rw, op.op(), earlier.index)
     })
     .generates([Br::NAME])

@@ -9,10 +9,11 @@ use pebble_ir::{Block, Module, Op, Use, Value, ValueDef};
 use super::{Assert, Br, Edge};
 use crate::arith;
 
-/// How many forwarding blocks a branch skips at once. A longer chain shrinks from its far end.
+/// The most forwarding blocks that a branch skips at once. A longer chain is shortened from its
+/// end, by the branches within it.
 const MOST_SKIPPED: usize = 8;
 
-/// The patterns that `--canonicalize` applies to this dialect. They make `arith` operations.
+/// The patterns that `--canonicalize` applies to this dialect. They create `arith` operations.
 pub fn canonicalizations() -> Vec<Pattern> {
     [vec![assert_true()], branches::patterns(), switches::patterns()].concat()
 }
@@ -34,12 +35,12 @@ fn assert_true() -> Pattern {
     )
 }
 
-/// What `condition` is, if it is a constant.
+/// Returns the value of `condition`, if it is a constant.
 pub(crate) fn truth(module: &Module, condition: Value) -> Option<bool> {
     arith::int_value(module, condition).map(|value| !value.is_zero())
 }
 
-/// Makes `condition` true in the first block, and false in the second, wherever they use it.
+/// Replaces the uses of `condition` with true in the first block and with false in the second.
 pub(crate) fn propagate_condition(
     rw: &mut Rewriter<'_>,
     condition: Value,
@@ -50,7 +51,7 @@ pub(crate) fn propagate_condition(
         return outcome;
     }
     for (block, holds) in blocks.into_iter().zip([true, false]) {
-        // The condition may have far more uses than the block has operations.
+        // Scan the block rather than the use list, which may be far longer.
         let ops = block.into_iter().flat_map(|block| rw.ops(block)).flat_map(|op| rw.walk(op));
         let operands = ops.flat_map(|op| (0..rw.operands(op).len()).map(move |index| (op, index)));
         let uses: Vec<_> = operands.filter(|&(op, at)| rw.operand(op, at) == condition).collect();
@@ -77,8 +78,8 @@ fn take_edge(rw: &mut Rewriter<'_>, op: Op, index: usize) -> MatchResult {
     Ok(())
 }
 
-/// Every edge of the branch `op`, led past the blocks that do nothing but jump on. Gives nothing
-/// if no edge leads to such a block.
+/// Returns every edge of the branch `op`, redirected past any forwarding blocks (blocks that only
+/// jump to another block). Returns `None` if no edge can be redirected.
 fn shortened_edges(module: &Module, op: Op) -> Option<Vec<(Block, ValueList)>> {
     let edge = |index| -> Edge<'_> {
         (module.successors(op)[index], module.successor_operands(op, index).unwrap_or_default())
@@ -106,7 +107,8 @@ fn shortened(module: &Module, (mut block, values): Edge<'_>) -> Option<(Block, V
     None
 }
 
-/// The jump to another block that is all there is to `block`, and alone uses its arguments.
+/// Returns the `cf.br` of a forwarding block: one that holds only a jump to another block, and
+/// whose arguments are used only by that jump.
 fn forwarding_jump(module: &Module, block: Block) -> Option<Br> {
     let jump = module.cast::<Br>(module.first_op(block)?)?;
     let mut users = module.arguments(block).iter().flat_map(|&argument| module.users(argument));

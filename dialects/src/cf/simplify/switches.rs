@@ -46,15 +46,16 @@ fn constant_flag() -> Pattern {
     )
 }
 
-/// After a case of a switch on the same flag, the flag is known. After its default, the flag is
-/// known to be none of its cases.
+/// Simplifies a switch that is reached only from another switch on the same flag. Coming from a
+/// case, the flag's value is known. Coming from the default, the flag equals none of the earlier
+/// switch's cases.
 fn repeated_flag() -> Pattern {
     Pattern::new("switch-repeated", |op: Switch, rw| {
         let way_here = sole_branch(rw, rw.block_at(rw.point())).and_then(|branch| {
             let earlier = rw.cast::<Switch>(branch.op).filter(|it| it.flag(rw) == op.flag(rw))?;
             Some((earlier, branch.index.checked_sub(1)))
         });
-        let (earlier, case) = way_here.ok_or("no switch on the same flag is the only way here")?;
+        let (earlier, case) = way_here.ok_or("no sole predecessor switches on the same flag")?;
         if let Some(flag) = case.and_then(|case| earlier.case_value(rw, case)) {
             let taken = successor_for(rw, op, flag);
             return take_edge(rw, op.op(), taken);
@@ -93,7 +94,7 @@ fn needless_cases() -> Pattern {
 
 fn skip_forwarding() -> Pattern {
     Pattern::new("switch-skip-forwarding", |op: Switch, rw| {
-        let edges = shortened_edges(rw, op.op()).ok_or("no successor does nothing but jump on")?;
+        let edges = shortened_edges(rw, op.op()).ok_or("no successor is a forwarding block")?;
         let edge = |index: usize| (edges[index].0, &edges[index].1[..]);
         let cases = op.cases(rw).zip(1..).map(|((value, _), index)| (value.clone(), edge(index)));
         let switch = Switch::with_cases(rw, op.flag(rw), edge(0), cases);
@@ -113,12 +114,13 @@ fn skip_forwarding() -> Pattern {
     )
 }
 
-/// The index of the successor that `flag` leads to.
+/// Returns the index of the successor that is taken for the value `flag`.
 fn successor_for(module: &Module, op: Switch, flag: &Int) -> usize {
     op.cases(module).position(|(value, _)| value == flag).map_or(0, |case| case + 1)
 }
 
-/// Rebuilds `op` with the cases that `keep` accepts, given a value, its edge and the default.
+/// Rebuilds `op` with only the cases that `keep` accepts. `keep` receives the case's value, the
+/// case's edge and the default edge.
 fn retain_cases(
     rw: &mut Rewriter<'_>,
     op: Switch,

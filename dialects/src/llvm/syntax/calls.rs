@@ -1,4 +1,4 @@
-//! The text of calls, assumptions and their operand bundles.
+//! The syntax of calls, assumptions and their operand bundles.
 
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Operand, Parsed};
 use pebble_ir::{Module, Op, OpKind, Type, Value};
@@ -11,8 +11,9 @@ use crate::llvm::{Assume, Bundles, Call, CallIntrinsic, CallingConvention, TailC
 const KEYWORDS: &[Keyword] =
     &[("CConv", CallingConvention::DEFINITION), ("TailCallKind", TailCallKind::DEFINITION)];
 
-/// `llvm.call fastcc tail @f(%a) vararg(!llvm.func<..>) ["tag"(%b : i1)] {..} : (i32) -> i32`, or with
-/// `%pointer` for `@f` and the pointer's type before the signature.
+/// `llvm.call fastcc tail @f(%a) vararg(!llvm.func<..>) ["tag"(%b : i1)] {..} : (i32) ->
+/// i32`. An indirect call has `%pointer` in place of `@f`, and the pointer's type before the
+/// signature.
 pub fn parse_call(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
     let cx = p.context();
     parse_keywords(p, op, KEYWORDS);
@@ -46,7 +47,7 @@ pub fn parse_call(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
     Ok(())
 }
 
-/// Reads the types of a call, and adds the group of its `arguments` after these `operands`.
+/// Parses the signature of a call. Adds `operands` followed by `arguments` as one operand group.
 fn parse_signature(
     p: &mut OpParser<'_>,
     op: &mut OpDraft,
@@ -161,7 +162,7 @@ pub fn print_assume(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
     p.attr_dict(op, &["op_bundle_sizes", "op_bundle_tags"]);
 }
 
-/// Sets the bundles' sizes and tags, if there are any, and gives their operands.
+/// Parses any operand bundles, sets their sizes and tags on `op`, and returns their operands.
 fn parse_bundles(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<Vec<Value>> {
     let (cx, mut all) = (p.context(), Vec::new());
     if !p.at("[") {

@@ -1,4 +1,4 @@
-//! The text of the intrinsics for alias analysis, debuggers and sanitizers.
+//! The syntax of the intrinsics for alias analysis, debuggers and sanitizers.
 
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Parsed};
 use pebble_ir::{Module, Op};

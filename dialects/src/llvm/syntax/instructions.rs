@@ -1,4 +1,4 @@
-//! The text of the other operations that need a hook.
+//! The syntax of the remaining operations that need a custom parser and printer.
 
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Parsed, Position};
 use pebble_ir::{Dimension, Module, Op, OpKind, Type, TypeKind};
@@ -124,16 +124,16 @@ fn print_indices(p: &mut OpPrinter<'_>, m: &Module, op: Op, property: &str, elem
     p.attr_dict(op, &[property]);
     p.text(" : ");
     p.ty(m.type_of(m.operand(op, 0)));
-    // MLIR ends these lines with a space, and equal output is worth more than a tidy one.
+    // MLIR ends these lines with a space, and the output must match.
     p.text(" ");
 }
 
-/// Reads `[1, 2] {..} : type`, and gives the types of the container and of that member.
+/// Parses `[1, 2] {..} : type`, and returns the types of the container and of the selected member.
 fn parse_member(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<(Type, Type)> {
+    let start = p.here();
     let (position, _, container) = parse_indices(p, op, "position", Type::I64)?;
-    // MLIR reports this after the type, and tests written for it expect the error there.
-    let refuse = |why| p.error(format!("in the operation before this, {why}"));
-    let member = type_at(p.context(), container, &position).map_err(refuse)?;
+    let member =
+        type_at(p.context(), container, &position).map_err(|why| p.error_at(start, why))?;
     Ok((container, member))
 }
 
@@ -226,7 +226,7 @@ pub fn parse_switch(p: &mut OpParser<'_>, op: &mut OpDraft) -> Parsed<()> {
 
 pub fn print_switch(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
     let switch = Switch::assume(op);
-    // MLIR's parser takes no `%0#1` in a case, and only cases that fit an `i64`.
+    // MLIR's parser rejects `%0#1` in a case, and cases that do not fit an `i64`.
     if switch.case_arguments(m).iter().any(|&argument| p.has_result_number(argument))
         || switch.cases(m).any(|(value, ..)| value.to_i64().is_none())
     {

@@ -12,7 +12,7 @@ use pebble_ir::definition::EnumDef;
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter};
 use pebble_ir::{AttrValue, Module, Op};
 
-/// A property that is written as a bare keyword, unless it is the enumeration's case 0.
+/// A property that is written as a bare keyword. The enumeration's case 0 is omitted.
 type Keyword = (&'static str, &'static EnumDef);
 
 fn parse_keywords(p: &mut OpParser<'_>, op: &mut OpDraft, keywords: &[Keyword]) {

@@ -1,4 +1,5 @@
-//! The text of the operations that may say `dereferenceable<bytes = 4, mayBeNull = true>` of their result.
+//! The syntax of the operations whose result can be marked
+//! `dereferenceable<bytes = 4, mayBeNull = true>`.
 
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Operand, Parsed};
 use pebble_ir::{Attr, Module, Op, OpKind};

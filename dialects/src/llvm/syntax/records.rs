@@ -1,4 +1,4 @@
-//! The text of the attributes that are [records](crate::llvm::metadata).
+//! The syntax of the attributes that are [records](crate::llvm::metadata).
 
 use pebble_ir::definition::AttrDef;
 use pebble_ir::text::{Parsed, Parser, Printer};
@@ -6,7 +6,7 @@ use pebble_ir::{Attr, AttrKind, LocationKind, Param, Type};
 
 use crate::llvm::metadata::{Field, Kind, TBAA_ROOT, TBAA_TYPE, is, metadata_field};
 
-/// `<key = value, ...>` in any order, or `<value, ...>` unless it `is_keyed`.
+/// Parses `<key = value, ...>` in any order if `is_keyed`, and `<value, ...>` otherwise.
 pub fn parse(
     p: &mut Parser<'_>,
     record: &'static AttrDef,
@@ -15,7 +15,7 @@ pub fn parse(
 ) -> Parsed<Attr> {
     let (cx, start) = (p.context(), p.here());
     let mut values = vec![None; fields.len()];
-    // Of a list without brackets, each element after the first comes as a field without a key.
+    // In a list without brackets, each element after the first looks like a field without a key.
     let (mut position, mut list) = (0, Vec::new());
     let mut read_field = |p: &mut Parser<'_>| {
         if let Some(&Field { kind: Kind::Many(element), .. }) = fields.get(position)
@@ -31,7 +31,7 @@ pub fn parse(
             values[index].is_none() && wanted.is_none_or(|key| key == fields[index].key)
         };
         let unexpected =
-            || p.error_at(here, format!("this is no further field of #{}", record.name));
+            || p.error_at(here, format!("unknown or repeated field of #{}", record.name));
         position = (0..fields.len()).find(is_next).ok_or_else(unexpected)?;
         if is_keyed {
             p.expect("=")?;
@@ -108,7 +108,7 @@ pub fn print(p: &mut Printer<'_>, attr: Attr, fields: &[Field], is_keyed: bool) 
     let list = |p: &mut Printer<'_>, all| {
         p.list(cx.as_array(all).unwrap_or_default(), |p, &one| p.attr_without_name(one))
     };
-    // As in MLIR, other empty records keep their brackets.
+    // As in MLIR, only an empty TBAA root is printed without brackets.
     if is(cx, attr, &TBAA_ROOT) && metadata_field(cx, attr, "id").is_none() {
         return;
     }

@@ -1,4 +1,4 @@
-//! The text of functions, globals and aliases.
+//! The syntax of functions, globals and aliases.
 
 use pebble_ir::text::{OpDraft, OpParser, OpPrinter, Parsed, RegionStyle};
 use pebble_ir::{Attr, AttrKind, Module, Op, OpKind, Type};
@@ -171,7 +171,7 @@ pub fn print_alias(p: &mut OpPrinter<'_>, m: &Module, op: Op) {
     print_body(p, m, op);
 }
 
-/// The keywords that start a global or an alias.
+/// Parses the keywords that start a global or an alias.
 fn parse_linking(p: &mut OpParser<'_>, op: &mut OpDraft) {
     parse_keywords(p, op, &[LINKAGE, VISIBILITY]);
     op.set(p.context(), "thread_local_", p.eat("thread_local"));

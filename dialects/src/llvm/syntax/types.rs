@@ -1,4 +1,4 @@
-//! The text of types. Within an LLVM type, the `!llvm.` of another is left out.
+//! The syntax of types. A type that is nested in an LLVM type omits its `!llvm.` prefix.
 
 use pebble_ir::definition::TypeDef;
 use pebble_ir::text::{Parsed, Parser, Printer};
@@ -9,7 +9,7 @@ use crate::llvm::{FuncType, StructBody, StructType};
 
 const NOT_MEMBERS: &[&TypeDef] = &[&VOID, &LABEL, &METADATA, &FUNCTION, &TOKEN];
 
-/// A nested type, which is `what` and none of the `barred` ones.
+/// Parses a nested type, and rejects the `barred` ones. `what` names its role in the error message.
 fn nested(p: &mut Parser<'_>, what: &str, barred: &[&'static TypeDef]) -> Parsed<Type> {
     let (start, ty) = (p.here(), p.dialect_type("llvm")?);
     if types::is_any(p.context(), ty, barred) {

@@ -1,4 +1,4 @@
-//! Allocations, their scopes, and copies.
+//! Patterns for allocations, `memref.alloca_scope` and copies.
 
 use pebble_conversion::Pattern;
 use pebble_ir::definition::Effects;

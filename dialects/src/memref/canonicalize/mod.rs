@@ -15,7 +15,7 @@ pub fn canonicalizations() -> Vec<Pattern> {
     all.into_iter().flatten().map(Pattern::function_scoped).collect()
 }
 
-/// Replaces `op` with `new`, cast to the type of its result if need be.
+/// Replaces `op` with `new`, adding a cast if the types differ.
 fn replace_with_cast(rw: &mut Rewriter<'_>, op: impl Into<Op>, mut new: Value) -> MatchResult {
     let op = op.into();
     let (from, to) = (rw.type_of(new), rw.type_of(rw.result(op, 0)));
@@ -27,13 +27,13 @@ fn replace_with_cast(rw: &mut Rewriter<'_>, op: impl Into<Op>, mut new: Value) -
     Ok(())
 }
 
-/// `list`, with a number for each constant of at least `least`.
+/// Returns `list` with each constant operand that is at least `least` made static.
 fn with_numbers(rw: &Rewriter<'_>, list: &[Mixed], least: i64) -> Vec<Mixed> {
     let number = |item: Mixed| item.constant_at(rw, rw.index_width()).filter(|&it| it >= least);
     list.iter().map(|&item| number(item).map_or(item, Mixed::Static)).collect()
 }
 
-/// `sizes` with a number for each constant, if there is one.
+/// Returns `sizes` with each constant operand made static. Fails if there is none.
 fn with_static_sizes(rw: &Rewriter<'_>, sizes: &[Mixed]) -> Result<Vec<Mixed>, Mismatch> {
     Ok(Some(with_numbers(rw, sizes, 0)).filter(|it| it != sizes).ok_or("no size is a constant")?)
 }

@@ -1,4 +1,4 @@
-//! Two reshapes in a row, and reshapes of casts.
+//! Patterns for consecutive reshapes, and for reshapes of casts.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ pub(super) fn patterns() -> Vec<Pattern> {
     vec![collapse_twice(), expand_twice(), collapse_of_cast()]
 }
 
-/// Each of `outer` joins some of `inner`, which join dimensions in their turn.
+/// Composes two groupings: `inner` groups dimensions, and `outer` groups the groups of `inner`.
 fn compose(outer: &[Range<usize>], inner: &[Range<usize>]) -> Vec<Range<usize>> {
     outer.iter().map(|group| inner[group.start].start..inner[group.end - 1].end).collect()
 }
@@ -36,7 +36,7 @@ fn replace_collapse(
 
 fn collapse_twice() -> Pattern {
     Pattern::new("collapse-of-collapse", |op: CollapseShape, rw| {
-        let first = rw.defined_by::<CollapseShape>(op.source(rw)).ok_or("its source is no collapse")?;
+        let first = rw.defined_by::<CollapseShape>(op.source(rw)).ok_or("its source is not a collapse")?;
         let (source, groups) = (plain(rw, first.source(rw))?, compose(&op.groups(rw), &first.groups(rw)));
         replace_collapse(rw, op, source, &groups)
     })
@@ -51,7 +51,7 @@ fn collapse_twice() -> Pattern {
 
 fn expand_twice() -> Pattern {
     Pattern::new("expand-of-expand", |op: ExpandShape, rw| {
-        let first = rw.defined_by::<ExpandShape>(op.source(rw)).ok_or("its source is no expansion")?;
+        let first = rw.defined_by::<ExpandShape>(op.source(rw)).ok_or("its source is not an expansion")?;
         let (source, groups) = (plain(rw, first.source(rw))?, compose(&first.groups(rw), &op.groups(rw)));
         let groups = reassociation_attr(rw, &groups);
         rw.edit(op).source(source).reassociation(groups);
@@ -67,7 +67,8 @@ fn expand_twice() -> Pattern {
 
 fn collapse_of_cast() -> Pattern {
     Pattern::new("collapse-of-cast", |op: CollapseShape, rw| {
-        let source = more_static_source(rw, op.source(rw)).ok_or("its source is no such cast")?;
+        let source =
+            more_static_source(rw, op.source(rw)).ok_or("its source is not a suitable cast")?;
         replace_collapse(rw, op, source, &op.groups(rw))
     })
     .generates([CollapseShape::NAME, Cast::NAME])

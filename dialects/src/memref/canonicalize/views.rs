@@ -1,4 +1,4 @@
-//! Views whose types can say more, and views that change nothing.
+//! Patterns that make the types of views more static, and that remove views which change nothing.
 
 use pebble_conversion::{MatchResult, Pattern, Rewriter};
 use pebble_ir::{OpKind, Value};
@@ -23,7 +23,8 @@ pub(super) fn patterns() -> Vec<Pattern> {
     ]
 }
 
-/// `window` with a number for each constant that may be one, if there is such a constant.
+/// Returns `window` with its constant operands made static where that is valid. Fails if nothing
+/// changes.
 fn with_static_window(rw: &Rewriter<'_>, window: Window) -> Result<Window, &'static str> {
     let new = Window {
         offsets: with_numbers(rw, &window.offsets, 0),
@@ -65,7 +66,8 @@ fn subview_numbers() -> Pattern {
 
 fn subview_of_cast() -> Pattern {
     Pattern::new("subview-of-cast", |op: SubView, rw| {
-        let source = more_static_source(rw, op.source(rw)).ok_or("its source is no such cast")?;
+        let source =
+            more_static_source(rw, op.source(rw)).ok_or("its source is not a suitable cast")?;
         replace_subview(rw, op, source, &op.window(rw))
     })
     .generates([SubView::NAME, Cast::NAME])
@@ -161,7 +163,7 @@ fn view_of_cast() -> Pattern {
     Pattern::new("view-of-cast", |op: View, rw| {
         let source = more_static_source(rw, op.source(rw));
         let source = source.filter(|&it| MemRefType::of_value(rw, it).has_identity_layout(rw));
-        rw.set_operand(op, 0, source.ok_or("its source is no such cast")?);
+        rw.set_operand(op, 0, source.ok_or("its source is not a suitable cast")?);
         Ok(())
     })
     .example(with_memref!(

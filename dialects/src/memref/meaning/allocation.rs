@@ -1,4 +1,4 @@
-//! The heap, the stack and globals.
+//! The meanings of heap and stack allocations and of globals.
 
 use pebble_ir::meaning::{Core, GlobalDefinition, Initializer, Linking, Scalar, Shape, Sort, Term};
 use pebble_ir::{Attr, AttrKind, Context, Value};
@@ -7,7 +7,7 @@ use super::super::{Alloc, Alloca, Dealloc, Descriptor, GetGlobal, Global, MemRef
 use super::unranked::AnyRank;
 use super::{Exact, give, result_type, scalars};
 
-/// What `malloc` promises.
+/// The alignment that `malloc` guarantees.
 const HEAP_ALIGNMENT: u64 = 16;
 
 pub(in crate::memref) fn alloc(m: &Core<'_>) {
@@ -38,7 +38,8 @@ pub(in crate::memref) fn get_global(m: &Core<'_>) {
     });
 }
 
-/// Gives a memref over all of a block. `place` gets its bytes, and gives its two pointers.
+/// Sets the result to a memref that covers a whole block of memory. `place` receives the size in
+/// bytes, and returns the allocated and aligned pointers.
 fn fresh<'m>(
     m: &Core<'m>,
     sizes: &[Value],

@@ -5,7 +5,8 @@ use pebble_ir::meaning::{Core, Term, Val};
 use super::super::CopyElements;
 use super::unranked::AnyRank;
 
-/// A copy of more dimensions is a loop over them, as one without a rank is.
+/// The highest rank for which the dimensions are unrolled. Higher ranks use a loop over the
+/// dimensions, as unranked memrefs do.
 const MOST_UNROLLED: u64 = 8;
 
 pub(in crate::memref) fn copy<'m>(m: &Core<'m>) {
@@ -63,7 +64,7 @@ fn dimensions<'m, const N: usize>(
     }
 }
 
-/// A loop that passes `state` through `step` for each number below `count`.
+/// Emits a loop that passes `state` through `step` for each number below `count`.
 fn repeat<'m, const N: usize>(
     m: &Core<'m>,
     count: Term<'m>,

@@ -1,4 +1,4 @@
-//! What each operation does.
+//! The meanings of the `memref` operations.
 
 pub(super) mod allocation;
 pub(super) mod copy;
@@ -17,7 +17,8 @@ use super::{
 };
 use unranked::AnyRank;
 
-/// Arithmetic on sizes, strides and offsets, which notes where one is poison or does not fit.
+/// Checked arithmetic on sizes, strides and offsets. It records in `fails` whether any value is
+/// poison or overflows.
 struct Exact<'a, 'm> {
     m: &'a Core<'m>,
     width: u32,
@@ -67,7 +68,7 @@ impl<'a, 'm> Exact<'a, 'm> {
         a * b
     }
 
-    /// The strides of contiguous `sizes` whose last has the stride `last`.
+    /// Returns the row-major strides for `sizes`, given the stride `last` of the last dimension.
     fn row_major(&self, sizes: &[Term<'m>], last: Term<'m>) -> Vec<Term<'m>> {
         let mut strides = vec![last; sizes.len()];
         for index in (1..sizes.len()).rev() {
@@ -90,7 +91,7 @@ fn result_type(m: &Core<'_>) -> MemRefType {
     MemRefType::of_value(m, m.result(m.op(), 0))
 }
 
-/// Gives `memref` as the result. What the result's type states replaces what was computed.
+/// Sets the result to `memref`. Static numbers in the result type override the computed ones.
 fn give<'m>(m: &Core<'m>, memref: Descriptor<'m>) {
     m.set_results(memref.at_type(m, &result_type(m)).scalars());
 }

@@ -1,4 +1,4 @@
-//! Memrefs whose rank may be known only when the program runs, and casts.
+//! The meanings of unranked memrefs and of casts.
 
 use pebble_ir::meaning::{Core, Scalar, Term, Val};
 use pebble_ir::{Type, Value};
@@ -7,14 +7,14 @@ use super::super::descriptor::ranked_shape;
 use super::super::{Cast, Descriptor, MemRefType, element};
 use super::{Exact, give};
 
-/// The bytes of the two pointers that a descriptor starts with.
+/// The size in bytes of the two pointers at the start of a descriptor.
 const POINTERS: i64 = 16;
 
 /// A memref with or without a rank.
 pub(super) struct AnyRank<'m> {
-    /// Without a rank, this has no dimensions.
+    /// For an unranked memref, this holds only the pointers and the offset.
     start: Descriptor<'m>,
-    /// The rank, and the address of the descriptor.
+    /// For an unranked memref: the rank, and the address of the descriptor.
     stored: Option<(Term<'m>, Term<'m>)>,
 }
 
@@ -30,7 +30,7 @@ impl<'m> AnyRank<'m> {
         AnyRank { start: read(m, address, &point), stored: Some((rank, address)) }
     }
 
-    /// Its pointers and offset, and its dimensions if it has a rank.
+    /// The pointers and the offset, and also the dimensions if the memref is ranked.
     pub(super) fn start(&self) -> &Descriptor<'m> {
         &self.start
     }
@@ -64,7 +64,7 @@ fn read<'m>(m: &Core<'m>, address: Term<'m>, ty: &MemRefType) -> Descriptor<'m> 
     Descriptor::unpack(m, &m.load_constant(address, &shape), ty)
 }
 
-/// The number at `place` among the sizes and strides of the descriptor at `address`.
+/// Loads the entry at index `place` among the sizes and strides of the descriptor at `address`.
 fn number<'m>(m: &Core<'m>, address: Term<'m>, place: Term<'m>) -> Scalar<'m> {
     let index = m.shape(Type::INDEX);
     m.load_constant(address.offset_by((place + 1) * index.size() as i64 + POINTERS), &index)

@@ -1,5 +1,6 @@
-//! Views are arithmetic on a descriptor. One that does not fit its source is poison, so that it can
-//! be computed anywhere and only an access through it is undefined.
+//! The meanings of views, which are arithmetic on a descriptor. A view that does not fit in its
+//! source is poison. It can therefore be computed speculatively, and only an access through it is
+//! undefined behavior.
 
 use pebble_ir::Value;
 use pebble_ir::meaning::{Core, Term};
@@ -103,7 +104,7 @@ pub(in crate::memref) fn collapse_shape(m: &Core<'_>) {
     let ((exact, view), ty) = (open(m, op.source(m)), MemRefType::of_value(m, op.source(m)));
     let mut dimensions = Vec::new();
     for group in op.groups(m) {
-        // The stride of a dimension of one element says nothing.
+        // The stride of a dimension of size 1 is meaningless.
         let innermost = group.clone().rev().find(|&index| ty.sizes[index] != Some(1));
         let stride = view.strides[innermost.unwrap_or(group.start)].value;
         let (mut count, mut has_gaps) = (exact.number(1), m.bool(false));

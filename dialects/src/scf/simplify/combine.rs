@@ -1,4 +1,4 @@
-//! Patterns that merge an `scf.if` with another operation on its condition.
+//! Patterns that merge an `scf.if` with another operation that tests a condition.
 
 use indexmap::IndexSet;
 use pebble_conversion::{Pattern, Rewriter, TypeList, ValueList};
@@ -13,7 +13,8 @@ pub(super) fn patterns() -> Vec<Pattern> {
     vec![adjacent(), nested(), into_while()]
 }
 
-/// Takes a whole run at once: pair by pair, the results would be copied again for each member.
+/// Merges consecutive `scf.if` operations on the same condition or its negation. The whole sequence
+/// is merged at once, since merging pairs would copy the results again at every step.
 fn adjacent() -> Pattern {
     Pattern::new("if-combine-adjacent", |first: If, rw| {
         let condition = first.condition(rw);
@@ -37,7 +38,7 @@ fn adjacent() -> Pattern {
         }
         Ok(())
     })
-    // Other patterns may put an operation between the members.
+    // Runs first, because other patterns may insert an operation into the sequence.
     .benefit(2)
     .generates([If::NAME, Yield::NAME])
     .example(
@@ -63,8 +64,8 @@ fn adjacent() -> Pattern {
     )
 }
 
-/// The blocks of `op` that run if `condition` is true and if it is false, where `op` is an
-/// `scf.if` on `condition` or on its opposite.
+/// Returns the blocks of `op` that run when `condition` is true and when it is false, if `op` is an
+/// `scf.if` on `condition` or on its negation.
 fn sides_by(module: &Module, condition: Value, op: Op) -> Option<[Option<Block>; 2]> {
     let op = module.cast::<If>(op)?;
     let (own, then, otherwise) =
@@ -77,8 +78,8 @@ fn sides_by(module: &Module, condition: Value, op: Op) -> Option<[Option<Block>;
     is_opposite.then_some([otherwise, then])
 }
 
-/// Fills `into` with the blocks in `parts`, and yields all that they yield. Each comes with its
-/// operation, whose results the later ones may use.
+/// Inlines the blocks of `parts` into `into`, and yields all the values that they yield. Each block
+/// is paired with its parent operation, whose results the later blocks may use.
 fn concatenate(rw: &mut Rewriter<'_>, parts: impl Iterator<Item = (Op, Block)>, into: Block) {
     let (mut all, mut known) = (ValueList::new(), ValueMap::default());
     for (op, block) in parts {
@@ -91,8 +92,9 @@ fn concatenate(rw: &mut Rewriter<'_>, parts: impl Iterator<Item = (Op, Block)>, 
     rw.create(Yield::new(&all));
 }
 
-/// MLIR joins the conditions with `arith.andi`, which branches on poison where the inner one is
-/// poison and was never looked at.
+/// Merges an `scf.if` with the one nested in it, joining the conditions with `arith.select`. MLIR
+/// uses `arith.andi`, which branches on poison if the outer condition is false and the inner one is
+/// poison.
 fn nested() -> Pattern {
     Pattern::new("if-combine-nested", |outer: If, rw| {
         let then = outer.then_block(rw);
@@ -138,7 +140,8 @@ fn nested() -> Pattern {
     )
 }
 
-/// What `outer` gives if both conditions hold, provided that it does the same whichever fails.
+/// Returns the values that `outer` yields when both conditions are true, provided that it behaves
+/// the same whichever condition is false.
 fn inner_values(module: &Module, outer: If, inner: If) -> Option<ValueList> {
     let fallback = |op: If| match op.else_block(module) {
         Some(block) => is_empty(module, block).then(|| yielded(module, block)),
@@ -156,7 +159,8 @@ fn inner_values(module: &Module, outer: If, inner: If) -> Option<ValueList> {
     passed.into_iter().zip(outer_fallback).map(through_inner).collect()
 }
 
-/// An `scf.if` on the condition of the loop that it is about to end moves to the second region.
+/// Moves the body of an `scf.if` into the loop's second region, if the `scf.if` directly precedes
+/// the `scf.condition` and tests the same condition.
 fn into_while() -> Pattern {
     Pattern::new("while-absorb-if", |op: While, rw| {
         let (test, before, after) = (op.condition(rw), op.before_block(rw), op.after_block(rw));
@@ -164,14 +168,15 @@ fn into_while() -> Pattern {
             guard.condition(rw) == test.condition(rw)
                 && guard.else_block(rw).is_none_or(|otherwise| is_empty(rw, otherwise))
         });
-        let guard = guard.ok_or("no 'scf.if' on its condition comes just before that")?;
+        let guard = guard.ok_or("no matching 'scf.if' precedes its 'scf.condition'")?;
         let then = guard.then_block(rw);
         let nested = rw.ops(then).flat_map(|it| rw.walk(it));
         let inputs = nested.flat_map(|it| rw.operands(it)).copied();
         let captured: IndexSet<Value> =
             inputs.filter(|&it| rw.defining_block(it) == Some(before)).collect();
 
-        // The second region gets what the `else` gives, and must use what the `then` gives.
+        // `scf.condition` passes on the values of the `else` block, for the loop's results. The
+        // second region must use the values of the `then` block instead.
         let origin = |&value: &Value| match rw.value_def(value) {
             ValueDef::Result(source, index) if source == guard.op() => Some(index),
             _ => None,
@@ -227,7 +232,7 @@ fn into_while() -> Pattern {
     )
 }
 
-/// Makes all that is in `block` use the values that `new` gives for their operands.
+/// Replaces the operands of all operations in `block`, at any depth, according to the map `new`.
 fn substitute(rw: &mut Rewriter<'_>, block: Block, new: &ValueMap) {
     for user in rw.ops(block).flat_map(|op| rw.walk(op)).collect::<Vec<_>>() {
         let operands = rw.operands(user).iter();

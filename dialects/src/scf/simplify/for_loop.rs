@@ -1,11 +1,12 @@
-//! Patterns for the values that an `scf.for` carries.
+//! Patterns for the loop-carried values of an `scf.for`.
 
 use pebble_conversion::Pattern;
-use pebble_ir::definition::Effects;
-use pebble_ir::{Module, Op, OpKind, Value, ValueDef};
+use pebble_ir::{Module, Op, OpKind, Use, Value, ValueDef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{kept_operands, rebuild, redirect, retain_operands, terminator, yielded};
+use super::{
+    is_plain, kept_operands, rebuild, redirect_repeatedly, retain_operands, terminator, yielded,
+};
 use crate::scf::For;
 
 pub(super) fn patterns() -> Vec<Pattern> {
@@ -14,17 +15,19 @@ pub(super) fn patterns() -> Vec<Pattern> {
 
 fn forward_carried() -> Pattern {
     Pattern::new("for-forward-carried", |op: For, rw| {
-        let (next, mut first_with, mut pairs) =
-            (yielded(rw, op.body(rw)), FxHashMap::default(), vec![]);
-        for (index, result) in op.results(rw).iter().enumerate() {
-            let (init, carried) = (op.inits(rw)[index], op.carried(rw)[index]);
-            let equal = match next[index] {
-                next if next == carried || next == init => (init, init),
-                next => *first_with.entry((init, next)).or_insert((carried, result)),
-            };
-            pairs.extend([(carried, equal.0), (result, equal.1)]);
-        }
-        redirect(rw, pairs, "each carried value changes in its own way")
+        let (exit, mut first_with) = (terminator(rw, op.body(rw)), FxHashMap::default());
+        let equal = |module: &Module, Use { index, .. }| {
+            let slot = |index| [op.carried(module)[index], module.result(op, index)];
+            let (init, next) = (op.inits(module)[index], module.operand(exit, index));
+            if next == op.carried(module)[index] || next == init {
+                return slot(index).map(|old| (old, init)).into();
+            }
+            let first = first_with.entry((init, next)).or_insert(index);
+            let later = index.max(*first);
+            *first = index.min(*first);
+            slot(later).into_iter().zip(slot(*first)).collect()
+        };
+        redirect_repeatedly(rw, &[exit], equal, "no carried value is invariant or repeated")
     })
     .example(
         "func.func @f(%to: i3, %a: $T, %b: $T) -> ($T, $T, $T) {
@@ -38,9 +41,21 @@ fn forward_carried() -> Pattern {
            return %r#0, %r#1, %r#2 : $T, $T, $T
          }",
     )
+    .example(
+        "func.func @f(%to: i3, %a: $T, %b: $T) -> ($T, $T, $T) {
+           %from = arith.constant 0 : i3
+           %step = arith.constant 1 : i3
+           %r:3 = scf.for %i = %from to %to step %step
+               iter_args(%x = ${%a|%b}, %y = ${%a|%b}, %z = %a) -> ($T, $T, $T) : i3 {
+             scf.yield ${%y|%z}, ${%z|%a}, ${%z|%b} : $T, $T, $T
+           }
+           return %r#0, %r#1, %r#2 : $T, $T, $T
+         }",
+    )
 }
 
-/// Drops the carried values that lead to no result and no effect, with what computes them.
+/// Removes the loop-carried values that affect no used result and no side effect, along with the
+/// operations that compute them.
 fn drop_carried() -> Pattern {
     Pattern::new("for-drop-carried", |op: For, rw| {
         const ALL_NEEDED: &str = "every carried value is needed";
@@ -82,7 +97,7 @@ fn drop_carried() -> Pattern {
     )
 }
 
-/// The values that a used result of `op`, or an effect of its body, depends on.
+/// Returns the values that a used result of `op`, or a side effect of its body, depends on.
 fn needed_values(module: &Module, op: For) -> FxHashSet<Value> {
     let body = op.body(module);
     let next = yielded(module, body);
@@ -102,9 +117,4 @@ fn needed_values(module: &Module, op: For) -> FxHashSet<Value> {
         }
     }
     needed
-}
-
-/// Whether `op` does nothing but compute its results from its operands.
-fn is_plain(module: &Module, op: Op) -> bool {
-    module.definition(op).effects == Effects::None && module.regions(op).is_empty()
 }

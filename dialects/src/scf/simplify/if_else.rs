@@ -1,4 +1,4 @@
-//! The fold and patterns for one `scf.if`.
+//! The fold and the patterns that apply to a single `scf.if`.
 
 use pebble_conversion::Pattern;
 use pebble_ir::definition::{Folded, Folder};
@@ -13,7 +13,7 @@ pub(super) fn patterns() -> Vec<Pattern> {
     vec![constant_condition(), known_condition(), to_select(), drop_empty_else()]
 }
 
-/// Swaps the regions in place of negating the condition.
+/// Folds a negated condition by swapping the two regions.
 pub(in crate::scf) fn fold_negation(folder: &mut Folder<'_>) -> Option<Folded> {
     let op = If::assume(folder.op());
     let otherwise = op.else_block(folder)?;
@@ -25,7 +25,7 @@ pub(in crate::scf) fn fold_negation(folder: &mut Folder<'_>) -> Option<Folded> {
     Some(Folded::InPlace)
 }
 
-/// The value that `condition` is the negation of.
+/// Returns `x` if `condition` is the negation of `x`.
 pub(super) fn negated(module: &Module, condition: Value) -> Option<Value> {
     let not = module.defined_by::<XOrI>(condition)?;
     // In unreachable code an operation may use its own result.

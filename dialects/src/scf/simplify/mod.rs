@@ -1,7 +1,7 @@
 //! The canonicalization patterns of `scf`.
 //!
-//! Most patterns only lead the uses of a result or argument elsewhere. One for each operation then
-//! builds it anew without what is unused.
+//! Most patterns only redirect the uses of a result or block argument. One more pattern for each
+//! operation then rebuilds the operation without its unused results and arguments.
 
 mod combine;
 mod for_loop;
@@ -11,12 +11,15 @@ mod parallel;
 mod trips;
 mod while_loop;
 
+use std::collections::VecDeque;
+
 pub(super) use if_else::fold_negation;
 pub use parallel::inline_iteration;
 use pebble_conversion::{MatchResult, Pattern, Rewriter, TypeList, ValueList};
-use pebble_ir::{Block, InsertPoint, Module, Op, Value};
+use pebble_ir::definition::Effects;
+use pebble_ir::{Block, InsertPoint, Module, Op, Use, Value};
 
-/// The patterns that `--canonicalize` applies to this dialect. They make `arith` and `cf`
+/// The patterns that `--canonicalize` applies to this dialect. They create `arith` and `cf`
 /// operations.
 pub fn canonicalizations() -> Vec<Pattern> {
     let sets = [
@@ -50,7 +53,7 @@ fn is_outside(module: &Module, op: impl Into<Op>, value: Value) -> bool {
     module.defining_block(value).and_then(|block| module.block_owner(block)) != Some(op.into())
 }
 
-/// Moves the operations of `block` to `point`, but for its terminator. Gives the operands of that.
+/// Moves the operations of `block` to `point`, erases the terminator and returns its operands.
 fn inline(
     rw: &mut Rewriter<'_>,
     block: Block,
@@ -64,13 +67,14 @@ fn inline(
     values
 }
 
-/// Replaces `op` with one run of `block`.
+/// Replaces `op` with the contents of `block`.
 fn replace_with_block(rw: &mut Rewriter<'_>, op: Op, block: Block, arguments: &[Value]) {
     let values = inline(rw, block, InsertPoint::Before(op), arguments);
     rw.replace_op(op, &values);
 }
 
-/// Leads the uses of the first value of each pair to the second. Refuses if none is used.
+/// Replaces the uses of the first value of each pair with the second. Fails with `refusal` if no
+/// use changes.
 fn redirect(
     rw: &mut Rewriter<'_>,
     pairs: Vec<(Value, Value)>,
@@ -86,21 +90,48 @@ fn redirect(
     outcome
 }
 
-/// The operands of `op`, of which `kept` says which of the last ones stay.
+/// Like [`redirect`], with the pairs that `equal` finds for each operand of the terminators `exits`.
+///
+/// An operand that changes is examined again. A loop that shifts a value through many of its
+/// arguments then takes one application of the pattern, rather than one for each argument.
+fn redirect_repeatedly(
+    rw: &mut Rewriter<'_>,
+    exits: &[Op],
+    mut equal: impl FnMut(&Module, Use) -> Vec<(Value, Value)>,
+    refusal: &'static str,
+) -> MatchResult {
+    let operands = |&op: &Op| (0..rw.operands(op).len()).map(move |index| Use { op, index });
+    let mut pending: VecDeque<Use> = exits.iter().flat_map(operands).collect();
+    let mut outcome = Err(refusal.into());
+    while let Some(operand) = pending.pop_front() {
+        let pairs = equal(rw, operand);
+        let uses = pairs.iter().filter(|(old, new)| old != new).flat_map(|&(old, _)| rw.uses(old));
+        pending.extend(uses.filter(|it| exits.contains(&it.op)));
+        outcome = outcome.or(redirect(rw, pairs, refusal));
+    }
+    outcome
+}
+
+/// Whether `op` does nothing but compute its results from its operands.
+fn is_plain(module: &Module, op: Op) -> bool {
+    module.definition(op).effects == Effects::None && module.regions(op).is_empty()
+}
+
+/// Returns the operands of `op`, filtering the last `kept.len()` of them by `kept`.
 fn kept_operands(module: &Module, op: Op, kept: &[bool]) -> ValueList {
     let (fixed, rest) = module.operands(op).split_at(module.operands(op).len() - kept.len());
     let rest = rest.iter().zip(kept).filter_map(|(value, keep)| keep.then_some(value));
     fixed.iter().chain(rest).copied().collect()
 }
 
-/// Drops some of the last operands of the terminator `exit`.
+/// Filters the last `kept.len()` operands of the terminator `exit` by `kept`.
 fn retain_operands(rw: &mut Rewriter<'_>, exit: Op, kept: &[bool]) {
     let operands = kept_operands(rw, exit, kept);
     rw.set_operands(exit, &operands);
 }
 
-/// Replaces `op` with one that has its regions, these operands and the results that `kept` says.
-/// The other results must be unused.
+/// Replaces `op` with an operation that has the same regions, the given operands, and only the
+/// results selected by `kept`. The other results must be unused.
 fn rebuild(rw: &mut Rewriter<'_>, op: Op, operands: &[Value], kept: &[bool]) {
     let results = rw.results(op).iter().zip(kept);
     let types: TypeList = results.filter(|it| *it.1).map(|it| rw.type_of(it.0)).collect();

@@ -1,4 +1,4 @@
-//! Patterns for the operations that run one region once.
+//! Patterns for the operations that run at most one of their regions, once.
 
 use pebble_conversion::{MatchResult, Pattern, Rewriter, ValueList};
 use pebble_ir::{BlockPoint, InsertPoint, Module, Op, OpKind, Traits};
@@ -55,7 +55,7 @@ fn constant_flag() -> Pattern {
 fn inline_region() -> Pattern {
     Pattern::new("execute-region-inline", |op: ExecuteRegion, rw| {
         if op.no_inline(rw) {
-            return Err("it says 'no_inline'".into());
+            return Err("it is marked 'no_inline'".into());
         }
         let entry = only_block(rw, op.region(rw));
         if rw.next_block(entry).is_none() && exits(rw, op.op()).len() == 1 {
@@ -108,7 +108,8 @@ fn inline_blocks(rw: &mut Rewriter<'_>, op: ExecuteRegion) {
     rw.replace_op(op, &results);
 }
 
-/// The example has two ways through `K`, which start after `first` and after `second`.
+/// Returns the pattern that drops needless results of a `K`. Its example has two paths through the
+/// operation, and `first` and `second` are the text that opens each path.
 fn drop_results<K: OpKind>(name: &'static str, first: &str, second: &str) -> Pattern {
     let example = format!(
         "func.func @f(%c: i1, %a: $T, %b: $T) -> ($T, $T, $T) {{
@@ -127,7 +128,8 @@ fn drop_results<K: OpKind>(name: &'static str, first: &str, second: &str) -> Pat
         .example(example)
 }
 
-/// A result is needless if it is unused, repeats another, or is always one value from outside.
+/// Drops each result that is unused, duplicates another result, or is always the same value defined
+/// outside `op`.
 fn drop_needless_results(rw: &mut Rewriter<'_>, op: Op) -> MatchResult {
     let exits = exits(rw, op);
     let mut first_with = FxHashMap::default();

@@ -105,8 +105,9 @@ fn build(rw: &mut Rewriter<'_>, ranges: &[[Value; 3]], inits: &[Value]) -> Paral
     Parallel::build(rw, &from, &to, &steps, inits).0
 }
 
-/// Moves the body of `op` and its reductions to `point`, as one iteration with these `counters`.
-/// Gives what the reductions make of `so_far`. The caller must then replace `op`.
+/// Moves the body of `op` and its reductions to `point`, as one iteration with the given
+/// `counters`. Takes the partial results in `so_far`, and returns them updated by this iteration.
+/// The caller must then replace `op`.
 pub fn inline_iteration(
     rw: &mut Rewriter<'_>,
     op: Parallel,

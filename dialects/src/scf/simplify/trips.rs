@@ -1,4 +1,4 @@
-//! Patterns for an `scf.for` whose bounds say how often it runs.
+//! Patterns for an `scf.for` whose trip count can be deduced from its bounds.
 
 use pebble_conversion::{Pattern, Rewriter, ValueList};
 use pebble_ir::{Int, Type, Value};
@@ -44,8 +44,8 @@ pub(super) fn patterns() -> Vec<Pattern> {
     [never, once, last_value].map(with_examples).into()
 }
 
-/// Each way in which [`trips`] can know the bounds, after their type and the step. All three
-/// constants vary in full only at `i4`.
+/// Examples of each form of bounds that [`trips`] recognizes, as (type, step, definitions of the
+/// bounds). Only at `i4` do all three constants range over every value.
 const BOUNDS: [(&str, &str, &str); 5] = [
     ("i4", "$step", "%from = arith.constant $from : i4 %to = arith.constant $to : i4"),
     ("$T", "${1|-1}", "%from = arith.constant 0 : $T %to = arith.constant $to : $T"),
@@ -79,7 +79,7 @@ fn example((ty, step, bounds): &(&str, &str, &str)) -> String {
     )
 }
 
-/// How often the body runs, unless the loop is undefined behavior.
+/// Returns what is known of the trip count, assuming that the loop has no undefined behavior.
 fn trips(rw: &Rewriter<'_>, op: For) -> Option<Trips> {
     trips_between(rw, [op.lower_bound(rw), op.upper_bound(rw), op.step(rw)], op.is_unsigned(rw))
 }
@@ -111,7 +111,7 @@ pub(super) fn trips_between(
         }
     };
     let order = if is_unsigned { low.cmp_unsigned(&high) } else { low.cmp_signed(&high) };
-    // The span is positive from here on, so it fits its type as an unsigned number.
+    // After the first arm `high - low` is positive, so it fits its type as an unsigned number.
     Some(match constant(step) {
         _ if order.is_ge() => Trips::None,
         Some(step) if high.sub(&low).cmp_unsigned(&step).is_le() => Trips::One,

@@ -1,11 +1,12 @@
-//! Patterns for `scf.while`. None removes a loop that may not end.
+//! Patterns for `scf.while`. None of them removes a loop that might not terminate.
 
-use pebble_conversion::{Pattern, ValueList};
-use pebble_ir::{InsertPoint, Module, Op, OpKind, Value, ValueDef};
-use rustc_hash::FxHashMap;
+use pebble_conversion::{Pattern, Rewriter, ValueList};
+use pebble_ir::{InsertPoint, Module, Op, OpKind, Use, Value, ValueDef};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    inline, is_outside, kept_operands, rebuild, redirect, retain_operands, terminator, yielded,
+    inline, is_outside, is_plain, kept_operands, rebuild, redirect, redirect_repeatedly,
+    retain_operands, terminator,
 };
 use crate::arith::{self, CmpI, Constant};
 use crate::cf::truth;
@@ -40,26 +41,32 @@ fn never_repeats() -> Pattern {
     )
 }
 
-/// Uses the value itself for what never changes, and the first for what is passed twice.
+/// Replaces loop-invariant arguments and results with their value. If `scf.condition` passes a
+/// value twice, replaces the later copies with the first.
 fn forward_values() -> Pattern {
     Pattern::new("while-forward-values", |op: While, rw| {
-        let (after, passed) = (op.after_block(rw), op.condition(rw).values(rw));
-        let mut pairs = Vec::new();
-        let arguments = rw.arguments(op.before_block(rw)).iter().zip(op.inits(rw));
-        for ((&argument, &init), next) in arguments.zip(yielded(rw, after)) {
-            let next = source_of(rw, op, next);
-            pairs.extend((next == init || next == argument).then_some((argument, init)));
-        }
+        let (before, after) = (op.before_block(rw), op.after_block(rw));
+        let exits @ [repeat, _] = [after, before].map(|block| terminator(rw, block));
         let mut first_with = FxHashMap::default();
-        let receivers = rw.arguments(after).iter().copied().zip(op.results(rw).iter());
-        for (&value, (argument, result)) in passed.iter().zip(receivers) {
-            let equal = match is_outside(rw, op, value) {
-                true => (value, value),
-                false => *first_with.entry(value).or_insert((argument, result)),
+        let equal = |module: &Module, Use { op: exit, index }| {
+            let value = module.operand(exit, index);
+            if exit == repeat {
+                let (argument, init) = (module.arguments(before)[index], op.inits(module)[index]);
+                let next = source_of(module, op, value);
+                return Vec::from_iter(
+                    (next == init || next == argument).then_some((argument, init)),
+                );
+            }
+            // The first operand of `scf.condition` is the condition itself.
+            let Some(index) = index.checked_sub(1) else { return Vec::new() };
+            let receivers = [module.arguments(after)[index], module.result(op, index)];
+            let equal = match is_outside(module, op, value) {
+                true => [value; 2],
+                false => *first_with.entry(value).or_insert(receivers),
             };
-            pairs.extend([(argument, equal.0), (result, equal.1)]);
-        }
-        redirect(rw, pairs, "each value changes in its own way")
+            receivers.into_iter().zip(equal).collect()
+        };
+        redirect_repeatedly(rw, &exits, equal, "no value is invariant or repeated")
     })
     .example(
         "func.func @f(%n: i2, %a: $T, %b: $T) -> (i2, $T, $T) {
@@ -77,7 +84,8 @@ fn forward_values() -> Pattern {
     )
 }
 
-/// What the first region of `op` passed for `value`, if that is an argument of the second.
+/// If `value` is an argument of the second region of `op`, returns the value that `scf.condition`
+/// passes for it. Otherwise returns `value`.
 fn source_of(module: &Module, op: While, value: Value) -> Value {
     match module.value_def(value) {
         ValueDef::Argument(block, index) if block == op.after_block(module) => {
@@ -87,8 +95,9 @@ fn source_of(module: &Module, op: While, value: Value) -> Value {
     }
 }
 
-/// The condition holds in the second region and not after the loop, whether it is passed there or
-/// its comparison is made again.
+/// Replaces the loop's condition with true in the second region and with false after the loop. This
+/// applies where `scf.condition` forwards the condition, and where the second region repeats the
+/// comparison.
 fn known_condition() -> Pattern {
     Pattern::new("while-propagate-condition", |op: While, rw| {
         let (after, condition) = (op.after_block(rw), op.condition(rw).condition(rw));
@@ -121,7 +130,8 @@ fn known_condition() -> Pattern {
     )
 }
 
-/// The result of `test` and its value, if it makes the loop's own comparison or the opposite.
+/// If `test` repeats the loop's comparison or its inverse, returns its result and the known value
+/// of that result.
 fn repeated_test(module: &Module, op: While, test: Op) -> Option<(Value, bool)> {
     let again = module.cast::<CmpI>(test)?;
     let first = module.defined_by::<CmpI>(op.condition(module).condition(module))?;
@@ -135,6 +145,7 @@ fn repeated_test(module: &Module, op: While, test: Op) -> Option<(Value, bool)> 
 fn drop_unused() -> Pattern {
     Pattern::new("while-drop-unused", |op: While, rw| {
         let (before, after) = (op.before_block(rw), op.after_block(rw));
+        release_unused(rw, op);
         let taken: Vec<bool> = rw.arguments(before).iter().map(|&it| rw.is_used(it)).collect();
         let receivers = rw.arguments(after).iter().zip(op.results(rw).iter());
         let given: Vec<bool> = receivers.map(|(&a, b)| rw.is_used(a) || rw.is_used(b)).collect();
@@ -165,4 +176,57 @@ fn drop_unused() -> Pattern {
            return %r#2 : $T
          }",
     )
+    .example(
+        "func.func @f(%n: i2, %a: $T, %b: $T) -> $T {
+           %one = arith.constant 1 : i2
+           %r:3 = scf.while (%i = %n, %x = %a, %y = %b) : (i2, $T, $T) -> (i2, $T, $T) {
+             %more = arith.cmpi ugt, %i, %one : i2
+             %low, %high = arith.mului_extended %x, %x : $T
+             scf.condition(%more) %i, ${%x|%low}, %high : i2, $T, $T
+           } do {
+           ^bb0(%j: i2, %p: $T, %q: $T):
+             %less = arith.subi %j, %one : i2
+             %sum = arith.addi %p, %q : $T
+             scf.yield %less, %b, %sum : i2, $T, $T
+           }
+           return %r#1 : $T
+         }",
+    )
+}
+
+/// Disconnects each terminator operand whose receivers are unused, and erases the operations that
+/// computed it. That can leave more arguments unused, so it repeats until none is left.
+///
+/// A disconnected operand holds the loop's condition as a placeholder. The caller must remove it.
+fn release_unused(rw: &mut Rewriter<'_>, op: While) {
+    let blocks @ [before, after] = [op.before_block(rw), op.after_block(rw)];
+    let placeholder = op.condition(rw).condition(rw);
+    let mut pending = [rw.arguments(before), rw.arguments(after)].concat();
+    let mut erased = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        if erased.contains(&value) || rw.is_used(value) {
+            continue;
+        }
+        let (exit, index) = match rw.value_def(value) {
+            ValueDef::Argument(block, index) if block == before => (terminator(rw, after), index),
+            ValueDef::Argument(block, index)
+                if block == after && !rw.is_used(rw.result(op, index)) =>
+            {
+                (terminator(rw, before), index + 1)
+            }
+            ValueDef::Result(source, _)
+                if rw.parent_block(source).is_some_and(|it| blocks.contains(&it))
+                    && is_plain(rw, source)
+                    && !rw.results(source).iter().any(|it| rw.is_used(it)) =>
+            {
+                pending.extend(rw.operands(source));
+                erased.extend(rw.results(source).iter());
+                rw.erase_op(source);
+                continue;
+            }
+            _ => continue,
+        };
+        pending.push(rw.operand(exit, index));
+        rw.set_operand(exit, index, placeholder);
+    }
 }

@@ -1,4 +1,4 @@
-//! Expressions.
+//! Generates code for expressions.
 
 use pebble_opt::dialects::arith::{self, CmpFPredicate};
 use pebble_opt::dialects::func;
@@ -10,7 +10,7 @@ use crate::ast::*;
 use crate::source::Offset;
 
 impl<'s> Generator<'_, 's> {
-    /// The value of `expr`, unless it is a call that returns nothing.
+    /// Generates `expr` and returns its value, or `None` for a call that returns nothing.
     pub(super) fn evaluate(&mut self, expr: &Expr<'s>) -> Option<Value> {
         match &expr.kind {
             ExprKind::Call(name, arguments) => self.call(name, arguments, &expr.ty, expr.at),
@@ -18,7 +18,7 @@ impl<'s> Generator<'_, 's> {
         }
     }
 
-    /// The value of `expr`. For an aggregate, that is a ref to a copy that nothing else sees.
+    /// Generates `expr` and returns its value. For an aggregate, that is a ref to a fresh copy.
     pub(super) fn value(&mut self, expr: &Expr<'s>) -> Value {
         let Expr { kind, at, ty } = expr;
         let at = *at;
@@ -104,7 +104,7 @@ impl<'s> Generator<'_, 's> {
         if expr.ty.is_aggregate() { self.place(expr) } else { self.value(expr) }
     }
 
-    /// A ref to where `expr` is in memory.
+    /// Returns a ref to the memory that holds `expr`.
     pub(super) fn place(&mut self, expr: &Expr<'s>) -> Value {
         match &expr.kind {
             ExprKind::Variable(name) => match self.variable(name) {
@@ -175,7 +175,8 @@ impl<'s> Generator<'_, 's> {
         arith::constant(&mut self.b, value)
     }
 
-    /// `right` if `left` is `needs_right`, and otherwise `left`.
+    /// Generates `&&` or `||`. The result is `right` if `left` equals `needs_right`, and otherwise
+    /// `left`.
     fn short_circuit(&mut self, left: &Expr<'s>, needs_right: bool, right: &Expr<'s>) -> Value {
         let (left, result) = (self.value(left), self.carried.len());
         self.carried.push(left);

@@ -15,7 +15,7 @@ impl Generator<'_, '_> {
         Label(self.b.append_block(self.body, &types))
     }
 
-    /// Goes on at `label`, or drops it if nothing jumps there.
+    /// Continues generating code at `label`, or erases its block if nothing jumps there.
     pub(super) fn resume(&mut self, Label(block): Label) {
         self.carried = self.b.arguments(block).to_vec();
         self.is_reachable = self.b.predecessors(block).next().is_some();
@@ -33,7 +33,7 @@ impl Generator<'_, '_> {
         }
     }
 
-    /// Goes on if `condition` is `expected`, and otherwise jumps to `escape`.
+    /// Falls through if `condition` equals `expected`, and otherwise jumps to `escape`.
     pub(super) fn guard(&mut self, condition: Value, expected: bool, escape: Label) {
         let next = self.label();
         let (yes, no) = if expected { (next, escape) } else { (escape, next) };
@@ -42,7 +42,7 @@ impl Generator<'_, '_> {
         self.resume(next);
     }
 
-    /// Runs `body` with each integer from `start` up to `end`.
+    /// Generates a loop that runs `body` for each integer from `start` up to, but excluding, `end`.
     pub(super) fn count(&mut self, start: Value, end: Value, body: impl FnOnce(&mut Self, Value)) {
         let done = self.label();
         self.carried.push(start);

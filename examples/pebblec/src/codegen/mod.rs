@@ -1,7 +1,7 @@
 //! Builds PIR from a checked syntax tree.
 //!
-//! An array or a struct is always handled through a ref. A caller passes a ref to a copy, and for
-//! such a result, a last argument to write it to.
+//! An array or a struct is always handled through a ref. To pass one, the caller passes a ref to a
+//! copy. To return one, the function writes it through a ref that is its last argument.
 
 mod expressions;
 mod flow;
@@ -38,10 +38,10 @@ struct StructLayout<'s> {
     fields: HashMap<&'s str, usize>,
 }
 
-/// Where a variable's value is.
+/// Where a variable's value is kept.
 #[derive(Clone, Copy)]
 enum Variable {
-    /// It never changes, or it is an aggregate and this is its ref.
+    /// The value of an immutable variable, or the ref to an aggregate.
     Fixed(Value),
     /// In the local behind this ref.
     InMemory(Value),
@@ -56,8 +56,8 @@ struct Generator<'a, 's> {
     structs: &'a Structs<'s>,
     body: Region,
     variables: Scopes<'s, Variable>,
-    /// The current value of each `var` string or slice in scope. PIR cannot store these, so they
-    /// go from block to block as arguments.
+    /// The current value of each `var` string or slice in scope. PIR cannot store these in memory,
+    /// so they are passed between blocks as block arguments.
     carried: Vec<Value>,
     /// Where `continue` and `break` go in each enclosing loop.
     loops: Vec<(Label, Label)>,
@@ -109,7 +109,7 @@ impl<'a, 's> Generator<'a, 's> {
         }
     }
 
-    /// The builder, set to give its operations this position. A trap reports it.
+    /// Returns the builder, set to give new operations this source position, which traps report.
     fn at(&mut self, offset: Offset) -> &mut Builder<'a> {
         self.b.use_location(self.source.location(offset));
         &mut self.b
@@ -119,13 +119,13 @@ impl<'a, 's> Generator<'a, 's> {
         pebble::constant(&mut self.b, ir::Type::I64, value)
     }
 
-    /// A ref to a new local, which is all zeros.
+    /// Creates a zero-initialized local, and returns a ref to it.
     fn local(&mut self, ty: &Type) -> Value {
         let ty = stored_type(&self.b, self.structs, ty);
         pebble::local(&mut self.b, ty)
     }
 
-    /// Puts `value` behind the ref `place`.
+    /// Writes `value` through the ref `place`.
     fn write(&mut self, ty: &Type, value: Value, place: Value) {
         self.b.create(match ty.is_aggregate() {
             true => pebble::CopyValue::new(value, place),
@@ -133,7 +133,8 @@ impl<'a, 's> Generator<'a, 's> {
         });
     }
 
-    /// What is behind the ref `place` now; later writes do not change it.
+    /// Reads through the ref `place`. An aggregate is copied, so later writes do not affect the
+    /// result.
     fn read(&mut self, ty: &Type, place: Value) -> Value {
         if !ty.is_aggregate() {
             return self.b.value(pebble::Load::new(place));
@@ -144,7 +145,7 @@ impl<'a, 's> Generator<'a, 's> {
     }
 }
 
-/// The prefix keeps a program's functions apart from those of libc.
+/// Returns a function's symbol name. The prefix avoids clashes with the functions of libc.
 fn symbol(function: &str) -> String {
     if function == "main" { "pebble_main".into() } else { format!("pbl.{function}") }
 }

@@ -1,4 +1,4 @@
-//! Statements.
+//! Generates code for statements.
 
 use pebble_opt::dialects::{func, pebble};
 use pebble_opt::ir::Value;
@@ -43,7 +43,8 @@ impl<'s> Generator<'_, 's> {
                 let (test, done) = (self.label(), self.label());
                 self.jump(test);
                 self.resume(test);
-                // The checker knows that only `break` ends a `while true`.
+                // Emit no exit test for `while true`, since the checker assumes that only `break`
+                // ends it.
                 if !matches!(condition.kind, ExprKind::Bool(true)) {
                     let condition = self.value(condition);
                     self.guard(condition, true, done);

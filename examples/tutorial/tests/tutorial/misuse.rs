@@ -1,4 +1,4 @@
-//! Each mistake that the page lists gets the message that it shows.
+//! Checks that each mistake listed on the page produces the message shown there.
 
 use pebble_opt::prelude::*;
 use pixel_opt::Blend;

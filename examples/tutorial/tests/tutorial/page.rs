@@ -1,4 +1,5 @@
-//! `docs/tutorial.md` shows only code that is in this crate, and output that it gives.
+//! Checks that `docs/tutorial.md` shows only code from this crate, and output that it really
+//! produces.
 
 use std::process::Command;
 
@@ -12,7 +13,7 @@ fn blocks(language: &str) -> Vec<&'static str> {
     found
 }
 
-/// `output` holds one of the page's blocks of output.
+/// Asserts that `output` contains one of the page's output blocks.
 #[track_caller]
 pub fn assert_shown(output: &str) {
     let is_shown = blocks("text").iter().any(|block| output.contains(block.trim_end()));

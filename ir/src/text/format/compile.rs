@@ -1,4 +1,4 @@
-//! From the text of a format to its steps. An error completes "the format of 'name' ...".
+//! Compiles the text of a format to steps. An error message continues "the format of 'name' ...".
 
 use std::iter::Peekable;
 
@@ -45,7 +45,7 @@ struct Compiler<'a> {
     definition: &'a OpDef,
     words: Peekable<std::vec::IntoIter<Word>>,
     spacing: Spacing,
-    // What the steps so far write.
+    // The operands, types, properties and dictionary that the steps so far cover.
     operands: Vec<Group>,
     types: Vec<Group>,
     properties: Vec<&'static str>,
@@ -61,7 +61,8 @@ impl Compiler<'_> {
         if self.eat(mark) { Ok(()) } else { Err(format!("lacks a `{mark}`")) }
     }
 
-    /// The steps up to a `)`, a `|` or the end, and what the one marked `^` writes.
+    /// Compiles steps up to a `)`, a `|` or the end. Also returns the anchors of the step marked
+    /// `^`.
     fn sequence(&mut self) -> Compiled<(Box<[Step]>, Vec<Anchor>)> {
         let (mut steps, mut marked) = (Vec::new(), Vec::new());
         while let Some(word) = self.words.next_if(|word| !matches!(word, Word::Bare(")" | "|"))) {
@@ -69,7 +70,7 @@ impl Compiler<'_> {
             if self.eat("^") {
                 marked = anchors(&step.element);
                 if marked.is_empty() {
-                    return Err("has a `^` after what is always there".to_owned());
+                    return Err("has a `^` after an element that cannot be absent".to_owned());
                 }
             }
             if step.spaced || !matches!(step.element, Element::Space) {
@@ -172,7 +173,7 @@ impl Compiler<'_> {
                 Element::Operands(Group::Operand(group)) => Ok(Field::Operands(group)),
                 Element::Types(group) => Ok(Field::Types(group)),
                 Element::Property(slot, _) | Element::Flag(slot) => Ok(Field::Property(slot)),
-                _ => Err("passes a directive what is no operand, property or type".to_owned()),
+                _ => Err("may pass only operands, properties or types to a directive".to_owned()),
             }
         })?;
         Ok(Element::Custom(directive, fields))
@@ -199,7 +200,7 @@ impl Compiler<'_> {
             _ => None,
         };
         self.types.extend(group);
-        group.ok_or_else(|| "takes the type of what is no operand or result".to_owned())
+        group.ok_or_else(|| "may take the type only of operands or results".to_owned())
     }
 
     fn value_group(&self, name: &str) -> Option<Group> {
@@ -221,7 +222,7 @@ impl Compiler<'_> {
         } else if let Some(group) = regions.iter().position(|group| group.name == name) {
             Ok(Element::Regions(group))
         } else {
-            Err(format!("names `${name}`, which is no operand, property, successor or region"))
+            Err(format!("names `${name}`, which is not an operand, property, successor or region"))
         }
     }
 
@@ -242,7 +243,7 @@ impl Compiler<'_> {
     }
 }
 
-/// What `element` writes that may be absent.
+/// The parts of an operation that `element` prints and that may be absent.
 fn anchors(element: &Element) -> Vec<Anchor> {
     let of_field = |field: &Field| match *field {
         Field::Operands(group) => Anchor::Values(Group::Operand(group)),

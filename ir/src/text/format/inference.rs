@@ -1,4 +1,4 @@
-//! Finding the types that a format does not write.
+//! Infers the types that a format omits.
 
 use super::Group;
 use crate::definition::{Arity, OpLayout, TypeOrigin, TypeSource, ValueGroup};
@@ -19,7 +19,7 @@ pub(in crate::text) enum Rule {
 
 type Entry = (Group, &'static ValueGroup, Option<TypeOrigin>);
 
-/// Orders the rules for all groups but the `written` ones.
+/// Chooses and orders an inference rule for each group that is not in `written`.
 pub(super) fn plan(
     definition: &OpDef,
     layout: &OpLayout,
@@ -59,7 +59,7 @@ fn rule_for(&(group, values, origin): &Entry, known: &[Entry]) -> Option<Rule> {
         (TypeSource::Fixed(make), _) => Some(Rule::Fixed(make)),
         (TypeSource::SameAs(_), Some(origin)) => Some(Rule::Same(origin)),
         (TypeSource::Derived(_, derive), Some(origin)) => Some(Rule::Derived(origin, derive)),
-        // Equality holds both ways.
+        // `SameAs` is symmetric, so it can also be applied in reverse.
         _ => known.iter().find_map(|&(other, values, origin)| {
             let follows = matches!(values.rule.source, TypeSource::SameAs(_)) && is(origin?, group);
             match other {

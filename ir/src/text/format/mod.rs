@@ -13,7 +13,7 @@ use crate::{OpDef, Type};
 
 pub(crate) struct Format {
     pub(super) steps: Box<[Step]>,
-    /// In an order in which each needs only the types that are written, or found before it.
+    /// Ordered so that each inference needs only types that are in the text or inferred earlier.
     pub(super) inferences: Box<[Inference]>,
     /// The properties that the steps name, which `attr-dict` leaves out.
     pub(super) named_properties: Box<[&'static str]>,
@@ -34,20 +34,20 @@ impl Format {
 }
 
 pub(super) struct Step {
-    /// Whether a space is printed before it.
+    /// Whether a space is printed before the element.
     pub(super) spaced: bool,
     pub(super) element: Element,
 }
 
 pub(super) enum Element {
     Literal(&'static str),
-    /// Nothing but its space.
+    /// Prints only the step's leading space.
     Space,
     Operands(Group),
     Types(Group),
     FunctionalType(Group, Group),
     Property(usize, Spelling),
-    /// A unit property, which the literals around it stand for.
+    /// A unit property. It prints nothing itself: the literals around it show that it is set.
     Flag(usize),
     Successors(usize),
     Regions(usize),
@@ -70,29 +70,35 @@ pub(super) enum Field {
 
 impl Field {
     pub(super) fn operand_group(self) -> usize {
-        let Field::Operands(group) = self else { panic!("the format passes no operands there") };
+        let Field::Operands(group) = self else {
+            panic!("this directive argument is not an operand group")
+        };
         group
     }
 
     pub(super) fn typed_group(self) -> Group {
-        let Field::Types(group) = self else { panic!("the format passes no `type(...)` there") };
+        let Field::Types(group) = self else {
+            panic!("this directive argument is not a `type(...)`")
+        };
         group
     }
 
     pub(super) fn slot(self) -> usize {
-        let Field::Property(slot) = self else { panic!("the format passes no property there") };
+        let Field::Property(slot) = self else {
+            panic!("this directive argument is not a property")
+        };
         slot
     }
 }
 
 pub(super) struct Optional {
-    /// It is printed if any of these is there.
+    /// The group is printed if any of these is present.
     pub(super) anchors: Box<[Anchor]>,
     pub(super) then: Box<[Step]>,
     pub(super) otherwise: Box<[Step]>,
 }
 
-/// What must be there for an optional group to be printed.
+/// An element whose presence causes an optional group to be printed.
 #[derive(Clone, Copy)]
 pub(super) enum Anchor {
     Values(Group),
@@ -112,7 +118,7 @@ pub(super) enum Group {
 /// How a property is written where a format names it.
 #[derive(Clone, Copy)]
 pub(super) enum Spelling {
-    /// As any attribute.
+    /// Like any other attribute.
     Full,
     /// Without `: type`.
     Integer(Type),

@@ -1,4 +1,5 @@
-//! The words of a format, the spaces between what they print, and the formats of parameters.
+//! Splits a format into words, decides where spaces are printed, and compiles the formats of type
+//! and attribute parameters.
 
 use crate::definition::ParamKind;
 use crate::text::lexical::starts_keyword;
@@ -11,7 +12,7 @@ pub(super) enum Word {
     Bare(&'static str),
 }
 
-/// An unclosed literal comes out as a bare backtick, which no grammar accepts.
+/// Splits a format into words. An unclosed literal yields a bare backtick, which callers reject.
 pub(super) fn words(mut rest: &'static str) -> impl Iterator<Item = Word> {
     std::iter::from_fn(move || {
         rest = rest.trim_start();
@@ -68,8 +69,8 @@ pub(in crate::text) enum ParamStep {
     Param(ParamKind),
 }
 
-/// The steps that write the parameters of the type or attribute `name`, each with whether a space
-/// goes before it. Both parser and printer keep the text of a type, so this runs once for each.
+/// The steps for the parameters of the type or attribute `name`, each with whether a space precedes
+/// it. The parser and the printer both cache the text of a type, so this runs once per type.
 pub(in crate::text) fn param_steps(
     name: &str,
     params: &'static [(&'static str, ParamKind)],

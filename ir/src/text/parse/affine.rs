@@ -9,7 +9,7 @@ use crate::affine::AffineOperator::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 use crate::affine::{AffineExpr, AffineMap, AffineSet};
 use crate::text::limits;
 
-/// The variables so far, by their text.
+/// The dimensions and symbols seen so far, keyed by their text.
 #[derive(Default)]
 struct Variables<'a> {
     by_name: FxHashMap<(&'a str, u32), AffineExpr>,
@@ -25,7 +25,7 @@ impl Variables<'_> {
     }
 }
 
-/// The grammar of expressions, over some way to write a variable.
+/// The grammar of affine expressions, generic over the syntax of a variable.
 trait Grammar<'a> {
     fn parser(&mut self) -> &mut Parser<'a>;
 
@@ -66,7 +66,7 @@ trait Grammar<'a> {
     fn factor(&mut self) -> Parsed<AffineExpr> {
         let (p, mut is_negated) = (self.parser(), false);
         let start = p.here();
-        // The sign of a number is read with it, since the least number has no negation.
+        // Parse a number together with its sign, since the magnitude of `i64::MIN` does not fit.
         while !(p.at("-") && p.byte(p.offset + 1).is_ascii_digit()) && p.eat("-") {
             is_negated = !is_negated;
         }
@@ -89,7 +89,7 @@ trait Grammar<'a> {
     }
 }
 
-/// Variables are the names that a map or set declares.
+/// The grammar whose variables are the names that a map or set declares.
 struct Declared<'p, 'a>(&'p mut Parser<'a>, &'p Variables<'a>);
 
 impl<'a> Grammar<'a> for Declared<'_, 'a> {
@@ -107,7 +107,7 @@ impl<'a> Grammar<'a> for Declared<'_, 'a> {
     }
 }
 
-/// Variables are `%value` and `symbol(%value)`, numbered as they first appear.
+/// The grammar whose variables are `%value` and `symbol(%value)`, numbered by first appearance.
 struct OfValues<'p, 'a> {
     parser: &'p mut OpParser<'a>,
     variables: Variables<'a>,
@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
         self.expect(">").map(|()| self.context.affine_map_attr(&map))
     }
 
-    /// Takes `(i, j)[n] -> (j, i + n)`, without `affine_map<` and `>`.
+    /// Parses `(i, j)[n] -> (j, i + n)`, without `affine_map<` and `>`.
     pub fn bare_affine_map(&mut self) -> Parsed<AffineMap> {
         let variables = self.affine_variables()?;
         self.expect("->")?;
@@ -211,20 +211,20 @@ impl<'a> Parser<'a> {
 }
 
 impl OpParser<'_> {
-    /// Takes a `%name` that is about to be defined, such as that of a loop's counter.
+    /// Parses a `%name` that is about to be defined, such as a loop's induction variable.
     pub fn new_name(&mut self) -> Parsed<super::Operand> {
         let name = self.value_name()?;
         if self.at("#") { Err(self.error("an argument has no result number")) } else { Ok(name) }
     }
 
-    /// Takes expressions such as `%i + 1, symbol(%n)` between `open` and `close`. Gives the map of
-    /// them, and an operand for each of its dimensions and then each of its symbols.
+    /// Parses expressions such as `%i + 1, symbol(%n)` between `open` and `close`. Returns them as
+    /// a map, with its operands: first the dimensions, then the symbols.
     pub fn affine_exprs(&mut self, open: &str, close: &str) -> Parsed<(AffineMap, Operands)> {
         let has_any = self.open_list(open, close)?;
         self.affine_exprs_while(has_any, |p| p.continue_list(close))
     }
 
-    /// Takes one expression of SSA values, as [`OpParser::affine_exprs`] does several.
+    /// Like [`OpParser::affine_exprs`], but parses a single expression without delimiters.
     pub fn affine_expr(&mut self) -> Parsed<(AffineMap, Operands)> {
         self.affine_exprs_while(true, |_| Ok(false))
     }

@@ -1,7 +1,7 @@
 //! `#name = attribute` and `!name = type`.
 //!
-//! An alias remembers how deep and how long it is when written out, so that a few lines that
-//! double each time are refused without being expanded.
+//! Each alias records the depth and length of its expansion. So a chain of aliases that doubles in
+//! size at each step is rejected without being expanded.
 
 use std::cell::Cell;
 
@@ -14,11 +14,11 @@ use crate::{Attr, AttrKind, Location, Type};
 
 #[derive(Default)]
 pub(super) struct Aliases<'a> {
-    /// By name, with its `#` or `!`. A type is kept as a type attribute.
+    /// Keyed by name, including the `#` or `!`. A type is stored as a type attribute.
     defined: FxHashMap<&'a str, Alias>,
-    /// The bytes that all uses so far stand for, and that wide constants take.
+    /// The total size in bytes of all alias expansions and wide constants so far.
     expanded: Cell<usize>,
-    /// The bytes of locations in the alias being defined that `expanded` leaves out.
+    /// The size of the location aliases in the alias being defined. `expanded` does not count them.
     shared: usize,
 }
 
@@ -81,7 +81,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// The attribute that the alias named at `start` stands for, with its cost counted.
+    /// Resolves the alias named at `start`, and counts its expansion against the limits.
     pub(super) fn use_alias(&mut self, start: Position) -> Parsed<Attr> {
         let alias = self.find_alias(start)?;
         self.reach_depth(self.depth.saturating_sub(1) + alias.depth, start)?;
@@ -114,8 +114,8 @@ impl<'a> Parser<'a> {
         Ok(self.context.as_type(attr).expect("a `!name` stands for a type"))
     }
 
-    /// Takes an alias inside a location. Locations are printed as aliases again, so its length
-    /// counts only if the one around it is used as an attribute.
+    /// Parses an alias inside a location. Locations are printed as aliases again, so its length
+    /// counts only if the enclosing alias is used as an attribute.
     pub(super) fn shared_attr_alias(&mut self) -> Parsed<Attr> {
         let start = self.here();
         self.prefixed_name(b'#', "the name of an alias")?;

@@ -1,4 +1,4 @@
-//! The builtin attributes, but for those with elements, affine ones and locations.
+//! The builtin attributes, except elements attributes, affine attributes and locations.
 
 use rustc_hash::FxHashSet;
 
@@ -9,7 +9,7 @@ use crate::{Attr, AttrKind, Name, Type};
 
 type ReadFn<'a> = fn(&mut Parser<'a>, Option<Type>) -> Parsed<Attr>;
 
-/// What reads the rest of the attribute that starts with `keyword`.
+/// The function that parses the rest of an attribute that starts with `keyword`.
 fn keyword_reader<'a>(keyword: &str) -> Option<ReadFn<'a>> {
     Some(match keyword {
         "true" => |_, _| Ok(Attr::TRUE),
@@ -39,13 +39,13 @@ impl<'a> Parser<'a> {
             || self.peek_keyword().is_some_and(starts_attr)
     }
 
-    /// Takes an attribute.
+    /// Parses an attribute.
     #[inline]
     pub fn attr(&mut self) -> Parsed<Attr> {
         self.maybe_typed_attr(None)
     }
 
-    /// Takes an attribute of type `ty`, which is not written.
+    /// Parses an attribute whose type is known to be `ty` and is omitted from the text.
     #[inline]
     pub fn attr_of_type(&mut self, ty: Type) -> Parsed<Attr> {
         self.maybe_typed_attr(Some(ty))
@@ -79,7 +79,7 @@ impl<'a> Parser<'a> {
         Ok(self.context.type_attr(self.ty()?))
     }
 
-    /// The type that is `given`, or else the one after a colon.
+    /// Returns `given` if it is set. Otherwise parses `: type`, if that is next.
     #[inline]
     pub(super) fn trailing_type(&mut self, given: Option<Type>) -> Parsed<Option<Type>> {
         if given.is_none() && self.eat(":") { self.ty().map(Some) } else { Ok(given) }
@@ -105,7 +105,7 @@ impl<'a> Parser<'a> {
         Ok(self.context.intern_attr(AttrKind::SymbolRef(root, nested.into())))
     }
 
-    /// Takes `{key = value, flag}`.
+    /// Parses `{key = value, flag}`.
     pub fn dictionary(&mut self) -> Parsed<Attr> {
         Ok(self.context.dictionary_attr(self.entries()?))
     }
@@ -159,12 +159,14 @@ impl<'a> Parser<'a> {
             let message = "referenced attribute does not match previous definition";
             return Err(self.error_at(start, message));
         }
-        // The search for aliases also numbers these.
+        // The printer numbers distinct attributes during its search for aliases, so request that
+        // search.
         self.context.note_alias(Some("#distinct"));
         Ok(self.context.intern_attr(AttrKind::Distinct(number, wrapped)))
     }
 
-    /// Distinct attributes are numbered from zero as they appear.
+    /// The entry for `distinct[written]`. Distinct attributes are renumbered from zero as they
+    /// appear.
     pub(super) fn distinct_entry(&mut self, written: i64) -> &mut (u32, Option<Attr>) {
         let next = self.distinct.len() as u32;
         self.distinct.entry(written).or_insert((next, None))

@@ -29,7 +29,7 @@ fn enum_name(cases: &EnumDef) -> &'static str {
 }
 
 impl<'a> Parser<'a> {
-    /// Takes a type, which if it is of `dialect` may leave out its `!dialect.`.
+    /// Parses a type. A type of `dialect` may omit its `!dialect.` prefix.
     pub fn dialect_type(&mut self, dialect: &str) -> Parsed<Type> {
         let Some(name) = self.peek_keyword().filter(|_| !self.at_type()) else { return self.ty() };
         let head = Head { start: self.here(), dialect, name, is_bracketed: false };
@@ -119,7 +119,7 @@ impl<'a> Parser<'a> {
         Ok(self.context.intern_attr(AttrKind::Opaque(dialect, body, ty)))
     }
 
-    /// Takes an attribute of `definition`, which may leave out its `#dialect.name`.
+    /// Parses an attribute of `definition`. The `#dialect.name` prefix may be omitted.
     pub fn attr_of_definition(&mut self, definition: &'static AttrDef) -> Parsed<Attr> {
         let start = self.here();
         if !self.at("#") {
@@ -145,7 +145,7 @@ impl<'a> Parser<'a> {
         self.verify_params(verify, params, start).map(|()| attr)
     }
 
-    /// Takes `<keyword>`.
+    /// Parses `<keyword>`.
     pub(super) fn bracketed_enum(&mut self, cases: &'static EnumDef) -> Parsed<Attr> {
         self.expect("<")?;
         let value = self.enum_value(cases)?;
@@ -228,7 +228,8 @@ impl<'a> Parser<'a> {
         self.error_at(head.start, message).note("--allow-unregistered-dialect lets it pass through")
     }
 
-    /// The dialect and the unread rest of what `head` starts.
+    /// Consumes the unregistered type or attribute that `head` starts. Returns its dialect and raw
+    /// body.
     fn opaque(&mut self, head: &Head<'a>) -> Parsed<(Name, Name)> {
         if !crate::text::lexical::is_keyword(head.dialect.as_bytes()) {
             return Err(self.error_at(head.start, "invalid dialect namespace"));
@@ -243,8 +244,8 @@ impl<'a> Parser<'a> {
         Ok((self.context.name(head.dialect), self.context.name(body)))
     }
 
-    /// Copies the balanced brackets at `start` so that the copy stands alone: aliases are written
-    /// out, and distinct attributes get their new numbers. Gives the end.
+    /// Copies the balanced brackets at `start`, and returns the offset after them. To make the copy
+    /// self-contained, aliases are expanded and distinct attributes are renumbered.
     fn copy_bracketed(&mut self, start: usize, copy: &mut String) -> Parsed<usize> {
         let (mut offset, mut closers) = (start, Vec::new());
         loop {

@@ -4,13 +4,14 @@ use super::format::Written;
 use crate::definition::UNREGISTERED;
 use crate::{Attr, AttrValue, Block, Context, Name, OpDef, Region, Type, Value};
 
-/// An operation that a parse hook fills in. Drafts are reused, so reading one allocates nothing.
+/// An operation under construction, which a parse hook fills in. Drafts are reused to avoid
+/// allocation.
 pub struct OpDraft {
     pub(super) definition: &'static OpDef,
     pub(super) operands: Vec<Value>,
     pub(super) group_sizes: Vec<i64>,
     pub(super) result_types: Vec<Type>,
-    /// By slot.
+    /// Indexed by slot.
     pub(super) properties: Vec<Option<Attr>>,
     pub(super) attributes: Vec<(Name, Attr)>,
     pub(super) successors: Vec<Block>,
@@ -44,8 +45,8 @@ impl OpDraft {
         self.regions.clear();
     }
 
-    /// Adds the next group of operands. Call it once for each group, empty ones too:
-    /// `operandSegmentSizes` follows from these calls.
+    /// Adds the next group of operands. Call it once for each group, even an empty one:
+    /// `operandSegmentSizes` is computed from these calls.
     pub fn add_operands(&mut self, group: &[Value]) {
         self.operands.extend_from_slice(group);
         self.group_sizes.push(group.len() as i64);
@@ -66,7 +67,7 @@ impl OpDraft {
         self.regions.push(region);
     }
 
-    /// Sets the property `name`. An absent value leaves it as it is.
+    /// Sets the property `name`. If `value` is absent, the property is left unchanged.
     ///
     /// # Panics
     /// If the operation has no such property.

@@ -10,7 +10,7 @@ use crate::{Attr, AttrKind, Dimension, Int, Name, Type, TypeKind};
 /// The elements as they are written, before their type is known.
 struct Literal<'a> {
     start: Position,
-    /// Nothing unless there are brackets.
+    /// `None` if the literal has no brackets.
     shape: Option<Vec<u64>>,
     scalars: Vec<Scalar<'a>>,
     /// How many pairs of `scalars` are written `(real, imaginary)`.
@@ -106,7 +106,8 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// The type of an attribute with elements, and its shape.
+    /// Parses the type of an elements attribute unless it is `given`. Returns it with its static
+    /// shape.
     fn static_type(&mut self, given: Option<Type>) -> Parsed<(Type, Vec<u64>)> {
         let start = self.here();
         let ty = self.trailing_type(given)?.ok_or_else(|| self.expected("':'"))?;
@@ -138,7 +139,7 @@ impl<'a> Parser<'a> {
         Ok(literal)
     }
 
-    /// Takes an element or a list, and gives its shape from the innermost dimension out.
+    /// Parses an element or a list, and returns its shape, innermost dimension first.
     fn literal_part(&mut self, literal: &mut Literal<'a>) -> Parsed<Vec<u64>> {
         if self.eat("(") {
             literal.scalars.push(self.scalar()?);
@@ -231,7 +232,8 @@ impl<'a> Parser<'a> {
         Ok(context.dense_attr(ty, &elements))
     }
 
-    /// The scalars in `"0x..."`: little-endian in whole bytes, or eight to a byte if of one bit.
+    /// Decodes the scalars in `"0x..."`. Each is little-endian and padded to whole bytes, except
+    /// that one-bit scalars are packed eight to a byte.
     fn raw_scalars(
         &self,
         hex: &[u8],

@@ -7,7 +7,7 @@ use crate::definition::{Arity, RegionShape, TypeOrigin, ValueGroup};
 use crate::text::format::{Element, Field, Format, Group, Optional, Rule, Spelling, Step};
 use crate::{Attr, AttrKind, OpDef, Traits, Type};
 
-/// The operands and types in the order of the text, and which belong to which group.
+/// The operands and types in the order of the text, with the range that belongs to each group.
 #[derive(Default)]
 pub(super) struct Written {
     pub(super) operands: Vec<Operand>,
@@ -30,7 +30,8 @@ impl Written {
         self.groups.clear();
     }
 
-    /// Shares `range` out among the groups that `group` stands for. False if it cannot be.
+    /// Distributes `range` among the groups that `group` covers. Returns false if the count does
+    /// not fit.
     #[inline]
     fn assign(
         &mut self,
@@ -57,7 +58,7 @@ impl Written {
     }
 }
 
-/// The index in [`Written::groups`] at which `group` starts, and what it is made of.
+/// The index in [`Written::groups`] at which `group` starts, and the value groups that it covers.
 #[inline]
 fn members(definition: &OpDef, group: Group) -> (usize, &'static [ValueGroup]) {
     let OpDef { operands, results, .. } = *definition;
@@ -83,7 +84,7 @@ fn arity(definition: &OpDef, group: Group) -> Arity {
 pub struct FieldsToRead<'a> {
     draft: &'a mut OpDraft,
     fields: &'a [Field],
-    /// Whether each group has been given a number of values that it can have.
+    /// Whether every group set so far has a valid number of values.
     fits: bool,
 }
 
@@ -277,7 +278,8 @@ impl OpParser<'_> {
         let mut has_more = group.arity == Arity::One || self.at("{");
         while has_more {
             let region = self.region(&[])?;
-            // An empty block is printed as no block is.
+            // A region with one empty block prints like a region with no blocks, so restore the
+            // block.
             let lacks_block =
                 group.shape == RegionShape::OneBlock && self.module.first_block(region).is_none();
             if may_be_empty && lacks_block {
@@ -373,7 +375,7 @@ impl OpParser<'_> {
             return self.error_at(self.op_start, message);
         }
         let message = format!(
-            "'{}' op is written so that no type follows for '{}', which must be {}",
+            "'{}' op cannot infer the type of '{}', which must be {}",
             definition.name, group.name, group.rule.summary
         );
         self.error_at(self.op_start, message)

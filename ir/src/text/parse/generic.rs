@@ -18,7 +18,7 @@ impl OpParser<'_> {
         self.generic_tail(draft).map(|()| name)
     }
 
-    /// Takes `"name"(operands)[successors] <properties>`.
+    /// Parses `"name"(operands)[successors] <properties>`.
     fn generic_head(&mut self, draft: &mut OpDraft) -> Parsed<OpName> {
         let name = self.generic_name()?;
         draft.reset(self.context.op_definition(name));
@@ -66,7 +66,7 @@ impl OpParser<'_> {
         Ok(())
     }
 
-    /// Takes `{attributes} : (operand types) -> result types`.
+    /// Parses `{attributes} : (operand types) -> result types`.
     fn generic_tail(&mut self, draft: &mut OpDraft) -> Parsed<()> {
         self.take_attributes(draft, false)?;
         self.expect(":")?;
@@ -86,13 +86,13 @@ impl OpParser<'_> {
         Ok(())
     }
 
-    /// Takes `{...}`, if it is next. An entry that names a property sets that property.
+    /// Parses `{...}`, if it is next. An entry that names a property sets that property.
     #[inline]
     pub fn attr_dict(&mut self, op: &mut OpDraft) -> Parsed<()> {
         self.take_attributes(op, true)
     }
 
-    /// Takes `attributes {...}`, if it is next.
+    /// Parses `attributes {...}`, if it is next.
     pub fn attr_dict_with_keyword(&mut self, op: &mut OpDraft) -> Parsed<()> {
         if self.eat("attributes") { self.add_entries(op, true) } else { Ok(()) }
     }
@@ -111,7 +111,7 @@ impl OpParser<'_> {
                 Some(slot) if is_custom && draft.slot(slot) != Some(value) => {
                     let name = draft.definition.properties[slot].name;
                     let message =
-                        format!("attribute '{name}' is given by the operation's syntax too");
+                        format!("attribute '{name}' is already set by the operation's syntax");
                     return Err(self.error_at(start, message));
                 }
                 Some(_) => {}

@@ -1,4 +1,4 @@
-//! Reading the top level of a file a group at a time.
+//! Parses the top-level operations of a file one group at a time.
 
 use std::sync::Arc;
 
@@ -6,14 +6,14 @@ use super::survey::{Layout, Roster, survey};
 use super::{OpParser, ParseOptions, Parsed, Parser, add_source};
 use crate::{Context, Diagnostic, Module, Name};
 
-/// An operation takes no fewer bytes than `return` and a space.
+/// The shortest operation is `return` and a space.
 const LEAST_BYTES_PER_OP: usize = 7;
 
-/// The first group is this many times smaller, since the others may wait for what it declares.
+/// The first group is smaller by this factor, since other groups may wait for its declarations.
 const FIRST_GROUP_DIVISOR: usize = 16;
 
 self_cell::self_cell! {
-    /// A parser with the context that holds its text, so that any thread can go on with it.
+    /// A parser bundled with the context that owns its text, so that any thread can resume it.
     struct OwningParser {
         owner: Arc<Context>,
         #[not_covariant]
@@ -32,7 +32,7 @@ pub(crate) struct GroupReader {
 }
 
 impl GroupReader {
-    /// Reads the first group. Gives no reader if that is the whole module.
+    /// Parses the first group. Returns no reader if that group is the whole module.
     pub(crate) fn start(
         context: &Arc<Context>,
         text: String,
@@ -89,9 +89,10 @@ impl GroupReader {
 }
 
 impl OpParser<'_> {
-    /// If more groups follow, gives whether they are in a `module`.
+    /// Parses the first group. Returns `None` if it is the whole file, and otherwise whether the
+    /// groups are wrapped in a `module`.
     fn first_group(&mut self, ops_per_group: usize, roster: &mut Roster) -> Parsed<Option<bool>> {
-        self.reach_operation()?;
+        self.skip_to_operation()?;
         self.locate_root();
         let Some((layout, names)) = survey(self.context, self.text, self.offset) else {
             return self.file().map(|()| None);
@@ -114,17 +115,17 @@ impl OpParser<'_> {
         }
     }
 
-    /// Adds top-level operations to the module until it is full. Gives whether more follow.
+    /// Parses top-level operations until the group is full. Returns whether more follow.
     fn group(&mut self, is_wrapped: bool, ops_per_group: usize) -> Parsed<bool> {
         let (body, mut may_end) = (self.module.body(), true);
-        let has_more = if is_wrapped { Self::block_goes_on } else { Self::reach_operation };
+        let has_more = if is_wrapped { Self::block_has_more } else { Self::skip_to_operation };
         while has_more(self)? {
             if may_end
                 && self.module.op_count() >= ops_per_group
                 && self.module.first_op(body).is_some()
             {
-                if self.stands_alone() {
-                    return self.tie_loose_ends().map(|()| true);
+                if self.group_can_end() {
+                    return self.resolve_forward_references().map(|()| true);
                 }
                 may_end = false;
             }
@@ -133,16 +134,17 @@ impl OpParser<'_> {
         if is_wrapped {
             self.expect("}")?;
             self.check_labels(0)?;
-            if self.reach_operation()? {
+            if self.skip_to_operation()? {
                 return Err(self.expected("the end of the file, after its module"));
             }
         }
-        self.tie_loose_ends().map(|()| false)
+        self.resolve_forward_references().map(|()| false)
     }
 
-    /// Whether nothing in the module depends on the text that follows, nor the reverse.
-    fn stands_alone(&self) -> bool {
+    /// Whether the group so far and the remaining text are independent of each other.
+    fn group_can_end(&self) -> bool {
         let module = &self.module;
-        !self.has_loose_ends() && module.ops(module.body()).all(|op| module.is_self_contained(op))
+        !self.has_forward_references()
+            && module.ops(module.body()).all(|op| module.is_self_contained(op))
     }
 }

@@ -10,12 +10,12 @@ use crate::{Attr, AttrKind, FilePosition, Location, LocationKind, Name};
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Trailing {
     Known(Location),
-    /// The alias that is named here, which may be defined further down.
+    /// An alias, whose name is at this position. It may be defined later in the file.
     Alias(Position),
 }
 
 impl Parser<'_> {
-    /// Takes `loc(...)`, if it is next.
+    /// Parses `loc(...)`, if it is next.
     #[inline]
     pub(super) fn trailing_location(&mut self) -> Parsed<Option<Trailing>> {
         if self.eat("loc") { self.trailing_body().map(Some) } else { Ok(None) }

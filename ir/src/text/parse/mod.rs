@@ -1,4 +1,4 @@
-//! The parser: recursive descent straight over the bytes, with no token stream.
+//! The parser: recursive descent directly over the bytes, with no token stream.
 //!
 //! [`Parser`] reads tokens, types and attributes. [`OpParser`] adds values, blocks and operations.
 
@@ -43,12 +43,13 @@ pub use values::{Operand, Operands, Values};
 use crate::definition::setters;
 use crate::{Attr, Context, Diagnostic, Location, Module, Source, Type, verify};
 
-/// Reads and verifies a module. Unless the text is one `module`, it is put in one.
+/// Parses and verifies a module. Unless the text is a single `module`, it is wrapped in one.
 pub fn parse(context: &Arc<Context>, text: impl Into<String>) -> Result<Module, Diagnostic> {
     parse_with(context, text, &ParseOptions::new())
 }
 
-/// Reads a module as `options` say. The context keeps `text`, for locations to point into.
+/// Parses a module with the given options. The context keeps `text`, because locations point into
+/// it.
 ///
 /// ```
 /// use pebble_ir::{Context, text};
@@ -75,17 +76,17 @@ pub fn parse_with(
     Ok(module)
 }
 
-/// Reads one type.
+/// Parses one type.
 pub fn parse_type(context: &Context, text: &str) -> Result<Type, Diagnostic> {
     Parser::new(context, text)?.whole(Parser::ty)
 }
 
-/// Reads one attribute.
+/// Parses one attribute.
 pub fn parse_attr(context: &Context, text: &str) -> Result<Attr, Diagnostic> {
     Parser::new(context, text)?.whole(Parser::attr)
 }
 
-/// How [`parse_with`] reads.
+/// Options for [`parse_with`].
 #[derive(Clone, Copy, Debug)]
 pub struct ParseOptions<'a> {
     file_name: &'a str,
@@ -95,7 +96,8 @@ pub struct ParseOptions<'a> {
 }
 
 impl<'a> ParseOptions<'a> {
-    /// A whole file called `<input>`, of registered dialects only, to be verified.
+    /// The defaults: the text is a whole file called `<input>`, only registered dialects are
+    /// allowed, and the module is verified.
     pub const fn new() -> Self {
         ParseOptions {
             file_name: "<input>",
@@ -106,13 +108,13 @@ impl<'a> ParseOptions<'a> {
     }
 
     setters! {
-        /// Names the file in locations.
+        /// Sets the file name used in locations.
         file_name(name: &'a str) = name;
-        /// Says at which line of its file the text starts.
+        /// Sets the line of the file at which the text starts.
         first_line(line: u32) = line;
-        /// Lets unregistered operations in generic form, types and attributes pass through.
+        /// Allows unregistered types, attributes and operations (in generic form).
         allow_unregistered(allow: bool) = allow;
-        /// Says whether to verify the module.
+        /// Sets whether the module is verified.
         verify(verify: bool) = verify;
     }
 }
@@ -123,7 +125,7 @@ impl Default for ParseOptions<'_> {
     }
 }
 
-/// What a step of parsing gives.
+/// The result of a parsing step.
 pub type Parsed<T> = Result<T, SyntaxError>;
 
 /// A [`Diagnostic`], boxed so that [`Parsed`] fits in registers.
@@ -131,7 +133,7 @@ pub type Parsed<T> = Result<T, SyntaxError>;
 pub struct SyntaxError(Box<Diagnostic>);
 
 impl SyntaxError {
-    /// Adds an explanation.
+    /// Adds a note to the error.
     #[must_use]
     pub fn note(mut self, message: impl Into<String>) -> SyntaxError {
         self.0.notes.push((None, message.into()));
@@ -150,7 +152,7 @@ impl From<SyntaxError> for Diagnostic {
     }
 }
 
-/// Reads tokens, types and attributes, for the hooks of a dialect.
+/// The parser for tokens, types and attributes, which a dialect's hooks use.
 pub struct Parser<'a> {
     context: &'a Context,
     source: &'a Source,
@@ -160,14 +162,15 @@ pub struct Parser<'a> {
     /// The end of the last token.
     last_end: usize,
     allow_unregistered: bool,
-    /// How many types, attributes and locations are open.
+    /// The current nesting depth of types, attributes and locations.
     depth: usize,
-    /// The most that `depth` has been, counting what aliases stand for.
+    /// The maximum `depth` reached, as if aliases were expanded.
     deepest: usize,
     aliases: Aliases<'a>,
-    /// Types that are slow to read, by their text.
+    /// A cache of the types that are slow to parse, keyed by their text.
     known_types: FxHashMap<&'a str, Type>,
-    /// By the number in the text: the number it is given, and what it wraps.
+    /// Maps the number of a `distinct` attribute in the text to its new number and wrapped
+    /// attribute.
     distinct: FxHashMap<i64, (u32, Option<Attr>)>,
 }
 

@@ -1,22 +1,22 @@
-//! A table by the names of values or blocks.
+//! A table keyed by the names of values or blocks.
 //!
-//! Most names end in a counter. Ten names that differ only in their last digit share one hash
-//! entry and lie side by side, so a huge function is read through a small, warm part of memory.
-//! Nothing is removed: an entry says which region it belongs to, and is stale once that is closed.
+//! Most names end in a counter. Ten names that differ only in their last digit share one hash entry
+//! and are stored next to each other, which keeps a huge function's look-ups in the cache. Entries
+//! are never removed: each records its region, and is stale once that region is closed.
 
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub(super) struct NameTable<'a, T> {
-    /// Indices into `entries`, by the bytes of a short stem, and whether a digit follows.
+    /// Maps a short stem, packed with whether a digit follows it, to its first index in `entries`.
     short: FxHashMap<u64, u32>,
     long: FxHashMap<(&'a [u8], bool), u32>,
     entries: Vec<T>,
 }
 
 impl<'a, T: Default + Clone> NameTable<'a, T> {
-    /// The entry for the name `text[start..end]`, which is the default if it is new.
-    #[inline]
+    /// The entry for the name `text[start..end]`. A new name gets a default entry.
+    #[inline(always)]
     pub(super) fn entry(&mut self, text: &'a [u8], start: usize, end: usize) -> &mut T {
         let digit = text[end - 1].wrapping_sub(b'0');
         let is_numbered = digit < 10;

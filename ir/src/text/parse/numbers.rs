@@ -1,4 +1,4 @@
-//! Integer and float literals, which get their meaning from a type that comes later.
+//! Integer and float literals. A literal is interpreted only once its type has been parsed.
 
 use num_bigint::BigUint;
 
@@ -23,12 +23,12 @@ enum Base {
 }
 
 impl Number<'_> {
-    /// Its type if none is written.
+    /// The literal's type if none is written.
     pub(super) fn default_type(&self) -> Type {
         if self.base == Base::Float { Type::F64 } else { Type::I64 }
     }
 
-    /// Its value without its sign, if it is an integer of at most `width` bits.
+    /// The absolute value, if the literal is an integer of at most `width` bits.
     #[inline]
     fn magnitude(&self, width: u32) -> Option<Int> {
         let radix = if self.base == Base::Hex { 16 } else { 10 };
@@ -48,13 +48,13 @@ impl<'a> Parser<'a> {
         self.peek().is_ascii_digit() || (self.at("-") && !self.at("->"))
     }
 
-    /// Takes an integer that fits in an `i64`.
+    /// Parses an integer that fits in an `i64`.
     pub fn integer(&mut self) -> Parsed<i64> {
         let number = self.number()?;
         Ok(self.int_of(number, 64, Signedness::Signed)?.to_i64().unwrap_or_default())
     }
 
-    /// Takes an integer that fits in `width` bits, signed or not.
+    /// Parses an integer that fits in `width` bits, signed or not.
     pub fn wide_integer(&mut self, width: u32) -> Parsed<Int> {
         let number = self.number()?;
         self.int_of(number, width, Signedness::Signless)
@@ -139,7 +139,7 @@ impl<'a> Parser<'a> {
         const WIDEST: usize = limits::CONSTANT_WIDTH as usize;
         match width as usize {
             ..=128 => Ok(()),
-            // Two characters, `-1`, fill all of a wide constant's bytes.
+            // A literal as short as `-1` fills every byte of a wide constant, so count those bytes.
             wide @ ..=WIDEST => self.count_expansion(wide / 8, position),
             _ => Err(self.past_limit(position, "the width of a constant", WIDEST)),
         }

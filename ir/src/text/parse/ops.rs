@@ -2,8 +2,6 @@
 
 use std::ops::{Deref, DerefMut};
 
-use smallvec::SmallVec;
-
 use super::locations::Trailing;
 use super::regions::Scopes;
 use super::templates::Templates;
@@ -17,24 +15,26 @@ use crate::{
     Attr, Block, FilePosition, InsertPoint, LocationKind, Module, Op, OpName, OpParts, Type, Value,
 };
 
-/// Reads operands, successors and regions, for the hooks of an operation. It is a [`Parser`] too.
+/// The parser for operands, successors and regions, which an operation's hooks use. It dereferences
+/// to a [`Parser`].
 pub struct OpParser<'a> {
     pub(super) parser: Parser<'a>,
     pub(super) module: Module,
     pub(super) values: ValueNames<'a>,
     pub(super) scopes: Scopes<'a>,
-    /// Where the name of the innermost open operation is.
+    /// The position of the name of the innermost operation being parsed.
     pub(super) op_start: Position,
     pub(super) default_dialect: &'static str,
     pub(super) templates: Templates,
-    /// Drafts that are not in use. They are boxed to keep the frames of nested regions small.
+    /// Spare drafts. They are boxed to keep stack frames small when regions nest.
     #[expect(clippy::vec_box)]
     drafts: Vec<Box<OpDraft>>,
-    /// What has a location whose alias was not yet defined.
+    /// The operations and arguments whose location is an alias that has yet to be resolved.
     unlocated: Vec<(Located, Position)>,
-    /// Room to join a default dialect and a name.
+    /// A buffer for joining the default dialect and an operation's short name.
     full_name: String,
-    /// Where the `}` of the next region is, if what it holds is to be read later, in groups.
+    /// The offset of the next region's `}`, if its contents are skipped, to be parsed later in
+    /// groups.
     pub(super) end_of_skipped_region: Option<usize>,
 }
 
@@ -43,9 +43,6 @@ pub(super) enum Located {
     Op(Op),
     Argument(Value),
 }
-
-/// Each `%name` or `%name:count` before an operation.
-type ResultNames = SmallVec<[(Operand, u32); 1]>;
 
 impl<'a> OpParser<'a> {
     pub(super) fn new(parser: Parser<'a>, module: Module) -> OpParser<'a> {
@@ -64,17 +61,17 @@ impl<'a> OpParser<'a> {
         }
     }
 
-    /// The module so far.
+    /// The module parsed so far.
     pub fn module(&self) -> &Module {
         &self.module
     }
 
-    /// Where the name of the operation is.
+    /// The position of the current operation's name.
     pub fn op_position(&self) -> Position {
         self.op_start
     }
 
-    /// As [`Parser::list`], for items that need an `OpParser`.
+    /// Like [`Parser::list`], for items that need an `OpParser`.
     pub fn list<T>(
         &mut self,
         open: &str,
@@ -86,17 +83,17 @@ impl<'a> OpParser<'a> {
 
     pub(super) fn file(&mut self) -> Parsed<()> {
         let body = self.module.body();
-        while self.reach_operation()? {
+        while self.skip_to_operation()? {
             self.operation(body)?;
         }
-        self.tie_loose_ends()?;
+        self.resolve_forward_references()?;
         self.locate_root();
         self.promote_only_module();
         Ok(())
     }
 
     /// Checks that every value, block and location that has been used is defined.
-    pub(super) fn tie_loose_ends(&mut self) -> Parsed<()> {
+    pub(super) fn resolve_forward_references(&mut self) -> Parsed<()> {
         self.finish_values()?;
         self.check_labels(0)?;
         for (located, start) in std::mem::take(&mut self.unlocated) {
@@ -123,8 +120,9 @@ impl<'a> OpParser<'a> {
         }
     }
 
-    /// Takes the definitions that stand between the operations of a file. Gives whether one follows.
-    pub(super) fn reach_operation(&mut self) -> Parsed<bool> {
+    /// Parses alias definitions and resources up to the next top-level operation. Returns whether
+    /// there is one.
+    pub(super) fn skip_to_operation(&mut self) -> Parsed<bool> {
         while !self.is_at_end() {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
@@ -138,28 +136,50 @@ impl<'a> OpParser<'a> {
     }
 
     /// Whether a value, block or location has been used and is yet to be defined.
-    pub(super) fn has_loose_ends(&self) -> bool {
+    pub(super) fn has_forward_references(&self) -> bool {
         self.values.has_early_uses()
             || self.scopes.has_labels()
             || self.unlocated.iter().any(|&(_, start)| self.location_alias(start).is_err())
     }
 
     pub(super) fn operation(&mut self, block: Block) -> Parsed<()> {
-        let mut names = ResultNames::new();
-        if self.at("%") {
-            self.result_names(&mut names)?;
+        if !self.at("%") {
+            return self.named_operation(block, &[]);
         }
+        let first = self.value_name()?;
+        if self.eat("=") {
+            return self.named_operation(block, &[(first, 1)]);
+        }
+        let names = self.result_names(first)?;
+        self.named_operation(block, &names)
+    }
+
+    /// Parses an operation after its `names`, each a `%name` or `%name:count`.
+    fn named_operation(&mut self, block: Block, names: &[(Operand, u32)]) -> Parsed<()> {
         let op = match self.by_template(block) {
             Some(op) => op,
             None => self.new_op(block)?,
         };
         if let Some(trailing) = self.trailing_location()? {
             self.relocate(Located::Op(op), trailing);
+            self.note_names(op, names);
+        } else if names.len() > 1 {
+            self.note_names(op, names);
         }
-        self.name_results(op, &names)
+        self.name_results(op, names)
     }
 
-    /// Takes an operation from its name to its location, and adds it to `block`.
+    /// Records the positions of the result names of `op`, which cannot be found from its location.
+    #[inline(never)]
+    fn note_names(&mut self, op: Op, names: &[(Operand, u32)]) {
+        let places = names.iter().flat_map(|&(name, count)| {
+            std::iter::repeat_n(self.parser.location_of(name.start), count as usize)
+        });
+        let results = self.module.results(op);
+        self.module.written.values.extend(results.iter().zip(places));
+    }
+
+    /// Parses an operation from its name up to its trailing location, and appends it to `block`.
     #[inline(never)]
     pub(super) fn new_op(&mut self, block: Block) -> Parsed<Op> {
         self.op_start = self.here();
@@ -168,7 +188,7 @@ impl<'a> OpParser<'a> {
         let name =
             if self.at("\"") { self.generic_op(&mut draft)? } else { self.custom_op(&mut draft)? };
         let op = self.create_op(name, &mut draft, block)?;
-        // What an alias stands for is counted at each use.
+        // Do not cache a line that uses an alias: every use must count against the expansion limit.
         if self.aliases.expanded() == expanded && self.context.may_cache_syntax(name) {
             self.keep_template(op, &draft);
         }
@@ -176,14 +196,16 @@ impl<'a> OpParser<'a> {
         Ok(op)
     }
 
-    #[inline]
-    fn result_names(&mut self, names: &mut ResultNames) -> Parsed<()> {
+    /// Parses the rest of the result names that start with `name`, and the `=` after them.
+    #[inline(never)]
+    fn result_names(&mut self, mut name: Operand) -> Parsed<Vec<(Operand, u32)>> {
+        let mut names = Vec::new();
         loop {
-            let name = self.value_name()?;
             names.push((name, if self.eat(":") { self.result_count()? } else { 1 }));
             if !self.eat(",") {
-                return self.expect("=");
+                return self.expect("=").map(|()| names);
             }
+            name = self.value_name()?;
         }
     }
 

@@ -19,23 +19,24 @@ pub struct Argument {
 }
 
 impl Argument {
-    /// An argument of type `ty`, called what `name` is.
+    /// Creates an argument with the given name and type.
     pub fn new(name: Operand, ty: Type) -> Argument {
         Argument { name, ty, location: None }
     }
 
-    /// Its type.
+    /// The argument's type.
     pub fn ty(&self) -> Type {
         self.ty
     }
 }
 
-/// The regions being read. Each region of the text has a number, and the file is number 0.
+/// The regions being parsed. Regions are numbered in the order of the text, and the file is number
+/// 0.
 pub(super) struct Scopes<'a> {
     is_open: Vec<bool>,
     current: u32,
     depth: usize,
-    /// By depth, since a block's name means nothing in a nested region.
+    /// One table per nesting depth, since a block's name is not visible in nested regions.
     labels: Vec<NameTable<'a, Label>>,
     /// The blocks of open regions, and where each was first named.
     named: Vec<(Block, Position)>,
@@ -67,13 +68,13 @@ impl<'a> Scopes<'a> {
         !self.named.is_empty()
     }
 
-    /// The entry for the label `text[start..end]`, which may be that of a closed region.
+    /// The entry for the label `text[start..end]`. It may be left over from a closed region.
     #[inline]
     pub(super) fn label(&mut self, text: &'a str, start: usize, end: usize) -> &mut Label {
         self.labels[self.depth].entry(text.as_bytes(), start + 1, end)
     }
 
-    /// The block that the label `text[start..end]` names, which is made if it is new.
+    /// The block that the label `text[start..end]` names. A new label creates a block.
     pub(super) fn successor(
         &mut self,
         module: &mut Module,
@@ -93,7 +94,8 @@ impl<'a> Scopes<'a> {
 }
 
 impl OpParser<'_> {
-    /// Takes `{...}`. Its entry block has `arguments`; if there are none, it may have a label.
+    /// Parses a region, `{...}`, whose entry block has `arguments`. If `arguments` is empty, the
+    /// entry block may have a label.
     pub fn region(&mut self, arguments: &[Argument]) -> Parsed<Region> {
         let (outer, named, op_start) =
             (self.scopes.current, self.scopes.named.len(), self.op_start);
@@ -136,12 +138,13 @@ impl OpParser<'_> {
         Ok(())
     }
 
-    /// A region without blocks.
+    /// Creates a region without blocks.
     pub fn empty_region(&mut self) -> Region {
         self.module.create_region()
     }
 
-    /// Ends the last block of `region`, or a new one, with a `terminator` unless it has one.
+    /// Appends a `terminator` to the last block of `region`, unless that block already ends in a
+    /// terminator. Creates the block if the region is empty.
     pub fn ensure_terminator(&mut self, region: Region, terminator: &'static OpDef) {
         let location = self.location_of(self.op_start);
         let module = &mut self.module;
@@ -162,14 +165,14 @@ impl OpParser<'_> {
     }
 
     fn operations(&mut self, block: Block) -> Parsed<()> {
-        while self.block_goes_on()? {
+        while self.block_has_more()? {
             self.operation(block)?;
         }
         Ok(())
     }
 
     #[inline]
-    pub(super) fn block_goes_on(&mut self) -> Parsed<bool> {
+    pub(super) fn block_has_more(&mut self) -> Parsed<bool> {
         match self.peek() {
             b'}' | b'^' => Ok(false),
             _ if self.is_at_end() => Err(self.expected("'}' to end the region")),
@@ -184,6 +187,7 @@ impl OpParser<'_> {
             return Err(self.error_at(start, message));
         }
         self.module.move_block(block, BlockPoint::End(region));
+        self.module.written.blocks.push((block, self.parser.location_of(start)));
         let mut has_more = self.at("(") && self.open_list("(", ")")?;
         while has_more {
             let argument = self.argument()?;
@@ -194,7 +198,7 @@ impl OpParser<'_> {
         Ok(block)
     }
 
-    /// Takes `%name: type`, and its location if one is written.
+    /// Parses `%name: type`, and its location if one is written.
     pub fn argument(&mut self) -> Parsed<Argument> {
         let name = self.value_name()?;
         self.expect(":")?;
@@ -209,6 +213,7 @@ impl OpParser<'_> {
         let value = self.module.add_argument(block, argument.ty, location);
         if let Some(trailing) = argument.location {
             self.relocate(Located::Argument(value), trailing);
+            self.module.written.values.push((value, location));
         }
         self.define(argument.name, value, 1)
     }
@@ -217,14 +222,14 @@ impl OpParser<'_> {
         brief(&self.text[start.0 as usize..self.prefixed_name_end(start.0 as usize)]).into_owned()
     }
 
-    /// Takes `^name`.
+    /// Parses `^name`.
     pub fn successor(&mut self) -> Parsed<Block> {
         let start = self.offset;
         self.prefixed_name(b'^', "a block name")?;
         Ok(self.scopes.successor(&mut self.module, self.parser.text, start, self.parser.last_end))
     }
 
-    /// Takes `^name` or `^name(%a, %b : i32, i32)`.
+    /// Parses `^name` or `^name(%a, %b : i32, i32)`.
     pub fn successor_and_operands(&mut self) -> Parsed<(Block, Values)> {
         let block = self.successor()?;
         if !self.eat("(") {
@@ -239,7 +244,8 @@ impl OpParser<'_> {
         Ok((block, self.resolve_all(&operands, &types)?))
     }
 
-    /// Checks that all blocks that were named, but for the first `outer`, have been defined.
+    /// Checks that the blocks named in the current region are defined. The first `outer` named
+    /// blocks belong to enclosing regions.
     pub(super) fn check_labels(&mut self, outer: usize) -> Parsed<()> {
         let named = &self.scopes.named[outer..];
         if let Some(&(_, start)) = named.iter().find(|it| !self.module.is_block_attached(it.0)) {

@@ -7,10 +7,10 @@ use crate::Name;
 const ENTRY_LEVEL: usize = 3;
 
 impl<'a> Parser<'a> {
-    /// Takes the block, and gives its dialect resources as they are printed.
+    /// Parses the `{-# ... #-}` section, and returns its dialect resources formatted for printing.
     pub(super) fn resources(&mut self, earlier: Option<Name>) -> Parsed<Option<Name>> {
         if earlier.is_some() {
-            return Err(self.error("a file has one block of dialect resources"));
+            return Err(self.error("a file may have only one block of dialect resources"));
         }
         let sections = self.list("{-#", "#-}", |p| {
             if !p.at("dialect_resources") && !p.at("external_resources") {
@@ -23,7 +23,7 @@ impl<'a> Parser<'a> {
         Ok(join(sections).map(|text| self.context.name(text)))
     }
 
-    /// Takes `key: value`, and gives its text unless it is an empty group.
+    /// Parses `key: value`, and returns its text unless it is an empty group.
     fn resource_entry(&mut self, level: usize) -> Parsed<Option<String>> {
         let (indent, key) = ("  ".repeat(level), self.keyword_or_string_text()?);
         self.expect(":")?;

@@ -22,7 +22,7 @@ pub struct Signature {
 }
 
 impl OpParser<'_> {
-    /// Takes a signature. Its names, attributes and results may each be left out.
+    /// Parses a signature. Argument names, attributes and results are all optional.
     pub fn signature(&mut self) -> Parsed<Signature> {
         let mut signature = Signature::default();
         let mut dictionaries = self.list("(", ")", |p| p.parameter(&mut signature))?;
@@ -43,7 +43,7 @@ impl OpParser<'_> {
         Ok(signature)
     }
 
-    /// Takes one parameter into `signature`, and gives its attributes.
+    /// Parses one parameter into `signature`, and returns its attributes.
     fn parameter(&mut self, signature: &mut Signature) -> Parsed<Attr> {
         if signature.variadic {
             return Err(self.error("variadic arguments must be in the end of the argument list"));
@@ -78,7 +78,7 @@ impl OpParser<'_> {
         has_entries.then(|| self.context.array_attr(dictionaries))
     }
 
-    /// Takes the body of a function with `signature`. If none is next, the region is empty.
+    /// Parses the body of a function with `signature`. Returns an empty region if no body follows.
     pub fn function_body(&mut self, signature: &Signature) -> Parsed<Region> {
         if self.at("{") { self.region(&signature.arguments) } else { Ok(self.empty_region()) }
     }

@@ -1,8 +1,8 @@
-//! A quick look over a file, to see whether it can be read in groups.
+//! A quick scan of a file that decides whether it can be parsed in groups.
 //!
-//! A group is printed before later ones are read. That is right only if the top level holds nothing
-//! but self-contained symbols, and a `module` around them is the whole file. This skips what is in
-//! braces, and looks at the names of the operations and symbols that are left.
+//! A group is printed before later groups are parsed. That is correct only if the top level holds
+//! only self-contained symbols, and any `module` around them is the whole file. The scan skips
+//! nested braces, and looks at the names of the remaining operations and symbols.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::scope::is_self_contained;
 use crate::text::lexical::{continues_keyword, continues_suffix, is_space, starts_keyword};
 use crate::{Context, Name, OpDef, OpKind};
 
-/// How the symbols of a file are written.
+/// Whether the top-level symbols of a file are wrapped in a `module`.
 pub(super) enum Layout {
     Bare,
     /// In a `module`, from the `{` of its body up to the `}`.
@@ -27,13 +27,13 @@ pub(super) enum Layout {
 pub struct Roster(Option<Arc<FxHashSet<Name>>>);
 
 impl Roster {
-    /// False only if the file has no top-level symbol called `name`.
+    /// Whether the file may have a top-level symbol called `name`. A false answer is certain.
     pub fn may_have(&self, name: Name) -> bool {
         self.0.as_ref().is_none_or(|names| names.contains(&name))
     }
 }
 
-/// Looks over `text`, whose first operation is at `start`. Gives nothing if it must be read whole.
+/// Scans `text`, whose first operation is at `start`. Returns `None` if it must be parsed whole.
 pub(super) fn survey(context: &Context, text: &str, start: usize) -> Option<(Layout, Roster)> {
     let names = Some(FxHashSet::default());
     let mut survey = Survey { context, text, offset: start, next_slash: 0, names };
@@ -60,7 +60,7 @@ fn find_layout(survey: &mut Survey<'_>) -> Option<Layout> {
         return None;
     }
     let close = survey.offset - 1;
-    // The groups need the module's location before that would be read.
+    // Give up at a trailing `loc`: the groups need the module's location before it would be parsed.
     let mut item = survey.next().filter(|&item| item != Item::Word("loc"))?;
     loop {
         match item {
@@ -92,12 +92,13 @@ struct Survey<'a> {
     offset: usize,
     /// No `/` lies between `offset` and this.
     next_slash: usize,
-    /// Every `@name` of the top level. Nothing once a symbol is named in another way.
+    /// Every `@name` at the top level, or `None` once a symbol is named in some other way.
     names: Option<FxHashSet<Name>>,
 }
 
 impl<'a> Survey<'a> {
-    /// Goes past the next `}` or to the end. Gives nothing at an operation of another kind.
+    /// Skips past the next unmatched `}`, or to the end. Returns `None` at an operation that is not
+    /// a self-contained symbol.
     fn skip_symbols(&mut self) -> Option<Item<'a>> {
         let mut awaits_name = false;
         loop {
@@ -121,7 +122,8 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Gives nothing at a label, or at a string that does not end.
+    /// Scans the next item. Returns `None` at a block label, an unterminated string or an
+    /// unregistered operation in generic form.
     fn next(&mut self) -> Option<Item<'a>> {
         self.skip_space();
         let start = self.offset;
@@ -169,7 +171,7 @@ impl<'a> Survey<'a> {
         builtin::DIALECT.ops.iter().copied().find(is_named)
     }
 
-    /// Goes past the `}` of the `{` that was taken last.
+    /// Skips past the `}` that matches the last `{` consumed.
     fn skip_to_closing_brace(&mut self) -> Option<()> {
         let (bytes, mut depth) = (self.text.as_bytes(), 1_usize);
         while depth > 0 {
@@ -191,7 +193,7 @@ impl<'a> Survey<'a> {
         Some(())
     }
 
-    /// Goes past the end of a string whose opening quote has been taken.
+    /// Skips past the end of a string whose opening quote has been consumed.
     fn skip_string(&mut self) -> Option<()> {
         loop {
             self.offset += memchr2(b'"', b'\\', self.rest())? + 1;

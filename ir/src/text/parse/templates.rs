@@ -1,9 +1,9 @@
-//! Reading a line like one that has been read before.
+//! A cache of parsed lines.
 //!
-//! Most lines of a large file differ from an earlier one only in the names of values and blocks.
-//! The rest of such a line is a key to what reading it gave, so that it costs one hash and a
-//! look-up of each name. The key ends with the first token of the next line, since the parser saw
-//! that token when it decided that the operation was over.
+//! Most lines of a large file differ from an earlier line only in the names of values and blocks.
+//! Those names are the line's holes. The rest of the line is the key to a template of the parsed
+//! operation, so a repeated line costs one hash and a look-up of each name. The key also includes
+//! the first token of the next line, since the parser used it to decide that the operation ended.
 
 use super::{OpDraft, OpParser, Operand, Parser, Position};
 use crate::text::lexical::{continues_keyword, find_byte, is_space, starts_keyword};
@@ -11,16 +11,16 @@ use crate::text::memo::{Key, Memo, are_distinct};
 use crate::{Attr, Block, InsertPoint, Op, OpName, OpParts, Type, Value};
 
 const MOST_HOLES: usize = 8;
-/// Before an alias, this ends a line early, since each operation has a location of its own.
+/// A line's key stops at `loc(#`, since each operation has its own location alias.
 const LOCATION: &str = "loc(";
 
 #[derive(Default)]
 pub(super) struct Templates {
     memo: Memo<Template>,
     line: Line,
-    /// What has been resolved, while a template is being made.
+    /// The operands resolved so far, while a template is being recorded.
     pub(super) resolved: Option<Vec<(Operand, Value)>>,
-    /// Whether the operation being read would make one operand of a value that is named twice.
+    /// Whether the current operation's syntax merges repeated mentions of a value into one operand.
     pub(super) merges_operands: bool,
     operands: Vec<Value>,
     successors: Vec<Block>,
@@ -52,7 +52,8 @@ struct Template {
 }
 
 impl Line {
-    /// Gives nothing if the line is too long, or too near the end of the text.
+    /// Builds the key and finds the holes. Returns `None` if the line cannot be cached, for example
+    /// if it is too long or too near the end of the text.
     #[inline]
     fn scan(&mut self, parser: &Parser<'_>, default_dialect: &'static str) -> Option<()> {
         self.key.start(default_dialect);
@@ -103,8 +104,8 @@ impl Line {
 }
 
 impl OpParser<'_> {
-    /// Takes the operation that is next and adds it to `block`, if there is a template for its
-    /// line. If there is none but one is worth making, [`OpParser::keep_template`] will make it.
+    /// Parses the next operation from a template, if its line has one, and appends it to `block`.
+    /// If the line has none but recurs, starts recording for [`OpParser::keep_template`].
     #[inline]
     pub(super) fn by_template(&mut self, block: Block) -> Option<Op> {
         let OpParser { templates, parser, module, values, scopes, .. } = self;
@@ -119,7 +120,7 @@ impl OpParser<'_> {
         for &(hole, number, ty) in &template.operands {
             let (start, end) = line.holes[hole];
             let operand = Operand { start: Position(start), end, number };
-            // The long way reports errors, and handles a use before its definition.
+            // Leave errors and forward references to the full parser.
             let value = values.find(parser.text, operand, scopes);
             operands.push(value.filter(|&value| module.type_of(value) == ty)?);
         }
@@ -145,7 +146,8 @@ impl OpParser<'_> {
         Some(module.create_op(&parts, Some(InsertPoint::End(block))))
     }
 
-    /// Makes a template of `op`, which was just read the long way, if it took exactly its line.
+    /// Caches a template of `op`, which the full parser has just read, if `op` spans exactly one
+    /// line.
     pub(super) fn keep_template(&mut self, op: Op, draft: &OpDraft) -> Option<()> {
         let (resolved, line) = (self.templates.resolved.take()?, &self.templates.line);
         let holes = &line.holes[..line.hole_count];
@@ -160,7 +162,7 @@ impl OpParser<'_> {
             let (start, end) = holes[hole];
             self.scopes.label(self.parser.text, start as usize, end as usize).block
         });
-        // With equal operands or successors, it would not show which hole gave which.
+        // If two operands or successors were equal, we could not tell which hole each came from.
         let is_plain = draft.regions.is_empty()
             && self.parser.offset == line.next_token
             && operands.len() + successors.len() == holes.len()

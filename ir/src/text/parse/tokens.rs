@@ -10,11 +10,11 @@ use crate::text::lexical::{
 use crate::text::limits;
 use crate::{Diagnostic, Location, Name, suggest};
 
-/// A place in the text, to report an error at later.
+/// A position in the text, saved for reporting an error later.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position(pub(super) u32);
 
-/// The most bytes of the input that a message quotes at once.
+/// The maximum number of input bytes in one quotation in a message.
 const LONGEST_QUOTE: usize = 80;
 
 /// `text`, cut short if it is too long for a message.
@@ -44,7 +44,7 @@ impl<'a> Parser<'a> {
         SyntaxError(Box::new(Diagnostic::error(self.location_of(position), message)))
     }
 
-    /// The error `expected WHAT`, where it is missing: at the end of the last token.
+    /// The error `expected WHAT`, located at the end of the last token.
     #[cold]
     pub fn expected(&self, what: &str) -> SyntaxError {
         let end = if self.last_end == 0 { self.offset } else { self.last_end };
@@ -84,7 +84,7 @@ impl<'a> Parser<'a> {
         self.offset >= self.text.len()
     }
 
-    /// The first offset from `start` on whose byte is not in `class`.
+    /// The offset of the first byte, at or after `start`, that is not in `class`.
     #[inline]
     pub(super) fn scan(&self, start: usize, class: impl Fn(u8) -> bool) -> usize {
         let (bytes, mut end) = (self.text.as_bytes(), start);
@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
         end
     }
 
-    /// Takes a token that ends at `end`.
+    /// Consumes a token that ends at `end`, and the spaces and comments after it.
     #[inline]
     pub(super) fn advance_to(&mut self, end: usize) {
         self.last_end = end;
@@ -131,7 +131,7 @@ impl<'a> Parser<'a> {
         rest.starts_with(token.as_bytes()) && !runs_on()
     }
 
-    /// Takes the keyword or punctuation `token`, if it is next.
+    /// Consumes the keyword or punctuation `token` if it is next, and returns whether it was.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat(&mut self, token: &str) -> bool {
         let is_next = self.at(token);
@@ -141,7 +141,7 @@ impl<'a> Parser<'a> {
         is_next
     }
 
-    /// Takes the keyword or punctuation `token`.
+    /// Consumes the keyword or punctuation `token`, or returns an error if it is not next.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect(&mut self, token: &str) -> Parsed<()> {
         if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
             .then(|| &self.text[self.offset..self.scan(self.offset + 1, continues_keyword)])
     }
 
-    /// Takes any keyword.
+    /// Parses any keyword.
     #[inline]
     pub fn keyword(&mut self) -> Parsed<&'a str> {
         let keyword = self.peek_keyword().ok_or_else(|| self.error("expected a keyword"))?;
@@ -185,7 +185,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Takes a name that starts with `prefix`, and gives it with its prefix.
+    /// Parses a name that starts with `prefix`, and returns it including the prefix.
     #[inline]
     pub(super) fn prefixed_name(&mut self, prefix: u8, what: &str) -> Parsed<&'a str> {
         let (start, end) = (self.offset, self.prefixed_name_end(self.offset));
@@ -196,7 +196,7 @@ impl<'a> Parser<'a> {
         Ok(&self.text[start..end])
     }
 
-    /// Takes a string in quotes.
+    /// Parses a string in quotes.
     pub fn string(&mut self) -> Parsed<Name> {
         Ok(self.context.name(self.string_bytes()?))
     }
@@ -230,7 +230,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Takes `@name` or `@"name"`.
+    /// Parses `@name` or `@"name"`.
     pub fn symbol(&mut self) -> Parsed<Name> {
         let first = self.byte(self.offset + 1);
         if self.peek() != b'@' || !(first == b'"' || starts_keyword(first)) {
@@ -240,7 +240,7 @@ impl<'a> Parser<'a> {
         if first == b'"' { self.string() } else { Ok(self.context.name(self.keyword()?)) }
     }
 
-    /// Takes a keyword of `cases`, if one is next.
+    /// Parses a keyword of `cases`, if one is next.
     #[inline]
     pub fn eat_enum(&mut self, cases: &EnumDef) -> Option<u32> {
         let keyword = self.peek_keyword()?;
@@ -249,7 +249,8 @@ impl<'a> Parser<'a> {
         Some(value)
     }
 
-    /// Takes a keyword of `cases`, which may be in quotes, or several if they are flags.
+    /// Parses a keyword of `cases`, optionally in quotes. If the cases are flags, parses one or
+    /// more.
     pub fn enum_value(&mut self, cases: &EnumDef) -> Parsed<u32> {
         let mut value = self.enum_case(cases)?;
         while cases.separator.is_some_and(|separator| self.eat(separator.trim())) {
@@ -275,7 +276,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Takes `open`, any number of items with commas between them, and `close`.
+    /// Parses `open`, zero or more comma-separated items, and `close`.
     pub fn list<T>(
         &mut self,
         open: &str,
@@ -285,14 +286,14 @@ impl<'a> Parser<'a> {
         delimited(self, |p| p, open, close, item)
     }
 
-    /// Takes `open`, and says whether an item follows. If none does, it takes `close`.
+    /// Consumes `open`, and returns whether an item follows. If not, also consumes `close`.
     #[inline]
     pub(super) fn open_list(&mut self, open: &str, close: &str) -> Parsed<bool> {
         self.expect(open)?;
         Ok(!self.eat(close))
     }
 
-    /// Takes a comma or `close`, and says whether an item follows.
+    /// Consumes a comma or `close`, and returns whether an item follows.
     #[inline]
     pub(super) fn continue_list(&mut self, close: &str) -> Parsed<bool> {
         match self.eat(",") {
@@ -302,7 +303,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Runs `read` one level deeper among types, attributes and locations.
+    /// Runs `read` one nesting level deeper, enforcing the limit on types, attributes and
+    /// locations.
     #[inline]
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.reach_depth(self.depth + 1, self.here())?;
@@ -349,7 +351,7 @@ pub(super) fn with_suggestion<'a>(
     found: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> SyntaxError {
-    // The distance between two long names takes quadratic time.
+    // The edit distance between two long names takes quadratic time.
     match (found.len() <= LONGEST_QUOTE).then(|| suggest(found, known)).flatten() {
         Some(near) => error.note(format!("did you mean '{near}'?")),
         None => error,
@@ -360,7 +362,7 @@ pub(crate) fn hex_byte(high: u8, low: u8) -> Option<u8> {
     Some((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8)
 }
 
-/// The bytes that the inside of a well-formed string stands for.
+/// Decodes the escapes in the contents of a well-formed string literal.
 fn unescape(mut rest: &[u8]) -> Cow<'_, [u8]> {
     if !rest.contains(&b'\\') {
         return rest.into();

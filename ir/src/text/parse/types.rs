@@ -5,7 +5,7 @@ use super::{Parsed, Parser, Position};
 use crate::text::limits;
 use crate::{Attr, AttrKind, Dimension, FloatFormat, Signedness, Type, TypeKind};
 
-/// A type up to this long is looked up by its text before it is read.
+/// A type up to this long is looked up in a cache by its text before it is parsed.
 const LONGEST_REMEMBERED: usize = 256;
 
 impl<'a> Parser<'a> {
@@ -14,7 +14,7 @@ impl<'a> Parser<'a> {
         self.at("(") || self.at("!") || self.peek_keyword().is_some_and(is_type_keyword)
     }
 
-    /// Takes a type.
+    /// Parses a type.
     #[inline]
     pub fn ty(&mut self) -> Parsed<Type> {
         let width = match self.text.as_bytes()[self.offset..] {
@@ -37,21 +37,21 @@ impl<'a> Parser<'a> {
         }
         let expanded = self.aliases.expanded();
         let ty = self.nested(Self::any_type)?;
-        // What an alias stands for is counted at each use.
+        // Do not cache a type that uses an alias: every use must count against the expansion limit.
         if self.last_end == end && self.aliases.expanded() == expanded {
             self.known_types.insert(text, ty);
         }
         Ok(ty)
     }
 
-    /// The likely text of the outermost type that is next: a name, and maybe `<...>`.
+    /// Guesses the text of the next type, if it is not nested: a name and an optional `<...>`.
     fn rememberable_text(&self) -> Option<&'a str> {
         if self.depth > 0 || !matches!(self.peek(), b'!' | b'v' | b't' | b'm' | b'c') {
             return None;
         }
         let name_end = self.prefixed_name_end(self.offset);
         if self.byte(name_end) != b'<' {
-            // After a space, a `<` may yet continue the type.
+            // The type may still continue with a `<` after spaces or a comment.
             let next = self.byte(self.scan(name_end, |byte| byte.is_ascii_whitespace()));
             return (!matches!(next, b'<' | b'/')).then(|| &self.text[self.offset..name_end]);
         }
@@ -114,7 +114,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Takes one or more types with commas between them.
+    /// Parses one or more comma-separated types.
     pub fn types(&mut self) -> Parsed<Vec<Type>> {
         let mut types = Vec::new();
         self.push_types(&mut types)?;
@@ -131,7 +131,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Takes `T` or `(T, U)`.
+    /// Parses `T` or `(T, U)`.
     pub fn result_types(&mut self) -> Parsed<Vec<Type>> {
         let mut types = Vec::new();
         self.push_result_types(&mut types)?;
@@ -148,19 +148,19 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Takes `-> T` or `-> (T, U)`, if an arrow is next.
+    /// Parses `-> T` or `-> (T, U)`, if an arrow is next.
     pub fn arrow_types(&mut self) -> Parsed<Vec<Type>> {
         if self.eat("->") { self.result_types() } else { Ok(Vec::new()) }
     }
 
-    /// Takes a function type, and gives its inputs and results.
+    /// Parses a function type, and returns its inputs and results.
     pub fn function_type(&mut self) -> Parsed<(&'a [Type], &'a [Type])> {
         let (start, ty) = (self.here(), self.ty()?);
         let signature = self.context.function_signature(ty);
         signature.ok_or_else(|| self.error_at(start, "expected a function type"))
     }
 
-    /// Takes a function type without interning it, and says how many of the types are inputs.
+    /// Parses a function type into `types` without interning it, and returns the number of inputs.
     pub(super) fn push_function_type(&mut self, types: &mut Vec<Type>) -> Parsed<usize> {
         if !self.at("(") {
             let (inputs, results) = self.function_type()?;
@@ -179,7 +179,7 @@ impl<'a> Parser<'a> {
         format!("'{}'", brief(&self.context.show_type(ty)))
     }
 
-    /// Takes a length and the `x` after it, which need no space: `4xi8`, `0 x f32`.
+    /// Parses a dimension size and the `x` after it. Spaces are optional: `4xi8`, `0 x f32`.
     pub fn dimension(&mut self) -> Parsed<u64> {
         let size = self.decimal_size()?;
         self.times()?;
@@ -227,7 +227,7 @@ impl<'a> Parser<'a> {
         if self.eat("*") { self.times().map(|()| None) } else { self.dimensions(false).map(Some) }
     }
 
-    /// Takes the element type of a `container`. Scalars always do.
+    /// Parses the element type of a `container`. It must be a scalar or satisfy `also_fits`.
     fn element(&mut self, container: &str, also_fits: fn(&TypeKind) -> bool) -> Parsed<Type> {
         let (start, ty) = (self.here(), self.ty()?);
         if self.context.scalar_width(ty).is_some() || also_fits(self.context.type_kind(ty)) {

@@ -1,4 +1,4 @@
-//! The names of values: uses, definitions, and uses that come first.
+//! The names of values: uses, definitions and forward references.
 
 use std::collections::hash_map::Entry;
 
@@ -11,7 +11,7 @@ use super::tokens::brief;
 use super::{OpParser, Parsed, Position, SyntaxError};
 use crate::{Block, Location, Type, Value};
 
-/// `%name` or `%name#1`, not yet looked up.
+/// A reference to a value, `%name` or `%name#1`, that has not been resolved yet.
 #[derive(Clone, Copy, Debug)]
 pub struct Operand {
     pub(super) start: Position,
@@ -27,11 +27,11 @@ pub type Values = SmallVec<[Value; 4]>;
 #[derive(Default)]
 pub(super) struct ValueNames<'a> {
     bindings: NameTable<'a, Binding>,
-    /// By name and then by result number: what stands in for a value that is yet to be defined.
+    /// The placeholder and first use of each forward reference, by name and then by result number.
     early: FxHashMap<&'a str, FxHashMap<u32, (Value, Position)>>,
-    /// The detached block whose arguments the stand-ins are.
+    /// The detached block that holds the placeholders as its arguments.
     stand_ins: Option<Block>,
-    /// Each stand-in whose value is now defined, with that value.
+    /// Each placeholder whose value has since been defined, with that value.
     defined: Vec<(Value, Value)>,
 }
 
@@ -44,7 +44,7 @@ struct Binding {
 }
 
 impl<'a> ValueNames<'a> {
-    #[inline]
+    #[inline(always)]
     fn binding(&mut self, text: &'a str, name: Operand) -> &mut Binding {
         self.bindings.entry(text.as_bytes(), name.start.0 as usize + 1, name.end as usize)
     }
@@ -68,7 +68,7 @@ impl<'a> ValueNames<'a> {
 }
 
 impl<'a> OpParser<'a> {
-    /// Takes `%name` or `%name#1`.
+    /// Parses `%name` or `%name#1`.
     #[inline]
     pub fn operand(&mut self) -> Parsed<Operand> {
         let mut operand = self.value_name()?;
@@ -83,7 +83,7 @@ impl<'a> OpParser<'a> {
         digits[1..].parse().map_err(|_| self.error_at(start, "invalid SSA value result number"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_name(&mut self) -> Parsed<Operand> {
         let (start, end) = (self.here(), self.prefixed_name_end(self.offset));
         if self.peek() != b'%' || end == self.offset + 1 {
@@ -93,7 +93,7 @@ impl<'a> OpParser<'a> {
         Ok(Operand { start, end: end as u32, number: 0 })
     }
 
-    /// Takes any number of operands with commas between them.
+    /// Parses zero or more comma-separated operands.
     pub fn operands(&mut self) -> Parsed<Operands> {
         let mut operands = Operands::new();
         self.push_operands(&mut operands)?;
@@ -114,7 +114,8 @@ impl<'a> OpParser<'a> {
         &self.parser.text[operand.start.0 as usize..operand.end as usize]
     }
 
-    /// The value that `operand` names, which must be of type `ty`. It may be defined later.
+    /// Returns the value that `operand` names, which must have type `ty`. Forward references are
+    /// allowed.
     #[inline]
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
         let value = self.values.find(self.parser.text, operand, &self.scopes);
@@ -144,7 +145,7 @@ impl<'a> OpParser<'a> {
         }
     }
 
-    /// Resolves each operand at its type. There must be as many of one as of the other.
+    /// Resolves each operand with the corresponding type. Returns an error if the counts differ.
     pub fn resolve_all(&mut self, operands: &[Operand], types: &[Type]) -> Parsed<Values> {
         if operands.len() != types.len() {
             return Err(self.count_mismatch(operands, types.len()));
@@ -192,7 +193,7 @@ impl<'a> OpParser<'a> {
         self.error_at(operand.start, message).note_at(self.location_of(prior), "prior use here")
     }
 
-    /// Gives `name` to `first` and the results after it, `count` in all, until the region ends.
+    /// Binds `name` to `count` consecutive results, starting at `first`, until the region ends.
     #[inline]
     pub(super) fn define(&mut self, name: Operand, first: Value, count: u32) -> Parsed<()> {
         let new = Binding {
@@ -255,7 +256,8 @@ impl<'a> OpParser<'a> {
             let message = format!("use of undeclared SSA value name '{}'", brief(name));
             return Err(self.error_at(position, message));
         }
-        // An operation is made after its regions, so it may have come with a stand-in that they defined.
+        // An operation is created after its regions are parsed, so it may still use the placeholder
+        // of a value that those regions defined.
         for (stand_in, value) in std::mem::take(&mut self.values.defined) {
             self.module.replace_all_uses(stand_in, value);
         }

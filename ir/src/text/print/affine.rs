@@ -6,7 +6,7 @@ use crate::affine::spelling::{Speller, Token};
 use crate::affine::{AffineExpr, AffineMap};
 
 impl OpPrinter<'_> {
-    /// Writes `exprs`, which are over the inputs of `map`, as in `%i + 1, symbol(%n)`.
+    /// Writes `exprs` with `operands` in place of the inputs of `map`, as in `%i + 1, symbol(%n)`.
     ///
     /// # Panics
     /// If there are fewer `operands` than inputs.

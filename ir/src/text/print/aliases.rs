@@ -1,7 +1,7 @@
 //! The aliases that MLIR prints: `#map`, `#set`, `#distinct`, `#loc`, `!tuple` and those of dialects.
 //!
-//! They are found by a first printing whose text is thrown away, so hooks need not know of them.
-//! That also numbers the `distinct` attributes, in the order in which they will be written.
+//! Aliases are found by a dry run of the printer whose text is discarded, so hooks need not know
+//! about them. The dry run also numbers the `distinct` attributes in the order of the output.
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -15,16 +15,16 @@ pub(super) enum Aliased {
     Attr(Attr),
 }
 
-/// What a [`Printer`] does about aliases.
+/// How a [`Printer`] handles aliases.
 pub(super) enum Aliasing<'a> {
-    /// It writes everything out.
+    /// Everything is written inline.
     Off,
     Finding(Box<Finder>),
     Using(&'a Aliases),
 }
 
 pub(super) struct Aliases {
-    /// Each alias, after those that it uses.
+    /// The aliases, ordered so that each comes after the aliases that it uses.
     names: IndexMap<Aliased, Alias, FxBuildHasher>,
     /// The numbers of the `distinct` attributes, in the order in which they are written.
     distinct: IndexSet<u32, FxBuildHasher>,
@@ -39,21 +39,23 @@ struct Alias {
 #[derive(Default)]
 pub(super) struct Finder {
     seen: IndexMap<Aliased, Seen, FxBuildHasher>,
-    /// The index of what is being written.
+    /// The index in `seen` of the item being written.
     open: Option<usize>,
-    /// Whether that is an operation's location, whose alias may come after the module.
+    /// Whether an operation's location is being written. Its alias may be defined after the module.
     pub(super) is_late: bool,
     /// The innermost item with an alias that is being written.
     owner: Option<Aliased>,
     /// The number of each `distinct` attribute, with its `owner` when it was first seen.
     distinct: Vec<(u32, Option<Aliased>)>,
-    /// Whether text that passes through unread holds such a number, so that none may change.
+    /// Whether the raw text of an unregistered type or attribute has a `distinct` number. If so,
+    /// none may be renumbered.
     has_fixed_numbers: bool,
 }
 
 struct Seen {
     stem: Option<&'static str>,
-    /// Zero if it neither has nor holds an alias; otherwise more than that of its parts.
+    /// Zero if the item neither has nor contains an alias. Otherwise greater than its parts'
+    /// depths.
     depth: usize,
     is_late: bool,
     parts: Vec<usize>,
@@ -69,7 +71,7 @@ impl Aliased {
 }
 
 impl Finder {
-    /// Notes a use of `item`, and gives its index and whether its parts are yet to be seen.
+    /// Records a use of `item`. Returns its index, and whether its parts have yet to be visited.
     fn enter(&mut self, item: Aliased, stem: Option<&'static str>) -> (usize, bool) {
         let (entry, is_late) = (self.seen.entry(item), self.is_late);
         let (index, is_new) = (entry.index(), matches!(entry, indexmap::map::Entry::Vacant(_)));
@@ -107,7 +109,7 @@ impl Finder {
         }
     }
 
-    /// Nothing if no alias is needed.
+    /// Names the aliases that were found. Returns `None` if none is needed.
     pub(super) fn finish(mut self) -> Option<Aliases> {
         self.seen.retain(|_, seen| seen.stem.is_some());
         self.seen
@@ -136,7 +138,8 @@ impl Finder {
 }
 
 impl Printer<'_> {
-    /// Writes the alias of `item` or takes note of it, and says whether that is all there is to do.
+    /// Writes the alias of `item`, or records `item` during the search for aliases. Returns false
+    /// if the caller must still write `item`.
     #[inline]
     pub(super) fn alias(&mut self, item: Aliased) -> bool {
         !matches!(self.aliasing, Aliasing::Off) && self.find_or_use_alias(item)
@@ -170,12 +173,13 @@ impl Printer<'_> {
         matches!(self.aliasing, Aliasing::Finding(_))
     }
 
-    /// What is written for the `distinct` attribute that is stored with `number`.
+    /// The number to print for the `distinct` attribute that is stored with `number`.
     pub(super) fn distinct_number(&self, number: u32) -> usize {
         let Aliasing::Using(Aliases { distinct, .. }) = self.aliasing else {
             return number as usize;
         };
-        // The search skips a few places. What is only there must still get a number of its own.
+        // The search skips a few places. An attribute that occurs only there still needs a unique
+        // number.
         distinct.get_index_of(&number).unwrap_or(distinct.len() + number as usize)
     }
 
@@ -193,7 +197,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Defines the aliases that go after the module, or those that go before it.
+    /// Writes the alias definitions that go after the module if `late`, or else those that go
+    /// before it.
     pub(super) fn alias_definitions(&mut self, late: bool) {
         let Aliasing::Using(aliases) = self.aliasing else { return };
         for (&item, alias) in aliases.names.iter().filter(|(_, alias)| alias.is_late == late) {

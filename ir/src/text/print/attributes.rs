@@ -30,7 +30,7 @@ impl Printer<'_> {
         }
     }
 
-    /// Writes `attr`, but not the type that its number would have anyway.
+    /// Writes `attr`, omitting the type of a number if it is the default (`i64` or `f64`).
     pub(super) fn attr_without_default_type(&mut self, attr: Attr) {
         let is_implied = match *self.context.attr_kind(attr) {
             AttrKind::Integer(ty, _) => ty == Type::I64,
@@ -40,7 +40,7 @@ impl Printer<'_> {
         if is_implied { self.attr_without_type(attr) } else { self.attr(attr) }
     }
 
-    /// Writes `attr` up to its `: type`, and gives that type.
+    /// Writes `attr` up to its `: type`, and returns that type.
     #[inline]
     fn attr_value(&mut self, attr: Attr) -> Option<Type> {
         if self.is_finding_aliases() {

@@ -1,14 +1,14 @@
-//! Ruling out aliases without a first printing.
+//! A cheap check that a module needs no aliases, which avoids the printer's dry run.
 //!
-//! Once one affine map has been read, any module of the context may need an alias. Most hold none
-//! by the time that they are printed, and looking at each of their types and attributes once costs
-//! far less than running their syntax.
+//! Once one affine map has been parsed, any module of the context may need an alias. Most modules
+//! have no such item left when they are printed, and visiting each of their types and attributes
+//! once costs far less than printing every operation.
 
 use super::Printer;
 use super::aliases::Aliasing;
 use crate::Module;
 
-/// How many types, and how many attributes, are remembered.
+/// The size of the caches of recently visited types and attributes.
 const RECENT: usize = 1024;
 
 /// Whether a type or stored attribute in `module` has an alias, or holds something that does.
@@ -23,12 +23,17 @@ pub(super) fn holds_aliased_item(module: &Module) -> bool {
             }
         };
         module.result_types(op).for_each(&mut see);
-        module.child_blocks(op).for_each(|block| module.argument_types(block).for_each(&mut see));
-        for &attr in module.stored_properties(op).iter().flatten().chain(&[module.attributes(op)]) {
+        if !module.is_simple(op) {
+            let blocks = module.child_blocks(op);
+            blocks.for_each(|block| module.argument_types(block).for_each(&mut see));
+        }
+        let mut see = |attr: crate::Attr| {
             if attrs[attr.index() % RECENT].replace(attr) != Some(attr) {
                 printer.attr(attr);
             }
-        }
+        };
+        module.stored_properties(op).iter().flatten().copied().for_each(&mut see);
+        see(module.attributes(op));
         printer.out.clear();
     }
     match printer.aliasing {

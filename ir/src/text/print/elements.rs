@@ -3,7 +3,7 @@
 use super::Printer;
 use crate::{Attr, AttrKind, Dimension, Int, Type};
 
-/// MLIR writes more numbers than this as one hexadecimal string.
+/// MLIR prints an attribute with more numbers than this as one hexadecimal string.
 const MOST_IN_DECIMAL: usize = 100;
 
 impl Printer<'_> {

@@ -1,7 +1,7 @@
 //! Printing a module that exists only as groups.
 //!
-//! A group is printed as soon as it is ready, unless it needs an alias. Aliases are numbered
-//! through the whole file, so such a group waits until all have come.
+//! A group is printed as soon as it is ready, unless it needs an alias. Aliases are numbered across
+//! the whole file, so such a group waits until all groups have been added.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -14,10 +14,11 @@ use super::{Extent, File, PrintOptions, find_aliases, has_huge_location};
 use crate::Module;
 use crate::groups::Position;
 
-/// Other groups keep the cores busy, unless this one has so many operations.
+/// A smaller group is printed on one thread, since other groups keep the remaining cores busy.
 const LEAST_OPS_FOR_THREADS: usize = 200_000;
 
-/// Takes valid groups from any thread, in any order.
+/// Prints the groups of a module. Groups must be valid, and may be added from any thread, in any
+/// order.
 pub struct GroupPrinter {
     options: PrintOptions,
     parts: Mutex<BTreeMap<Position, Part>>,
@@ -28,7 +29,7 @@ enum Part {
     Waiting(Box<Module>),
 }
 
-/// A module with the text of its top-level operations.
+/// A module whose top-level operations have already been printed.
 pub struct PrintedGroups {
     frame: Module,
     options: PrintOptions,
@@ -37,13 +38,15 @@ pub struct PrintedGroups {
 }
 
 impl GroupPrinter {
-    /// Gives nothing for the generic form, which numbers values from one function to the next.
+    /// Creates a printer. Returns `None` for the generic form, which numbers values across
+    /// functions.
     pub fn new(options: &PrintOptions) -> Option<GroupPrinter> {
         let options = options.verified(true);
         (!options.generic).then(|| GroupPrinter { options, parts: Mutex::default() })
     }
 
-    /// Gives `group` back if it has been printed.
+    /// Adds `group` at `position`. If it could be printed at once, returns it so its memory can be
+    /// reused.
     pub fn add(&self, position: Position, group: Module) -> Option<Module> {
         let options = self.options;
         let needs_alias =
@@ -57,7 +60,7 @@ impl GroupPrinter {
         spare
     }
 
-    /// Prints the groups that have waited. `frame` is the module without its groups.
+    /// Prints the groups that were waiting for aliases. `frame` is the module without its groups.
     pub fn finish(self, frame: Module) -> PrintedGroups {
         let options = self.options;
         let parts = self.parts.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -86,7 +89,7 @@ impl GroupPrinter {
 }
 
 impl PrintedGroups {
-    /// Writes what [`write`](super::write) would for the whole module.
+    /// Writes the same text as [`write`](super::write) would for the whole module.
     pub fn write(&self, out: &mut dyn io::Write) -> io::Result<()> {
         let PrintedGroups { frame, options, aliases, texts } = self;
         let file = File::new(frame, *options, aliases.as_ref());

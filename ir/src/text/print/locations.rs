@@ -10,11 +10,12 @@ use crate::{FilePosition, Location, LocationKind};
 /// How many parts any location may have when it is written without aliases.
 const FREE_PARTS: usize = 4096;
 
-/// A location can share its parts exponentially often. Without aliases, it may write
-/// [`FREE_PARTS`] parts and [`EXPANSION_FACTOR`] times those that it stores. The rest are `"..."`.
+/// The budget for printing one location without aliases. Shared parts can make its text
+/// exponentially long, so at most [`FREE_PARTS`] parts, plus [`EXPANSION_FACTOR`] times the number
+/// of stored parts, are printed. The rest are printed as `"..."`.
 #[derive(Default)]
 pub(super) struct Allowance {
-    /// How many `loc(` are open: one may be in the metadata of another.
+    /// The nesting depth of `loc(`: a location may occur in the metadata of another.
     open: usize,
     parts_left: usize,
     /// The locations whose parts have been added to `parts_left`.
@@ -67,7 +68,7 @@ impl Printer<'_> {
         self.allowance.open -= 1;
     }
 
-    /// Writes ` loc(...)` after an argument. MLIR defines an alias for it, but does not use that.
+    /// Writes ` loc(...)` after an argument. MLIR defines an alias for it, but prints it inline.
     pub(super) fn argument_location(&mut self, location: Location) {
         self.text(" ");
         if self.is_finding_aliases() {
@@ -137,7 +138,7 @@ impl Printer<'_> {
     }
 
     fn file_position(&mut self, position: FilePosition) {
-        // The search for aliases throws its text away, most of which would be this.
+        // The search for aliases discards its text, most of which would be file positions.
         if self.is_finding_aliases() {
             return;
         }

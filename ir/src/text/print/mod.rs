@@ -1,8 +1,8 @@
 //! The printer.
 //!
 //! [`Printer`] writes tokens, types and attributes. [`OpPrinter`] adds values, blocks and
-//! operations. Names are worked out before the text that uses them, so the parts of a large module
-//! can be printed on several threads and still give the same bytes.
+//! operations. Names are assigned before the text that uses them is printed, so the parts of a
+//! large module can be printed on several threads without changing the output.
 
 mod affine;
 mod aliases;
@@ -15,6 +15,7 @@ mod groups;
 mod locations;
 mod names;
 mod ops;
+mod outline;
 mod regions;
 mod signature;
 mod templates;
@@ -30,6 +31,7 @@ pub(super) use format::group_types;
 pub use groups::{GroupPrinter, PrintedGroups};
 use names::{Names, Naming};
 pub use ops::OpPrinter;
+pub use outline::Outline;
 pub use regions::RegionStyle;
 pub(super) use signature::function;
 pub use tokens::Printer;
@@ -37,7 +39,7 @@ pub use tokens::Printer;
 use crate::definition::setters;
 use crate::{Attr, Block, Context, Location, Module, Op, Type, Value};
 
-/// How a module is written.
+/// Options for printing a module.
 #[derive(Clone, Copy, Debug)]
 pub struct PrintOptions {
     generic: bool,
@@ -49,7 +51,8 @@ pub struct PrintOptions {
 }
 
 impl PrintOptions {
-    /// Custom form where an operation has one, no locations, and threads where they gain.
+    /// The defaults: custom form where an operation has one, no locations, and threads for large
+    /// modules.
     pub const fn new() -> PrintOptions {
         PrintOptions {
             generic: false,
@@ -66,10 +69,11 @@ impl PrintOptions {
         generic(generic: bool) = generic;
         /// Writes the location of each operation and argument.
         debug_info(wanted: bool) = wanted;
-        /// Says whether affine maps, locations and the like get aliases, or are written in place.
-        /// A module still gets them if a location shares its parts too often to be written out.
+        /// Sets whether affine maps, locations and the like get aliases, or are written inline.
+        /// Aliases are used regardless if a location shares its parts too often to be written
+        /// inline.
         aliases(allowed: bool) = allowed;
-        /// Says whether a large module may be written on several threads.
+        /// Sets whether a large module may be printed on several threads.
         threads(allowed: bool) = allowed;
         /// Promises that the module is valid, which saves time. Otherwise each operation is
         /// checked, and one that breaks its definition is written in generic form.
@@ -90,7 +94,7 @@ pub fn print(module: &Module) -> String {
     print_with(module, &PrintOptions::new())
 }
 
-/// The text of `module`, as `options` say.
+/// Prints `module` to a string with the given options.
 pub fn print_with(module: &Module, options: &PrintOptions) -> String {
     let aliases = aliases_of(module, *options);
     let file = File::new(module, *options, aliases.as_ref());
@@ -99,7 +103,7 @@ pub fn print_with(module: &Module, options: &PrintOptions) -> String {
     printer.printer.into_text()
 }
 
-/// Writes the text of `module` to `out` in large pieces, without holding all of it.
+/// Writes the text of `module` to `out` in large chunks, without keeping all of it in memory.
 pub fn write(out: &mut dyn io::Write, module: &Module, options: &PrintOptions) -> io::Result<()> {
     let aliases = aliases_of(module, *options);
     let file = File::new(module, *options, aliases.as_ref());
@@ -109,7 +113,7 @@ pub fn write(out: &mut dyn io::Write, module: &Module, options: &PrintOptions) -
     printer.finish_stream()
 }
 
-/// The text of `module`, and the bytes of it that each operation takes, in the order of the text.
+/// Returns the text of `module` and the byte range of each operation, in the order of the text.
 pub fn print_with_spans(
     module: &Module,
     options: &PrintOptions,
@@ -123,7 +127,7 @@ pub fn print_with_spans(
     (printer.printer.into_text(), spans)
 }
 
-/// What is worked out about a whole module before it is written.
+/// The names and aliases of a whole module, computed before it is printed.
 struct File<'a> {
     module: &'a Module,
     options: PrintOptions,
@@ -153,11 +157,11 @@ fn aliases_of(module: &Module, options: PrintOptions) -> Option<Aliases> {
 #[derive(Clone, Copy)]
 enum Extent {
     File,
-    /// The top-level operations alone.
+    /// Only the top-level operations, without the root.
     Body,
 }
 
-/// `finder`, once it has seen that much of `module` too.
+/// Runs `finder` over the given `extent` of `module`, and returns it.
 fn find_aliases(
     module: &Module,
     options: PrintOptions,
@@ -173,12 +177,12 @@ fn find_aliases(
     })
 }
 
-/// Whether writing `module` without aliases would cut a location short.
+/// Whether printing `module` without aliases would truncate a location.
 fn has_huge_location(module: &Module, options: PrintOptions) -> bool {
     dry_run(module, options, Extent::File, None, |printer| printer.allowance.was_exceeded)
 }
 
-/// Prints `module` and throws the text away, for what `read` then learns from the printer.
+/// Prints `module`, discards the text, and returns what `read` extracts from the printer.
 fn dry_run<T>(
     module: &Module,
     options: PrintOptions,
@@ -198,8 +202,8 @@ fn dry_run<T>(
     read(printer.printer)
 }
 
-/// The text of `op`, without a last newline. Values have the names that they have in the custom
-/// form of the whole module, and working those out takes a walk of the function around `op`.
+/// The text of `op`, without a trailing newline. Values have the same names as in the custom form
+/// of the whole module. Computing those names takes a walk of the function around `op`.
 pub fn print_op(module: &Module, op: impl Into<Op>, options: &PrintOptions) -> String {
     let op = op.into();
     let names = Names::around(module, op, options);
@@ -208,8 +212,8 @@ pub fn print_op(module: &Module, op: impl Into<Op>, options: &PrintOptions) -> S
     printer.printer.into_text()
 }
 
-/// The text of `op`, with the caller's names for values and blocks, `%` and `^` included. It reads
-/// nothing around `op`.
+/// The text of `op`, with the caller's names for values and blocks, which must include the `%` or
+/// `^`. Does not look at the IR around `op`.
 pub fn print_op_with_names(
     module: &Module,
     op: impl Into<Op>,
@@ -229,17 +233,18 @@ impl fmt::Display for Module {
 }
 
 impl Context {
-    /// `ty` as it is written.
+    /// The text of `ty`.
     pub fn show_type(&self, ty: Type) -> String {
         self.show(|printer| printer.write_type(ty))
     }
 
-    /// `attr` as it is written.
+    /// The text of `attr`.
     pub fn show_attr(&self, attr: Attr) -> String {
         self.show(|printer| printer.attr(attr))
     }
 
-    /// `location` as it is written: `loc(...)`. If it shares its parts very often, it ends in `"..."`.
+    /// The text of `location`: `loc(...)`. A location that shares its parts very often is truncated
+    /// with `"..."`.
     pub fn show_location(&self, location: Location) -> String {
         self.show(|printer| printer.location(&self.location_kind(location)))
     }

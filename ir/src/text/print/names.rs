@@ -1,8 +1,8 @@
-//! The names of values and blocks, as MLIR gives them.
+//! Assigns names to values and blocks, as MLIR does.
 //!
-//! A region's own values are named first. In custom form each nested region then counts on from
-//! there, whatever its siblings took, so each top-level operation can be named on its own thread.
-//! In generic form no number is used twice, and nested regions are named last to first.
+//! A region's own values are named first. In custom form, each nested region then continues from
+//! that count, independently of its siblings, so each top-level operation can be named on its own
+//! thread. In generic form no number is used twice, and nested regions are named last to first.
 
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
@@ -24,24 +24,25 @@ pub(super) enum Naming<'a> {
     Given(&'a dyn Fn(Value) -> String, &'a dyn Fn(Block) -> String),
 }
 
-// A value's entry is one of these in its two low bits, under a number that counts from 1.
+// A value's entry has one of these kinds in its two low bits, and its number plus 1 above them.
 /// `%3`.
 const NUMBER: u32 = 0;
 /// `%arg3`.
 const ARGUMENT: u32 = 1;
 /// `%3#1`: the results of its operation share the number.
 const GROUPED: u32 = 2;
-/// `%c0_i32`: the number is an index into the words.
+/// `%c0_i32`: the number is an index into `Names::words`.
 const WORD: u32 = 3;
 
 /// Threads write disjoint entries, so the atomics need no ordering.
 pub(super) struct Names {
     values: Vec<AtomicU32>,
-    /// Each block's place in its region, from 1.
+    /// Each block's position in its region, counted from 1.
     blocks: Vec<AtomicU32>,
     words: boxcar::Vec<Box<str>>,
     options: PrintOptions,
-    /// What the root's body leaves for the regions in it, if those are yet to be named.
+    /// The counters and words in use after naming the root's body, if nested regions are named
+    /// later.
     top_level: Option<(Counters, FxHashSet<Box<str>>)>,
 }
 
@@ -73,7 +74,7 @@ impl Names {
         names
     }
 
-    /// Names what `op` can see, and what is nested in it.
+    /// Names the values and blocks of the regions around `op`, and those nested in it.
     pub(super) fn around(module: &Module, op: Op, options: &PrintOptions) -> Names {
         let names = Names::new(module, options);
         let mut namer = Namer::new(&names, module);
@@ -93,14 +94,14 @@ impl Names {
         names
     }
 
-    /// Names what is nested in `op`, an operation in the root's body.
+    /// Names everything nested in `op`, an operation in the root's body.
     pub(super) fn enter_top_level(&self, module: &Module, op: Op) {
         if let Some((counters, _)) = self.top_level {
             Namer { counters, ..Namer::new(self, module) }.name_nested(op);
         }
     }
 
-    /// The kind and number of the name of `value`, unless it is defined outside what was named.
+    /// The kind and number of the name of `value`, or `None` if it has not been named.
     #[inline]
     fn entry(&self, value: Value) -> Option<(u32, u32)> {
         let entry = self.values.get(value.index())?.load(Relaxed);
@@ -118,10 +119,10 @@ impl Names {
         Some(self.words[index as usize].split_once('#')?.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_value(&self, out: &mut Vec<u8>, module: &Module, value: Value) {
         match self.entry(value) {
-            // One path for both, since which comes next cannot be predicted.
+            // Both kinds share one branch-free path, since the kind is unpredictable.
             Some((kind @ (NUMBER | ARGUMENT), number)) => {
                 out.extend_from_slice(b"%arg");
                 out.truncate(out.len() - "arg".len() * usize::from(kind == NUMBER));
@@ -131,6 +132,7 @@ impl Names {
         }
     }
 
+    #[inline(never)]
     fn write_unusual_value(&self, out: &mut Vec<u8>, module: &Module, value: Value) {
         out.push(b'%');
         match self.entry(value) {
@@ -170,7 +172,7 @@ impl Names {
 #[derive(PartialEq, Eq)]
 struct Word<'a>(&'a str);
 
-/// What counts up in `c12_i32` is before the `_`, so that goes last.
+/// Hashes the part before the `_` last, because it holds the counter in names like `c12_i32`.
 impl Hash for Word<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let bytes = self.0.as_bytes();
@@ -184,7 +186,7 @@ struct Namer<'a> {
     names: &'a Names,
     module: &'a Module,
     counters: Counters,
-    /// The words in scope, as a set and in the order they came.
+    /// The words in scope, as a set and in the order they were added.
     taken: HashSet<Word<'a>, NearbyHash>,
     history: Vec<Word<'a>>,
     /// Operations with regions that are yet to be named.
@@ -257,7 +259,7 @@ impl<'a> Namer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn name_results(&mut self, op: Op) {
         let (results, options) = (self.module.results(op), &self.names.options);
         if results.is_empty() {
@@ -274,6 +276,7 @@ impl<'a> Namer<'a> {
         results.iter().for_each(|result| self.names.set(result, kind, number));
     }
 
+    #[inline(never)]
     fn name_as_suggested(&mut self, op: Op, suggest: fn(&Module, Op, usize, &mut String)) {
         let mut latest_word = None;
         for (index, result) in self.module.results(op).iter().enumerate() {
@@ -295,7 +298,8 @@ impl<'a> Namer<'a> {
         }
     }
 
-    /// Has the result at `index` share the `word` of that at `start`: `%sizes#0`, `%sizes#1`.
+    /// Makes the result at `index` share the `word` of the result at `start`: `%sizes#0`,
+    /// `%sizes#1`.
     fn join_word(&self, op: Op, start: usize, word: usize, index: usize) {
         for member in (index == start + 1).then_some(start).into_iter().chain([index]) {
             let name = format!("{}#{}", self.names.words[word], member - start);
@@ -307,7 +311,7 @@ impl<'a> Namer<'a> {
         }
     }
 
-    /// The suggestion, made fit for a name and unlike any other in scope.
+    /// Turns `suggestion` into a valid name that is unique in the current scope.
     fn unique_word(&mut self) -> Box<str> {
         let word = &mut self.suggestion;
         if !word.bytes().all(continues_suffix) {

@@ -3,18 +3,21 @@
 use std::io;
 use std::ops::{Deref, DerefMut, Range};
 
+use rustc_hash::FxHashMap;
+
 use super::names::Naming;
 use super::templates::{Mention, Templates};
 use super::tokens::{PADDING, append_padded, separated};
 use super::{PrintOptions, Printer};
 use crate::text::{Format, OpSyntax};
 use crate::verify::fits_definition;
-use crate::{Attr, Module, Op, OpDef, Results, Value};
+use crate::{Attr, Block, Module, Op, OpDef, Results, Value};
 
-/// How much text is held before it is written to a stream.
+/// How many bytes are buffered before they are written to the stream.
 const BUFFER_SIZE: usize = 64 << 10;
 
-/// Writes values, successors and regions, for the hooks of an operation. It is a [`Printer`] too.
+/// The printer for values, successors and regions, which an operation's hooks use. It dereferences
+/// to a [`Printer`].
 pub struct OpPrinter<'a> {
     pub(super) printer: Printer<'a>,
     pub(super) module: &'a Module,
@@ -24,6 +27,10 @@ pub struct OpPrinter<'a> {
     pub(super) indent: usize,
     pub(super) default_dialect: &'static str,
     pub(super) spans: Option<Vec<(Op, Range<usize>)>>,
+    /// See [`Outline::omits`](super::Outline::omits). It is called only if `spans` is set.
+    pub(super) omits: Option<&'a dyn Fn(Op, usize) -> bool>,
+    /// The position of each block in its region, when printing an outline.
+    pub(super) places: FxHashMap<Block, u32>,
     pub(super) templates: Templates,
     /// The text of the top-level operations, if they were printed in groups.
     pub(super) printed_body: &'a [Vec<u8>],
@@ -43,6 +50,8 @@ impl<'a> OpPrinter<'a> {
             indent: 0,
             default_dialect: "builtin",
             spans: None,
+            omits: None,
+            places: FxHashMap::default(),
             templates: Templates::default(),
             printed_body: &[],
             wants_generic: false,
@@ -60,7 +69,7 @@ impl<'a> OpPrinter<'a> {
         self.failure.map_or(Ok(()), Err)
     }
 
-    /// Adds `text`, and passes on all that is held if there is a stream.
+    /// Appends `text`, and flushes the buffer if there is a stream.
     pub(super) fn emit(&mut self, text: &[u8]) {
         let Some(stream) = &mut self.stream else { return self.out.extend_from_slice(text) };
         if self.failure.is_none() {
@@ -80,6 +89,11 @@ impl<'a> OpPrinter<'a> {
         self.alias_definitions(false);
         self.line(self.module.root());
         self.alias_definitions(true);
+        self.resources();
+    }
+
+    /// Writes the `{-# ... #-}` section after the root, if the module has resources.
+    pub(super) fn resources(&mut self) {
         let module = self.module;
         if let Some(resources) = module.resources {
             self.texts(["\n{-#\n", &module.text(resources), "\n#-}\n"]);
@@ -87,7 +101,7 @@ impl<'a> OpPrinter<'a> {
     }
 
     /// Writes `op` with its indentation and newline.
-    #[inline]
+    #[inline(always)]
     pub(super) fn line(&mut self, op: Op) {
         self.indentation();
         self.operation(op);
@@ -97,7 +111,7 @@ impl<'a> OpPrinter<'a> {
         }
     }
 
-    /// Starts a new line, indented as the operation is.
+    /// Starts a new line at the current operation's indentation.
     pub fn newline(&mut self) {
         self.out.push(b'\n');
         self.indentation();
@@ -117,6 +131,9 @@ impl<'a> OpPrinter<'a> {
             spans.push((op, start..start));
             spans.len() - 1
         });
+        if span.is_some() && self.omits.is_some_and(|omits| omits(op, self.indent)) {
+            return;
+        }
         // MLIR numbers an operation's location before those in its regions.
         if self.options.debug_info && self.is_finding_aliases() {
             self.op_location(module.location(op));
@@ -188,24 +205,26 @@ impl<'a> OpPrinter<'a> {
                     (result, None) => p.value(result),
                 });
             }
+            Naming::Given(name, _) if self.omits.is_some() => self.grouped_names(results, name),
             Naming::Given(..) => self.list(results.iter(), Self::value),
         }
         self.text(" = ");
     }
 
-    /// Writes ` {...}` with the attributes and properties of `op`, if any is left: those in
-    /// `elided`, those at their default and `operandSegmentSizes` are not.
+    /// Writes ` {...}` with the attributes and properties of `op`. Omits the names in `elided`,
+    /// properties with their default value, and `operandSegmentSizes`. Writes nothing if none
+    /// remain.
     #[inline]
     pub fn attr_dict(&mut self, op: impl Into<Op>, elided: &[&str]) {
         self.remaining_attributes(op.into(), " ", elided, false);
     }
 
-    /// As [`OpPrinter::attr_dict`], but also writes the properties that have their default value.
+    /// Like [`OpPrinter::attr_dict`], but also writes the properties that have their default value.
     pub fn attr_dict_with_defaults(&mut self, op: impl Into<Op>, elided: &[&str]) {
         self.remaining_attributes(op.into(), " ", elided, true);
     }
 
-    /// As [`OpPrinter::attr_dict`], but writes ` attributes {...}`.
+    /// Like [`OpPrinter::attr_dict`], but writes ` attributes {...}`.
     pub fn attr_dict_with_keyword(&mut self, op: impl Into<Op>, elided: &[&str]) {
         self.remaining_attributes(op.into(), " attributes ", elided, false);
     }
@@ -241,15 +260,15 @@ impl<'a> OpPrinter<'a> {
         }
     }
 
-    /// Has the operation written in generic form, where its custom form would not read back. A hook
-    /// calls this before it writes anything, and then returns.
+    /// Falls back to the generic form, for an operation whose custom form would not parse back. A
+    /// hook calls this before it writes anything, and then returns.
     pub fn use_generic_form(&mut self) {
         self.wants_generic = true;
     }
 
     /// Whether the name of `value` picks one of several results, as `%0#1` does.
     pub fn has_result_number(&mut self, value: Value) -> bool {
-        // The text now depends on an operand, so it is no template for other operations.
+        // The text depends on an operand, so it cannot be a template for other operations.
         self.templates.mentions = None;
         let start = self.out.len();
         self.value(value);
@@ -279,7 +298,7 @@ impl<'a> OpPrinter<'a> {
         self.types(values.iter().map(|&value| module.type_of(value)));
     }
 
-    /// Writes `%name: type`, and its location if those are wanted.
+    /// Writes `%name: type`, and its location if locations are being printed.
     pub fn argument(&mut self, argument: Value) {
         self.argument_with(argument, Attr::EMPTY_DICTIONARY);
     }
@@ -297,7 +316,7 @@ impl<'a> OpPrinter<'a> {
         }
     }
 
-    /// As [`Printer::list`], for items that need an `OpPrinter`.
+    /// Like [`Printer::list`], for items that need an `OpPrinter`.
     #[inline]
     pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, write: impl FnMut(&mut Self, T)) {
         separated(self, |p, text| p.text(text), items, write);

@@ -8,7 +8,7 @@ use super::templates::Mention;
 use crate::definition::setters;
 use crate::{Block, Module, Op, Region, Traits, Value};
 
-/// What [`OpPrinter::region`] writes of a region's entry block.
+/// Which parts of a region's entry block [`OpPrinter::region`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegionStyle {
     arguments: bool,
@@ -17,21 +17,21 @@ pub struct RegionStyle {
 }
 
 impl RegionStyle {
-    /// Everything: the entry block has a label if it has arguments.
+    /// Writes everything. The entry block gets a label if it has arguments.
     pub const FULL: RegionStyle =
         RegionStyle { arguments: true, terminator: true, empty_label: false };
-    /// For a region whose arguments are written before it.
+    /// Omits the entry block's label, for a region whose arguments are written before it.
     pub const WITHOUT_ARGUMENTS: RegionStyle =
         RegionStyle { arguments: false, ..RegionStyle::FULL };
     pub(super) const GENERIC: RegionStyle = RegionStyle { empty_label: true, ..RegionStyle::FULL };
 
     setters! {
-        /// Says whether the entry block's terminator is written.
+        /// Sets whether the entry block's terminator is written.
         terminator(is_written: bool) = is_written;
     }
 }
 
-/// A line of a region, with all that is nested in it.
+/// A line of a region: a block label, or an operation with everything nested in it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Item {
     Label(Block),
@@ -48,7 +48,7 @@ pub(super) struct Lines<'a> {
 }
 
 impl Lines<'_> {
-    #[inline]
+    #[inline(always)]
     fn after(self, item: Item) -> Option<Item> {
         let (block, next) = match item {
             Item::Label(block) => (block, self.module.first_op(block)),
@@ -78,7 +78,7 @@ impl OpPrinter<'_> {
         self.text("}");
     }
 
-    /// Writes the top-level operations, as they stand between the braces of the root.
+    /// Writes the top-level operations, as they appear between the braces of the root.
     pub(super) fn body(&mut self) {
         self.region_lines(self.module.region(self.module.root(), 0), RegionStyle::FULL);
     }
@@ -98,6 +98,9 @@ impl OpPrinter<'_> {
                 if has_label { Some(Item::Label(entry)) } else { lines.after(Item::Label(entry)) };
             let dialect = owner.map_or("", |owner| module.definition(owner).default_dialect);
             let outer = std::mem::replace(&mut self.default_dialect, dialect);
+            if self.omits.is_some() {
+                self.places.extend(module.blocks(region).zip(0..));
+            }
             self.indent += 2;
             if let Some(first) = first.filter(|&first| !self.lines_on_threads(lines, first)) {
                 self.lines(lines, first, usize::MAX);
@@ -108,9 +111,11 @@ impl OpPrinter<'_> {
     }
 
     pub(super) fn lines(&mut self, lines: Lines<'_>, first: Item, count: usize) {
-        for item in lines.from(first).take(count) {
+        let mut next = Some(first);
+        for _ in 0..count {
+            let Some(item) = next.filter(|_| !self.has_failed()) else { return };
+            next = lines.after(item);
             match item {
-                _ if self.has_failed() => return,
                 Item::Label(block) => self.label(block),
                 Item::Op(_, op) => {
                     if let (true, Naming::Numbered(names)) = (lines.is_top_level, self.naming) {
@@ -134,7 +139,8 @@ impl OpPrinter<'_> {
             self.text(")");
         }
         self.text(":");
-        let mut predecessors: SmallVec<[Block; 4]> = module.predecessors(block).collect();
+        let mut predecessors = SmallVec::<[Block; 4]>::new();
+        module.predecessors(block).for_each(|it| predecessors.push(it));
         match predecessors.len() {
             0 if module.previous_block(block).is_none() => {}
             0 => self.text("  // no predecessors"),
@@ -147,6 +153,8 @@ impl OpPrinter<'_> {
         }
         if let Naming::Numbered(names) = self.naming {
             predecessors.sort_unstable_by_key(|&block| names.block(block));
+        } else if self.omits.is_some() {
+            predecessors.sort_unstable_by_key(|block| self.places.get(block));
         }
         self.list(predecessors, Self::successor);
         self.text("\n");

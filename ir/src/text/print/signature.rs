@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{OpPrinter, RegionStyle};
 use crate::{Attr, Module, Op, Traits, Type};
 
-/// The dictionary of each argument or result, and then empty ones for ever.
+/// The attribute dictionary of each argument or result, followed endlessly by empty dictionaries.
 fn dictionaries<'a>(
     module: &'a Module,
     op: Op,
@@ -35,7 +35,7 @@ impl OpPrinter<'_> {
         }
     }
 
-    /// As [`OpPrinter::signature`], but with `-> ()` if there are no results.
+    /// Like [`OpPrinter::signature`], but writes `-> ()` if there are no results.
     pub fn call_signature(
         &mut self,
         op: impl Into<Op>,

@@ -1,7 +1,8 @@
-//! Writing an operation like one that has been written before.
+//! A cache of printed operations.
 //!
-//! Two operations without regions that agree in name, types and attributes differ only in the
-//! names of their operands and successors. The text around those names is kept and copied.
+//! If two operations without regions have the same name, types and attributes, their texts differ
+//! only in the names of operands and successors. The text around those names is cached as a
+//! template.
 
 use std::ops::Range;
 
@@ -11,14 +12,14 @@ use super::tokens::{PADDING, append_padded};
 use crate::text::memo::{Key, Memo, are_distinct};
 use crate::{Attr, Block, Op, Value};
 
-/// Longer text is not kept.
+/// Longer text is not cached.
 const LONGEST_TEXT: usize = 512;
 
 #[derive(Default)]
 pub(super) struct Templates {
     memo: Memo<Template>,
     key: Key,
-    /// The names that have been written and where, while a template is being made.
+    /// The names written so far and their byte ranges, while a template is being recorded.
     pub(super) mentions: Option<Vec<(Mention, Range<usize>)>>,
 }
 
@@ -29,7 +30,7 @@ pub(super) enum Mention {
 }
 
 struct Template {
-    /// All of the text but the names, and then padding.
+    /// The text without the names, followed by padding.
     text: Box<[u8]>,
     /// The length of each piece of `text`, and what follows it.
     pieces: Box<[(usize, Hole)]>,
@@ -43,7 +44,7 @@ enum Hole {
 }
 
 impl OpPrinter<'_> {
-    /// Writes `op` from its name on, by a template if it can.
+    /// Writes `op` from its name onward, using a template if possible.
     #[inline]
     pub(super) fn by_template(&mut self, op: Op, is_custom: bool, names: &Names) {
         let module = self.module;
@@ -66,7 +67,7 @@ impl OpPrinter<'_> {
         }
     }
 
-    /// Gives nothing if `op` has regions, or too many parts.
+    /// Builds the cache key of `op`. Returns `None` if `op` has regions or too many parts.
     #[inline]
     fn make_key(&mut self, op: Op, is_custom: bool) -> Option<()> {
         let (module, key) = (self.module, &mut self.templates.key);
@@ -112,7 +113,7 @@ impl OpPrinter<'_> {
         mentions: Vec<(Mention, Range<usize>)>,
     ) -> Option<Template> {
         let (operands, successors) = (self.module.operands(op), self.module.successors(op));
-        // With equal operands or successors, it would not show which was written where.
+        // If two operands or successors were equal, we could not tell which was written where.
         if self.out.len() - start > LONGEST_TEXT
             || !are_distinct(operands)
             || !are_distinct(successors)
@@ -138,7 +139,7 @@ impl OpPrinter<'_> {
         Some(Template { text: text.into(), pieces: pieces.into() })
     }
 
-    /// Notes that the text from `start` on is the name of `mention`.
+    /// Records that the text from `start` onward is the name of `mention`.
     #[inline]
     pub(super) fn mention(&mut self, mention: Mention, start: usize) {
         if let Some(mentions) = &mut self.templates.mentions {

@@ -13,14 +13,14 @@ use crate::LEAST_OPS_FOR_THREADS;
 
 /// About how many operations a thread prints at a time.
 const OPS_PER_PART: usize = 2048;
-/// How many parts each thread gets before their text is passed on.
+/// How many parts each thread prints in one round, before their text is written out.
 const PARTS_PER_THREAD: usize = 4;
 
-/// The buffer and caches that one part of a round leaves for a later one.
+/// The buffer and caches of one part, which are reused in later rounds.
 type Worker<'a> = (Printer<'a>, Templates);
 
 impl<'a> OpPrinter<'a> {
-    /// Prints the lines and says so, if there are enough of them for threads.
+    /// Prints the lines on several threads if there are enough of them. Returns whether it did.
     #[inline]
     pub(super) fn lines_on_threads(&mut self, lines: Lines<'_>, first: Item) -> bool {
         let (ops, Naming::Numbered(names)) = (self.module.op_count(), self.naming) else {
@@ -30,7 +30,7 @@ impl<'a> OpPrinter<'a> {
             return false;
         }
         let count = lines.from(first).take(LEAST_OPS_FOR_THREADS).count();
-        // The lines of the top level are taken to share all operations evenly.
+        // Assume that the operations are spread evenly over the top-level lines.
         let part_len = match lines.is_top_level {
             true if count >= 8 * PARTS_PER_THREAD => (OPS_PER_PART * count).div_ceil(ops),
             _ if count == LEAST_OPS_FOR_THREADS => OPS_PER_PART,
@@ -61,7 +61,8 @@ impl<'a> OpPrinter<'a> {
         let mut starts = lines.from(first).step_by(part_len);
         let mut round: Vec<Item> = starts.by_ref().take(busy.len()).collect();
         while !round.is_empty() && !self.has_failed() {
-            // While one round is printed, the last is written and the next is found.
+            // While one round is printed, write out the previous round and find the starts of the
+            // next.
             round = rayon::in_place_scope(|scope| {
                 scope.spawn(|_| {
                     round.par_iter().zip(&mut busy).with_max_len(1).for_each(print_part)

@@ -10,12 +10,12 @@ use crate::definition::EnumDef;
 use crate::text::lexical::is_keyword;
 use crate::{Context, Name};
 
-/// Writes tokens, types and attributes, for the hooks of a dialect. It adds no spaces of its own.
+/// The printer for tokens, types and attributes, which a dialect's hooks use. It adds no spaces.
 pub struct Printer<'a> {
     pub(super) context: &'a Context,
     /// Always UTF-8.
     pub(super) out: Vec<u8>,
-    /// By type: where its text is in `type_text`, or nothing if it has not been written.
+    /// For each type index, the range of its cached text in `type_text`. Empty if it is not cached.
     pub(super) type_spans: Vec<Range<usize>>,
     pub(super) type_text: Vec<u8>,
     pub(super) aliasing: Aliasing<'a>,
@@ -34,7 +34,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The context of the types and attributes that it writes.
+    /// The context that owns the types and attributes being printed.
     #[inline]
     pub fn context(&self) -> &'a Context {
         self.context
@@ -60,7 +60,7 @@ impl<'a> Printer<'a> {
         self.text(itoa::Buffer::new().format(value));
     }
 
-    /// Writes `item` as it displays.
+    /// Writes `item` using its `Display` implementation.
     pub fn display(&mut self, item: impl Display) {
         _ = write!(self.out, "{item}");
     }
@@ -102,7 +102,7 @@ impl<'a> Printer<'a> {
         if is_keyword(bytes) { self.out.extend_from_slice(bytes) } else { self.quoted(bytes) }
     }
 
-    /// Writes the keyword for `value`, or those of its flags.
+    /// Writes the keyword for `value`, or the keywords of its flags.
     pub fn enum_value(&mut self, cases: &EnumDef, value: u32) {
         if let Some(keyword) = cases.keyword(value) {
             return self.text(keyword);
@@ -144,7 +144,8 @@ pub(super) fn separated<P, T>(
 /// How many bytes [`append_padded`] copies at once.
 pub(super) const PADDING: usize = 32;
 
-/// Appends `text[..length]`. If enough bytes follow, a short text is copied without a call.
+/// Appends `text[..length]`. If `text` is padded, a short copy has a fixed size and avoids
+/// `memcpy`.
 #[inline]
 pub(super) fn append_padded(out: &mut Vec<u8>, text: &[u8], length: usize) {
     match text.first_chunk::<PADDING>() {
@@ -157,13 +158,36 @@ pub(super) fn append_padded(out: &mut Vec<u8>, text: &[u8], length: usize) {
     }
 }
 
-/// Appends `number` in decimal, without a loop or a call if it has at most eight digits.
+/// The digits of each number below 1000, with their count in the last byte.
+static SHORT_DECIMALS: [[u8; 4]; 1000] = {
+    let (mut table, mut number) = ([[0; 4]; 1000], 0);
+    while number < table.len() {
+        let mut digits = if number < 10 { [0; 4] } else { table[number / 10] };
+        let count = digits[3];
+        (digits[count as usize], digits[3]) = (b'0' + (number % 10) as u8, count + 1);
+        table[number] = digits;
+        number += 1;
+    }
+    table
+};
+
+/// Appends `number` in decimal.
 #[inline]
 pub(super) fn append_decimal(out: &mut Vec<u8>, number: u32) {
+    let Some(digits) = SHORT_DECIMALS.get(number as usize) else {
+        return append_long_decimal(out, number);
+    };
+    let end = out.len() + usize::from(digits[3]);
+    out.extend_from_slice(digits);
+    out.truncate(end);
+}
+
+/// Needs no loop if `number` has at most eight digits.
+fn append_long_decimal(out: &mut Vec<u8>, number: u32) {
     if number >= 100_000_000 {
         return out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
     }
-    // Each step halves the lanes of one word, dividing all of them with one multiplication.
+    // Each step splits every lane of the word in two, dividing all lanes with one multiplication.
     let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
     let hundreds = (fours * 10_486) >> 20 & 0x0000_007F_0000_007F;
     let twos = hundreds | (fours - 100 * hundreds) << 16;

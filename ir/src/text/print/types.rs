@@ -9,7 +9,7 @@ use crate::definition::{ParamKind, TypeDef};
 use crate::text::format::{ParamStep, param_steps};
 use crate::{Dimension, Name, Param, Signedness, Type, TypeKind};
 
-/// Longer text is not kept, since each level of a nested type would keep a copy.
+/// Longer text is not cached, since each level of a nested type would keep a copy.
 const LONGEST_KEPT: usize = 1024;
 
 impl Printer<'_> {
@@ -37,7 +37,7 @@ impl Printer<'_> {
         }
     }
 
-    /// Writes `ty`, without its `!dialect.` if it is of `dialect`.
+    /// Writes `ty`, omitting the `!dialect.` prefix if it belongs to `dialect`.
     pub fn dialect_type(&mut self, dialect: &str, ty: Type) {
         if let TypeKind::Dialect(definition, params) = self.context.type_kind(ty)
             && let Some((prefix, name)) = definition.name.split_once('.')
@@ -186,7 +186,7 @@ impl Printer<'_> {
         }
     }
 
-    /// Writes `!dialect.body` if that reads back, or else `!dialect<body>`.
+    /// Writes `!dialect.body` if that parses back correctly, or else `!dialect<body>`.
     pub(super) fn opaque(&mut self, prefix: &str, dialect: Name, body: Name) {
         let (dialect, body) = (self.context.text(dialect), self.context.text(body));
         let rest =

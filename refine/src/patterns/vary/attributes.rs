@@ -1,4 +1,4 @@
-//! Edits of properties, and of the attributes that a pattern or a meaning asks for.
+//! Edits of properties, and of the attributes that a pattern or a meaning looks up.
 
 use pebble_ir::definition::{Absence, AttrForm, EnumStorage};
 use pebble_ir::{Attr, AttrKind, Module, Op, Traits, Type};
@@ -10,12 +10,13 @@ use super::kit::symbols_in;
 use crate::patterns::constants::Domain;
 use crate::patterns::trial::AskedFor;
 
-/// A set of flags with more unions than this takes each flag alone, and then all.
+/// A flag set with more combinations than this is tried only with its named cases.
 const FEW_FLAGS: usize = 16;
-/// An attribute that nothing knows, as a user's tool may leave on any op.
+/// An attribute that no dialect knows, like those that a user's tool may leave on any op.
 const FOREIGN: &str = "variation.note";
 
-/// Each value of each property of `site` and of its operands' ops, and of each attribute in `asked`.
+/// Returns edits that try each value of each property of `site` and of the ops that define its
+/// operands, and of each attribute in `asked`.
 pub(super) fn settings<'a>(module: &Module, site: Op, asked: &AskedFor) -> Vec<Edit<'a>> {
     let mut edits = Vec::<Edit<'a>>::new();
     let mut set = |op: Op, name: String, values: Vec<Option<Attr>>| {
@@ -35,7 +36,7 @@ pub(super) fn settings<'a>(module: &Module, site: Op, asked: &AskedFor) -> Vec<E
             set(op, property.name.to_owned(), other_elements(module, module.property(op, slot)));
         }
     }
-    // A name that was looked up in some dictionary may be one of the site's, or of a symbol that it names.
+    // If the op of a lookup is unknown, it may be the site or a symbol that the site references.
     let is_named = |&op: &Op| {
         module.has_traits(op, Traits::SYMBOL)
             && symbols_in(module, site).any(|it| module.symbol_name(op) == Some(it))
@@ -50,7 +51,8 @@ pub(super) fn settings<'a>(module: &Module, site: Op, asked: &AskedFor) -> Vec<E
     edits
 }
 
-/// An array of numbers, such as a position or a mask, with a small number for one of its first.
+/// Returns copies of an integer array, such as a position or a mask, in which one of the first
+/// elements is replaced by a small number.
 fn other_elements(module: &Module, array: Option<Attr>) -> Vec<Option<Attr>> {
     let Some(AttrKind::DenseArray(ty, elements)) = array.map(|it| module.attr_kind(it)) else {
         return Vec::new();
@@ -92,7 +94,7 @@ pub(super) fn change(
     Some(())
 }
 
-/// What the property of `op` in `slot` may be, if it is optional or an enumeration.
+/// Returns values to try for the property of `op` in `slot`, if it is optional or an enumeration.
 fn values(module: &Module, op: Op, slot: usize, keys: &[&str]) -> Vec<Option<Attr>> {
     let rule = module.definition(op).properties[slot].rule;
     let present = match (rule.form, rule.absence) {
@@ -114,7 +116,7 @@ fn values(module: &Module, op: Op, slot: usize, keys: &[&str]) -> Vec<Option<Att
         .collect()
 }
 
-/// Attributes of every common kind. Dictionaries have one of `keys`.
+/// Returns attributes of every common kind. Each nonempty dictionary has one of `keys`.
 fn pool(module: &Module, keys: &[&str]) -> Vec<Attr> {
     let mut pool = vec![
         Attr::UNIT,

@@ -1,4 +1,4 @@
-//! An op taken apart, to be made again with other parts.
+//! An editable copy of an op's parts, from which a new op is built.
 
 use pebble_ir::{
     Attr, Block, BlockPoint, InsertPoint, Location, Module, Op, OpDef, OpParts, Region, Type, Value,
@@ -9,17 +9,17 @@ pub(super) struct Draft {
     attributes: Attr,
     pub location: Location,
     pub definition: &'static OpDef,
-    /// By group.
+    /// The operands of each operand group.
     pub operands: Vec<Vec<Value>>,
     pub results: Vec<Type>,
     pub properties: Vec<Option<Attr>>,
     pub successors: Vec<Block>,
-    /// The new op takes their blocks.
+    /// The blocks of these regions are moved into the new op.
     pub regions: Vec<Region>,
 }
 
 impl Draft {
-    /// The parts of `op`, which must have the shape that its definition gives.
+    /// Copies the parts of `op`, whose structure must match its definition.
     pub fn of(module: &Module, op: Op) -> Draft {
         let definition = module.definition(op);
         let mut properties = module.stored_properties(op).to_vec();
@@ -39,7 +39,7 @@ impl Draft {
         }
     }
 
-    /// Puts the new op in the place of the old one. A result that it lacks must have no uses.
+    /// Replaces the old op with the new one. Results that the new op lacks must be unused.
     pub fn replace(self, module: &mut Module) -> Op {
         let op = self.op;
         let new = self.create(module, InsertPoint::Before(op));

@@ -32,8 +32,9 @@ fn neighborhood(module: &Module, site: Op) -> Vec<Op> {
         .collect()
 }
 
-/// For each op near `site`: its operands swapped, repeated and of other widths, its results used again, and an op added
-/// before it and to each of its blocks.
+/// Returns the edits that are always tried. For each op near `site`, they swap, repeat or replace
+/// its operands, change their widths, add a use of its results, and insert a call before it and in
+/// each of its blocks.
 pub(super) fn essential<'a>(kit: &'a Kit<'a>, module: &Module, site: Op) -> Vec<Edit<'a>> {
     let mut edits = Vec::<Edit<'a>>::new();
     for op in neighborhood(module, site) {
@@ -134,7 +135,7 @@ impl Editor<'_, '_> {
         (len > 0).then(|| self.random.random_range(0..len))
     }
 
-    /// Some value with the type of `like`, which the op can see.
+    /// Finds or creates a value that has the type of `like` and is available at the op.
     fn value_like(&mut self, like: Value) -> Option<Value> {
         let (kit, op, ty) = (self.kit, self.op, self.module.type_of(like));
         let mut known = visible(self.module, op);
@@ -187,7 +188,7 @@ impl Editor<'_, '_> {
         Some(())
     }
 
-    /// Turns the op into another of its dialect with the same parts.
+    /// Replaces the op with another op of its dialect that has the same structure.
     fn become_sibling(&mut self) -> Option<()> {
         let mut draft = Draft::of(self.module, self.op);
         let own = draft.definition;
@@ -218,7 +219,7 @@ impl Editor<'_, '_> {
         self.kit.observe(self.module, InsertPoint::Before(self.op), &values)
     }
 
-    /// Repeats the op, at once or at the end of its block.
+    /// Clones the op, either right after it or at the end of its block.
     fn duplicate(&mut self) -> Option<()> {
         let last = self
             .module
@@ -237,7 +238,7 @@ impl Editor<'_, '_> {
         }
     }
 
-    /// Leaves a result unused, or erases an op that has none.
+    /// Replaces the uses of one result with another value, or erases the op if it has no results.
     fn abandon(&mut self) -> Option<()> {
         let Some(index) = self.index(self.module.results(self.op).len()) else {
             return (!self.module.has_traits(self.op, Traits::TERMINATOR))
@@ -255,7 +256,7 @@ impl Editor<'_, '_> {
         Some(())
     }
 
-    /// Sends one of the op's edges to another block.
+    /// Redirects one of the op's successors to another block.
     fn redirect(&mut self) -> Option<()> {
         let index = self.index(self.module.successors(self.op).len())?;
         let region = self.module.parent_region(self.module.parent_block(self.op)?)?;
@@ -264,7 +265,7 @@ impl Editor<'_, '_> {
         Some(())
     }
 
-    /// Copies the op's block. One of the edges to it may then go to the copy.
+    /// Clones the op's block, and may redirect one incoming edge to the clone.
     fn duplicate_block(&mut self) -> Option<()> {
         let (module, mut values) = (&mut *self.module, ValueMap::default());
         let block = module.parent_block(self.op)?;

@@ -1,4 +1,4 @@
-//! What edits are made of: new values, calls that show a value, and ops to put in between.
+//! Building blocks for edits: new values, calls that make a value observable, and ops to insert.
 
 use pebble_ir::definition::{Absence, Arity, AttrForm, ValueGroup};
 use pebble_ir::{
@@ -9,14 +9,14 @@ use super::draft::Draft;
 use crate::patterns::constants::numeric_shape;
 use crate::patterns::definition::Harness;
 
-/// With more arguments than this, a new value is a constant.
+/// If a function already has this many arguments, new values are constants instead.
 const MOST_ARGUMENTS: usize = 8;
 
 pub(super) struct Kit<'a> {
     pub harness: &'a Harness<'a>,
-    /// The op that calls the harness's functions, and the property that names the callee.
+    /// The call op for the harness's functions, and the slot of its callee property.
     call: Option<(&'static OpDef, usize)>,
-    /// The ops with two operands, one result and a meaning, that need nothing else.
+    /// The ops that have two operands, one result, a meaning and no required properties.
     pub binary: Vec<&'static OpDef>,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Kit<'a> {
         Kit { harness, call, binary: plain.filter(is_binary).collect() }
     }
 
-    /// Builds at `point`, at a position that no other op has.
+    /// Returns a builder at `point` with a source location that no other op has.
     pub fn builder<'m>(&self, module: &'m mut Module, point: InsertPoint) -> Builder<'m> {
         let location = module.file_location(
             "variation",
@@ -59,7 +59,8 @@ impl<'a> Kit<'a> {
         Builder::new(module, point, location)
     }
 
-    /// Calls a function without a body at `point`, so that `values` and the order of the call are observed.
+    /// Inserts a call of an external function at `point`. This makes `values`, and the order of
+    /// execution, observable.
     pub fn observe(&self, module: &mut Module, point: InsertPoint, values: &[Value]) -> Option<()> {
         let (call, callee) = self.call?;
         (module.block_at(point) != module.body()).then_some(())?;
@@ -80,7 +81,7 @@ impl<'a> Kit<'a> {
         Some(())
     }
 
-    /// The constant `value`, just before `user`.
+    /// Builds the constant `value` just before `user`.
     pub fn constant(&self, module: &mut Module, user: Op, value: Attr) -> Option<Value> {
         let (definition, ty) = (module.definition(user), module.attr_type(value)?);
         self.harness.build_constant(
@@ -91,7 +92,7 @@ impl<'a> Kit<'a> {
         )
     }
 
-    /// A value of type `ty` that `user` can see and that nothing else uses: a new argument if possible.
+    /// Creates an unused value of type `ty` that is available at `user`, preferably a new argument.
     pub fn fresh(&self, module: &mut Module, user: Op, ty: Type) -> Option<Value> {
         is_numeric(module, ty).then_some(())?;
         let function = module.enclosing(user, Traits::FUNCTION)?;
@@ -102,14 +103,14 @@ impl<'a> Kit<'a> {
         self.some_constant(module, user, ty)
     }
 
-    /// A constant that differs from the last few.
+    /// Builds a constant, chosen to differ from the last few that were built.
     pub fn some_constant(&self, module: &mut Module, user: Op, ty: Type) -> Option<Value> {
         let domain = crate::patterns::constants::Domain::new(module, ty, 64)?;
         let value = domain.edges[module.op_count() % domain.edges.len().min(6)];
         self.constant(module, user, value)
     }
 
-    /// Adds a last argument to `function`, and to each call of it.
+    /// Appends an argument to `function` and to each call of it.
     pub fn add_input(&self, module: &mut Module, function: Op, ty: Type) -> Option<Value> {
         let (mut inputs, results) = signature(module, function)?;
         inputs.push(ty);
@@ -140,12 +141,12 @@ pub(super) fn set_signature(module: &mut Module, function: Op, inputs: &[Type], 
     module.set_attr(function, "function_type", Some(ty));
 }
 
-/// The symbols that the properties of `op` name.
+/// Returns the symbols that the properties of `op` reference.
 pub(super) fn symbols_in(module: &Module, op: Op) -> impl Iterator<Item = pebble_ir::Name> {
     module.stored_properties(op).iter().filter_map(|&attr| module.as_symbol(attr?))
 }
 
-/// The ops that name `symbol`.
+/// Returns the ops that reference `symbol`.
 pub(super) fn users_of(module: &Module, symbol: Op) -> Vec<Op> {
     let name = module.symbol_name(symbol);
     module
@@ -154,7 +155,7 @@ pub(super) fn users_of(module: &Module, symbol: Op) -> Vec<Op> {
         .collect()
 }
 
-/// The values that are sure to be defined where `op` is, the nearest first.
+/// Returns values that are certain to dominate `op`, the nearest first.
 pub(super) fn visible(module: &Module, op: Op) -> Vec<Value> {
     let mut values = Vec::new();
     for op in std::iter::once(op)

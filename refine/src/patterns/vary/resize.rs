@@ -1,7 +1,8 @@
-//! Variadic parts at other lengths.
+//! Edits that change the length of an op's variadic parts.
 //!
-//! Parts that vary together, such as a loop's operands, arguments, yields and results, are not declared
-//! anywhere. So each subset of the parts around an op grows or shrinks by one, and the verifier picks.
+//! No definition says which parts must change together, such as a loop's operands, block arguments,
+//! yields and results. So every subset of the parts is grown or shrunk by one element, and the
+//! verifier discards the invalid results.
 
 use pebble_ir::definition::Arity;
 use pebble_ir::{
@@ -14,24 +15,25 @@ use super::kit::{Kit, is_numeric, set_signature, signature, symbols_in, users_of
 use crate::patterns::{count, product};
 
 const MOST_SUBSETS: u64 = 4096;
-/// A subset that works is repeated this often, which takes three members to none and none to three.
+/// How often a successful change is repeated. This shrinks three elements to none, or the reverse.
 const REPEATS: usize = 3;
 
 #[derive(Clone, Copy)]
 enum Part {
-    /// Of the entry of this region.
+    /// The arguments of this region's entry block.
     Arguments(usize),
-    /// Of the terminators that leave this region.
+    /// The operands of the terminators that exit this region.
     Yields(usize),
-    /// Of the last successor.
+    /// The arguments of the last successor.
     SuccessorArguments,
     Operands(usize),
     Results,
     Successors,
     Regions,
-    /// A list of numbers in this slot, which gains or loses a zero or a new number, or counts one more or less.
+    /// The list of numbers in this property slot. It gains or loses a zero or an unused number, or
+    /// its last number changes by one.
     Property(usize, Number),
-    /// Of the function that the op is, names or returns from, and of its calls.
+    /// The inputs of the function that the op defines, calls or returns from, and of all its calls.
     Inputs,
     Outputs,
 }
@@ -58,7 +60,7 @@ pub(super) fn lengths(kit: &Kit<'_>, module: &Module, site: Op) -> Vec<Module> {
     let mut found = Vec::new();
     for subset in product(&choices).skip(1) {
         let parts: Vec<Part> = subset.into_iter().flatten().collect();
-        // A new argument of a region is passed on as it is, or not.
+        // Try both yielding a region's new argument unchanged and yielding another value.
         let passes = parts.iter().any(|it| matches!(it, Part::Yields(_)));
         for growth in
             [None, Some((ty, false))].into_iter().chain(passes.then_some(Some((ty, true))))
@@ -75,7 +77,7 @@ pub(super) fn lengths(kit: &Kit<'_>, module: &Module, site: Op) -> Vec<Module> {
     found
 }
 
-/// For each part of `op`, the ways in which it can change, after that of staying as it is.
+/// Returns the ways in which each part of `op` can change. The first, `None`, leaves it unchanged.
 fn choices(module: &Module, op: Op) -> Vec<Vec<Option<Part>>> {
     let definition = module.definition(op);
     let mut parts = Vec::new();
@@ -114,7 +116,7 @@ fn choices(module: &Module, op: Op) -> Vec<Vec<Option<Part>>> {
     choices
 }
 
-/// The function that `op` is, names or returns from.
+/// Returns the function that `op` defines, references or returns from.
 fn function_of(module: &Module, op: Op) -> Option<Op> {
     let is_named =
         |&it: &Op| symbols_in(module, op).any(|name| module.symbol_name(it) == Some(name));
@@ -146,12 +148,13 @@ fn numbers(module: &Module, attr: Attr) -> Option<Vec<i64>> {
 struct Step<'a, 'k> {
     kit: &'a Kit<'k>,
     module: &'a mut Module,
-    /// The type of new members, and whether regions yield their new argument; nothing to shrink.
+    /// The type of new elements, and whether regions yield their new argument. `None` means to
+    /// shrink.
     growth: Option<(Type, bool)>,
 }
 
 impl Step<'_, '_> {
-    /// Gives the op that stands for `op` afterwards.
+    /// Changes `parts` of `op`, and returns the op that replaces it.
     fn apply(mut self, op: Op, parts: &[Part]) -> Option<Op> {
         if let Some(function) = function_of(self.module, op) {
             parts
@@ -182,7 +185,7 @@ impl Step<'_, '_> {
         self.finish(draft, op)
     }
 
-    /// Makes the op of `draft`, and observes any result that `old` lacks.
+    /// Replaces `old` with the op built from `draft`, and makes any added result observable.
     fn finish(&mut self, draft: Draft, old: Op) -> Option<Op> {
         let known = self.module.results(old).len();
         let new = draft.replace(self.module);
@@ -201,7 +204,7 @@ impl Step<'_, '_> {
         Some(())
     }
 
-    /// Leads the uses of `value`, which is about to go, to a constant before `op`.
+    /// Replaces the uses of `value`, which is about to be removed, with a constant before `op`.
     fn release(&mut self, value: Value, op: Op) -> Option<()> {
         if self.module.is_used(value) {
             let other = self.kit.some_constant(self.module, op, self.module.type_of(value))?;
@@ -247,7 +250,7 @@ impl Step<'_, '_> {
         Some(())
     }
 
-    /// A new successor shows that it was reached, and returns.
+    /// Adds or removes a successor. A new one makes an observable call and then returns.
     fn successors(&mut self, draft: &mut Draft, op: Op) -> Option<()> {
         if self.growth.is_none() {
             let passed =
@@ -272,7 +275,7 @@ impl Step<'_, '_> {
         Some(())
     }
 
-    /// A new region is a copy of the last, and shows that it was reached.
+    /// Adds or removes a region. A new one is a clone of the last, with an observable call added.
     fn regions(&mut self, draft: &mut Draft, op: Op) -> Option<()> {
         if self.growth.is_none() {
             return draft.regions.pop().map(drop);

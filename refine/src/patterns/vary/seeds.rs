@@ -15,11 +15,12 @@ use crate::patterns::specimen::Specimen;
 use crate::patterns::subject::Catalog;
 use crate::patterns::trial::Trial;
 
-/// Few inputs, yet enough for casts between three types.
+/// These widths keep the inputs few, and still allow casts between three different types.
 const WIDTHS: [u32; 3] = [2, 3, 4];
-/// What else `$T` stands for. An example that is ill typed at one is skipped there.
+/// Further types to substitute for `$T`. Those at which an example is ill typed are skipped.
 const OTHER_TYPES: [&str; 4] = ["i1", "index", "vector<2xi3>", "i65"];
-/// Of one example or definition, the seeds that the subject rewrites, and the tries to find them.
+/// How many seeds to take from one example or definition, and how many tries to spend on finding
+/// ones that the subject rewrites.
 const SEEDS_PER_SOURCE: usize = 2;
 const MOST_TRIES: usize = 40;
 const MOST_BORROWED: usize = 16;
@@ -29,7 +30,7 @@ const MOST_HOSTS: usize = 4;
 pub(in crate::patterns) struct Seed {
     pub module: Module,
     pub index_width: u32,
-    /// Whether each essential edit is tried on it, and not only random ones.
+    /// Whether every systematic edit is tried on this seed, in addition to random edits.
     pub is_typical: bool,
 }
 
@@ -73,7 +74,8 @@ pub(super) fn own(trial: &Trial<'_>, harness: &Harness<'_>, random: &mut SmallRn
     seeds
 }
 
-/// A few of `specimens` with constants at which the subject applies, or else the first as it is.
+/// Picks a few of `specimens`, with constants for which the subject applies. If it applies to none,
+/// returns the first specimen.
 fn choose(
     trial: &Trial<'_>,
     specimens: impl Iterator<Item = (Specimen, u32)>,
@@ -125,7 +127,7 @@ pub(super) fn borrowed(trial: &Trial<'_>, random: &mut SmallRng) -> Vec<Seed> {
     fitting.choose_multiple(random, most).map(|&seed| seed.clone()).collect()
 }
 
-/// Examples of other patterns, with a root from one of `own` put into a region within their function.
+/// Makes seeds by copying a root op from one of `own` into a nested region of another example.
 pub(super) fn transplanted(
     trial: &Trial<'_>,
     kit: &Kit<'_>,

@@ -1,4 +1,4 @@
-//! Types and strings at large sizes, with the far end of each in reach, and values with many users.
+//! Variations with large types, long strings and values with many users.
 
 use indexmap::IndexSet;
 use pebble_ir::text::{self, ParseOptions};
@@ -6,7 +6,7 @@ use pebble_ir::{Module, Op, Param, Traits, Type, TypeKind, ValueMap};
 
 use super::kit::Kit;
 
-/// Past what one byte and two bytes can count.
+/// Sizes that do not fit in one byte and in two bytes.
 const SIZES: [i64; 2] = [300, 70_000];
 const MANY_USERS: usize = 40;
 
@@ -16,7 +16,7 @@ pub(super) fn enlarged(kit: &Kit<'_>, module: &Module) -> Vec<Module> {
     for (ty, index, old) in numbers_in_types(module) {
         for size in SIZES {
             let Some(large) = with_size(module, ty, index, (old, size)) else { continue };
-            // Each index in turn goes to the last element.
+            // Set each index operand in turn to the last element.
             for (op, operand) in indices(&large) {
                 let (mut copy, ty) = (large.clone(), large.type_of(large.operand(op, operand)));
                 let last = kit.constant(&mut copy, op, large.int_attr(ty, size - 1));
@@ -30,7 +30,7 @@ pub(super) fn enlarged(kit: &Kit<'_>, module: &Module) -> Vec<Module> {
     copies
 }
 
-/// Copies of `module` in which one user of `site` is there many times.
+/// Returns copies of `module` in which one user of `site` is cloned many times.
 pub(super) fn crowded(module: &Module, site: Op) -> Vec<Module> {
     let users = module.results(site).iter().flat_map(|result| module.users(result));
     // A copy of any other user would be dead code.
@@ -41,13 +41,14 @@ pub(super) fn crowded(module: &Module, site: Op) -> Vec<Module> {
         for _ in 0..MANY_USERS {
             copy.clone_op(user, copy.after_op(user), &mut ValueMap::default());
         }
-        // Reading it back puts the uses in the order of the text.
+        // Printing and reparsing puts the use lists in textual order.
         [reread(module, copy.to_string()), Some(copy)]
     };
     users.take(2).flat_map(repeat).flatten().collect()
 }
 
-/// `module` on a float that no target is likely to have, and which a lowering must then leave alone.
+/// Returns `module` with a float type that targets rarely support, so a lowering must not convert
+/// it.
 pub(super) fn on_tiny_floats(module: &Module) -> Option<Module> {
     let text = module.to_string();
     let format = ["bf16", "f16", "f32", "f64"].into_iter().find(|&it| text.contains(it))?;
@@ -58,7 +59,7 @@ fn reread(module: &Module, text: String) -> Option<Module> {
     text::parse_with(module.context(), text, &ParseOptions::new().file_name("variation")).ok()
 }
 
-/// Each type with a positive number among its parameters, with its position and value.
+/// Returns each positive integer parameter of a dialect type, as (type, position, value).
 fn numbers_in_types(module: &Module) -> Vec<(Type, usize, i64)> {
     let mut types: IndexSet<Type> =
         module.walk(module.root()).flat_map(|op| module.result_types(op)).collect();
@@ -77,7 +78,7 @@ fn numbers_in_types(module: &Module) -> Vec<(Type, usize, i64)> {
     found
 }
 
-/// `module` with another number in `ty`. Indices at its old end move to the new one.
+/// Returns `module` with another size in `ty`. Constants near the old size move to the new size.
 fn with_size(module: &Module, ty: Type, index: usize, (old, new): (i64, i64)) -> Option<Module> {
     let TypeKind::Dialect(definition, params) = module.type_kind(ty) else { return None };
     let mut params = params.to_vec();
@@ -101,7 +102,8 @@ fn with_size(module: &Module, ty: Type, index: usize, (old, new): (i64, i64)) ->
     Some(large)
 }
 
-/// The wide integer operands of ops that also take a value of some dialect's type, unless they are constant.
+/// Returns the operands that look like indices: non-constant wide integers, on ops that also take a
+/// value of a dialect type.
 fn indices(module: &Module) -> Vec<(Op, usize)> {
     let is_container = |ty| matches!(module.type_kind(ty), TypeKind::Dialect(..));
     let is_index = |&value: &_| {

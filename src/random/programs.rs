@@ -1,4 +1,4 @@
-//! Random programs that always end: loops are counted, and a function only calls earlier ones.
+//! Random programs that always terminate: loops are counted, and functions call only earlier ones.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Write};
@@ -7,15 +7,17 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-/// A program: what a seed generates, less some of its statements.
+/// A random program, identified by its seed and the statements that are omitted from it.
 #[derive(Clone)]
 pub struct Program {
-    pub family: Family,
+    family: Family,
+    /// The seed of its random choices.
     pub seed: u64,
     /// The statements left out, by number. Uses of their results get a constant instead.
-    pub omitted: BTreeSet<usize>,
+    omitted: BTreeSet<usize>,
 }
 
+/// The dialects of a [`Program`].
 #[derive(Clone, Copy, PartialEq)]
 pub enum Family {
     /// `pebble`, `arith` and `scf`.
@@ -25,16 +27,29 @@ pub enum Family {
 }
 
 impl Program {
+    /// Creates the complete program for `seed`.
     pub fn new(family: Family, seed: u64) -> Program {
         Program { family, seed, omitted: BTreeSet::new() }
     }
 
-    /// The function to run. It takes nothing and returns an `i64`.
+    /// Omits each statement that is not needed for `fails` to hold.
+    pub fn shrink(mut self, fails: impl Fn(&Program) -> bool) -> Program {
+        for statement in 0..self.generate().1 {
+            let mut smaller = self.clone();
+            smaller.omitted.insert(statement);
+            if smaller.generate() != self.generate() && fails(&smaller) {
+                self = smaller;
+            }
+        }
+        self
+    }
+
+    /// Returns the name of the function to run. It takes no arguments and returns an `i64`.
     pub fn entry(&self) -> String {
         format!("p{}_main", self.seed)
     }
 
-    /// The text, and the number of statements with the omitted ones.
+    /// Returns the program's text, and the number of statements including the omitted ones.
     pub fn generate(&self) -> (String, usize) {
         let mut generator = Generator {
             program: self,
@@ -84,7 +99,7 @@ pub struct Generator<'a> {
     program: &'a Program,
     pub random: SmallRng,
     text: String,
-    /// The values in scope. One from an omitted statement has no name.
+    /// The values in scope. A value from an omitted statement has no name.
     values: Vec<(Option<String>, Type)>,
     functions: Vec<(String, Vec<Type>, Type)>,
     names: usize,
@@ -120,7 +135,8 @@ impl Generator<'_> {
         writeln!(self.text, "{:1$}{line}", "", 2 * self.depth).expect("a string takes any text");
     }
 
-    /// Emits an op with one result, at a position that does not depend on where its text ends up.
+    /// Emits an op with one result. It gets an explicit location, independent of its place in the
+    /// file.
     pub fn op(&mut self, op: impl fmt::Display) -> String {
         let (name, line) = (self.name(), self.names);
         self.line(format!("{name} = {op} loc(\"random\":{line}:1)"));
@@ -166,7 +182,7 @@ impl Generator<'_> {
         }
     }
 
-    /// A value in scope, one converted from another type, or a constant.
+    /// Returns a value in scope, a value converted from another type, or a constant.
     pub fn operand(&mut self, ty: Type) -> String {
         let is_near = |other: Type| std::mem::discriminant(&other) == std::mem::discriminant(&ty);
         let exact = self.random.random_ratio(2, 3) && self.values.iter().any(|value| value.1 == ty);
@@ -178,7 +194,8 @@ impl Generator<'_> {
         else {
             return self.constant(ty);
         };
-        // The same numbers are drawn whether or not the value was omitted, so the rest stays as it is.
+        // Draw the same random numbers whether or not the value was omitted, to keep the rest
+        // stable.
         let (extend, spare) = (self.pick(&["extsi", "extui"]), self.name());
         let name = name.unwrap_or_else(|| {
             self.line(format!(
@@ -243,7 +260,7 @@ impl Generator<'_> {
         self.functions.push((name, params, result));
     }
 
-    /// Indents what `emit` writes, and closes the brace before it.
+    /// Indents what `emit` writes, and then closes the brace that the previous line opened.
     pub fn nested(&mut self, emit: impl FnOnce(&mut Self)) {
         self.depth += 1;
         emit(self);
@@ -273,7 +290,8 @@ impl Generator<'_> {
         }
     }
 
-    /// The statements of a region whose arguments are `bound`, and the value of `ty` that it ends with.
+    /// Emits the statements of a region with the arguments `bound`, and returns a value of `ty` for
+    /// it to yield.
     fn region(&mut self, bound: &[(&String, Type)], ty: Type) -> String {
         let scope = self.values.len();
         self.values.extend(bound.iter().map(|&(name, ty)| (Some(name.clone()), ty)));

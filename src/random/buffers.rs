@@ -1,15 +1,16 @@
-//! Random programs of `affine` loops over memrefs and their views. They hold only upstream
-//! dialects, so MLIR can lower them too. Each subscript is brought into bounds by a `mod`.
+//! Random programs of `affine` loops over memrefs and their views. They use only upstream dialects,
+//! so MLIR can lower them too. A `mod` keeps each subscript in bounds.
 
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use crate::generate::Generator;
+use super::programs::Generator;
 
-/// The function through which these programs print. Whoever runs them supplies its body.
+/// The declaration of the function that these programs call to print. Whoever runs them must define
+/// it.
 pub const SHOW: &str = "func.func private @show(i64)\n";
 
-/// A memref of `i64`. Its type may hide its sizes, and its strides and offset.
+/// A memref of `i64`. Its sizes, strides and offset may be dynamic in its type.
 #[derive(Clone)]
 struct Buffer {
     name: String,
@@ -19,7 +20,7 @@ struct Buffer {
     layout: Option<Vec<Option<i64>>>,
 }
 
-/// What a statement may use.
+/// The values that a statement may use.
 #[derive(Clone, Default)]
 struct Scope {
     counters: Vec<String>,
@@ -63,13 +64,13 @@ impl Buffer {
 }
 
 impl Generator<'_> {
-    /// A kernel that knows little of its operands, and an entry that calls it.
+    /// Emits a kernel that takes a fully dynamic memref, and an entry function that calls it.
     pub fn buffer_program(&mut self, entry: &str) {
         let given = self.shape().hidden();
         let symbols = vec!["%m".to_owned(), "%n".to_owned()];
         let signature = format!("({}, index, index)", given.ty());
         self.line(format!(
-            "func.func @{entry}_kernel({}: {}, %m: index, %n: index) {{",
+            "func.func private @{entry}_kernel({}: {}, %m: index, %n: index) {{",
             given.name,
             given.ty()
         ));
@@ -108,7 +109,7 @@ impl Generator<'_> {
         Buffer { name: self.name(), sizes, shows_sizes: true, layout: None }
     }
 
-    /// Allocates and fills a buffer for `body`, and shows a checksum of it afterwards.
+    /// Allocates and fills a buffer for `body`, and prints its checksum afterwards.
     fn with_new(&mut self, scope: &Scope, sizes: Vec<i64>, body: impl FnOnce(&mut Self, &Scope)) {
         let (shows_sizes, allocation) =
             (self.random.random_ratio(2, 3), self.pick(&["alloc", "alloca"]));
@@ -178,7 +179,8 @@ impl Generator<'_> {
         self.expression(&scope.counters.iter().cloned().chain(symbols).collect::<Vec<_>>(), 2)
     }
 
-    /// A map or set, applied to all of `scope`. Each of `endings` follows an expression.
+    /// Returns an affine map or set applied to all of `scope`. It has one random expression for
+    /// each of `endings`, which is appended to it.
     fn applied(&mut self, scope: &Scope, (kind, arrow): (&str, &str), endings: &[&str]) -> String {
         let names =
             |letter, count| (0..count).map(|it| format!("{letter}{it}")).collect::<Vec<_>>();
@@ -207,7 +209,7 @@ impl Generator<'_> {
         format!("{}[{}] : {}", buffer.name, joined(subscripts), buffer.ty())
     }
 
-    /// An `i64` that comes from the indices in `scope`, and perhaps from memory.
+    /// Emits an `i64` computed from the indices in `scope`, and sometimes from memory.
     fn number(&mut self, scope: &Scope) -> String {
         let (name, count) = self.pick(&[("apply", 1), ("apply", 1), ("min", 2), ("max", 3)]);
         let map = self.map(scope, &[""; 3][..count]);

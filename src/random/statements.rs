@@ -1,8 +1,8 @@
-//! Statements without regions. Operands are mostly kept where an op is defined and does not trap.
+//! Statements without regions. Operands are usually chosen to avoid undefined behavior and traps.
 
 use rand::Rng;
 
-use crate::generate::{BOOL, Generator, Type, WORD};
+use super::programs::{BOOL, Generator, Type, WORD};
 
 impl Generator<'_> {
     pub fn simple_statement(&mut self) {
@@ -69,7 +69,8 @@ impl Generator<'_> {
         }
     }
 
-    /// Ops that can give poison or be undefined. The few programs where that shows are dropped.
+    /// Emits an op that can produce poison or undefined behavior. The few programs in which that is
+    /// observable are discarded.
     fn partial(&mut self, width: u32) -> (String, Type) {
         let (ty, a) = (Type::Int(width), self.operand(Type::Int(width)));
         let op = match self.random.random_range(0..5) {
@@ -133,7 +134,7 @@ impl Generator<'_> {
                 self.operand(integer)
             ),
             3 => {
-                // The integer is poison unless the float is small, and then it is not selected.
+                // The integer is poison if the float is large, but in that case it is not selected.
                 let (x, limit, other) = (
                     self.operand(ty),
                     self.op(format!("arith.constant 1.0e9 : {ty}")),
