@@ -195,8 +195,8 @@ impl Pattern {
     }
 
     /// Declares that the pattern stays within [`Scope::Function`]. It must access other symbols
-    /// only through [`Rewriter::symbol`], [`Rewriter::declare_symbol`] and
-    /// [`Rewriter::fresh_symbol`].
+    /// only through [`Rewriter::symbol`], [`Rewriter::declare_symbol`],
+    /// [`Rewriter::fresh_symbol`] and [`Rewriter::declare_fresh_symbol`].
     #[must_use]
     pub fn function_scoped(mut self) -> Pattern {
         self.scope = Scope::Function;

@@ -22,6 +22,7 @@ mod location;
 pub mod meaning;
 mod module;
 mod nearby;
+mod renaming;
 mod resources;
 mod scope;
 mod symbols;
@@ -52,8 +53,11 @@ pub use verify::verify;
 pub mod internal {
     pub use crate::module::{Asked, watch};
     pub use crate::nearby::NearbyHash;
+    pub use crate::renaming::{numbered_name, rename_symbols};
     pub use crate::text::print::Outline;
+
+    /// For a smaller module, starting threads costs more than it gains.
+    pub const LEAST_OPS_FOR_THREADS: usize = 20_000;
 }
 
-/// For a smaller module, starting threads costs more than it gains.
-const LEAST_OPS_FOR_THREADS: usize = 20_000;
+use internal::LEAST_OPS_FOR_THREADS;

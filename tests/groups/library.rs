@@ -96,6 +96,37 @@ fn seeded_modules_give_the_same_in_any_groups() {
 }
 
 #[test]
+fn fresh_symbols_get_the_same_names_in_any_groups() {
+    let labelling = |succeeds: bool| {
+        let pattern = Pattern::new("label", move |op: arith::AddI, rw| {
+            let name = rw.declare_fresh_symbol(op, "label", |rw, name| {
+                let ty = rw.function_type(&[], &[]);
+                rw.create(func::Func::new(name, ty).with("sym_visibility", "private"))
+            });
+            let new = rw.create(arith::SubI::new(op.lhs(rw), op.rhs(rw)));
+            let labels = rw.array_attr(&[rw.symbol_attr(name)]);
+            rw.set_attr(new, "my.labels", Some(labels));
+            rw.replace_op(op, &[rw.result(new, 0)]);
+            if succeeds { Ok(()) } else { Err("not this one".into()) }
+        });
+        pattern.function_scoped()
+    };
+    let target = ConversionTarget::new().legal("func").legal("arith").illegal("arith.addi");
+    let conversion = Conversion::new(Mode::Partial, target, [false, true].map(labelling).into());
+    assert_eq!(conversion.scope(), Scope::Function);
+    let adding = |name| {
+        format!(
+            "func.func @{name}(%x: i8) {{ arith.addi %x, %x : i8  arith.addi %x, %x : i8  return }}"
+        )
+    };
+    let module = parse(&["a", "b", "label_0"].map(adding).concat());
+    let text = compare(&pipeline_of(conversion), &module).0.unwrap();
+    let labels = text.split("my.labels = [@").skip(1).filter_map(|it| it.split(']').next());
+    let expected = ["label", "label_1", "label_2", "label_3", "label_4", "label_5"];
+    assert_eq!(labels.collect::<Vec<_>>(), expected);
+}
+
+#[test]
 fn signatures_can_change_in_place() {
     let halves =
         TypeConverter::new().rule(|_, _, ty| (ty == Type::I32).then(|| [Type::I16; 2].into()));

@@ -126,6 +126,7 @@ impl Group {
     fn run(&mut self, step: &Step, remarks: &mut Remarks) -> Result<(), Fault> {
         let mut run = PassRun::default();
         let result = step.run(&mut self.module, &mut run);
+        self.module.replace_provisional_names();
         *remarks = Remarks { diagnostics: run.diagnostics, output: run.output };
         result.map_err(|errors| {
             let conversion =

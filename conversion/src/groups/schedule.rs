@@ -210,7 +210,13 @@ impl Schedule {
         let may_be_unread = || asker.stage > 1 || self.roster.may_have(name);
         let task = match holder.or_else(unlisted) {
             Some(task) => task,
-            None if !state.is_read && may_be_unread() => return Some(self.read(state)),
+            None if !state.is_read && may_be_unread() => {
+                // While another thread reads, do the other work that the answer may need.
+                match state.first_idle_task_below(bound).filter(|_| state.source.is_none()) {
+                    Some(task) => task,
+                    None => return Some(self.read(state)),
+                }
+            }
             None => state.first_task_below(bound)?,
         };
         Some(self.run_or_wait(state, task))

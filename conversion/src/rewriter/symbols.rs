@@ -1,5 +1,6 @@
 //! Finding and declaring symbols from a pattern, in constant time.
 
+use pebble_ir::internal::numbered_name;
 use pebble_ir::{Name, Op, Traits};
 use rustc_hash::FxHashMap;
 
@@ -58,31 +59,29 @@ impl Rewriter<'_> {
     /// Returns a name that is free in the symbol table that encloses `user`: `stem`, or else
     /// `stem_0`, `stem_1` and so on.
     pub fn fresh_symbol(&mut self, user: impl Into<Op>, stem: &str) -> Name {
+        let (user, context) = (user.into(), self.context().clone());
+        numbered_name(&context, stem, |name| self.symbol(user, name).is_none())
+    }
+
+    /// Calls `declare` to create a symbol under a name such as [`Rewriter::fresh_symbol`] returns,
+    /// and returns that name. Use it for a symbol that nothing looks up by name, such as a string
+    /// constant.
+    ///
+    /// Unlike `fresh_symbol`, this does not wait for the threads that work on earlier functions.
+    /// So the name may be provisional until the pass ends, and may be used only in references to
+    /// the symbol.
+    pub fn declare_fresh_symbol(
+        &mut self,
+        user: impl Into<Op>,
+        stem: &str,
+        declare: impl FnOnce(&mut Self, Name) -> Op,
+    ) -> Name {
         let user = user.into();
-        let mut free = |count: usize| {
-            let name = match count.checked_sub(1) {
-                None => self.name(stem),
-                Some(suffix) => self.name(format!("{stem}_{suffix}")),
-            };
-            self.symbol(user, name).is_none().then_some(name)
-        };
-        // Use exponential and then binary search, since counting up would be quadratic over many
-        // calls.
-        let (mut low, mut high) = (0, 0);
-        let mut found = loop {
-            match free(high) {
-                Some(name) => break name,
-                None => (low, high) = (high + 1, 2 * high + 1),
-            }
-        };
-        while low < high {
-            let middle = low.midpoint(high);
-            match free(middle) {
-                Some(name) => (found, high) = (name, middle),
-                None => low = middle + 1,
-            }
-        }
-        found
+        let is_top_level = self.symbol_table_around(user) == self.root();
+        let provisional = is_top_level.then(|| self.builder.provisional_name(stem)).flatten();
+        let name = provisional.unwrap_or_else(|| self.fresh_symbol(user, stem));
+        self.declare_symbol(user, name, |rw| declare(rw, name));
+        name
     }
 
     fn symbol_table_around(&self, user: Op) -> Op {

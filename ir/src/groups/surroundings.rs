@@ -3,15 +3,17 @@
 //! A symbol of another group appears as a stand-in: a detached operation, built from the symbol's
 //! [`Outline`] when it is first looked up.
 
+use std::hash::{BuildHasher, RandomState};
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Outline;
 use super::outline::UNSEEN_BODY;
 use crate::module::Copier;
+use crate::renaming::{numbered_name, rename_symbols};
 use crate::{Attr, Module, Name, Op, OpName};
 
 /// The other groups of a module.
@@ -30,6 +32,8 @@ pub(crate) struct Surroundings {
     unseen_body: OpName,
     /// The names passed to `Module::note_declaration`, even if the declaration was rolled back.
     declared: FxHashSet<Name>,
+    /// The stem of each provisional name, in the order in which they were given out.
+    provisional: IndexMap<Name, String, FxBuildHasher>,
     pub(crate) misses: Misses,
     /// The properties and attributes that the root started with.
     root: (Vec<Option<Attr>>, Attr),
@@ -73,6 +77,7 @@ impl Module {
             stand_ins: IndexMap::default(),
             unseen_body: self.intern_op_name(UNSEEN_BODY),
             declared: FxHashSet::default(),
+            provisional: IndexMap::default(),
             misses: Misses::default(),
             root: (self.stored_properties(self.root()).to_vec(), self.attributes(self.root())),
         }));
@@ -80,10 +85,12 @@ impl Module {
 
     /// The stand-in for the top-level symbol `name`, if another group defines it.
     pub fn symbol_of_other_group(&mut self, name: Name) -> Option<Op> {
-        let Surroundings { others, stand_ins, unseen_body, .. } = self.surroundings.as_deref()?;
+        let Surroundings { others, stand_ins, unseen_body, provisional, .. } =
+            self.surroundings.as_deref()?;
         let outline = match stand_ins.get(&name) {
             Some(known) if self.is_live(known.op) => return Some(known.op),
             Some(rolled_back) => rolled_back.outline.clone(),
+            None if provisional.contains_key(&name) => return None,
             None => others.find(name)?,
         };
         let (count, unseen_body) = (self.op_count(), *unseen_body);
@@ -101,6 +108,36 @@ impl Module {
         }
     }
 
+    /// If this module is a group, returns a name for a top-level symbol to have until
+    /// [`Module::replace_provisional_names`]. It is random, so that no input can contain it.
+    pub fn provisional_name(&mut self, stem: &str) -> Option<Name> {
+        self.surroundings.as_ref()?;
+        let name = self.name(format!("{stem}.{:x}", RandomState::new().hash_one(())));
+        self.surroundings.as_mut()?.provisional.insert(name, stem.to_owned());
+        Some(name)
+    }
+
+    /// Gives each symbol with a provisional name the name that it would have in the whole module.
+    pub fn replace_provisional_names(&mut self) {
+        let Some(group) = self.surroundings.as_mut().filter(|it| !it.provisional.is_empty()) else {
+            return;
+        };
+        let (provisional, others) = (std::mem::take(&mut group.provisional), group.others.clone());
+        let mut taken: FxHashSet<Name> =
+            self.ops(self.body()).filter_map(|op| self.symbol_name(op)).collect();
+        let mut names = FxHashMap::default();
+        for (old, stem) in provisional {
+            if taken.contains(&old) {
+                let is_free = |name| !taken.contains(&name) && others.find(name).is_none();
+                let new = numbered_name(self, &stem, is_free);
+                taken.insert(new);
+                names.insert(old, new);
+                self.note_declaration(new);
+            }
+        }
+        rename_symbols(self, &names);
+    }
+
     /// Erases the stand-ins, and returns the last of the declarations that were added at the start
     /// of the body. Fails if code reached outside the function it was working on. The error is a
     /// clause for a message to the user, such as "changed the attributes of the module".
@@ -108,7 +145,8 @@ impl Module {
         let Some(surroundings) = self.surroundings.take() else {
             return Err("replaced the module".to_owned());
         };
-        let Surroundings { others, stand_ins, unseen_body, declared, misses, root } = *surroundings;
+        let Surroundings { others, stand_ins, unseen_body, declared, misses, root, .. } =
+            *surroundings;
         if let Some(name) = misses.take().into_iter().find(|&name| others.find(name).is_some()) {
             return Err(format!("looked for @{} without `SymbolTable::find`", self.text(name)));
         }

@@ -70,10 +70,11 @@ pub(crate) fn c_string(
         text.iter().chain(&[0]).map(|&it| rw.int_attr(Type::I8, it.into())).collect();
     let (user, length) = (user.into(), bytes.len() as u64);
     let value = rw.dense_attr(rw.tensor_type(Some(&[Dimension::Fixed(length)]), Type::I8), &bytes);
-    let (name, ty) = (rw.fresh_symbol(user, stem), llvm::array_type(rw, length, Type::I8));
-    let global =
-        llvm::Global::new(name, ty, Linkage::Private).with("constant", true).with("value", value);
-    rw.declare_symbol(user, name, |rw| rw.create(global));
+    let ty = llvm::array_type(rw, length, Type::I8);
+    let name = rw.declare_fresh_symbol(user, stem, |rw, name| {
+        let global = llvm::Global::new(name, ty, Linkage::Private);
+        rw.create(global.with("constant", true).with("value", value))
+    });
     let address = llvm::address_of(rw, name);
     llvm::gep(rw, GepFlags::NONE, ty, address, &[GepIndex::Constant(0)])
 }
