@@ -1,9 +1,6 @@
 //! Removes unreachable blocks, merges identical blocks, and forwards block arguments that always
 //! receive the same value.
 
-use std::collections::HashSet;
-
-use pebble_ir::internal::NearbyHash;
 use pebble_ir::{Block, Module, Op, Region, Use, Value};
 use rustc_hash::FxHashMap;
 
@@ -18,21 +15,24 @@ fn branching_regions(module: &Module, roots: &[Op]) -> Vec<Region> {
 
 /// Returns the blocks that are unreachable from the entry of their region, outermost first.
 fn unreachable(module: &Module, roots: &[Op]) -> Vec<Block> {
-    let mut reached = HashSet::<Block, NearbyHash>::default();
+    // The successors of each block that has not been reached yet. Reading them in the order of the
+    // blocks is much kinder to the cache than reading them during the search.
+    let mut unreached = vec![None; module.block_bound()];
     let (mut pending, mut unreachable) = (Vec::new(), Vec::new());
     for region in branching_regions(module, roots) {
-        pending.extend(module.first_block(region));
+        let blocks: Vec<Block> = module.blocks(region).collect();
+        blocks.iter().for_each(|&it| unreached[it.index()] = Some(module.block_successors(it)));
+        pending.push(blocks[0]);
         while let Some(block) = pending.pop() {
-            if reached.insert(block) {
-                pending.extend(module.block_successors(block));
-            }
+            pending.extend(unreached[block.index()].take().unwrap_or_default());
         }
-        unreachable.extend(module.blocks(region).filter(|block| !reached.remove(block)));
+        unreachable.extend(blocks.iter().filter(|block| unreached[block.index()].is_some()));
     }
     unreachable
 }
 
-/// Erases the unreachable blocks in `roots`. Returns the entry of the region of each.
+/// Erases the unreachable blocks in `roots`. Returns the entry of the region of each. It builds a
+/// table of all blocks in the module, so pass many roots at once.
 pub(crate) fn erase_unreachable(module: &mut Module, roots: &[Op]) -> Vec<Block> {
     let blocks = unreachable(module, roots);
     let entries = blocks.iter().filter_map(|&it| module.first_block(module.parent_region(it)?));

@@ -1,11 +1,12 @@
 //! Removes dead operations and block arguments, including cycles that only use each other.
 
+use std::iter::successors;
 use std::ops::Range;
 
 use indexmap::IndexSet;
 use pebble_ir::definition::Arity;
 use pebble_ir::interfaces::Branch;
-use pebble_ir::{Block, Module, Op, Value, ValueDef};
+use pebble_ir::{Block, Module, Op, Region, Value, ValueDef};
 use smallvec::{SmallVec, smallvec};
 
 use crate::ValueList;
@@ -15,7 +16,7 @@ use crate::effects::is_removable;
 pub(super) fn erase_dead(module: &mut Module, roots: &[Op]) -> Vec<Block> {
     let live = Liveness::of(module, roots);
     let mut changed = Vec::new();
-    for &op in live.removable.iter().filter(|op| !live.ops[op.index()]) {
+    for &op in live.passed.iter().rev().filter(|op| !live.ops[op.index()]) {
         changed.extend(module.parent_block(op));
         module.erase_op(op);
     }
@@ -40,90 +41,115 @@ pub(super) fn erase_dead(module: &mut Module, roots: &[Op]) -> Vec<Block> {
     changed
 }
 
+/// What is known about a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mark {
+    Unseen,
+    /// The sweep has passed the value's definition, and nothing live used the value by then.
+    Passed,
+    Live,
+}
+
+/// Sweeps each region backwards. Most uses are then seen before their definition, so the module is
+/// read once, in the order of its memory. The other uses put the definition on a worklist.
 struct Liveness {
-    ops: Vec<bool>,
-    /// Indexed by value. A result is live if its operation is, and is not marked here.
-    arguments: Vec<bool>,
+    values: Vec<Mark>,
     /// The blocks of the live operations.
     blocks: Vec<Block>,
-    /// The operations in those blocks that are dead unless something live uses them.
-    removable: Vec<Op>,
-    pending_ops: Vec<Op>,
-    pending_arguments: Vec<Value>,
+    /// The operations that were not live when the sweep passed them.
+    passed: Vec<Op>,
+    /// Which of those have turned out to be live, by index.
+    ops: Vec<bool>,
+    pending_values: Vec<Value>,
+    pending_regions: Vec<Region>,
 }
 
 impl Liveness {
     fn of(module: &Module, roots: &[Op]) -> Liveness {
         let mut live = Liveness {
-            ops: vec![false; module.op_bound()],
-            arguments: vec![false; module.value_bound()],
+            values: vec![Mark::Unseen; module.value_bound()],
             blocks: Vec::new(),
-            removable: Vec::new(),
-            pending_ops: Vec::new(),
-            pending_arguments: Vec::new(),
+            passed: Vec::new(),
+            ops: vec![false; module.op_bound()],
+            pending_values: Vec::new(),
+            pending_regions: Vec::new(),
         };
-        roots.iter().for_each(|&root| live.mark_op(root));
+        roots.iter().for_each(|&root| live.visit_op(module, root));
         loop {
-            if let Some(argument) = live.pending_arguments.pop() {
-                live.visit_argument(module, argument);
-            } else if let Some(op) = live.pending_ops.pop() {
-                live.visit_op(module, op);
+            if let Some(value) = live.pending_values.pop() {
+                live.visit_definition(module, value);
+            } else if let Some(region) = live.pending_regions.pop() {
+                live.sweep(module, region);
             } else {
                 return live;
             }
         }
     }
 
-    fn has(&self, argument: Value) -> bool {
-        self.arguments[argument.index()]
+    fn has(&self, value: Value) -> bool {
+        self.values[value.index()] == Mark::Live
     }
 
     #[inline]
-    fn mark_op(&mut self, op: Op) {
-        if !std::mem::replace(&mut self.ops[op.index()], true) {
-            self.pending_ops.push(op);
+    fn mark_value(&mut self, value: Value) {
+        if std::mem::replace(&mut self.values[value.index()], Mark::Live) == Mark::Passed {
+            self.pending_values.push(value);
         }
     }
 
-    #[inline]
-    fn mark_value(&mut self, module: &Module, value: Value) {
-        if let Some(op) = module.defining_op(value) {
-            self.mark_op(op);
-        } else if !std::mem::replace(&mut self.arguments[value.index()], true) {
-            self.pending_arguments.push(value);
-        }
-    }
-
-    fn visit_op(&mut self, module: &Module, op: Op) {
-        let (operands, successors) = (module.operands(op), module.successors(op));
-        let passes_values = successors.iter().any(|&to| !module.arguments(to).is_empty());
-        if passes_values && is_editable_branch(module, op) {
-            let own = operands.iter().zip(receivers(module, op)).filter(|(_, to)| to.is_none());
-            own.for_each(|(&operand, _)| self.mark_value(module, operand));
-        } else {
-            operands.iter().for_each(|&operand| self.mark_value(module, operand));
-            let received = successors.iter().flat_map(|&to| module.arguments(to));
-            received.for_each(|&argument| self.mark_value(module, argument));
-        }
-        for &region in module.regions(op) {
-            for block in module.blocks(region) {
-                self.blocks.push(block);
-                for nested in module.ops(block) {
-                    match is_removable(module, nested) {
-                        true => self.removable.push(nested),
-                        false => self.mark_op(nested),
-                    }
+    fn sweep(&mut self, module: &Module, region: Region) {
+        let first = self.blocks.len();
+        for block in successors(module.last_block(region), |&it| module.previous_block(it)) {
+            self.blocks.push(block);
+            for op in successors(module.last_op(block), |&it| module.previous_op(it)) {
+                let results = module.results(op).iter();
+                if results.clone().any(|it| self.has(it)) || !is_removable(module, op) {
+                    self.visit_op(module, op);
+                } else {
+                    results.for_each(|it| self.values[it.index()] = Mark::Passed);
+                    self.passed.push(op);
+                }
+            }
+            for (index, &argument) in module.arguments(block).iter().enumerate() {
+                match self.has(argument) {
+                    true => self.visit_argument(module, block, index),
+                    false => self.values[argument.index()] = Mark::Passed,
                 }
             }
         }
+        self.blocks[first..].reverse();
     }
 
-    fn visit_argument(&mut self, module: &Module, argument: Value) {
-        let ValueDef::Argument(block, index) = module.value_def(argument) else { return };
+    fn visit_definition(&mut self, module: &Module, value: Value) {
+        match module.value_def(value) {
+            ValueDef::Argument(block, index) => self.visit_argument(module, block, index),
+            ValueDef::Result(op, _) if !std::mem::replace(&mut self.ops[op.index()], true) => {
+                self.visit_op(module, op)
+            }
+            ValueDef::Result(..) => {}
+        }
+    }
+
+    #[inline]
+    fn visit_op(&mut self, module: &Module, op: Op) {
+        let (operands, targets) = (module.operands(op), module.successors(op));
+        let passes_values = targets.iter().any(|&to| !module.arguments(to).is_empty());
+        if passes_values && is_editable_branch(module, op) {
+            let own = operands.iter().zip(receivers(module, op)).filter(|(_, to)| to.is_none());
+            own.for_each(|(&operand, _)| self.mark_value(operand));
+        } else {
+            operands.iter().for_each(|&operand| self.mark_value(operand));
+            let received = targets.iter().flat_map(|&to| module.arguments(to));
+            received.for_each(|&argument| self.mark_value(argument));
+        }
+        self.pending_regions.extend(module.regions(op));
+    }
+
+    fn visit_argument(&mut self, module: &Module, block: Block, index: usize) {
         let passed = module
             .block_uses(block)
             .filter_map(|branch| module.successor_operands(branch.op, branch.index)?.get(index));
-        passed.for_each(|&value| self.mark_value(module, value));
+        passed.for_each(|&value| self.mark_value(value));
     }
 
     fn drop_dead_operands(&self, module: &mut Module, op: Op) {

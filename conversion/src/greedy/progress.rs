@@ -33,18 +33,13 @@ impl<'a> Progress<'a> {
         Progress { roots, scope, settled, unchanged, large }
     }
 
-    /// Whether the root is a module whose top-level operations can be simplified one by one.
-    fn is_divisible(&self, module: &Module) -> bool {
-        self.roots == [module.root()]
-            && module.ops(module.body()).all(|op| module.is_self_contained(op))
-    }
-
-    /// Returns the roots that are not settled, or the top-level operations of a divisible module.
+    /// Returns the roots that are not settled. If the only root is a module whose top-level
+    /// operations can be simplified one by one, returns those of them instead.
     pub(super) fn unsettled(&self, module: &Module) -> Vec<Op> {
-        let mut all = match self.is_divisible(module) {
-            true => module.ops(module.body()).collect(),
-            false => self.roots.to_vec(),
-        };
+        let top_level = module.ops(module.body());
+        let is_divisible = self.roots == [module.root()]
+            && top_level.clone().all(|op| module.is_self_contained(op));
+        let mut all = if is_divisible { top_level.collect() } else { self.roots.to_vec() };
         if !self.settled.is_empty() {
             all.retain(|&op| !self.settled.contains(&Key::of(module, op)));
         }
@@ -58,7 +53,9 @@ impl<'a> Progress<'a> {
         by_function: bool,
         narrow: bool,
     ) -> Vec<Share> {
-        let (functions, visits_functions) = (self.unsettled(module), self.is_divisible(module));
+        let functions = self.unsettled(module);
+        // A root is not simplified itself, but the top-level operations that stand for it are.
+        let visits_functions = functions.first().is_some_and(|it| !self.roots.contains(it));
         let (mut shares, mut later) = (Vec::new(), functions.iter().peekable());
         visit_in_order(module, &functions, |op| {
             let is_function = later.next_if_eq(&&op).is_some();
