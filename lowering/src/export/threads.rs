@@ -1,36 +1,45 @@
 //! Writes the functions and globals of a large module in parts, on several threads.
 //!
-//! Each later part gets a writer of its own. Its text is used only if it does not depend on the
-//! parts before it, and is written again otherwise. So the output is the same as without threads.
+//! The parts are written in rounds. In each round, every part but the first goes to a sibling
+//! writer. A sibling's text is used only if it does not depend on the parts before it. Otherwise the
+//! rest is written without threads. So the output is the same on any number of them.
 
 use pebble_ir::Op;
+use pebble_ir::internal::LEAST_OPS_FOR_THREADS;
 use rayon::prelude::*;
 
 use super::constants::MOST_MEMBERS;
 use super::writer::Writer;
 
-/// For a smaller module, starting threads costs more than it gains.
-const LEAST_OPS_FOR_THREADS: usize = 20_000;
 /// Each writer has a table with an entry for every value of the module.
-const MOST_PARTS: usize = 8;
+const MOST_WRITERS: usize = 8;
+/// More rounds keep less text in memory twice, but leave threads idle more often.
+const ROUNDS: usize = 8;
 
 impl<'m> Writer<'m> {
     /// Writes the top-level operations `ops`, up to the first error.
-    pub fn symbols_on_threads(&mut self, ops: &[Op]) {
+    pub fn symbols_on_threads(&mut self, mut ops: &[Op]) {
         let is_divisible = self.m.op_count() >= LEAST_OPS_FOR_THREADS && self.lines.is_none();
-        let count = if is_divisible { rayon::current_num_threads().min(MOST_PARTS) } else { 1 };
-        let part_len = ops.len().div_ceil(count).max(1);
-        let Some((first, rest)) = ops.split_at_checked(part_len).filter(|_| count > 1) else {
-            return self.symbols(ops);
-        };
-        let mut parts: Vec<_> = rest.chunks(part_len).map(|ops| (ops, self.sibling())).collect();
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| parts.par_iter_mut().for_each(|(ops, writer)| writer.part(ops)));
-            self.symbols(first);
-        });
-        for (ops, writer) in parts {
-            if self.can_append(&writer) { self.append(writer) } else { self.symbols(ops) }
+        let count = if is_divisible { rayon::current_num_threads().min(MOST_WRITERS) } else { 1 };
+        let part_len = ops.len().div_ceil(count * ROUNDS);
+        let mut siblings: Vec<_> = (1..count.min(ops.len())).map(|_| self.sibling()).collect();
+        'rounds: while !siblings.is_empty() && ops.len() > part_len {
+            let first;
+            (first, ops) = ops.split_at(part_len);
+            rayon::in_place_scope(|scope| {
+                let parts = ops.par_chunks(part_len).zip(&mut siblings);
+                scope.spawn(|_| parts.for_each(|(ops, sibling)| sibling.part(ops)));
+                self.symbols(first);
+            });
+            for (part, sibling) in ops.chunks(part_len).zip(&mut siblings) {
+                if !self.can_append(sibling) {
+                    break 'rounds;
+                }
+                self.append(sibling);
+                ops = &ops[part.len()..];
+            }
         }
+        self.symbols(ops);
     }
 
     fn symbols(&mut self, ops: &[Op]) {
@@ -70,10 +79,11 @@ impl<'m> Writer<'m> {
                 .all(|(name, new)| self.intrinsics.get(name).is_none_or(|known| known == new))
     }
 
-    fn append(&mut self, part: Writer<'_>) {
+    fn append(&mut self, part: &mut Writer<'_>) {
         self.out.push_str(&part.out);
-        self.members_left -= MOST_MEMBERS - part.members_left;
-        self.structs.extend(part.structs);
-        self.intrinsics.extend(part.intrinsics);
+        part.out.clear();
+        self.members_left -= MOST_MEMBERS - std::mem::replace(&mut part.members_left, MOST_MEMBERS);
+        self.structs.extend(part.structs.drain(..));
+        self.intrinsics.extend(part.intrinsics.drain(..));
     }
 }
