@@ -1,7 +1,7 @@
 //! The registry of pattern sets and passes. A pass that also exists in MLIR has the same options
 //! and conversion target as there.
 
-use pebble_conversion::convert_pass::{self, CONVERT};
+use pebble_conversion::convert_pass::{self, CONVERT, INDEX_WIDTH, ROLLBACK};
 use pebble_conversion::{
     CANONICALIZE, CSE, Conversion, ConversionTarget, Mode, Pass, PassDef, PassOptions, PassSetup,
     Pattern, PatternSet, Registry, TypeConverter, function_pass_fn, reconcile_casts,
@@ -93,10 +93,6 @@ const OTHER_SETS: [PatternSet; 5] = [
     PatternSet::conversion("math-to-libm", |_| math_to_libm::patterns(&TypeConverter::new())),
     PatternSet::canonicalization("canonical-forms", |_| pebble_dialects::canonicalizations()),
 ];
-
-pub(crate) const INDEX_WIDTH: (&str, &str) = ("index-bitwidth", "The bit width of index");
-pub(crate) const ROLLBACK: (&str, &str) =
-    ("allow-pattern-rollback", "Undo a failed attempt and try the next pattern (default 1)");
 
 const PASSES: [PassDef; 10] = [
     CANONICALIZE,

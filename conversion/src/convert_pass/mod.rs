@@ -43,17 +43,23 @@ pub const OPTIONS: &[(&str, &str)] = &[
     ("dynamic", "Dialects and ops that may stay only at some types, each as NAME:TYPE|TYPE"),
     ("recursive", "Dialects and ops that may stay with all that is nested in them"),
     ("fold", "Try an op's fold before its patterns (default 1)"),
-    ("allow-pattern-rollback", "Undo a failed attempt and try the next pattern (default 1)"),
+    ROLLBACK,
     ("rollback", "Short for allow-pattern-rollback"),
     ("prune", "Skip patterns that the legalization graph calls dead ends (default 0)"),
-    ("index-bitwidth", "The bit width of index"),
+    INDEX_WIDTH,
 ];
+
+/// The option that [`index_width`] reads, with its help.
+pub const INDEX_WIDTH: (&str, &str) = ("index-bitwidth", "The bit width of index");
+/// MLIR's option for [`Conversion::rollback`], with its help.
+pub const ROLLBACK: (&str, &str) =
+    ("allow-pattern-rollback", "Undo a failed attempt and try the next pattern (default 1)");
 
 /// Returns the bit width of `index` from `options`, or else from `setup`. A pass should build its
 /// own patterns for this width before it calls [`configure`].
 pub fn index_width(options: &PassOptions, setup: &PassSetup<'_>) -> Result<u32, Diagnostic> {
     // As in MLIR, zero asks for the default.
-    let given = options.number("index-bitwidth", 0..=64)?.filter(|&bits| bits > 0);
+    let given = options.number(INDEX_WIDTH.0, 0..=64)?.filter(|&bits| bits > 0);
     Ok(given.map_or(setup.index_width, |bits| bits as u32))
 }
 
@@ -82,7 +88,7 @@ pub fn configure(
     conversion.patterns = patterns::choose(conversion.patterns, options, setup)?;
     let foreign_names;
     (conversion.target, foreign_names) = target::mark(conversion.target, options, setup.context)?;
-    let rollback = options.switch("rollback")?.or(options.switch("allow-pattern-rollback")?);
+    let rollback = options.switch("rollback")?.or(options.switch(ROLLBACK.0)?);
     conversion.rollback = rollback.unwrap_or(conversion.rollback);
     conversion.folding = options.switch("fold")?.unwrap_or(conversion.folding);
     conversion.pruning = options.switch("prune")?.unwrap_or(conversion.pruning);

@@ -11,6 +11,7 @@ mod function;
 pub(crate) mod library;
 mod memrefs;
 
+use pebble_conversion::convert_pass::{INDEX_WIDTH, ROLLBACK};
 use pebble_conversion::{
     Adaptor, MatchResult, PassDef, Pattern, Rewriter, TypeConverter, TypeList, ValueList,
 };
@@ -22,7 +23,6 @@ use self::examples::{
 };
 use self::memrefs::Passing;
 use crate::attributes::carry;
-use crate::passes::{INDEX_WIDTH, ROLLBACK};
 
 /// The patterns of `--convert-func-to-llvm`.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {

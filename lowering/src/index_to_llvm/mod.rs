@@ -1,5 +1,6 @@
 //! Lowers `index` to `llvm`.
 
+use pebble_conversion::convert_pass::INDEX_WIDTH;
 use pebble_conversion::{Adaptor, MatchResult, PassDef, Pattern, Rewriter, TypeConverter};
 use pebble_dialects::index;
 use pebble_dialects::llvm::{self, ICmp, ICmpPredicate};
@@ -8,7 +9,7 @@ use pebble_ir::{Builder, OpKind, Type, Value};
 
 use crate::arith_to_llvm::counterpart::{self, Table, counterparts};
 use crate::arith_to_llvm::special::resize;
-use crate::passes::{INDEX_WIDTH, partial};
+use crate::passes::partial;
 
 pub(crate) const PASSES: &[PassDef] =
     &[PassDef::new("convert-index-to-llvm", "Lower index to llvm", |options, setup| {

@@ -4,6 +4,7 @@
 
 mod powers;
 
+use pebble_conversion::convert_pass::INDEX_WIDTH;
 use pebble_conversion::{
     Adaptor, Conversion, ConversionTarget, MatchResult, Mode, PassDef, PassOptions, PassSetup,
     Pattern, Rewriter, TypeConverter, convert_pass,
@@ -14,7 +15,7 @@ use pebble_ir::{Op, OpDef, OpKind, OpState, Type, Value};
 
 use crate::arith_to_llvm::arithmetic_type;
 use crate::arith_to_llvm::counterpart::{self, Table, counterparts, fast_math};
-use crate::passes::{Built, INDEX_WIDTH};
+use crate::passes::Built;
 use crate::{llvm_types, math_to_libm};
 
 const LOG1P: (&str, &str) = ("approximate-log1p", "Lower log1p(x) to log(1 + x) (default 1)");

@@ -19,6 +19,7 @@ mod views;
 
 pub use access::element_address;
 pub use descriptor::{Descriptor, Field};
+use pebble_conversion::convert_pass::{INDEX_WIDTH, ROLLBACK};
 use pebble_conversion::{
     Adaptor, Conversion, ConversionTarget, MatchResult, Mode, PassDef, PassOptions, PassSetup,
     Pattern, Rewriter, TypeConverter, convert_pass,
@@ -26,7 +27,7 @@ use pebble_conversion::{
 use pebble_ir::OpKind;
 use pebble_ir::builtin::UnrealizedCast;
 
-use crate::passes::{Built, INDEX_WIDTH, ROLLBACK};
+use crate::passes::Built;
 
 /// Which functions `memref.alloc` and `memref.dealloc` call. The default is `malloc` and `free`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -93,7 +93,8 @@ impl Finding {
             let _ = write!(head, ", and {} more that shrink to the same ops", self.count - 1);
         }
         if self.unshrunk > 0 {
-            let _ = write!(head, "; {} more hold these ops, and were not shrunk", self.unshrunk);
+            let _ =
+                write!(head, "; not shrunk: {} more with these ops among others", self.unshrunk);
         }
         let _ = writeln!(head, "\ncommand: {}", tool.command_for(&self.file_name(tool)));
         let mut tail = String::new();

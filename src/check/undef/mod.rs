@@ -122,12 +122,15 @@ impl<'a> UndefCheck<'a> {
 
 /// Whether entry `index` of the attribute list called `list` makes `undef` undefined behavior.
 fn is_noundef(module: &Module, op: Op, list: &str, index: usize) -> bool {
-    let all = module.attr(op, list).and_then(|all| module.as_array(all));
-    all.and_then(|all| all.get(index)).is_some_and(|&attributes| {
-        ["llvm.noundef", "llvm.dereferenceable", "llvm.dereferenceable_or_null"]
-            .iter()
-            .any(|name| module.dictionary_entry(attributes, name).is_some())
-    })
+    ["llvm.noundef", "llvm.dereferenceable", "llvm.dereferenceable_or_null"]
+        .iter()
+        .any(|name| has_attribute(module, op, list, index, name))
+}
+
+/// Whether entry `index` of the attribute list called `list` has the attribute `name`.
+fn has_attribute(module: &Module, op: Op, list: &str, index: usize, name: &str) -> bool {
+    let entry = module.attr(op, list).and_then(|all| module.as_array(all)?.get(index));
+    entry.is_some_and(|&entry| module.dictionary_entry(entry, name).is_some())
 }
 
 /// The reachable blocks of a function.

@@ -140,11 +140,7 @@ impl Rewrite {
 
 /// Whether `call` only shows operand `slot` to the outside, so that its result does not vary with it.
 fn is_plain_event(module: &Module, call: Op, callee: Op, slot: usize) -> bool {
-    let returns_it = |op| {
-        let all = module.attr(op, "arg_attrs").and_then(|all| module.as_array(all));
-        let own = all.and_then(|all| all.get(slot));
-        own.is_some_and(|&own| module.dictionary_entry(own, "llvm.returned").is_some())
-    };
+    let returns_it = |op| super::has_attribute(module, op, "arg_attrs", slot, "llvm.returned");
     let is_known = |name| pebble_lowering::runtime::externals(&module.text(name)).is_some();
     module.child_blocks(callee).next().is_none()
         && !module.symbol_name(callee).is_some_and(is_known)
