@@ -59,6 +59,7 @@ pub struct Pattern {
     is_recursive: bool,
     skips_solver: bool,
     scope: Scope,
+    pub(crate) may_add_symbols: bool,
     types: Option<TypeConverter>,
     /// What must define some of the root's operands, by their index, for it to match.
     pub(crate) producers: Vec<(usize, Producer)>,
@@ -120,6 +121,7 @@ impl Pattern {
             is_recursive: false,
             skips_solver: false,
             scope: Scope::Module,
+            may_add_symbols: true,
             types: types.cloned(),
             producers: Vec::new(),
             body,
@@ -200,6 +202,14 @@ impl Pattern {
     #[must_use]
     pub fn function_scoped(mut self) -> Pattern {
         self.scope = Scope::Function;
+        self
+    }
+
+    /// Declares that neither the pattern nor its type converter gives the module a new symbol name.
+    /// See [`Pass::may_add_symbols`](crate::Pass::may_add_symbols).
+    #[must_use]
+    pub fn adds_no_symbols(mut self) -> Pattern {
+        self.may_add_symbols = false;
         self
     }
 

@@ -42,7 +42,8 @@ pub fn rename_symbols(module: &mut Module, names: &FxHashMap<Name, Name>) {
     let is_user = |&op: &Op| {
         let mut attrs = module.stored_properties(op).iter().flatten().copied();
         let changes = |attr| renamed(module, attr, names).is_some();
-        attrs.any(changes) || changes(module.attributes(op))
+        let others = module.attributes(op);
+        attrs.any(changes) || (others != Attr::EMPTY_DICTIONARY && changes(others))
     };
     for op in module.walk(module.root()).filter(is_user).collect::<Vec<_>>() {
         for (slot, old) in module.stored_properties(op).to_vec().into_iter().enumerate() {
@@ -68,7 +69,7 @@ fn renamed(context: &Context, attr: Attr, names: &FxHashMap<Name, Name>) -> Opti
             let new = all(&mut old.iter().copied())?;
             AttrKind::Array(old.iter().zip(new).map(|(&old, new)| new.unwrap_or(old)).collect())
         }
-        AttrKind::Dictionary(old) if !old.is_empty() => {
+        AttrKind::Dictionary(old) => {
             let new = all(&mut old.iter().map(|entry| entry.1))?;
             let entries = old.iter().zip(new).map(|(&(key, old), new)| (key, new.unwrap_or(old)));
             AttrKind::Dictionary(entries.collect())

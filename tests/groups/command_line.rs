@@ -50,6 +50,7 @@ fn seeded_files_give_the_same_at_any_size_and_thread_count() {
     let all_flags = [
         LOWER.to_owned(),
         format!("{LOWER} --emit=llvm"),
+        format!("--lower-affine --convert-scf-to-cf {LOWER}"),
         format!("{SIMPLIFY} {LOWER} --verify-each=0 --mlir-print-local-scope"),
         format!("--convert-cf-to-llvm {STEPWISE} {LOWER} --mlir-print-debuginfo"),
         format!("--cse --canonicalize=test-convergence=1 {LOWER} --mlir-print-op-generic"),

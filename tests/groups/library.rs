@@ -296,6 +296,24 @@ fn a_cycle_in_one_function_leaves_the_others_alone() {
 }
 
 #[test]
+fn a_pattern_that_adds_a_symbol_against_its_word_is_an_error() {
+    let declaring = Pattern::new("declare", |op: arith::MulI, rw| {
+        let (name, ty) = (rw.name("helper"), llvm::func_type(rw, &[], None));
+        rw.declare_symbol(op, name, |rw| llvm::func(rw, name, ty).op());
+        rw.replace_op(op, &[op.lhs(rw)]);
+        Ok(())
+    });
+    let run = |pattern: Pattern| {
+        let target = ConversionTarget::new().otherwise_legal().illegal("arith.muli");
+        let conversion = Conversion::new(Mode::Partial, target, vec![pattern.function_scoped()]);
+        run_by_function(&pipeline_of(conversion), &mut parse(THREE))
+    };
+    assert_eq!(run(declaring.clone()), Ok(()));
+    let errors = run(declaring.adds_no_symbols()).unwrap_err();
+    assert_eq!(errors[0].message, "--mine is declared to add no symbols, but it added @helper");
+}
+
+#[test]
 fn a_false_declaration_is_an_error() {
     fn c(module: &mut Module) -> Op {
         SymbolTable::new(module, module.root()).find(module, module.name("c")).unwrap()

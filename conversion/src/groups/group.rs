@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use pebble_ir::groups::{OtherGroups, Outline, PostponedUses, VerifiedGroup};
 use pebble_ir::{Diagnostic, Module, Name, Op};
+use rustc_hash::FxHashSet;
 
 use super::findings::{Fault, Phase, Remarks};
 use super::stopwatch::{Activity, Stopwatch};
@@ -28,6 +29,11 @@ impl Plan {
             0 => self.verifies_input,
             _ => self.verifies_each || stage == self.steps.len(),
         }
+    }
+
+    /// Returns whether a group may have symbols that are not in its text when it reaches `stage`.
+    pub(super) fn may_add_symbols_before(&self, stage: usize) -> bool {
+        self.steps[..stage - 1].iter().any(|step| step.pass().may_add_symbols())
     }
 
     /// Returns the stage number of a group that has completed all stages.
@@ -94,6 +100,7 @@ impl Group {
         result?;
         if has_changed {
             self.verified = None;
+            self.check_for_new_symbols(step)?;
         }
         if plan.verifies(stage) || last_declared.is_some() {
             verifying(&mut || self.verify())?;
@@ -143,6 +150,19 @@ impl Group {
             let advice = "remove `function_scoped` from the pass, pattern or dialect that does so";
             Fault::new(Phase::Pass, error.note(advice))
         })
+    }
+
+    fn check_for_new_symbols(&self, step: &Step) -> Result<(), Fault> {
+        if step.pass().may_add_symbols() {
+            return Ok(());
+        }
+        let (module, old) =
+            (&self.module, FxHashSet::from_iter(self.symbols.iter().map(|it| it.0)));
+        let mut names = module.ops(module.body()).filter_map(|op| module.symbol_name(op));
+        let Some(new) = names.find(|name| !old.contains(name)) else { return Ok(()) };
+        let (pass, new) = (step.name(), module.text(new));
+        let message = format!("--{pass} is declared to add no symbols, but it added @{new}");
+        Err(Fault::new(Phase::Pass, Diagnostic::error(module.location(module.root()), message)))
     }
 
     fn split_off_front(&mut self, last: Op) -> Result<Box<Group>, Fault> {

@@ -117,7 +117,8 @@ impl Schedule {
                     .plan
                     .stopwatch
                     .time(Activity::Finishing, || finish(position, group.module));
-                let spare = spare.filter(|_| self.lock().wants_spare());
+                // Only a group that was read has taken a spare, so the others would pile up.
+                let spare = spare.filter(|_| position >= 0 && self.lock().wants_spare());
                 state = self.lock();
                 state.spares.extend(spare);
             }
@@ -206,8 +207,8 @@ impl Schedule {
             earlier
                 .or_else(|| state.first_idle_task_below(Task { stage: 1, position: Position::MIN }))
         };
-        // After the first pass, a group may define symbols that are not in its source text.
-        let may_be_unread = || asker.stage > 1 || self.roster.may_have(name);
+        let may_be_unread =
+            || self.roster.may_have(name) || self.plan.may_add_symbols_before(asker.stage);
         let task = match holder.or_else(unlisted) {
             Some(task) => task,
             None if !state.is_read && may_be_unread() => {

@@ -30,6 +30,13 @@ pub trait Pass: Send + Sync {
     fn scope(&self) -> Scope {
         Scope::Module
     }
+
+    /// Returns whether the pass may give the module a top-level symbol with a new name. If not, a
+    /// later pass on groups of functions can tell that a name is free before the whole file has been
+    /// read, which saves memory.
+    fn may_add_symbols(&self) -> bool {
+        true
+    }
 }
 
 /// Declares that a pass, such as a closure, has [`Scope::Function`]. See [`Pass::scope`].
@@ -47,6 +54,10 @@ impl<P: Pass> Pass for FunctionScoped<P> {
 
     fn scope(&self) -> Scope {
         Scope::Function
+    }
+
+    fn may_add_symbols(&self) -> bool {
+        self.0.may_add_symbols()
     }
 }
 
@@ -114,5 +125,9 @@ impl Pass for Conversion {
     fn scope(&self) -> Scope {
         let own = if self.mode == Mode::Analysis { Scope::Module } else { self.target.scope() };
         self.patterns.iter().map(Pattern::scope).fold(own, Scope::max)
+    }
+
+    fn may_add_symbols(&self) -> bool {
+        self.patterns.iter().any(|pattern| pattern.may_add_symbols)
     }
 }

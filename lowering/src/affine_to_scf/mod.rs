@@ -22,7 +22,7 @@ pub(crate) const PASSES: &[PassDef] =
 
 /// The patterns that lower `affine`. They do not change types.
 pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
-    crate::function_scoped([
+    let patterns = [
         apply(),
         min(),
         max(),
@@ -32,7 +32,8 @@ pub fn patterns(_types: &TypeConverter) -> Vec<Pattern> {
         control::for_loop(),
         control::if_else(),
         control::parallel(),
-    ])
+    ];
+    crate::function_scoped(patterns.map(Pattern::adds_no_symbols))
 }
 
 fn apply() -> Pattern {

@@ -13,7 +13,7 @@ use pebble_ir::{Block, InsertPoint, Op};
 /// The patterns that lower `scf` to `cf` and `arith`. `types` converts the arguments of blocks
 /// that no branch leads to.
 pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
-    crate::function_scoped([
+    let patterns = [
         choices::if_else(),
         choices::index_switch(),
         choices::execute_region(types),
@@ -21,7 +21,8 @@ pub fn patterns(types: &TypeConverter) -> Vec<Pattern> {
         loops::parallel(),
         loops::do_while(),
         loops::while_loop(),
-    ])
+    ];
+    crate::function_scoped(patterns.map(Pattern::adds_no_symbols))
 }
 
 /// Splits the block of `op` just before `op`, and returns both halves.
