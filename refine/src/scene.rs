@@ -156,6 +156,22 @@ impl Scene {
         changes.map(|(call, it)| Detail::Changes(call, it.base.clone())).chain(kinds).collect()
     }
 
+    /// Returns the scene without the buffers that neither `text` nor any of its changes refers to.
+    /// A solver describes such buffers although the counterexample does not need them.
+    pub fn relevant_to(&self, text: &str) -> Scene {
+        let changes = || self.contents.iter().chain(self.calls.values().flatten());
+        let refers = |it: &Change, base: &Base| {
+            it.base == *base || matches!(&it.to, Cell::Pointer(to, ..) if to == base)
+        };
+        let mut scene = self.clone();
+        scene.blocks.retain(|base, _| {
+            !matches!(base, Base::Buffer(_))
+                || text.contains(&base.to_string())
+                || changes().any(|it| refers(it, base))
+        });
+        scene
+    }
+
     pub fn remove(&mut self, detail: &Detail) {
         match detail {
             Detail::Changes(call, base) => {

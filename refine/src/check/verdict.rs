@@ -154,8 +154,7 @@ impl Counterexample {
         target: Outcome,
     ) -> Counterexample {
         let shown = pair.source().show_arguments(arguments);
-        let mut details = input_line(&shown);
-        details += &scene.to_string();
+        let (input, mut details) = (input_line(&shown), String::new());
         if !answers.is_empty() {
             details += &format!("unknown calls return: {}\n", comma_list(&answers));
         }
@@ -167,6 +166,7 @@ impl Counterexample {
                 outcome.describe(|results| comma_list(routine.show_results(results)))
             );
         }
+        let details = format!("{input}{}{details}", scene.relevant_to(&(input.clone() + &details)));
         let call = format!(
             "{}({})",
             pair.source().name(),
@@ -192,6 +192,12 @@ impl Counterexample {
     /// The lines that show the input and both outcomes.
     pub fn details(&self) -> &str {
         &self.details
+    }
+
+    /// Calls the function `new` instead of `old`.
+    #[doc(hidden)]
+    pub fn rename(&mut self, old: &str, new: &str) {
+        self.call = self.call.replacen(old, new, 1);
     }
 
     /// Shows `undef` as the value of argument `index` of `source`.

@@ -135,14 +135,15 @@ impl Judge<'_> {
 /// case.
 fn distribute(cases: &[Case], all: Vec<(String, Verdict)>) -> Option<Vec<Outcome>> {
     let mut verdicts = vec![Vec::new(); cases.len()];
-    for (joined, verdict) in all {
+    for (joined, mut verdict) in all {
         match Case::origin(&joined).filter(|it| it.0 < cases.len()) {
             Some((position, name)) if cases[position].private.contains(name) => {}
             Some((position, name)) => {
-                let verdict = match verdict {
-                    Verdict::Unknown(why) => Verdict::Unknown(why.replace(&joined, name)),
-                    verdict => verdict,
-                };
+                match &mut verdict {
+                    Verdict::Unknown(why) => *why = why.replace(&joined, name),
+                    Verdict::Invalid(counterexample) => counterexample.rename(&joined, name),
+                    _ => {}
+                }
                 verdicts[position].push((name.to_owned(), verdict));
             }
             None if verdict.is_invalid() => return None,
