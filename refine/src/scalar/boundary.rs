@@ -108,7 +108,7 @@ impl Machine<'_> {
     }
 
     fn reset(&mut self) -> Result<(), End> {
-        (self.fuel, self.bulk_work) = (self.limits.steps, 0);
+        (self.fuel, self.bulk_work, self.cells_viewed) = (self.limits.steps, 0, 0);
         self.frames.clear();
         self.stack.clear();
         self.escaped.clear();

@@ -72,6 +72,8 @@ pub(crate) struct Machine<'a> {
     fuel: u64,
     /// The steps that the run has spent on large ranges of memory, beyond those taken from `fuel`.
     bulk_work: u64,
+    /// How many changed bytes the run has shown to external code.
+    cells_viewed: u64,
     frames: Vec<Frame<'a>>,
     stack: Vec<u64>,
     memory: Memory,
@@ -134,6 +136,7 @@ impl<'a> Machine<'a> {
             answers: Decisions::default(),
             fuel: limits.steps,
             bulk_work: 0,
+            cells_viewed: 0,
             frames: Vec::new(),
             stack: Vec::new(),
             memory: Memory::default(),

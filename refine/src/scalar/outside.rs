@@ -1,6 +1,8 @@
 //! Memory as external code sees it: the names of blocks, their visible contents, and external
 //! writes.
 
+use std::ops::Range;
+
 use pebble_ir::meaning::Promises;
 use pebble_ir::meaning::code::{Address, Contract, Opaque, Storage, SymbolKind};
 
@@ -14,12 +16,19 @@ use crate::scene::{Cell, Change, Scene, View};
 const BUFFER_SIZE: u64 = 4096;
 const BUFFER_ALIGNMENT: u64 = 64;
 
-/// A byte of a caller's buffer. Half of the words are small numbers, so that they can serve as indices.
-fn buffer_byte(buffer: usize, offset: usize) -> u8 {
-    let word = (buffer as u64 % (1 << 16) * BUFFER_SIZE + offset as u64 / 8 + 1)
+/// Blocks are compared with their initial contents in chunks of this many bytes.
+const CHUNK: usize = 64;
+/// What it costs to record one changed byte in a [`View`], and to compare it later.
+const STEPS_PER_CELL: u64 = 24;
+/// A run is cut off once its views hold this many bytes, which take about 100 MB.
+const MOST_CELLS: u64 = 1 << 20;
+
+/// The word at `index` of a caller's buffer. Half of the words are small numbers, so that they can
+/// serve as indices.
+fn buffer_word(buffer: usize, index: usize) -> [u8; 8] {
+    let word = (buffer as u64 % (1 << 16) * BUFFER_SIZE + index as u64 + 1)
         .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let word = if word >> 63 == 0 { word >> 60 } else { word };
-    word.to_le_bytes()[offset % 8]
+    (if word >> 63 == 0 { word >> 60 } else { word }).to_le_bytes()
 }
 
 /// A block that the run allocated and whose address has escaped.
@@ -64,8 +73,8 @@ impl Machine<'_> {
         let block = self.memory.allocate(BUFFER_SIZE, BUFFER_ALIGNMENT, Storage::Stack);
         let range = self.memory.whole(block);
         self.memory.tags[range.clone()].fill(DEFINED);
-        let bytes = self.memory.bytes[range].iter_mut().enumerate();
-        bytes.for_each(|(offset, byte)| *byte = buffer_byte(buffer, offset));
+        let words = self.memory.bytes[range].as_chunks_mut().0.iter_mut().enumerate();
+        words.for_each(|(index, word)| *word = buffer_word(buffer, index));
         block
     }
 
@@ -245,10 +254,34 @@ impl Machine<'_> {
         if found.access == Access::Freed {
             cells.extend(before.is_none_or(|it| it.0 != Access::Freed).then_some((0, Raw::Freed)));
         }
-        for offset in (0..whole.len()).take_while(|_| found.access != Access::Freed) {
+        let len = if found.access == Access::Freed { 0 } else { whole.len() };
+        let chunks = (0..len).step_by(CHUNK).map(|start| start..len.min(start + CHUNK));
+        let may_differ = |chunk: &Range<usize>| {
+            let at = |start: usize| start + chunk.start..start + chunk.end;
+            let (tags, bytes) = (&self.memory.tags[at(whole.start)], &self.memory.bytes);
+            let has_only = |tag: u8| tags.iter().fold(true, |all, &it| all & (it == tag));
+            match (before, buffer) {
+                (Some((_, start)), _) => {
+                    !has_only(DEFINED)
+                        || *tags != image.tags[at(start)]
+                        || bytes[at(whole.start)] != image.bytes[at(start)]
+                }
+                (_, Some(buffer)) => {
+                    let mut words =
+                        bytes[at(whole.start)].as_chunks().0.iter().zip(chunk.start / 8..);
+                    !has_only(DEFINED) || words.any(|(word, at)| *word != buffer_word(buffer, at))
+                }
+                _ => !has_only(UNINITIALIZED),
+            }
+        };
+        let mut compared = 0;
+        for offset in chunks.filter(may_differ).flatten() {
+            compared += 1;
             let earlier = match (before, buffer) {
                 (Some((_, start)), _) => Raw::at(image, start..start + whole.len(), offset),
-                (_, Some(buffer)) => Raw::Byte(buffer_byte(buffer, offset), DEFINED),
+                (_, Some(buffer)) => {
+                    Raw::Byte(buffer_word(buffer, offset / 8)[offset % 8], DEFINED)
+                }
                 _ => Raw::Byte(0, UNINITIALIZED),
             };
             match Raw::at(&self.memory, whole.clone(), offset) {
@@ -258,7 +291,11 @@ impl Machine<'_> {
             }
         }
         self.charge(whole.len() as u64 + 64 * cells.len() as u64);
-        self.note_bulk(whole.len() as u64);
+        self.bulk_work += compared + STEPS_PER_CELL * cells.len() as u64;
+        self.cells_viewed += cells.len() as u64;
+        if self.cells_viewed > MOST_CELLS {
+            self.fuel = 0;
+        }
         if cells.is_empty() {
             return;
         }
@@ -302,7 +339,7 @@ enum Raw {
 impl Raw {
     /// Reads the byte at `offset` of the block stored in the range `whole`.
     #[inline]
-    fn at(memory: &Memory, whole: std::ops::Range<usize>, offset: usize) -> Raw {
+    fn at(memory: &Memory, whole: Range<usize>, offset: usize) -> Raw {
         let at = whole.start + offset;
         let pointer = |index: usize| {
             let start =

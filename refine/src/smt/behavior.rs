@@ -16,6 +16,15 @@ use super::plan::Cut;
 use super::terms::{FALSE, TRUE, Term, Terms};
 use super::world::{Input, World};
 
+/// Each event that may occur at a position is compared with each such event of the other side. In
+/// unrolled loops with many calls, that can take far more terms than the code itself.
+const MOST_EVENT_TERMS: usize = 1 << 18;
+
+/// Whether the comparison of events was given up. Every formula about events is then meaningless.
+pub(super) fn has_too_many_events(world: &World<'_>) -> bool {
+    world.event_terms.get() > MOST_EVENT_TERMS
+}
+
 /// One observable step. Equal events write equal bytes. Unequal events may write equal bytes too,
 /// which a replay in the interpreter detects.
 #[derive(Clone, PartialEq, Eq)]
@@ -270,7 +279,7 @@ fn same_event(world: &World<'_>, source: &[(Term, &Event)], target: &[(Term, &Ev
     }
     let [in_source, in_target] = [source, target].map(|side| terms.any(side.iter().map(|it| it.0)));
     let pairs = source.iter().flat_map(|ours| target.iter().map(move |theirs| (ours, theirs)));
-    let clashes = pairs.map(|((here, ours), (there, theirs))| {
+    let clash = |(here, ours): &(Term, &Event), (there, theirs): &(Term, &Event)| {
         let sorts = |event: &Event| -> Vec<_> {
             event
                 .operands
@@ -292,6 +301,11 @@ fn same_event(world: &World<'_>, source: &[(Term, &Event)], target: &[(Term, &Ev
             sights.map_or(FALSE, |(ours, theirs)| ours.is_spoiled_by(theirs, world)),
         ];
         terms.and(both, terms.any(faults))
+    };
+    let clashes = pairs.take_while(|_| !has_too_many_events(world)).map(|(ours, theirs)| {
+        let (before, clash) = (terms.len(), clash(ours, theirs));
+        world.event_terms.update(|count| count + (terms.len() - before));
+        clash
     });
     terms.and_not(terms.eq(in_source, in_target), terms.any(clashes))
 }

@@ -42,6 +42,7 @@ mod world;
 use std::path::Path;
 use std::time::Duration;
 
+pub(crate) use process::OUT_OF_TIME;
 pub use process::SolverKind;
 use process::{Answer, Backend};
 pub(crate) use query::BEYOND_REPLAY;
@@ -133,7 +134,7 @@ impl Solver {
         if let Some(backend) = self.specialist.as_ref().filter(|_| !script.is_plain) {
             match ask(backend) {
                 // It crashed or gave up, but the other solver may succeed.
-                Answer::Unknown(why) if !why.ends_with(process::OUT_OF_TIME) => {}
+                Answer::Unknown(why) if !why.ends_with(OUT_OF_TIME) => {}
                 answer => return answer,
             }
         }

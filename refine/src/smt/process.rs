@@ -16,7 +16,7 @@ use super::terms::Term;
 /// The maximum length of a solver's reply, in bytes.
 const LONGEST_REPLY: u64 = 1 << 26;
 
-pub(super) const OUT_OF_TIME: &str = "ran out of time";
+pub(crate) const OUT_OF_TIME: &str = "ran out of time";
 
 /// A solver that Pebble knows how to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use pebble_ir::meaning::code::{Inst, Obscurity, Text};
 
-use super::behavior::{Behavior, mismatch, more_poisonous};
+use super::behavior::{Behavior, has_too_many_events, mismatch, more_poisonous};
 use super::execute::{Setting, TooLarge};
 use super::induction::Induction;
 use super::layout::Layout;
@@ -16,6 +16,7 @@ use crate::check::judge::NO_RUN_ENDS;
 use crate::outcome::ADDRESS_IS_OBSERVED;
 use crate::{Counterexample, Pair, Routine, Verdict};
 
+const TOO_LARGE: &str = "the unrolled code is too large for the solver";
 const NO_REPLAY: &str = "the solver's input does not replay";
 
 /// The reason given when no model can be replayed. The interpreter may still check some inputs.
@@ -82,7 +83,7 @@ fn prove_with(solver: Option<&Solver>, pair: &Pair<'_>, spells_numbers: bool) ->
         Ok([source, target]) => {
             Proof { solver, pair, world: &world, inputs: &inputs, source, target }.verdict()
         }
-        Err(TooLarge) => Verdict::Unknown("the unrolled code is too large for the solver".into()),
+        Err(TooLarge) => Verdict::Unknown(TOO_LARGE.into()),
     };
     let is_open = solver.is_some() && !verdict.is_valid() && !verdict.is_invalid();
     if is_open && by_induction(|it| it.function_by_function()) { Verdict::Proved } else { verdict }
@@ -91,7 +92,7 @@ fn prove_with(solver: Option<&Solver>, pair: &Pair<'_>, spells_numbers: bool) ->
 impl Proof<'_> {
     fn verdict(&self) -> Verdict {
         let (mut doubt, excused) = (None, self.source.excuses(self.target, self.world));
-        let faults = self.faults(excused);
+        let Ok(faults) = self.faults(excused) else { return Verdict::Unknown(TOO_LARGE.into()) };
         for (name, fault) in faults {
             match self.refute(name, fault) {
                 Ok(None) => {}
@@ -120,7 +121,8 @@ impl Proof<'_> {
         let is_moot = terms.any([excused, self.source.impossible, self.target.impossible]);
         let mut faults =
             vec![("invariant", is_broken), ("unmodelled", terms.and_not(terms.any(open), is_moot))];
-        faults.extend(self.faults(excused));
+        let Ok(own) = self.faults(excused) else { return Answer::Unknown(TOO_LARGE.into()) };
+        faults.extend(own);
         faults.push(("layout", self.misplaced(&faults, excused)));
         let mut answers = faults.into_iter().map(|(name, fault)| self.ask(name, fault, false));
         answers.find(|it| !matches!(it, Answer::Unsat)).unwrap_or(Answer::Unsat)
@@ -213,7 +215,7 @@ impl Proof<'_> {
     }
 
     /// The ways in which the target can fail to refine the source.
-    fn faults(&self, excused: Term) -> [(&'static str, Term); 5] {
+    fn faults(&self, excused: Term) -> Result<[(&'static str, Term); 5], TooLarge> {
         let (Proof { world, source, target, .. }, terms) = (self, self.world.terms);
         let binding = source.is_definite(terms);
         let both = terms.and(binding, target.is_definite(terms));
@@ -222,6 +224,9 @@ impl Proof<'_> {
             terms.and_not(both, source.looks_like(target, world)),
             terms.and(unexcused, target.is_known(terms)),
         );
+        if has_too_many_events(world) {
+            return Err(TooLarge);
+        }
         let memory = terms.and(both, source.is_spoiled_by(target, world));
         let returns = terms.all([both, source.returns(terms), target.returns(terms)]);
         let poison = terms.and(returns, more_poisonous(terms, &source.results, &target.results));
@@ -231,13 +236,13 @@ impl Proof<'_> {
             // Each choice of the source may fail for a different reason, so combine the faults.
             value = terms.any([undefined, events, memory, poison, value]);
         }
-        [
+        Ok([
             ("undefined", undefined),
             ("events", events),
             ("poison", poison),
             ("value", value),
             ("memory", memory),
-        ]
+        ])
     }
 
     /// Returns the verdict when no fault was found, based on whether the formulas cover every run.

@@ -4,7 +4,7 @@
 //! Both sides number blocks in the same way. The null block is 0, and the symbols follow. Any other
 //! number below [`FIRST_LOCAL`] is an external block, which neither function allocated.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use indexmap::{IndexMap, IndexSet};
 use pebble_ir::meaning::Sort;
@@ -131,6 +131,8 @@ pub(super) struct World<'a> {
     pub permissions: Vec<&'static str>,
     /// Whether a constant number is printed as one event per digit.
     pub spells_numbers: bool,
+    /// How many terms were made to compare the events of the two sides.
+    pub event_terms: Cell<usize>,
     strings: RefCell<IndexSet<Vec<u8>>>,
     answers: RefCell<IndexMap<(usize, usize, Sort), Input>>,
 }
@@ -148,6 +150,7 @@ impl<'a> World<'a> {
             symbols: Vec::new(),
             numbers: Default::default(),
             histories: Histories::default(),
+            event_terms: Cell::new(0),
             pointers: RefCell::default(),
             is_scarce: if pair.source().may_run_out() { terms.variable(1) } else { FALSE },
             probe: [OUTSIDE_BITS, 64].map(|width| terms.variable(width)),

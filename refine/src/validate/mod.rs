@@ -10,7 +10,7 @@ use pebble_ir::meaning::Environment;
 use pebble_ir::meaning::code::{Parameter, Translator};
 use rayon::prelude::*;
 
-use crate::smt::Solver;
+use crate::smt::{OUT_OF_TIME, Solver};
 use crate::{Budget, Pair, Routine, Verdict};
 
 /// Checks that each function of a transformed module refines the original function of the same
@@ -131,6 +131,12 @@ impl Validator<'_> {
             // Sampling runs more loop iterations than the solver unrolls, so it may find more.
             solved => match (enumerated.unwrap_or_else(|| pair.sample(&self.budget)), solved) {
                 (tried, Some(bounded @ Verdict::Bounded(_))) if !tried.is_invalid() => bounded,
+                // A longer timeout may help, so the solver's reason comes first.
+                (Verdict::Unknown(why), Some(Verdict::Unknown(late)))
+                    if late.ends_with(OUT_OF_TIME) =>
+                {
+                    Verdict::Unknown(format!("{late}, and in the interpreter, {why}"))
+                }
                 (tried, _) => tried,
             },
         }
