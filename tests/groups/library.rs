@@ -101,7 +101,7 @@ fn fresh_symbols_get_the_same_names_in_any_groups() {
         let pattern = Pattern::new("label", move |op: arith::AddI, rw| {
             let name = rw.declare_fresh_symbol(op, "label", |rw, name| {
                 let ty = rw.function_type(&[], &[]);
-                rw.create(func::Func::new(name, ty).with("sym_visibility", "private"))
+                rw.create(func::Func::new(name, ty).with("sym_visibility", rw.name("private")))
             });
             let new = rw.create(arith::SubI::new(op.lhs(rw), op.rhs(rw)));
             let labels = rw.array_attr(&[rw.symbol_attr(name)]);
