@@ -1,6 +1,9 @@
 //! Removes unreachable blocks, merges identical blocks, and forwards block arguments that always
 //! receive the same value.
 
+use std::collections::HashSet;
+
+use pebble_ir::internal::NearbyHash;
 use pebble_ir::{Block, Module, Op, Region, Use, Value};
 use rustc_hash::FxHashMap;
 
@@ -15,24 +18,21 @@ fn branching_regions(module: &Module, roots: &[Op]) -> Vec<Region> {
 
 /// Returns the blocks that are unreachable from the entry of their region, outermost first.
 fn unreachable(module: &Module, roots: &[Op]) -> Vec<Block> {
-    // The successors of each block that has not been reached yet. Reading them in the order of the
-    // blocks is much kinder to the cache than reading them during the search.
-    let mut unreached = vec![None; module.block_bound()];
+    let mut reached = HashSet::<Block, NearbyHash>::default();
     let (mut pending, mut unreachable) = (Vec::new(), Vec::new());
     for region in branching_regions(module, roots) {
-        let blocks: Vec<Block> = module.blocks(region).collect();
-        blocks.iter().for_each(|&it| unreached[it.index()] = Some(module.block_successors(it)));
-        pending.push(blocks[0]);
+        pending.extend(module.first_block(region));
         while let Some(block) = pending.pop() {
-            pending.extend(unreached[block.index()].take().unwrap_or_default());
+            if reached.insert(block) {
+                pending.extend(module.block_successors(block));
+            }
         }
-        unreachable.extend(blocks.iter().filter(|block| unreached[block.index()].is_some()));
+        unreachable.extend(module.blocks(region).filter(|block| !reached.remove(block)));
     }
     unreachable
 }
 
-/// Erases the unreachable blocks in `roots`. Returns the entry of the region of each. It builds a
-/// table of all blocks in the module, so pass many roots at once.
+/// Erases the unreachable blocks in `roots`. Returns the entry of the region of each.
 pub(crate) fn erase_unreachable(module: &mut Module, roots: &[Op]) -> Vec<Block> {
     let blocks = unreachable(module, roots);
     let entries = blocks.iter().filter_map(|&it| module.first_block(module.parent_region(it)?));

@@ -33,14 +33,12 @@ pub fn promote_slots(module: &mut Module, root: Op) {
             let scope = module.ancestors(slot).find(|&op| op == root || is_isolated(module, op));
             scopes.entry(scope.unwrap_or(root)).or_default().push(slot);
         }
-        let is_outermost =
-            |&scope: &Op| !module.ancestors(scope).any(|it| scopes.contains_key(&it));
-        erase_unreachable(module, &scopes.keys().copied().filter(is_outermost).collect::<Vec<_>>());
         let mut changed = false;
         for (scope, mut slots) in scopes {
             if !module.is_live(scope) {
                 continue;
             }
+            erase_unreachable(module, &[scope]);
             slots.retain(|&slot| module.is_live(slot));
             let plan = placement::Plan::new(module, &slots);
             if !plan.slots.is_empty() {
